@@ -1,0 +1,1 @@
+"""Conversational assistants that train in seconds."""

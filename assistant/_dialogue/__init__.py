@@ -1,0 +1,1 @@
+"""Events, trackers, policies and responses. Pure: nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""Text to intent and entities, on NumPy and ONNX Runtime."""

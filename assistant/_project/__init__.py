@@ -1,0 +1,1 @@
+"""What authors write, as one typed model, and the readers of each dialect."""

@@ -1,0 +1,152 @@
+"""The domain: everything a bot can hear, remember, say and do."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from assistant._project.problems import Placed
+
+REQUESTED_SLOT = "requested_slot"
+SESSION_METADATA_SLOT = "session_started_metadata"
+BUILT_IN_SLOTS = (REQUESTED_SLOT, SESSION_METADATA_SLOT)
+
+NLU_FALLBACK = "nlu_fallback"
+OUT_OF_SCOPE = "out_of_scope"
+BUILT_IN_INTENTS = ("restart", "back", "session_start", OUT_OF_SCOPE, NLU_FALLBACK)
+
+LISTEN = "action_listen"
+RESTART = "action_restart"
+SESSION_START = "action_session_start"
+BACK = "action_back"
+DEFAULT_FALLBACK = "action_default_fallback"
+DEACTIVATE_LOOP = "action_deactivate_loop"
+DEACTIVATE_FORM = "action_deactivate_form"
+ASK_AFFIRMATION = "action_default_ask_affirmation"
+ASK_REPHRASE = "action_default_ask_rephrase"
+REVERT_FALLBACK = "action_revert_fallback_events"
+TWO_STAGE_FALLBACK = "action_two_stage_fallback"
+UNLIKELY_INTENT = "action_unlikely_intent"
+EXTRACT_SLOTS = "action_extract_slots"
+BUILT_IN_ACTIONS = (
+    LISTEN,
+    RESTART,
+    SESSION_START,
+    BACK,
+    DEFAULT_FALLBACK,
+    DEACTIVATE_LOOP,
+    DEACTIVATE_FORM,
+    ASK_AFFIRMATION,
+    ASK_REPHRASE,
+    REVERT_FALLBACK,
+    TWO_STAGE_FALLBACK,
+    UNLIKELY_INTENT,
+    EXTRACT_SLOTS,
+)
+
+SlotType = Literal["text", "bool", "categorical", "float", "list", "any"]
+MappingType = Literal["from_entity", "from_text", "from_intent", "from_trigger_intent", "custom"]
+
+
+@dataclass(frozen=True)
+class Intent(Placed):
+    name: str
+    use_entities: tuple[str, ...] | None = None  # None: all of them
+    ignore_entities: tuple[str, ...] = ()
+    triggers: str | None = None
+
+
+@dataclass(frozen=True)
+class EntityType(Placed):
+    name: str
+    roles: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    influence_conversation: bool = True
+
+
+@dataclass(frozen=True)
+class MappingCondition:
+    active_loop: str | None  # None: outside every form
+    requested_slot: str | None = None  # None: whichever slot is requested
+
+
+@dataclass(frozen=True)
+class SlotMapping(Placed):
+    type: MappingType
+    entity: str | None = None
+    role: str | None = None
+    group: str | None = None
+    value: Any = None
+    action: str | None = None
+    intents: tuple[str, ...] = ()
+    not_intents: tuple[str, ...] = ()
+    conditions: tuple[MappingCondition, ...] = ()
+
+
+@dataclass(frozen=True)
+class Slot(Placed):
+    name: str
+    type: SlotType = "text"
+    initial_value: Any = None
+    influence_conversation: bool = True  # always False for type "any"
+    values: tuple[Any, ...] = ()
+    min_value: float = 0.0
+    max_value: float = 1.0
+    auto_fill: bool = False  # an entity of the same name fills it, whatever its role
+    mappings: tuple[SlotMapping, ...] = ()
+
+
+@dataclass(frozen=True)
+class Form(Placed):
+    """`filled_by` says who finds the values of the required slots:
+
+    - "action": the custom action of the form's name runs the whole loop;
+    - "form_mappings": the form applies its own `mappings` when it runs;
+    - "slot_mappings": each slot's mappings apply, after every message.
+    """
+
+    name: str
+    filled_by: Literal["action", "form_mappings", "slot_mappings"] = "slot_mappings"
+    required_slots: tuple[str, ...] = ()
+    mappings: dict[str, tuple[SlotMapping, ...]] = field(default_factory=dict)
+    ignored_intents: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variation(Placed):
+    """One way to word a response."""
+
+    content: dict[str, Any]  # text, buttons, image, attachment, custom and so on, as written
+    channel: str | None = None
+    conditions: tuple[tuple[str, Any], ...] = ()  # (slot, value); all must hold
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class CustomAction(Placed):
+    name: str
+    send_domain: bool = False
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Holds what the author declared; the built-in names above are known besides."""
+
+    intents: dict[str, Intent] = field(default_factory=dict)
+    entities: dict[str, EntityType] = field(default_factory=dict)
+    slots: dict[str, Slot] = field(default_factory=dict)
+    responses: dict[str, tuple[Variation, ...]] = field(default_factory=dict)
+    # Names listed under `actions`, less those that only repeat the name of a response.
+    actions: dict[str, CustomAction] = field(default_factory=dict)
+    forms: dict[str, Form] = field(default_factory=dict)
+    session_expiration_minutes: float = 60  # 0: never
+    carry_over_slots: bool = True
+
+    def retrieval_actions(self) -> dict[str, str]:
+        """Maps `utter_faq` to `faq`, for each family of responses named like `utter_faq/hours`."""
+        families = (name.partition("/")[0] for name in self.responses if "/" in name)
+        return {family: family.removeprefix("utter_") for family in families}
+
+    def action_names(self) -> list[str]:
+        """Every action that a story may name."""
+        spoken = [name for name in self.responses if "/" not in name]
+        names = [*BUILT_IN_ACTIONS, *spoken, *self.retrieval_actions(), *self.actions, *self.forms]
+        return list(dict.fromkeys(names))

@@ -1,0 +1,1 @@
+"""Loads a model archive and runs turns."""

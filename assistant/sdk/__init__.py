@@ -1,0 +1,1 @@
+"""What custom actions import."""
