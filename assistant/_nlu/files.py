@@ -1,0 +1,31 @@
+"""A trained pipeline is named byte strings: JSON, arrays and ONNX, and never a pickle."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Files = Mapping[str, bytes]
+Array = NDArray[Any]
+
+
+def into(folder: str, files: Files) -> dict[str, bytes]:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def under(folder: str, files: Files) -> dict[str, bytes]:
+    prefix = f"{folder}/"
+    return {name.removeprefix(prefix): files[name] for name in files if name.startswith(prefix)}
+
+
+def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    return buffer.getvalue()
+
+
+def unpack_arrays(content: bytes) -> dict[str, Array]:
+    with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+        return dict(archive)

@@ -1,0 +1,1 @@
+"""Plans and trains the pipeline that understands messages."""

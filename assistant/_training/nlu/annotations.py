@@ -1,0 +1,43 @@
+"""Keeps what the examples' annotations say outright, which a tagger could only approach."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from assistant._nlu.entities import Annotations, Entity
+from assistant._nlu.tagger import ATTRIBUTES
+from assistant._nlu.tokens import covering, tokenize
+from assistant._project.nlu_data import Annotation, Example
+from assistant._training.progress import Progress
+
+
+def remember_annotations(examples: Sequence[Example], progress: Progress) -> Annotations:
+    by_text: dict[str, list[Entity]] = {}
+    trims: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
+    overlapping = []
+    for example in examples:
+        if not example.entities:
+            continue
+        marks = sorted(example.entities, key=lambda mark: mark.start)
+        by_text.setdefault(example.text, [_entity(mark) for mark in marks])
+        if any(second.start < first.end for first, second in pairwise(marks)):
+            overlapping.append(example)
+        tokens = tokenize(example.text)
+        for mark in marks:
+            if span := covering(tokens, mark.start, mark.end):
+                start, end = tokens[span[0]].start, tokens[span[-1]].end
+                trim = (max(mark.start - start, 0), max(end - mark.end, 0))
+                if any(trim):
+                    trims[mark.entity][example.text[start:end].lower()] = trim
+    if overlapping:
+        progress.warn(
+            f"{overlapping[0].place}: the same words are annotated as several entities "
+            f"(examples like this: {len(overlapping)}). In other sentences only the first is "
+            "found. Use roles, or fill several slots from one entity."
+        )
+    return Annotations(by_text, dict(trims))
+
+
+def _entity(mark: Annotation) -> Entity:
+    attributes = {name: getattr(mark, name) for name in ATTRIBUTES if getattr(mark, name)}
+    return {"entity": mark.entity, "start": mark.start, "end": mark.end, **attributes}

@@ -1,0 +1,93 @@
+"""Prepares what is looked up and not learned: regexes, lookup tables, synonyms and keywords."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import regex
+
+from assistant._nlu.entities import SynonymData
+from assistant._nlu.patterns import PatternData
+from assistant._nlu.settings import PatternOptions
+from assistant._nlu.tokens import fold
+from assistant._project.nlu_data import Example, NluData
+from assistant._project.problems import Problems
+from assistant._training.progress import Progress
+
+
+def check_regexes(data: NluData) -> None:
+    problems = Problems()
+    for item in data.regexes:
+        try:
+            regex.compile(item.pattern)
+        except (regex.error, ValueError, RecursionError) as error:
+            problems.error(item.place, f"the regex '{item.name}' is not valid: {error}. Mend it.")
+    problems.raise_errors()
+
+
+def spellings_by_value(data: NluData) -> dict[str, list[str]]:
+    """The other ways to write each folded value, declared or implied by an annotation."""
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for synonym in data.synonyms:
+        spellings[fold(synonym.value)] += synonym.spellings
+    for example in data.examples:
+        for mark in example.entities:
+            if (written := example.text[mark.start : mark.end]) != mark.value:
+                spellings[fold(str(mark.value))].append(written)
+    return {value: list(dict.fromkeys(written)) for value, written in spellings.items()}
+
+
+def pattern_data(data: NluData, options: PatternOptions) -> PatternData:
+    """A lookup table also holds the synonyms of its entries."""
+    cased = options.cased_lookups
+    spellings = spellings_by_value(data)
+    tables: dict[str, set[str]] = defaultdict(set)
+    for lookup in data.lookups if options.use_lookups else ():
+        table = tables[lookup.name]
+        for entry in lookup.entries:
+            table.add(folded := fold(entry, cased))
+            for spelling in spellings.get(folded.casefold(), ()):
+                table.add(fold(spelling, cased))
+    return PatternData(
+        options,
+        [(item.name, item.pattern) for item in data.regexes if options.use_regexes],
+        {name: sorted(table - {""}) for name, table in tables.items()},
+    )
+
+
+def synonym_data(data: NluData, progress: Progress) -> SynonymData:
+    general: dict[str, Any] = {}
+    by_entity: dict[str, dict[str, Any]] = defaultdict(dict)
+    for example in data.examples:
+        for mark in example.entities:
+            if (written := example.text[mark.start : mark.end]) != mark.value:
+                general[fold(written)] = by_entity[mark.entity][fold(written)] = mark.value
+    declared: dict[str, str] = {}
+    for synonym in data.synonyms:
+        for spelling in synonym.spellings:
+            if declared.get(fold(spelling), synonym.value) != synonym.value:
+                progress.warn(
+                    f"{synonym.place}: '{spelling}' is a synonym of both "
+                    f"'{declared[fold(spelling)]}' and '{synonym.value}'. The latter is used."
+                )
+            declared[fold(spelling)] = synonym.value
+    general |= declared
+    for value in list(general.values()):  # "new york" is to become "New York" as "NYC" does
+        if isinstance(value, str):
+            general.setdefault(fold(value), value)
+    return SynonymData(general, dict(by_entity))
+
+
+def keywords(examples: Sequence[Example], cased: bool, progress: Progress) -> dict[str, str]:
+    intents: dict[str, str] = {}
+    shared: dict[str, Example] = {}
+    for example in examples:
+        keyword = fold(example.text, cased)
+        if example.intent and intents.setdefault(keyword, example.intent) != example.intent:
+            shared[keyword] = example
+    for keyword, example in shared.items():
+        progress.warn(
+            f"{example.place}: '{example.text}' is a keyword of both '{intents.pop(keyword)}' and "
+            f"'{example.intent}', so it stands for neither. Remove it from one."
+        )
+    return intents
