@@ -1,0 +1,127 @@
+"""Checks stories and rules: the names that they use, their checkpoints and their shape."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+
+from assistant._project.config import Config
+from assistant._project.domain import BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain, Slot
+from assistant._project.problems import Place, Problems, suggest
+from assistant._project.steps import every_step
+from assistant._project.stories import (
+    ActionStep,
+    Checkpoint,
+    Choice,
+    LoopStep,
+    Rule,
+    SlotStep,
+    Step,
+    Story,
+    UserStep,
+)
+from assistant._project.wording import listing
+
+_START = "STORY_START"  # the checkpoint at which every story begins unless it names another
+
+
+def check_names(
+    dialogues: Iterable[Story | Rule],
+    domain: Domain,
+    unsure: Collection[str],
+    problems: Problems,
+    *,
+    testing: bool = False,
+) -> None:
+    """In a test story an unknown action is only a warning: that story fails, and others run."""
+    actions = set(domain.action_names())
+    known: dict[str, Collection[str]] = {
+        "action": actions,
+        "form": domain.forms,
+        "slot": {*domain.slots, *BUILT_IN_SLOTS},
+        "intent": {*domain.intents, *BUILT_IN_INTENTS},
+    }
+
+    @cache
+    def unknown(kind: str, name: str) -> str:
+        section = "responses" if kind == "action" and name.startswith("utter_") else f"{kind}s"
+        advice = suggest(name, known[kind], f"Add it under '{section}' in the domain.")
+        return f"unknown {kind} '{name}'{' is never set' if kind == 'slot' else ''}. {advice}"
+
+    for step in every_step(dialogues):
+        if isinstance(step, ActionStep) and step.name not in actions and "action" not in unsure:
+            (problems.warn if testing else problems.error)(step.place, unknown("action", step.name))
+        elif isinstance(step, LoopStep) and step.name and step.name not in actions:
+            if "action" not in unsure:
+                problems.warn(step.place, unknown("form", step.name))
+        elif isinstance(step, SlotStep) and "slot" not in unsure:
+            if step.name in domain.slots:
+                _check_value(step, domain.slots[step.name], problems)
+            elif step.name not in BUILT_IN_SLOTS:
+                problems.warn(step.place, unknown("slot", step.name))
+        elif isinstance(step, UserStep) and testing:
+            intent = step.intent.partition("/")[0]
+            if intent not in known["intent"]:
+                problems.warn(step.place, unknown("intent", intent))
+
+
+def _check_value(step: SlotStep, slot: Slot, problems: Problems) -> None:
+    if not slot.influence_conversation:
+        return
+    if step.bare and slot.type not in ("text", "list"):
+        problems.warn(
+            step.place,
+            f"{slot.type} slot '{slot.name}' has no value here, so it counts as unset. "
+            f"Write '{slot.name}: value'.",
+        )
+    elif slot.type == "categorical" and step.value is not None:
+        values = [str(value).lower() for value in slot.values]
+        if str(step.value).lower() not in (*values, "__other__"):
+            problems.warn(
+                step.place,
+                f"slot '{slot.name}' is set to a value that it does not list, which counts as "
+                f"'__other__'. Add it to the slot's values, or use one of: {listing(values)}.",
+            )
+
+
+def check_checkpoints(stories: Iterable[Story], problems: Problems) -> None:
+    starts: dict[str, Place] = {}
+    ends: dict[str, Place] = {}
+    for story in stories:
+        others = [i for i, step in enumerate(story.steps) if not isinstance(step, Checkpoint)]
+        for index, step in enumerate(story.steps):
+            if isinstance(step, Checkpoint) and step.name != _START:
+                if not others or index < others[-1]:
+                    starts.setdefault(step.name, step.place)
+                if not others or index > others[0]:
+                    ends.setdefault(step.name, step.place)
+    for name in [name for name in starts if name not in ends]:
+        advice = suggest(name, ends, "End a story with it, or remove it.")
+        problems.warn(
+            starts[name], f"no story reaches checkpoint '{name}', so this one is unused. {advice}"
+        )
+    for name in [name for name in ends if name not in starts]:
+        advice = suggest(name, starts, "Start a story with it, or remove it.")
+        problems.warn(ends[name], f"no story goes on from checkpoint '{name}'. {advice}")
+
+
+def check_rules(rules: Sequence[Rule], config: Config | None, problems: Problems) -> None:
+    """`config` is None where it could not be read."""
+    restricted = config is not None and not any(
+        policy.options.get("restrict_rules") is False for policy in config.policies
+    )
+    for rule in rules:
+        messages = [step for step in rule.steps if _is_message(step)]
+        if restricted and len(messages) > 1:
+            problems.error(
+                messages[1].place,
+                f"rule '{rule.name}' has {len(messages)} user messages, but a rule may have one. "
+                "Make it a story, or set 'restrict_rules: false' on RulePolicy.",
+            )
+        for step in rule.steps:
+            if isinstance(step, Checkpoint):
+                problems.error(step.place, "a rule cannot have a checkpoint. Make it a story.")
+
+
+def _is_message(step: Step) -> bool:
+    if isinstance(step, Choice):
+        return any(isinstance(option[0], UserStep) for option in step.options)
+    return isinstance(step, UserStep)

@@ -1,0 +1,125 @@
+"""Checks that the parts of the domain refer to each other rightly."""
+
+from collections.abc import Collection, Iterator
+
+from assistant._project.domain import (
+    BUILT_IN_INTENTS,
+    BUILT_IN_SLOTS,
+    Domain,
+    Form,
+    Slot,
+    SlotMapping,
+)
+from assistant._project.problems import Place, Problems, suggest
+from assistant._project.wording import quoted
+
+_Reference = tuple[Place, str, str | None]  # where, the kind of name, and the name
+
+
+def check_domain(domain: Domain, unsure: Collection[str], problems: Problems) -> None:
+    actions = domain.action_names()
+    known: dict[str, Collection[str]] = {
+        "intent": {*domain.intents, *BUILT_IN_INTENTS},
+        "entity": domain.entities,
+        "slot": {*domain.slots, *BUILT_IN_SLOTS},
+        "action": set(actions),
+        "form": set(actions),
+    }
+    for place, kind, name in _references(domain):
+        if name is None or name in known[kind] or kind.replace("form", "action") in unsure:
+            continue
+        if kind == "intent" and name.partition("/")[0] in known[kind]:
+            continue
+        advice = suggest(name, known[kind], "Declare it, or remove it here.")
+        problems.warn(place, f"unknown {kind} '{name}'. {advice}")
+    for form in domain.forms.values():
+        _check_text_slots(form, domain, problems)
+    if "action" not in unsure:
+        _check_actions(domain, problems)
+
+
+def _references(domain: Domain) -> Iterator[_Reference]:
+    for intent in domain.intents.values():
+        for entity in (*(intent.use_entities or ()), *intent.ignore_entities):
+            yield intent.place, "entity", entity
+    for slot in domain.slots.values():
+        for mapping in slot.mappings:
+            yield mapping.place, "entity", mapping.entity
+            yield from _mapping_references(mapping)
+    for form in domain.forms.values():
+        yield from ((form.place, "slot", name) for name in form.required_slots)
+        yield from ((form.place, "intent", name) for name in form.ignored_intents)
+        for mappings in form.mappings.values():
+            for mapping in mappings:  # a form's own mappings may use undeclared entities
+                yield from _mapping_references(mapping)
+    for variations in domain.responses.values():
+        for variation in variations:
+            yield from ((variation.place, "slot", name) for name, _ in variation.conditions)
+
+
+def _mapping_references(mapping: SlotMapping) -> Iterator[_Reference]:
+    yield mapping.place, "action", mapping.action
+    for intent in (*mapping.intents, *mapping.not_intents):
+        yield mapping.place, "intent", intent
+    for condition in mapping.conditions:
+        yield mapping.place, "form", condition.active_loop
+        yield mapping.place, "slot", condition.requested_slot
+
+
+def _check_actions(domain: Domain, problems: Problems) -> None:
+    actions = set(domain.action_names())
+    for intent in domain.intents.values():
+        if intent.triggers and intent.triggers not in actions:
+            advice = suggest(intent.triggers, actions, "Add it under 'actions' or 'responses'.")
+            problems.error(
+                intent.place,
+                f"intent '{intent.name}' triggers unknown action '{intent.triggers}'. {advice}",
+            )
+    if mute := [action for name, action in domain.actions.items() if name.startswith("utter_")]:
+        close = suggest(mute[0].name, domain.responses) if len(mute) == 1 else ""
+        problems.warn(
+            mute[0].place,
+            f"no response is defined for {quoted(action.name for action in mute)}, listed under "
+            f"'actions'. {close or 'Add each under responses, or remove it from the list.'}",
+        )
+    for form in domain.forms.values():
+        unasked = [slot for slot in form.required_slots if not _can_ask(form, slot, actions)]
+        if unasked and form.filled_by != "action":
+            problems.warn(
+                form.place,
+                f"form '{form.name}' has no question for {quoted(unasked)}. "
+                f"Add a response such as 'utter_ask_{unasked[0]}'.",
+            )
+
+
+def _can_ask(form: Form, slot: str, actions: Collection[str]) -> bool:
+    names = (
+        f"{how}_ask_{what}" for how in ("utter", "action") for what in (slot, f"{form.name}_{slot}")
+    )
+    return any(name in actions for name in names)
+
+
+def _check_text_slots(form: Form, domain: Domain, problems: Problems) -> None:
+    if form.filled_by != "slot_mappings":
+        return
+    slots = [domain.slots[name] for name in form.required_slots if name in domain.slots]
+    greedy = [slot for slot in slots if _takes_any_answer(slot, form)]
+    if len(greedy) > 1:
+        problems.warn(
+            greedy[0].place,
+            f"one answer fills {'both' if len(greedy) == 2 else 'all'} of "
+            f"{quoted(slot.name for slot in greedy)} in form '{form.name}'. Give each 'from_text' "
+            f"mapping 'conditions' with 'active_loop: {form.name}' and its 'requested_slot'.",
+        )
+
+
+def _takes_any_answer(slot: Slot, form: Form) -> bool:
+    return any(
+        mapping.type == "from_text"
+        and not mapping.intents
+        and (
+            not mapping.conditions
+            or any(c.active_loop == form.name and not c.requested_slot for c in mapping.conditions)
+        )
+        for mapping in slot.mappings
+    )

@@ -1,0 +1,49 @@
+"""Checks NLU data against itself and against the domain."""
+
+from assistant._project.domain import BUILT_IN_INTENTS, Domain
+from assistant._project.nlu_data import Example, NluData
+from assistant._project.problems import Problems
+from assistant._project.wording import quoted
+
+
+def check_examples(nlu: NluData, problems: Problems) -> None:
+    first: dict[str, Example] = {}
+    clashes = []
+    for example in nlu.examples:
+        if example.intent is not None:
+            other = first.setdefault(example.text, example)
+            if other.full_intent != example.full_intent:
+                clashes.append((example, other))
+    if clashes:
+        example, other = clashes[0]
+        more = dict.fromkeys(later.text[:40] for later, _ in clashes if later.text != other.text)
+        problems.warn(
+            example.place,
+            f"'{example.text[:80]}' is an example of '{example.full_intent}', and of "
+            f"'{other.full_intent}' at {other.place}. Keep it under one intent."
+            + (f" Likewise {quoted(more)}." if more else ""),
+        )
+
+
+def check_coverage(nlu: NluData, domain: Domain, problems: Problems) -> None:
+    taught = {*BUILT_IN_INTENTS, *(example.intent for example in nlu.examples)}
+    untaught = [name for name in domain.intents if name not in taught]
+    if untaught and nlu.examples:
+        problems.warn(
+            domain.intents[untaught[0]].place,
+            f"there are no examples of {quoted(untaught)}, so only a payload such as "
+            f"/{untaught[0]} can express it. Add examples if users are to type it.",
+        )
+
+
+def check_answers(nlu: NluData, domain: Domain, problems: Problems) -> None:
+    unanswered: dict[str, Example] = {}
+    for example in nlu.examples:
+        if example.response_key and f"utter_{example.full_intent}" not in domain.responses:
+            unanswered.setdefault(example.full_intent or "", example)
+    if unanswered:
+        name, example = next(iter(unanswered.items()))
+        problems.warn(
+            example.place,
+            f"there is no answer to {quoted(unanswered)}. Add a response such as 'utter_{name}'.",
+        )

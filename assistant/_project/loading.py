@@ -1,0 +1,133 @@
+"""Reads an author's files into the typed model.
+
+Nothing here raises for bad input. Every error and warning goes to `problems`, in one pass, and
+what could be read is returned.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from assistant._project.checks.dialogues import check_checkpoints, check_names, check_rules
+from assistant._project.checks.domain import check_domain
+from assistant._project.checks.nlu import check_answers, check_coverage, check_examples
+from assistant._project.checks.undeclared import with_undeclared
+from assistant._project.config import Config, Credentials, Endpoints
+from assistant._project.domain import Domain
+from assistant._project.problems import Problems
+from assistant._project.project import Project
+from assistant._project.readers.config import read_config
+from assistant._project.readers.data_files import TrainingData, read_training_data
+from assistant._project.readers.domain import (
+    NAME_KINDS,
+    DomainDraft,
+    find_domain_files,
+    merge_responses,
+    read_domain,
+)
+from assistant._project.readers.endpoints import read_credentials, read_endpoints
+from assistant._project.readers.files import Files, identity
+from assistant._project.readers.generation import infer_generation
+from assistant._project.readers.story_tests import read_test_stories
+from assistant._project.readers.variables import with_variables
+from assistant._project.retrieval import old_retrieval_actions, rename_actions, settle_actions
+from assistant._project.stories import Story
+from assistant._project.wording import without_repeats
+
+
+def load_project(
+    problems: Problems,
+    *,
+    config: Path | None = None,
+    domain: Path | None = None,
+    nlu: Sequence[Path] = (),
+    stories: Sequence[Path] = (),
+    expand_variables: bool = True,
+) -> Project:
+    """Reads and checks the parts that are given.
+
+    `nlu` and `stories` are files or folders, often the same. The first gives only NLU data, the
+    second only stories and rules, and responses in either join the domain. `domain` may be a
+    folder. Without `expand_variables`, `${NAME}` stays in the config as it was written.
+    """
+    with _gathering(problems) as files:
+        settings = None
+        if config is not None and files.exists(config, "the config", "--config"):
+            settings = files.yaml(config)
+            if expand_variables:
+                settings = with_variables(settings, typed=True)
+        roots = [] if domain is None else find_domain_files(domain, files)
+        taken = {identity(root.source.path) for root in (*roots, settings) if root is not None}
+        data = read_training_data(files, nlu, stories, taken)
+        generation = infer_generation(roots, settings, data)
+
+        draft = read_domain(roots, generation, files.problems)
+        if not roots:
+            draft.unsure |= NAME_KINDS
+        if "responses" in data.unsure:
+            draft.unsure.add("action")
+        merge_responses(draft.domain.responses, data.responses, files.problems)
+        renamed = old_retrieval_actions(draft.domain, even_if_declared=generation == 1)
+        project = Project(
+            Config(memoization_history=None if generation == 3 else 5)
+            if settings is None
+            else read_config(settings, generation),
+            settle_actions(draft.domain, renamed),
+            data.nlu.finish(),
+            rename_actions(data.stories, renamed),
+            rename_actions(data.rules, renamed),
+        )
+        config_read = config is None or (settings is not None and not settings.source.losses)
+        check_rules(project.rules, project.config if config_read else None, files.problems)
+        check_examples(project.nlu, files.problems)
+        if "stories" not in data.unsure:
+            check_checkpoints(project.stories, files.problems)
+        return _checked_against_domain(project, draft, data, files.problems) if roots else project
+
+
+def load_test_stories(
+    paths: Sequence[Path], domain: Domain, problems: Problems
+) -> tuple[Story, ...]:
+    """The stories in these files and folders, whatever the files are called."""
+    with _gathering(problems) as files:
+        renamed = old_retrieval_actions(domain, even_if_declared=False)
+        stories = rename_actions(read_test_stories(files, paths), renamed)
+        check_names(stories, domain, (), files.problems, testing=True)
+        if not files.problems.errors:
+            check_checkpoints(stories, files.problems)
+        return stories
+
+
+def load_endpoints(path: Path, problems: Problems) -> Endpoints:
+    with _gathering(problems) as files:
+        found = files.exists(path, "the endpoints file", "--endpoints")
+        return read_endpoints(files.yaml(path)) if found else Endpoints()
+
+
+def load_credentials(path: Path, problems: Problems) -> Credentials:
+    with _gathering(problems) as files:
+        found = files.exists(path, "the credentials file", "--credentials")
+        return read_credentials(files.yaml(path)) if found else Credentials()
+
+
+@contextmanager
+def _gathering(problems: Problems) -> Iterator[Files]:
+    """Passes on what the readers find, with each message told once."""
+    files = Files(Problems())
+    yield files
+    problems.errors += without_repeats(files.problems.errors)
+    problems.warnings += without_repeats(files.problems.warnings)
+
+
+def _checked_against_domain(
+    project: Project, draft: DomainDraft, data: TrainingData, problems: Problems
+) -> Project:
+    if "nlu" not in data.unsure:
+        check_coverage(project.nlu, project.domain, problems)
+    domain = with_undeclared(project, draft.unsure, problems)
+    check_domain(domain, draft.unsure, problems)
+    check_names((*project.stories, *project.rules), domain, draft.unsure, problems)
+    if "action" not in draft.unsure:
+        check_answers(project.nlu, domain, problems)
+    return replace(project, domain=domain)

@@ -1,0 +1,187 @@
+"""Sends each file of training data to the reader of its dialect."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from assistant._project.domain import Variation
+from assistant._project.problems import Place, suggest
+from assistant._project.readers.domain import DOMAIN_KEYS, merge_responses
+from assistant._project.readers.files import YAML_SUFFIXES, Files, identity
+from assistant._project.readers.json_nlu import read_json_nlu
+from assistant._project.readers.markdown_kinds import markdown_kind
+from assistant._project.readers.markdown_lines import read_lines
+from assistant._project.readers.markdown_nlu import read_markdown_nlu
+from assistant._project.readers.markdown_responses import read_markdown_responses
+from assistant._project.readers.markdown_stories import read_markdown_stories
+from assistant._project.readers.nlu_items import NluItems
+from assistant._project.readers.nodes import Node
+from assistant._project.readers.responses import read_responses
+from assistant._project.readers.source import Source, open_source
+from assistant._project.readers.yaml_nlu import read_yaml_nlu
+from assistant._project.readers.yaml_stories import read_yaml_rules, read_yaml_stories
+from assistant._project.stories import Rule, Story
+from assistant._project.wording import listing
+
+DATA_KEYS = ("nlu", "stories", "rules", "responses")
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+
+
+@dataclass
+class TrainingData:
+    nlu: NluItems = field(default_factory=NluItems)
+    stories: list[Story] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    responses: dict[str, tuple[Variation, ...]] = field(default_factory=dict)
+    dialects: set[str] = field(default_factory=set)  # "markdown", "json" and "yaml"
+    versions: set[str] = field(default_factory=set)  # that the YAML files declare
+    unsure: set[str] = field(default_factory=set)  # those of DATA_KEYS that were not read in full
+    tests: list[Path] = field(default_factory=list)
+    strays: list[Path] = field(default_factory=list)
+
+
+@dataclass
+class _Wanted:
+    path: Path
+    nlu: bool = False
+    stories: bool = False
+    named: bool = False  # on the command line, rather than found in a folder
+
+
+def read_training_data(
+    files: Files, nlu: Sequence[Path], stories: Sequence[Path], taken: Collection[Path]
+) -> TrainingData:
+    """`taken` are the identities of the files that serve as the domain or the config."""
+    data = TrainingData()
+    for wanted in _wanted_files(files, nlu, stories, data):
+        suffix = wanted.path.suffix.lower()
+        if suffix in YAML_SUFFIXES:
+            _read_yaml(files.yaml(wanted.path), wanted, data, identity(wanted.path) in taken)
+        elif suffix in MARKDOWN_SUFFIXES:
+            _read_markdown(open_source(wanted.path, files.problems), wanted, data)
+        elif suffix == ".json" and wanted.nlu:
+            _read_json(open_source(wanted.path, files.problems), wanted, data)
+        elif wanted.nlu or wanted.named:  # otherwise it may be a lookup table that was not sought
+            _set_aside(Source(wanted.path, files.problems), wanted, data)
+    data.strays = [path for path in data.strays if identity(path) not in data.nlu.lookup_files]
+    for paths, message in (
+        (data.strays, "not Rasa training data in Markdown, YAML or JSON, and so ignored"),
+        (data.tests, "test files are not trained on. Keep them in tests/, or rename them"),
+    ):
+        if paths:
+            others = f" Likewise {listing(map(str, paths[1:]))}." if paths[1:] else ""
+            files.problems.warn(Place(str(paths[0])), f"{message}.{others}")
+    return data
+
+
+def _wanted_files(
+    files: Files, nlu: Sequence[Path], stories: Sequence[Path], data: TrainingData
+) -> Iterator[_Wanted]:
+    found: dict[Path, _Wanted] = {}
+    for top in dict.fromkeys([*nlu, *stories]):
+        if not files.exists(top, "this training data", "--data"):
+            data.unsure.update(DATA_KEYS)
+            continue
+        for path in files.under(top):
+            wanted = found.setdefault(identity(path), _Wanted(path))
+            wanted.nlu |= top in nlu
+            wanted.stories |= top in stories
+            wanted.named |= path == top
+    return iter(found.values())
+
+
+def _set_aside(source: Source, wanted: _Wanted, data: TrainingData) -> None:
+    if wanted.named:
+        source.error(
+            0, "this is not training data. Give NLU data or stories in a .md, .yml or .json file."
+        )
+    else:
+        data.strays.append(wanted.path)
+
+
+def _read_yaml(root: Node, wanted: _Wanted, data: TrainingData, taken: bool) -> None:
+    source = root.source
+    if root.is_null:
+        if source.losses:
+            data.unsure.update(key for key in DATA_KEYS if key in source.text or not source.text)
+        return
+    keys = [key for key in DATA_KEYS if key in root and not (taken and key == "responses")]
+    if not taken and not _check_top_level(root, data) and not keys:
+        _set_aside(source, wanted, data)
+    if wanted.path.name.startswith("test_") and keys:
+        # Someone who names such a file as NLU data wants to evaluate on it.
+        keys = [key for key in keys if wanted.named and key in ("nlu", "responses")]
+        if not keys:
+            data.tests.append(wanted.path)
+    if keys:
+        data.dialects.add("yaml")
+        data.versions.add(root.get("version").written)
+    for key in keys:
+        losses = source.losses
+        _read_section(key, root.get(key), wanted, data)
+        if source.losses > losses:
+            data.unsure.add(key)
+
+
+def _check_top_level(root: Node, data: TrainingData) -> bool:
+    """Reports the sections that are not training data. Says whether any was reported."""
+    has_data = any(key in root for key in DATA_KEYS)
+    reported = False
+    for key, section in (root.entries("the file") if root.is_map else {}).items():
+        if key in DATA_KEYS or key == "version":
+            continue
+        if key in DOMAIN_KEYS and key != "config":
+            section.warn(f"'{key}' is ignored in training data. Move it to the domain.")
+        elif advice := suggest(key.lower(), DATA_KEYS):
+            section.warn(f"unknown section '{key}' is ignored. {advice}")
+            data.unsure.update(DATA_KEYS[:3])
+        elif has_data:
+            section.warn(f"unknown section '{key}' is ignored. Use: {', '.join(DATA_KEYS)}.")
+        else:
+            continue
+        reported = True
+    return reported or (root.is_map and root.entries("the file").keys() <= {"version"})
+
+
+def _read_section(key: str, section: Node, wanted: _Wanted, data: TrainingData) -> None:
+    if key == "responses":
+        merge_responses(data.responses, read_responses(section), section.source.problems)
+    elif key == "nlu" and wanted.nlu:
+        read_yaml_nlu(section, data.nlu)
+    elif key == "stories" and wanted.stories:
+        data.stories += read_yaml_stories(section)
+    elif key == "rules" and wanted.stories:
+        data.rules += read_yaml_rules(section)
+
+
+def _read_markdown(source: Source, wanted: _Wanted, data: TrainingData) -> None:
+    lines = read_lines(source)
+    if not lines:
+        if source.losses:
+            data.unsure.update(DATA_KEYS)
+        return
+    kind = markdown_kind(lines, wanted.path.name)
+    if kind == "other":
+        _set_aside(source, wanted, data)
+        return
+    data.dialects.add("markdown")
+    if kind == "responses":
+        merge_responses(data.responses, read_markdown_responses(lines, source), source.problems)
+    elif kind == "nlu" and wanted.nlu:
+        read_markdown_nlu(lines, source, data.nlu)
+    elif kind == "stories" and wanted.stories:
+        data.stories += read_markdown_stories(lines, source)
+    elif kind == "test stories" and wanted.stories:
+        data.tests.append(wanted.path)
+    if source.losses:
+        data.unsure.add(kind)
+
+
+def _read_json(source: Source, wanted: _Wanted, data: TrainingData) -> None:
+    if '"rasa_nlu_data"' in source.text:
+        data.dialects.add("json")
+        read_json_nlu(source, data.nlu)
+    elif source.text.strip():
+        _set_aside(source, wanted, data)
+    if source.losses:
+        data.unsure.add("nlu")

@@ -1,0 +1,81 @@
+"""Finds a project's files, and opens each only once."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from assistant._project.problems import Place, Problems, suggest
+from assistant._project.readers.limits import MAX_FILES
+from assistant._project.readers.nodes import Node
+from assistant._project.readers.source import open_source
+from assistant._project.readers.yaml_tree import parse_yaml
+
+YAML_SUFFIXES = (".yml", ".yaml")
+_LITTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "node_modules")
+
+
+def identity(path: Path) -> Path:
+    """The same for every path to one file. Unlike `Path.resolve`, it bears a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+class Files:
+    def __init__(self, problems: Problems) -> None:
+        self.problems = problems
+        self._trees: dict[Path, Node] = {}
+
+    def yaml(self, path: Path) -> Node:
+        key = identity(path)
+        if key not in self._trees:
+            self._trees[key] = parse_yaml(open_source(path, self.problems))
+        return self._trees[key]
+
+    def exists(self, path: Path, what: str, flag: str) -> bool:
+        """Reports a path that leads nowhere."""
+        try:
+            if path.exists():
+                return True
+            beside = [other.name for other in path.parent.iterdir() if other.name != path.name]
+        except (OSError, ValueError):
+            beside = []
+        advice = f"Run the command in the project's folder, or give the path with {flag}."
+        close = suggest(path.name, beside)
+        self.problems.error(Place(str(path)), f"cannot find {what}. {close or advice}")
+        return False
+
+    def under(self, path: Path) -> list[Path]:
+        """The file itself, or all that a folder holds, in an order that is the same everywhere."""
+        if not path.is_dir():
+            return [path]
+        found: list[Path] = []
+        for file in self._walk(path):
+            if len(found) == MAX_FILES:
+                self.problems.error(
+                    Place(str(path)),
+                    f"the folder holds more than the limit of {MAX_FILES:,} files. "
+                    "Name the folder that has only the training data.",
+                )
+                return []
+            found.append(file)
+        return sorted(found, key=lambda file: file.parts)
+
+    def _walk(self, top: Path) -> Iterator[Path]:
+        seen = set()
+        for folder, folders, names in os.walk(top, onerror=self._unreadable, followlinks=True):
+            if (key := identity(Path(folder))) in seen:
+                folders.clear()
+                continue
+            seen.add(key)
+            folders[:] = sorted(filter(_is_wanted, folders))
+            yield from (Path(folder, name) for name in names if _is_wanted(name))
+
+    def _unreadable(self, error: OSError) -> None:
+        self.problems.error(
+            Place(str(error.filename)),
+            f"cannot read this folder: {error.strerror}. Check its permissions.",
+        )
+
+
+def _is_wanted(name: str) -> bool:
+    """Hidden files, and what editors and file managers leave behind, are nobody's data."""
+    return not name.startswith((".", "~$")) and not name.endswith("~") and name not in _LITTER

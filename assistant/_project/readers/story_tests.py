@@ -1,0 +1,41 @@
+"""Finds and reads the stories to test a model on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from assistant._project.problems import Place
+from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
+from assistant._project.readers.files import YAML_SUFFIXES, Files, identity
+from assistant._project.readers.markdown_kinds import markdown_kind
+from assistant._project.readers.markdown_lines import read_lines
+from assistant._project.readers.markdown_stories import read_markdown_stories
+from assistant._project.readers.source import open_source
+from assistant._project.readers.yaml_stories import read_yaml_stories
+from assistant._project.stories import Story
+
+
+def read_test_stories(files: Files, paths: Sequence[Path]) -> list[Story]:
+    """A folder of tests holds code and NLU data too, so its other files go unremarked."""
+    found: dict[Path, list[Story]] = {}
+    for top in paths:
+        errors = len(files.problems.errors)
+        if not files.exists(top, "these test stories", "--stories"):
+            continue
+        keys = {identity(path): path for path in files.under(top)}
+        found |= {key: _stories_in(path, files) for key, path in keys.items() if key not in found}
+        if len(files.problems.errors) == errors and not any(found[key] for key in keys):
+            files.problems.warn(
+                Place(str(top)), "there are no stories here. Write them in a .md or .yml file."
+            )
+    return [story for stories in found.values() for story in stories]
+
+
+def _stories_in(path: Path, files: Files) -> list[Story]:
+    if path.suffix.lower() in YAML_SUFFIXES:
+        return read_yaml_stories(files.yaml(path).get("stories"))
+    if path.suffix.lower() in MARKDOWN_SUFFIXES:
+        source = open_source(path, files.problems)
+        lines = read_lines(source)
+        if markdown_kind(lines, path.name) in ("stories", "test stories"):
+            return read_markdown_stories(lines, source)
+    return []

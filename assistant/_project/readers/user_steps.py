@@ -1,0 +1,53 @@
+"""What the user says in a story, in the notations that Markdown and YAML share."""
+
+import re
+from typing import Any
+
+from assistant._project.readers.annotations import read_annotated
+from assistant._project.readers.inline_json import decode_json_at
+from assistant._project.readers.source import Source
+from assistant._project.stories import StoryEntity, UserStep
+
+_INTENT = re.compile(r"\s*/?([^{@]*)(?:@[0-9.]*\s*)?")
+
+
+def entities_from(values: dict[str, Any]) -> tuple[StoryEntity, ...]:
+    """A list stands for several entities of one type."""
+    return tuple(
+        StoryEntity(name, each)
+        for name, value in values.items()
+        for each in (value if isinstance(value, list) else [value])
+    )
+
+
+def read_payload(written: str, source: Source, line: int) -> UserStep | None:
+    """Reads `/intent{"entity": "value"}`."""
+    head = _INTENT.match(written)
+    if head is None or not head[1].strip():
+        source.error(line, "the intent is missing. Write its name, as in '/greet'.")
+        return None
+    values: dict[str, Any] = {}
+    if written.startswith("{", head.end()):
+        try:
+            values, _ = decode_json_at(written, head.end())
+        except ValueError as error:
+            source.error(line, f"cannot read the entities: {error}")
+    return UserStep(head[1].strip(), entities_from(values), place=source.at(line))
+
+
+def spoken_step(
+    intent: str, written: str, listed: tuple[StoryEntity, ...], source: Source, line: int
+) -> UserStep:
+    """A step with the user's words. Entities marked in them stand in for those `listed`."""
+    text = written.strip()
+    if text.startswith("/"):
+        payload = read_payload(text, source, line)
+        found = payload.entities if payload else ()
+    else:
+        text, marked = read_annotated(text, source, line)
+        found = tuple(
+            StoryEntity(e.entity, e.value, e.role, e.group, e.start, e.end) for e in marked
+        )
+    named = {entity.entity for entity in found}
+    others = tuple(entity for entity in listed if entity.entity not in named)
+    return UserStep(intent, found + others, text or None, place=source.at(line))

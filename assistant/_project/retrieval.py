@@ -1,0 +1,49 @@
+"""Brings Rasa 1.x's `respond_faq` into line with the later `utter_faq`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from assistant._project.domain import Domain
+from assistant._project.stories import ActionStep, Rule, Story
+
+_Dialogue = TypeVar("_Dialogue", Story, Rule)
+
+
+def old_retrieval_actions(domain: Domain, *, even_if_declared: bool) -> dict[str, str]:
+    """Maps old names to new. Since 2.0, a declared `respond_faq` may be a custom action."""
+    renamed = {f"respond_{intent}": name for name, intent in domain.retrieval_actions().items()}
+    return {
+        old: new for old, new in renamed.items() if even_if_declared or old not in domain.actions
+    }
+
+
+def rename_actions(dialogues: Iterable[_Dialogue], names: dict[str, str]) -> tuple[_Dialogue, ...]:
+    return tuple(
+        replace(
+            dialogue,
+            steps=tuple(
+                replace(step, name=names[step.name])
+                if isinstance(step, ActionStep) and step.name in names
+                else step
+                for step in dialogue.steps
+            ),
+        )
+        for dialogue in dialogues
+    )
+
+
+def settle_actions(domain: Domain, names: dict[str, str]) -> Domain:
+    """Renames triggers, and leaves under `actions` only what is not simply a response."""
+    spoken = {*domain.responses, *domain.retrieval_actions()}
+    actions = {
+        name: action
+        for name, action in domain.actions.items()
+        # Without the prefix, a declared action is custom even if a response shares its name.
+        if name not in names and not (name.startswith("utter_") and name in spoken)
+    }
+    intents = {
+        name: replace(intent, triggers=names.get(intent.triggers or "", intent.triggers))
+        for name, intent in domain.intents.items()
+    }
+    return replace(domain, actions=actions, intents=intents)
