@@ -10,6 +10,7 @@ from typing import Any
 
 from sanic import HTTPResponse, Request, Sanic, response
 from sanic.exceptions import SanicException
+from sanic.response import BaseHTTPResponse
 
 from assistant._errors import AssistantError
 
@@ -48,7 +49,7 @@ def serve(app: "Sanic[Any, Any]", *, host: str, port: int, title: str) -> None:
                 await asyncio.sleep(0.005)
             logger.info("%s is running on %s", title, url)
 
-        app.add_task(announce)
+        app.add_task(announce())
         Sanic.register_app(app)
         try:
             app.run(sock=listener, single_process=True, motd=False, access_log=False)
@@ -103,7 +104,7 @@ def _allow_origins(app: "Sanic[Any, Any]", origins: Sequence[str]) -> None:
             }
         )
 
-    def add_headers(request: Request, reply: HTTPResponse) -> None:
+    def add_headers(request: Request, reply: BaseHTTPResponse) -> None:
         reply.headers.add("Vary", "Origin")
         if permits(request):
             origin = "*" if "*" in allowed else request.headers["origin"]

@@ -103,6 +103,8 @@ class ValidationAction(Action):
         values = await call(method, *args)
         if isinstance(values, dict):
             return values
+        if values is None and verb == "extract":  # the usual way to say that nothing was found
+            return {}
         logger.warning(
             "%s.%s returned %s, which was ignored. Return a dictionary, such as {%r: value}.",
             type(self).__name__,
