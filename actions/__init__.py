@@ -1,0 +1,1 @@
+"""The Medicare Locator's custom actions."""

@@ -1,0 +1,111 @@
+"""Reads CMS's CSV files. A file is recognised by its header, whatever it is called."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from .facility import Facility, Kind
+
+# The headers of each field, current ones first, in lower case and with only letters kept.
+_HEADERS = {
+    "name": ("facilityname", "providername", "hospitalname"),
+    "street": ("address", "provideraddress"),
+    "city": ("citytown", "city", "providercity"),
+    "state": ("state", "providerstate"),
+    "zip": ("zipcode", "zip", "providerzipcode"),
+    "stars": ("hospitaloverallrating", "overallrating", "qualityofpatientcarestarrating"),
+    "emergency": ("emergencyservices",),
+}
+_REQUIRED = ("name", "street", "city", "state", "zip")
+_LINES_ABOVE_HEADER = 10  # spreadsheets add titles
+
+
+class UnreadableFileError(Exception):
+    """The message names the file, the cause and the fix."""
+
+
+def read_facilities(path: Path) -> list[Facility]:
+    try:
+        text = _decode(path.read_bytes())
+    except OSError as error:
+        raise UnreadableFileError(f"{path.name}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise UnreadableFileError(f"{path.name}: not text. Save it as CSV in UTF-8.") from error
+    for delimiter in ",;\t|":
+        rows = _rows(text, delimiter, path)
+        for _, cells in islice(rows, _LINES_ABOVE_HEADER):
+            header = [re.sub("[^a-z]", "", cell.lower()) for cell in cells]
+            if kind := _kind_of(header):
+                return list(_facilities(kind, header, rows, path))
+    raise UnreadableFileError(
+        f"{path.name}: its header is not that of CMS's list of hospitals, nursing homes or home "
+        "health agencies. Download it again, or move it out of the folder."
+    )
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252")  # what Excel saves on Windows
+
+
+def _rows(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [" ".join(cell.split()) for cell in row]
+            if any(cells):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        message = f"{path.name}:{reader.line_num}: {error}. Download it again."
+        raise UnreadableFileError(message) from error
+
+
+def _kind_of(header: list[str]) -> Kind | None:
+    names = set(header)
+    if "hospitalname" in names or {"facilityname", "facilityid"} <= names:
+        return Kind.HOSPITAL
+    if "providername" not in names:
+        return None
+    return Kind.NURSING_HOME if names & {"provideraddress", "overallrating"} else Kind.HOME_HEALTH
+
+
+def _facilities(
+    kind: Kind, header: list[str], rows: Iterator[tuple[int, list[str]]], path: Path
+) -> Iterator[Facility]:
+    columns = {
+        field: header.index(name)
+        for field, names in _HEADERS.items()
+        for name in reversed(names)
+        if name in header
+    }
+    if missing := [field for field in _REQUIRED if field not in columns]:
+        raise UnreadableFileError(
+            f"{path.name}: it has no column for the {', '.join(missing)}. Download it again."
+        )
+    for line, cells in rows:
+        row = {field: cells[column] for field, column in columns.items() if column < len(cells)}
+        zip_code = re.fullmatch(r"(\d{3,5})(?:[.,]0+|-?\d{4})?", row.get("zip", ""))
+        if not zip_code or not row.get("name") or not row.keys() >= set(_REQUIRED):
+            raise UnreadableFileError(
+                f"{path.name}:{line}: this row lacks a name, an address or a valid ZIP code. "
+                "Mend or remove it, or download the file again."
+            )
+        stars = row.get("stars", "").replace(",", ".")
+        yield Facility(
+            kind,
+            row["name"],
+            row["street"],
+            row["city"].partition(",")[0].rstrip("0123456789 "),  # as in "RESTON, VA 20190"
+            row["state"].upper(),
+            zip_code[1].zfill(5),  # spreadsheets drop leading zeros
+            float(stars) if re.fullmatch(r"[1-5](\.\d+)?", stars) else None,
+            row.get("emergency", "").lower() in ("yes", "y", "true"),
+        )
