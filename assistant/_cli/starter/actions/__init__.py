@@ -1,0 +1,1 @@
+"""Every Action subclass in this package is loaded."""
