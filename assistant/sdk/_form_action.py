@@ -195,7 +195,14 @@ class FormAction(Action):
         name: str, tracker: Tracker, role: str | None = None, group: str | None = None
     ) -> Any:
         """The entity's value in the last message: None, the one value, or a list of several."""
-        values = list(tracker.get_latest_entity_values(name, role, group))
+        values = [
+            entity.get("value")
+            for entity in tracker.latest_message.get("entities") or ()
+            if entity.get("entity") == name
+            # Unlike later versions, 1.x takes a mapping with no role or group to mean any.
+            and role in (None, entity.get("role"))
+            and group in (None, entity.get("group"))
+        ]
         return values[0] if len(values) == 1 else values or None
 
     def _first_value(
