@@ -3,12 +3,17 @@
 import codecs
 import csv
 import io
+import logging
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from .facility import Facility, Kind
+from .places import state_code
+
+logger = logging.getLogger(__name__)
 
 # The headers of each field, current ones first, in lower case and with only letters kept.
 _HEADERS = {
@@ -22,6 +27,7 @@ _HEADERS = {
 }
 _REQUIRED = ("name", "street", "city", "state", "zip")
 _LINES_ABOVE_HEADER = 10  # spreadsheets add titles
+_CONTROL_CODES = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]")
 
 
 class UnreadableFileError(Exception):
@@ -35,6 +41,7 @@ def read_facilities(path: Path) -> list[Facility]:
         raise UnreadableFileError(f"{path.name}: {error.strerror}.") from error
     except UnicodeError as error:
         raise UnreadableFileError(f"{path.name}: not text. Save it as CSV in UTF-8.") from error
+    text = _CONTROL_CODES.sub("", unicodedata.normalize("NFKC", text))
     for delimiter in ",;\t|":
         rows = _rows(text, delimiter, path)
         for _, cells in islice(rows, _LINES_ABOVE_HEADER):
@@ -92,20 +99,31 @@ def _facilities(
         )
     for line, cells in rows:
         row = {field: cells[column] for field, column in columns.items() if column < len(cells)}
+        if len(cells) > 1 and not row.keys() >= set(_REQUIRED):
+            raise UnreadableFileError(f"{path.name}:{line}: it is cut short. Download it again.")
         zip_code = re.fullmatch(r"(\d{3,5})(?:[.,]0+|-?\d{4})?", row.get("zip", ""))
-        if not zip_code or not row.get("name") or not row.keys() >= set(_REQUIRED):
-            raise UnreadableFileError(
-                f"{path.name}:{line}: this row lacks a name, an address or a valid ZIP code. "
-                "Mend or remove it, or download the file again."
+        if not zip_code or not all(row.get(field) for field in _REQUIRED):
+            logger.warning(
+                "%s:%d: left out, since it lacks a name, a full address or a valid ZIP code.",
+                path.name,
+                line,
             )
-        stars = row.get("stars", "").replace(",", ".")
+            continue
         yield Facility(
             kind,
             row["name"],
             row["street"],
             row["city"].partition(",")[0].rstrip("0123456789 "),  # as in "RESTON, VA 20190"
-            row["state"].upper(),
+            state_code(row["state"]) or row["state"],
             zip_code[1].zfill(5),  # spreadsheets drop leading zeros
-            float(stars) if re.fullmatch(r"[1-5](\.\d+)?", stars) else None,
+            _stars(row.get("stars", "")),
             row.get("emergency", "").lower() in ("yes", "y", "true"),
         )
+
+
+def _stars(cell: str) -> float | None:
+    try:
+        stars = float(cell.replace(",", "."))
+    except ValueError:  # "Not Available", "-" or nothing
+        return None
+    return stars if 1 <= stars <= 5 else None

@@ -94,7 +94,7 @@ def _read(files: tuple[tuple[Path, object], ...]) -> Directory:
             problems.append(str(error))
             continue
         if not found:
-            problems.append(f"{path.name}: it has a header but no rows. Download it again.")
+            problems.append(f"{path.name}: it has no usable rows. Download it again.")
         facilities += found
     return _with_problems(facilities, problems)
 

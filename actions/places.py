@@ -56,7 +56,7 @@ _STATE_CODES = {
 
 
 def state_code(text: str) -> str | None:
-    return _STATE_CODES.get("".join(_words(text)))
+    return text if text in STATES else _STATE_CODES.get("".join(_words(text)))
 
 
 def readings(text: str) -> list[Place]:
