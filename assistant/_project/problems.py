@@ -1,7 +1,7 @@
 """Errors and warnings about an author's files, gathered so that one pass reports them all."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from assistant._errors import AssistantError
@@ -44,6 +44,12 @@ class Problems:
 
     def warn(self, place: Place, message: str) -> None:
         self.warnings.append(Problem(place, message))
+
+    def report(self, warn: Callable[[str], None]) -> None:
+        """Hands each warning to `warn`, and then raises the errors."""
+        for warning in in_file_order(self.warnings):
+            warn(str(warning))
+        self.raise_errors()
 
     def raise_errors(self) -> None:
         if self.errors:

@@ -1,0 +1,3 @@
+from assistant._cli.main import main
+
+raise SystemExit(main())

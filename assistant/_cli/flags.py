@@ -1,0 +1,77 @@
+"""Flags that several commands share."""
+
+import argparse
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from assistant._runtime.engine import Engine
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Handler = Callable[[argparse.Namespace], int | None]
+
+
+def add_parser(
+    commands: Commands, name: str, summary: str, handler: Handler
+) -> argparse.ArgumentParser:
+    description = f"{summary[0].upper()}{summary[1:]}."
+    parser = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+    parser.set_defaults(handler=handler)
+    levels = parser.add_argument_group("logging")
+    for flags, level, effect in (
+        (["-v", "--verbose"], logging.INFO, "say what is going on (the default)"),
+        (["-vv", "--debug"], logging.DEBUG, "also give the reason for each action"),
+        (["--quiet"], logging.WARNING, "only warnings and errors"),
+    ):
+        levels.add_argument(
+            *flags,
+            dest="log_level",
+            action="store_const",
+            const=level,
+            default=argparse.SUPPRESS,
+            help=effect,
+        )
+    return parser
+
+
+def is_quiet(arguments: argparse.Namespace) -> bool:
+    return getattr(arguments, "log_level", logging.INFO) > logging.INFO
+
+
+def add_model_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-m",
+        "--model",
+        type=Path,
+        default=Path("models"),
+        help="a model archive, or a folder whose newest one is used (default: models)",
+    )
+
+
+def add_action_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--endpoints", type=Path, metavar="FILE", help="default: endpoints.yml, if there is one"
+    )
+    parser.add_argument(
+        "--actions",
+        metavar="MODULE",
+        help="run the custom actions of this module, whatever endpoints.yml says",
+    )
+
+
+def add_project_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data", type=Path, nargs="+", default=[Path("data")], metavar="PATH", help="default: data"
+    )
+    parser.add_argument(
+        "-d", "--domain", type=Path, metavar="PATH", help="a file or folder (default: domain.yml)"
+    )
+    parser.add_argument("-c", "--config", type=Path, metavar="FILE", help="default: config.yml")
+
+
+def load_engine(arguments: argparse.Namespace) -> "Engine":
+    from assistant._runtime.engine import Engine
+
+    return Engine.load(arguments.model, endpoints=arguments.endpoints, actions=arguments.actions)

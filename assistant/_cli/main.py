@@ -1,0 +1,57 @@
+"""The entry point: parses the command line, and turns errors into messages."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from assistant._cli import init, run, shell, train
+from assistant._errors import AssistantError
+from assistant._version import __version__
+
+
+class _Formatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        label = "" if record.levelno == logging.INFO else f"{record.levelname.lower()}: "
+        return label + record.message
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="assistant", description="Train a conversational assistant, talk to it, and serve it."
+    )
+    parser.add_argument("--version", action="version", version=f"assistant {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in (init, train, shell, run):
+        module.add_command(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    arguments = parser.parse_args(argv)
+    if "handler" not in arguments:
+        parser.print_help()
+        return 2
+    _start_logging(getattr(arguments, "log_level", logging.INFO))
+    try:
+        return int(arguments.handler(arguments) or 0)
+    except AssistantError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # Our reader has left, as `head` does. Keep Python from complaining again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _start_logging(level: int) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    for name in ("assistant", "actions"):
+        logging.getLogger(name).setLevel(level)

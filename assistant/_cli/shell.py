@@ -1,0 +1,40 @@
+"""`assistant shell [nlu]`."""
+
+import argparse
+import json
+
+from assistant._cli.flags import Commands, add_action_flags, add_model_flag, add_parser, load_engine
+from assistant._errors import AssistantError
+
+
+def add_command(commands: Commands) -> None:
+    parser = add_parser(commands, "shell", "talk to the bot in the terminal", _shell)
+    parser.add_argument(
+        "part", nargs="?", choices=["nlu"], help="show the intent and entities of each message"
+    )
+    add_model_flag(parser)
+    add_action_flags(parser)
+    parser.add_argument("--conversation-id", metavar="ID", help="default: a new one")
+
+
+def _shell(arguments: argparse.Namespace) -> None:
+    from assistant._archive import find_archive
+    from assistant._cli.chat import Terminal, chat
+    from assistant._runtime.engine import project_folder
+    from assistant._runtime.model import Model
+
+    if arguments.part == "nlu":
+        archive = find_archive(arguments.model)
+        model = Model.load(archive, project_folder(archive))
+    else:
+        engine = load_engine(arguments)
+        if engine.model.ensemble:
+            chat(engine, arguments.conversation_id)
+            return
+        model = engine.model
+    if model.interpreter is None:
+        raise AssistantError(f"{model.path}: this model has no NLU. Run 'assistant train'.")
+    terminal = Terminal()
+    terminal.hint("Type a message to see its intent and entities. /stop leaves.")
+    for text in terminal.messages():
+        print(json.dumps(model.parse_batch([text])[0], indent=2, ensure_ascii=False), flush=True)

@@ -1,0 +1,55 @@
+"""`assistant train [nlu|core]`."""
+
+import argparse
+import time
+from pathlib import Path
+
+from assistant._cli.flags import Commands, add_parser, add_project_flags, is_quiet
+
+
+def add_command(commands: Commands) -> None:
+    parser = add_parser(commands, "train", "train a model from the bot's files", _train)
+    parser.add_argument(
+        "part", nargs="?", choices=["nlu", "core"], help="only understanding, or only dialogue"
+    )
+    add_project_flags(parser)
+    parser.add_argument("-u", "--nlu", type=Path, metavar="PATH", help="NLU data (default: --data)")
+    parser.add_argument(
+        "-s", "--stories", type=Path, metavar="PATH", help="stories and rules (default: --data)"
+    )
+    parser.add_argument(
+        "--out", type=Path, default=Path("models"), metavar="FOLDER", help="default: models"
+    )
+    parser.add_argument("--fixed-model-name", metavar="NAME", help="default: the date and time")
+    parser.add_argument("--force", action="store_true", help="train unchanged parts again too")
+    parser.add_argument(
+        "--augmentation",
+        type=int,
+        metavar="N",
+        help="how much the learned policy practises on variations of the stories "
+        "(default: 50; 0 for not at all)",
+    )
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    started = time.perf_counter()
+    from assistant._training.preparation import Sources, usual_config, usual_domain
+    from assistant._training.progress import Progress
+    from assistant._training.trainer import DEFAULT_AUGMENTATION, Output, train_project
+
+    here, part = Path(), arguments.part
+    sources = Sources(
+        here,
+        config=arguments.config or usual_config(here),
+        domain=arguments.domain or (None if part == "nlu" else usual_domain(here)),
+        nlu=() if part == "core" else [arguments.nlu] if arguments.nlu else arguments.data,
+        stories=()
+        if part == "nlu"
+        else [arguments.stories]
+        if arguments.stories
+        else arguments.data,
+    )
+    output = Output(arguments.out, arguments.fixed_model_name, arguments.force)
+    factor = DEFAULT_AUGMENTATION if arguments.augmentation is None else arguments.augmentation
+    path = train_project(sources, output, factor, Progress(shown=not is_quiet(arguments)))
+    print(f"The model is {path} ({time.perf_counter() - started:.1f} s).")

@@ -1,0 +1,58 @@
+"""The actions that every bot has, unless its domain lists one of its own under the same name."""
+
+from assistant._dialogue import events as ev
+from assistant._dialogue.responses import utterance
+from assistant._dialogue.slot_filling import RunAction, extract_slots
+from assistant._dialogue.tracker import Tracker
+from assistant._dialogue.two_stage import Doubt, run_two_stage
+from assistant._project import domain as names
+
+_OPTIONAL_RESPONSES = {
+    names.RESTART: "utter_restart",
+    names.BACK: "utter_back",
+    names.DEFAULT_FALLBACK: "utter_default",
+    names.ASK_REPHRASE: "utter_ask_rephrase",
+}
+
+
+async def run_default_action(
+    name: str, tracker: Tracker, doubt: Doubt, run_action: RunAction
+) -> list[ev.Event]:
+    response = _OPTIONAL_RESPONSES.get(name, "")
+    said = await run_action(response, tracker) if response in tracker.domain.responses else []
+    match name:
+        case names.SESSION_START:
+            return start_session(tracker)
+        case names.RESTART:
+            return [*said, ev.Restarted()]
+        case names.BACK:
+            return [*said, ev.Rewind(), ev.Rewind()]
+        case names.DEFAULT_FALLBACK:
+            return [*said, ev.Rewind()]
+        case names.DEACTIVATE_LOOP | names.DEACTIVATE_FORM:
+            return [ev.ActiveLoop(None), ev.SlotSet(names.REQUESTED_SLOT, None)]
+        case names.ASK_AFFIRMATION:
+            return [_offer_best_guess(tracker, doubt.denial)]
+        case names.ASK_REPHRASE:
+            return said or [utterance({"text": "Could you put that another way?"})]
+        case names.TWO_STAGE_FALLBACK:
+            return await run_two_stage(doubt, tracker, run_action)
+        case names.EXTRACT_SLOTS:
+            return await extract_slots(tracker, run_action)
+    return []
+
+
+def start_session(tracker: Tracker) -> list[ev.Event]:
+    now = tracker.now
+    kept = now.slots_set_at if tracker.domain.carry_over_slots else {}
+    carried = [ev.SlotSet(name, now.slots[name]) for name in kept]
+    return [ev.SessionStarted(), *carried, ev.ActionExecuted(names.LISTEN)]
+
+
+def _offer_best_guess(tracker: Tracker, denial: str) -> ev.BotUttered:
+    message = tracker.now.message
+    ranking = (message.parse_data.get("intent_ranking") or []) if message else []
+    guesses = [tracker.now.intent, *(entry.get("name") for entry in ranking)]
+    guess = next((g for g in guesses if g and g != names.NLU_FALLBACK), names.NLU_FALLBACK)
+    buttons = [{"title": "Yes", "payload": f"/{guess}"}, {"title": "No", "payload": f"/{denial}"}]
+    return utterance({"text": f"Did you mean '{guess}'?", "buttons": buttons})

@@ -1,0 +1,193 @@
+"""What can happen in a conversation. Each event's JSON form is the one Rasa uses."""
+
+import time
+import uuid
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+from assistant._errors import AssistantError
+
+
+class BaseEvent(Struct, kw_only=True, tag_field="event"):
+    timestamp: float = field(default_factory=time.time)
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+class UserUttered(BaseEvent, tag="user"):
+    text: str | None = None
+    parse_data: dict[str, Any] = field(default_factory=dict)
+    input_channel: str | None = None
+    message_id: str | None = None
+
+    @property
+    def intent(self) -> str | None:
+        name: str | None = (self.parse_data.get("intent") or {}).get("name")
+        return name
+
+    @property
+    def entities(self) -> list[dict[str, Any]]:
+        return self.parse_data.get("entities") or []
+
+
+class BotUttered(BaseEvent, tag="bot"):
+    text: str | None = None
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+class AgentUttered(BaseEvent, tag="agent"):
+    text: str | None = None
+    data: Any = None
+
+
+class ActionExecuted(BaseEvent, tag="action"):
+    name: str
+    policy: str | None = None
+    confidence: float | None = None
+    action_text: str | None = None
+    hide_rule_turn: bool = False
+
+
+class ActionRejected(BaseEvent, tag="action_execution_rejected"):
+    name: str
+    policy: str | None = None
+    confidence: float | None = None
+
+
+class SlotSet(BaseEvent, tag="slot"):
+    name: str
+    value: Any = None
+
+
+class FollowupAction(BaseEvent, tag="followup"):
+    name: str
+
+
+class ActiveLoop(BaseEvent, tag="active_loop"):
+    name: str | None = None
+
+
+class LoopInterrupted(BaseEvent, tag="loop_interrupted"):
+    is_interrupted: bool = False
+
+
+class ReminderScheduled(BaseEvent, tag="reminder"):
+    intent: str
+    date_time: datetime
+    entities: list[dict[str, Any]] | dict[str, Any] | None = None
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+    kill_on_user_msg: bool = True
+
+
+class ReminderCancelled(BaseEvent, tag="cancel_reminder"):
+    name: str | None = None
+    intent: str | None = None
+    entities: list[dict[str, Any]] | dict[str, Any] | None = None
+
+
+class UserFeaturization(BaseEvent, tag="user_featurization"):
+    use_text_for_featurization: bool | None = None
+
+
+class EntitiesAdded(BaseEvent, tag="entities"):
+    entities: list[dict[str, Any]] = field(default_factory=list)
+
+
+class StoryExported(BaseEvent, tag="export"):
+    """Only recorded: an event must not be able to write a file."""
+
+    path: str | None = None
+
+
+class Restarted(BaseEvent, tag="restart"):
+    pass
+
+
+class SessionStarted(BaseEvent, tag="session_started"):
+    pass
+
+
+class Rewind(BaseEvent, tag="rewind"):
+    pass
+
+
+class Undo(BaseEvent, tag="undo"):
+    pass
+
+
+class SlotsReset(BaseEvent, tag="reset_slots"):
+    pass
+
+
+class Paused(BaseEvent, tag="pause"):
+    pass
+
+
+class Resumed(BaseEvent, tag="resume"):
+    pass
+
+
+Event = (
+    UserUttered
+    | BotUttered
+    | AgentUttered
+    | ActionExecuted
+    | ActionRejected
+    | SlotSet
+    | FollowupAction
+    | ActiveLoop
+    | LoopInterrupted
+    | ReminderScheduled
+    | ReminderCancelled
+    | UserFeaturization
+    | EntitiesAdded
+    | StoryExported
+    | Restarted
+    | SessionStarted
+    | Rewind
+    | Undo
+    | SlotsReset
+    | Paused
+    | Resumed
+)
+
+
+class _Intent(Struct):
+    name: str | None = None
+    confidence: float | None = None
+
+
+class _Entity(Struct):
+    entity: str
+    role: str | None = None
+    group: str | int | None = None
+
+
+class _ParseData(Struct):
+    """The parts of a message that the dialogue relies on."""
+
+    intent: _Intent | None = None
+    intent_ranking: list[_Intent] | None = None
+    entities: list[_Entity] | None = None
+
+
+def event_from_json(raw: object) -> Event:
+    """Reads an event as any version of Rasa or its SDK writes it."""
+    if not isinstance(raw, dict):
+        raise AssistantError(f"an event must be a JSON object, not {type(raw).__name__}.")
+    fields = {key: value for key, value in raw.items() if value is not None}
+    if fields.get("event") == "form":
+        fields["event"] = "active_loop"
+    elif fields.get("event") == "form_validation":
+        fields |= {"event": "loop_interrupted", "is_interrupted": not fields.get("validate")}
+    try:
+        event: Event = msgspec.convert(fields, Event)
+        if isinstance(event, UserUttered):
+            msgspec.convert(event.parse_data, _ParseData)
+        elif isinstance(event, ReminderScheduled) and isinstance(event.entities, list):
+            msgspec.convert(event.entities, list[_Entity])
+    except msgspec.ValidationError as error:
+        raise AssistantError(f"malformed {raw.get('event')!r} event: {error}.") from None
+    return event

@@ -1,0 +1,70 @@
+"""Patterns: what a rule asks of the last few states of a conversation."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from msgspec import Struct
+
+from assistant._dialogue.slots import Features
+from assistant._dialogue.states import State
+from assistant._dialogue.story_graph import Source
+
+
+class Pattern(Struct, frozen=True, omit_defaults=True):
+    """Only what is mentioned has to agree."""
+
+    previous_action: str | None = None  # None: the start of a session
+    intent: str | None = None
+    entities: tuple[str, ...] = ()
+    slots: tuple[tuple[str, Features], ...] = ()  # no features: the slot must be unset
+    loop: str | None = None
+    no_loop: bool = False
+
+    @classmethod
+    def like(cls, state: State) -> "Pattern":
+        return cls(state.previous_action, state.intent, state.entities, state.slots, state.loop)
+
+    def matches(self, state: State) -> bool:
+        if self.previous_action is None or state.previous_action != self.previous_action:
+            return state.previous_action is self.previous_action
+        slots = dict(state.slots)
+        return (
+            self.intent in (None, state.intent)
+            and self.entities in ((), state.entities)
+            and self.loop in (None, state.loop)
+            and not (self.no_loop and state.loop)
+            and all(slots.get(name, ()) == features for name, features in self.slots)
+        )
+
+    @property
+    def detail(self) -> int:
+        mentioned = (self.intent, self.loop or self.no_loop, *self.entities, *self.slots)
+        return sum(map(bool, mentioned))
+
+
+Tail = tuple[Pattern, ...]  # newest first
+
+
+def tail_matches(tail: Tail, states: Iterable[State]) -> bool:
+    """`states` are newest first too."""
+    recent = list(islice(states, len(tail)))
+    return len(recent) == len(tail) and all(map(Pattern.matches, tail, recent))
+
+
+class RuleStep(Struct, frozen=True):
+    """After this tail, a rule takes this action."""
+
+    tail: Tail
+    action: str
+    source: Source
+    in_stories: bool = False
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Of the rules that match, the one that looks furthest back and says most wins."""
+        return len(self.tail), sum(pattern.detail for pattern in self.tail)
+
+
+def best_match(rules: Iterable[RuleStep], states: Sequence[State]) -> RuleStep | None:
+    matching = (rule for rule in rules if tail_matches(rule.tail, states))
+    return max(matching, key=lambda rule: rule.rank, default=None)

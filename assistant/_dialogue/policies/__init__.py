@@ -1,0 +1,1 @@
+"""Policies bid for the next action, and the ensemble picks one bid."""

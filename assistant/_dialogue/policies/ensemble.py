@@ -1,0 +1,89 @@
+"""Decides the next action: first what needs no policy, then the best bid."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from assistant._dialogue.model import DialogueModel, RuleSettings, TriggerSettings
+from assistant._dialogue.patterns import tail_matches
+from assistant._dialogue.policies.prediction import Policy, Prediction
+from assistant._dialogue.states import all_states
+from assistant._dialogue.tracker import Tracker
+from assistant._project.domain import (
+    BACK,
+    DEFAULT_FALLBACK,
+    LISTEN,
+    RESTART,
+    SESSION_START,
+    TWO_STAGE_FALLBACK,
+)
+
+_COMMANDS = {"restart": RESTART, "back": BACK, "session_start": SESSION_START}
+
+
+class Ensemble:
+    def __init__(self, model: DialogueModel, policies: Sequence[Policy]) -> None:
+        self._policies = policies
+        self._resumed = model.detours.resumed
+        self._story_actions = {node.action for node in model.graph.nodes}
+        self._has_rules = any(isinstance(p, RuleSettings) for p in model.policies)
+        self._trigger_policies = {p.name for p in model.policies if isinstance(p, TriggerSettings)}
+
+    def predict(self, tracker: Tracker, rejected: Collection[str] = ()) -> Prediction:
+        """`rejected` are the actions that have just refused to run."""
+        settled = self._settled(tracker)
+        if settled and settled.action not in rejected:
+            return settled
+        loop = self._loop_step(tracker)
+        if loop and self._has_rules:
+            return loop
+        best = self._best_bid(tracker, rejected)
+        # Without rules, a trigger may interrupt a form.
+        if loop and best.policy not in self._trigger_policies:
+            return loop
+        return replace(best, resumes_loop=self._resumes_loop(tracker, best.action))
+
+    def _settled(self, tracker: Tracker) -> Prediction | None:
+        now = tracker.now
+        if now.followup:
+            return Prediction(now.followup, "followup_action")
+        if tracker.just_rewound or now.previous_action is None:
+            # The conversation stands where it stood when it last listened.
+            hidden = bool(tracker.steps) and tracker.steps[-1].hidden
+            return Prediction(LISTEN, None, rule_only=hidden)
+        if now.previous_action == LISTEN and now.intent in _COMMANDS:
+            return self._built_in(_COMMANDS[now.intent], "command")
+        return None
+
+    def _loop_step(self, tracker: Tracker) -> Prediction | None:
+        loop, previous = tracker.now.loop, tracker.now.previous_action
+        if loop is None or loop.rejected:
+            return None
+        if previous == loop.name:
+            return self._built_in(LISTEN, "active_loop")
+        if previous == LISTEN or self._has_rules or loop.name == TWO_STAGE_FALLBACK:
+            return self._built_in(loop.name, "active_loop")
+        return None
+
+    def _built_in(self, action: str, reason: str) -> Prediction:
+        hidden = self._has_rules and action not in self._story_actions
+        return Prediction(action, reason, rule_only=hidden)
+
+    def _best_bid(self, tracker: Tracker, rejected: Collection[str]) -> Prediction:
+        bids = [
+            bid
+            for policy in self._policies
+            for bid in policy.bids(tracker)
+            if bid.action not in rejected
+        ]
+        if bids:
+            return max(bids, key=lambda bid: (bid.confidence, bid.priority))
+        answering = tracker.now.previous_action == LISTEN and DEFAULT_FALLBACK not in rejected
+        unhandled = answering and not self._has_rules
+        return Prediction(DEFAULT_FALLBACK if unhandled else LISTEN, None, confidence=0.0)
+
+    def _resumes_loop(self, tracker: Tracker, action: str) -> bool:
+        if action != tracker.now.loop_name:
+            return False
+        states = list(islice(all_states(tracker), 2))
+        return any(tail_matches(tail, states) for tail in self._resumed)

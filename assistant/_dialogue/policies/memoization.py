@@ -1,0 +1,63 @@
+"""Does what a story did, where the conversation so far is exactly that story's."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
+
+from assistant._dialogue.model import DialogueModel, MemoizationSettings
+from assistant._dialogue.policies.prediction import Prediction
+from assistant._dialogue.states import State, story_states
+from assistant._dialogue.story_graph import Node
+from assistant._dialogue.tracker import Tracker
+from assistant._project.domain import LISTEN
+
+# How many actions back a forgetful policy with no `max_history` looks for the start of a story.
+_FURTHEST_START = 100
+
+
+class MemoizationPolicy:
+    def __init__(self, settings: MemoizationSettings, model: DialogueModel) -> None:
+        self._settings = settings
+        self._rule_only = model.rule_only
+        self._nodes = model.graph.nodes
+        self._state_ids = {state: index for index, state in enumerate(model.graph.states)}
+        self._targets: dict[int, list[int]] = defaultdict(list)
+        for index, node in enumerate(self._nodes):
+            if node.target:
+                self._targets[node.state].append(index)
+
+    def bids(self, tracker: Tracker) -> list[Prediction]:
+        name, priority = self._settings.name, self._settings.priority
+        for first_step in self._starting_points(tracker):
+            if node := self._recall(story_states(tracker, self._rule_only, first_step)):
+                return [Prediction(node.action, name, priority=priority, source=node.source)]
+        return []
+
+    def _starting_points(self, tracker: Tracker) -> Iterable[int]:
+        yield 0
+        if not self._settings.forgetful:
+            return
+        steps = tracker.story_steps
+        first = max(1, len(steps) - (self._settings.max_history or _FURTHEST_START) - 1)
+        while first > 1 and steps[first].action != LISTEN:
+            first -= 1
+        yield from range(first, len(steps))
+
+    def _recall(self, states: Iterable[State]) -> Node | None:
+        """Walks the graph backwards along `states`. Stories that disagree are not recalled."""
+        trails: set[tuple[int, int]] | None = None  # (the node to act on, the node reached)
+        for state in islice(states, self._settings.max_history):
+            wanted = self._state_ids.get(state, -1)
+            if trails is None:
+                trails = {(node, node) for node in self._targets.get(wanted, ())}
+            else:
+                trails = {
+                    (target, parent)
+                    for target, reached in trails
+                    for parent in self._nodes[reached].parents
+                    if self._nodes[parent].state == wanted
+                }
+            if not trails:
+                return None
+        recalled = [self._nodes[target] for target, _ in sorted(trails or ())]
+        return recalled[0] if len({node.action for node in recalled}) == 1 else None

@@ -1,0 +1,97 @@
+"""Chooses a wording for a response and fills in its `{slot}` placeholders."""
+
+import json
+import random
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from assistant._dialogue.events import BotUttered
+from assistant._project.domain import Variation
+
+Message = dict[str, Any]
+
+RICH_PARTS = ("elements", "quick_replies", "buttons", "attachment", "image", "custom")
+
+# Quotes and colons mark JSON, which authors write in payloads with single braces too.
+_PLACEHOLDER = re.compile(r"""\{([^\n{}"':]+)\}""")
+_BRACE = re.compile(r"[{}]")
+
+
+def choose_variation(
+    variations: Sequence[Variation], slots: Mapping[str, Any], channel: str, rng: random.Random
+) -> Variation | None:
+    """Picks at random among the most specific of the variations that apply."""
+    fitting = [
+        variation
+        for variation in variations
+        if variation.channel in (None, channel)
+        and all(_same(slots.get(name), value) for name, value in variation.conditions)
+    ]
+    if not fitting:
+        return None
+    best = max(map(_specificity, fitting))
+    return rng.choice([variation for variation in fitting if _specificity(variation) == best])
+
+
+def _specificity(variation: Variation) -> tuple[bool, bool]:
+    return variation.channel is not None, bool(variation.conditions)
+
+
+def _same(actual: Any, wanted: Any) -> bool:
+    if isinstance(actual, str) and isinstance(wanted, str):
+        return actual.casefold() == wanted.casefold()
+    return bool(actual == wanted)
+
+
+def fill_message(content: Message, values: Mapping[str, Any]) -> Message:
+    return {
+        key: _fill(part, values) if key == "text" or key in RICH_PARTS else part
+        for key, part in content.items()
+    }
+
+
+def _fill(part: Any, values: Mapping[str, Any]) -> Any:
+    if isinstance(part, str):
+        return fill_text(part, values)
+    if isinstance(part, list):
+        return [_fill(item, values) for item in part]
+    if isinstance(part, dict):
+        return {key: _fill(item, values) for key, item in part.items()}
+    return part
+
+
+def fill_text(template: str, values: Mapping[str, Any]) -> str:
+    """Doubled braces stand for single ones. One unknown name leaves the whole text as it is."""
+    pieces: list[str] = []
+    open_braces: list[str] = []
+    position = 0
+    while brace := _BRACE.search(template, position):
+        at = brace.start()
+        pieces.append(template[position:at])
+        if placeholder := _PLACEHOLDER.match(template, at):
+            if placeholder[1] not in values:
+                return template
+            text = str(values[placeholder[1]])
+            # Inside the JSON of an /intent payload, a quote in the value must not end the string.
+            in_payload = template.startswith("/") and open_braces
+            pieces.append(json.dumps(text, ensure_ascii=False)[1:-1] if in_payload else text)
+            position = placeholder.end()
+            continue
+        doubled = template.startswith(brace[0] * 2, at)
+        if brace[0] == "{":
+            open_braces.append("{{" if doubled else "{")
+        elif open_braces and open_braces.pop() == "{":
+            doubled = False
+        pieces.append(brace[0])
+        position = at + (2 if doubled else 1)
+    return "".join(pieces) + template[position:]
+
+
+def utterance(message: Message) -> BotUttered:
+    text = message.get("text")
+    return BotUttered(
+        None if text is None else str(text),
+        {part: message.get(part) or None for part in RICH_PARTS},
+        metadata={k: v for k, v in message.items() if k != "text" and k not in RICH_PARTS},
+    )

@@ -1,0 +1,119 @@
+"""`assistant.Assistant`: the engine behind calls that simply block."""
+
+import asyncio
+import threading
+import uuid
+import weakref
+from collections.abc import Coroutine, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from assistant._errors import AssistantError
+from assistant._runtime.engine import Engine, check_message
+from assistant._runtime.wire import tracker_json
+
+Result = TypeVar("Result")
+
+
+class Assistant:
+    """A trained bot. Make one with `Assistant.load`. It may be called from any thread."""
+
+    def __init__(self, _engine: Engine, _channel: str = "python") -> None:
+        self._channel = _channel
+        self._engine = _engine
+        # A loop of its own, so that calls work the same inside a notebook or an async program.
+        self._loop = asyncio.new_event_loop()
+        thread = threading.Thread(target=_serve, args=(self._loop, _engine), daemon=True)
+        thread.start()
+        self._stop = weakref.finalize(self, _stop, self._loop, thread)
+
+    @classmethod
+    def load(
+        cls,
+        path: str | PathLike[str] = "models",
+        *,
+        endpoints: str | PathLike[str] | None = None,
+        actions: str | None = None,
+        seed: int | None = None,
+    ) -> Self:
+        """Opens a model archive, or the newest one in a folder or a project.
+
+        `endpoints` and `actions` are as for `assistant run`. With a `seed`, a conversation gets the
+        same wordings of its responses every time.
+        """
+        endpoints_path = None if endpoints is None else Path(endpoints)
+        return cls(Engine.load(Path(path), endpoints=endpoints_path, actions=actions, seed=seed))
+
+    def respond(self, text: str, sender: str = "default") -> list[dict[str, Any]]:
+        """Takes one turn of `sender`'s conversation. The replies are those of the REST webhook."""
+        return self.batch_respond([text], [sender])[0]
+
+    def batch_respond(
+        self, texts: Sequence[str], senders: Sequence[str] | None = None
+    ) -> list[list[dict[str, Any]]]:
+        """The replies to each text. Without `senders`, each text opens a conversation of its own.
+
+        Conversations run side by side; the turns of each run in the order given.
+        """
+        if isinstance(texts, str) or isinstance(senders, str):
+            raise TypeError("texts and senders are lists. For a single message, call respond().")
+        names = [uuid.uuid4().hex for _ in texts] if senders is None else senders
+        if len(names) != len(texts):
+            raise ValueError(f"Got {len(texts)} texts and {len(names)} senders. Give one for each.")
+        if not all(isinstance(item, str) for item in [*texts, *names]):
+            raise TypeError("Every text and sender must be a str.")
+        for text in texts:
+            check_message(text)
+
+        async def take_turns() -> list[list[dict[str, Any]]]:
+            pairs = zip(texts, names, strict=True)
+            return await asyncio.gather(*(self._engine.respond(*p, self._channel) for p in pairs))
+
+        return self._wait_for(take_turns())
+
+    def parse(self, text: str) -> dict[str, Any]:
+        """The intent and entities of `text`, as `/model/parse` gives them."""
+        return self._wait_for(self._engine.parse_batch([text]))[0]
+
+    def tracker(self, sender: str = "default") -> dict[str, Any]:
+        """`sender`'s slots and events, as `/conversations/<id>/tracker` gives them."""
+
+        async def read() -> dict[str, Any]:
+            async with self._engine.conversation(sender) as tracker:
+                return tracker_json(tracker)
+
+        return self._wait_for(read())
+
+    def close(self) -> None:
+        """Releases threads and connections. A `with` block, or the program's end, does it too."""
+        self._stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _wait_for(self, work: Coroutine[Any, Any, Result]) -> Result:
+        if not self._stop.alive:
+            work.close()
+            raise AssistantError("This Assistant is closed. Load it again.")
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+
+def _serve(loop: asyncio.AbstractEventLoop, engine: Engine) -> None:
+    loop.run_forever()
+    unfinished = asyncio.all_tasks(loop)
+    for task in unfinished:
+        task.cancel()
+    if unfinished:
+        loop.run_until_complete(asyncio.wait(unfinished))
+    loop.run_until_complete(engine.close())
+    loop.close()
+
+
+def _stop(loop: asyncio.AbstractEventLoop, thread: threading.Thread) -> None:
+    loop.call_soon_threadsafe(loop.stop)
+    if thread is not threading.current_thread():
+        thread.join()

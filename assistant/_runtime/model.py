@@ -1,0 +1,88 @@
+"""A model archive, opened and ready to use."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from assistant._archive import Archive, damaged, read_archive
+from assistant._dialogue import model as dialogue
+from assistant._dialogue.policies.ensemble import Ensemble
+from assistant._dialogue.policies.learned import LearnedPolicy, Network
+from assistant._dialogue.policies.memoization import MemoizationPolicy
+from assistant._dialogue.policies.prediction import Policy
+from assistant._dialogue.policies.reflexes import FallbackPolicy, TriggerPolicy
+from assistant._dialogue.policies.rules import RulePolicy
+from assistant._dialogue.two_stage import Doubt
+from assistant._nlu.interpreter import Interpreter
+from assistant._project.domain import Domain
+from assistant._runtime.custom_policy import CustomPolicy
+from assistant._runtime.intent_messages import parse_intent_message, unparsed
+from assistant._runtime.project_code import importable
+
+DOMAIN_FILE = "domain.json"
+DIALOGUE_FILE = "dialogue.json"
+NLU_PART = "nlu"
+POLICY_PART = "policy"
+
+
+@dataclass(frozen=True)
+class Model:
+    path: Path
+    domain: Domain
+    interpreter: Interpreter | None
+    ensemble: Ensemble | None
+    doubt: Doubt
+
+    @classmethod
+    def load(cls, path: Path, folder: Path) -> "Model":
+        """`folder` is where the classes that the config named are imported from."""
+        archive = read_archive(path)
+        try:
+            domain = msgspec.json.decode(archive.files[DOMAIN_FILE], type=Domain)
+            stored = archive.files.get(DIALOGUE_FILE)
+            learned = msgspec.json.decode(stored, type=dialogue.DialogueModel) if stored else None
+        except (KeyError, msgspec.DecodeError) as error:
+            raise damaged(path, str(error)) from None
+        with importable(folder):
+            interpreter = Interpreter.load(nlu) if (nlu := archive.part(NLU_PART)) else None
+            ensemble = Ensemble(learned, _policies(learned, archive)) if learned else None
+        return cls(path, domain, interpreter, ensemble, learned.doubt if learned else Doubt())
+
+    def parse_batch(self, texts: list[str]) -> list[dict[str, Any]]:
+        """Blocks while it computes; safe to call from any thread."""
+        results = [parse_intent_message(text, self.domain) for text in texts]
+        ordinary = [text for text, result in zip(texts, results, strict=True) if result is None]
+        parsed = iter(
+            self.interpreter.parse_batch(ordinary) if self.interpreter else map(unparsed, ordinary)
+        )
+        return [self._with_answers(result or next(parsed)) for result in results]
+
+    def _with_answers(self, parse_data: dict[str, Any]) -> dict[str, Any]:
+        for selection in parse_data.get("response_selector", {}).values():
+            if isinstance(selection, dict):
+                response = selection["response"]
+                variations = self.domain.responses.get(response["utter_action"], ())
+                response["responses"] = msgspec.to_builtins([v.content for v in variations])
+        return parse_data
+
+
+def _policies(model: dialogue.DialogueModel, archive: Archive) -> list[Policy]:
+    policies: list[Policy] = []
+    for settings in model.policies:
+        match settings:
+            case dialogue.MemoizationSettings():
+                policies.append(MemoizationPolicy(settings, model))
+            case dialogue.LearnedSettings() if files := archive.part(POLICY_PART):
+                network = Network(files["vocabulary.json"], files["weights.npz"])
+                policies.append(LearnedPolicy(settings, model, network))
+            case dialogue.RuleSettings():
+                policies.append(RulePolicy(settings, model))
+            case dialogue.TriggerSettings():
+                policies.append(TriggerPolicy(settings))
+            case dialogue.FallbackSettings():
+                policies.append(FallbackPolicy(settings))
+            case dialogue.CustomSettings():
+                policies.append(CustomPolicy(settings))
+    return policies
