@@ -22,7 +22,7 @@ slots:
     type: text
   location:
     type: text
-  # Set to "Springfield" while the bot waits to hear which one, so that "Illinois" is an answer.
+  # "Springfield" after a search there, so that "Illinois" alone can say which one is meant.
   shared_name:
     type: any
 
@@ -77,6 +77,12 @@ responses:
 
   utter_found_many:
     - text: "I found {found} in {place}. Here are the first {shown}:\n{facilities}"
+
+  utter_emergency_reminder:
+    - text: In an emergency, call 911.
+
+  utter_unknown_kind:
+    - text: Sorry, I have no list of those.
 
   utter_none_found:
     - text: I found no {kinds} in {place}. Try a larger town nearby, or another kind of facility.

@@ -24,18 +24,23 @@ class FacilitySearch(Action):
     def run(
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
     ) -> list[EventType]:
-        kind = Kind.named_in(str(tracker.get_slot("facility_type") or ""))
-        location = _location(tracker)
+        directory = current_directory()
+        wanted = str(tracker.get_slot("facility_type") or "")
+        kind = Kind.named_in(wanted)
+        location = _location(tracker, directory)
         if kind is None:
+            if wanted:
+                dispatcher.utter_message(response="utter_unknown_kind")
             dispatcher.utter_message(response="utter_ask_facility_type")
             return [SlotSet("facility_type", None)]
         if not location:
             dispatcher.utter_message(response="utter_ask_location")
             return [SlotSet("location", None)]
 
-        directory = current_directory()
         search = _Search(dispatcher, directory, kind)
         search.answer(location)
+        if kind is Kind.HOSPITAL:  # an emergency can be worded as an ordinary search
+            search.say("utter_emergency_reminder")
         if directory.problems and (directory.is_sample or kind not in directory.kinds):
             search.say("utter_data_problem", problems="\n".join(directory.problems))
         if directory.is_sample:
@@ -43,14 +48,16 @@ class FacilitySearch(Action):
         return [SlotSet("location", search.location), SlotSet("shared_name", search.shared_name)]
 
 
-def _location(tracker: Tracker) -> str:
+def _location(tracker: Tracker, directory: Directory) -> str:
     """The place asked about, joining a town and its state if they were given apart."""
     location = str(tracker.get_slot("location") or "").strip()
     if not state_code(location):
         return location
-    towns = [str(value) for value in tracker.get_latest_entity_values("location")][:-1]
-    town = towns[-1] if towns else tracker.get_slot("shared_name")
-    return f"{town}, {location}" if town else location
+    towns = list(tracker.get_latest_entity_values("location"))[:-1]
+    if not towns and not any(tracker.get_latest_entity_values("facility_type")):
+        towns = [tracker.get_slot("shared_name")]  # an answer to "Which Springfield?"
+    joined = (f"{town}, {location}" for town in towns if town)
+    return next((place for place in joined if directory.locate(place)), location)
 
 
 class _Search:
@@ -106,7 +113,7 @@ class _Search:
             return
         states = Counter(facility.state for facility in found)
         likeliest, count = states.most_common(1)[0]
-        if len(states) > 1:
+        if len({facility.state for facility in self._directory.within(Place(place.city))}) > 1:
             self.shared_name = name
         if count < OBVIOUS_SHARE * len(found):
             self.say("utter_ask_which_town", town=name, buttons=_town_buttons(name, states))

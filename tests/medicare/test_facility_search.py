@@ -9,6 +9,7 @@ from assistant.sdk._executor import ActionExecutor
 
 ROOT = Path(__file__).resolve().parents[2]
 RESPONSES = yaml.safe_load((ROOT / "domain.yml").read_text())["responses"]
+REMINDER = "In an emergency, call 911."
 
 # Invented facilities, under CMS's headers.
 HOSPITALS = """\
@@ -41,7 +42,9 @@ def data(tmp_path, monkeypatch):
 class Answer:
     def __init__(self, reply):
         messages = reply["responses"]
-        self.text = "\n".join(RESPONSES[m["response"]][0]["text"].format(**m) for m in messages)
+        texts = [RESPONSES[m["response"]][0]["text"].format(**m) for m in messages]
+        self.mentions_911 = REMINDER in texts
+        self.text = "\n".join(text for text in texts if text != REMINDER)
         self.buttons = [button for message in messages for button in message["buttons"]]
         self.slots = {event["name"]: event["value"] for event in reply["events"]}
 
@@ -89,6 +92,15 @@ def test_springfields_are_never_mixed(data, search):
             answer.text
             == "I found 1 hospital in Springfield, IL:\n- McKay VA Medical Ctr: 3 Oak Rd"
         )
+
+
+def test_a_state_that_lacks_the_last_town_is_a_new_search(data, search):
+    assert "Where in Kansas?" in search("Kansas", shared_name="Springfield").text
+
+
+def test_a_search_for_hospitals_mentions_911(data, search):
+    assert search("63101").mentions_911
+    assert not search("66002", kind="nursing home").mentions_911
 
 
 def test_zip_codes(data, search):
