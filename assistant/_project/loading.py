@@ -31,7 +31,12 @@ from assistant._project.readers.files import Files, identity
 from assistant._project.readers.generation import infer_generation
 from assistant._project.readers.story_tests import read_test_stories
 from assistant._project.readers.variables import with_variables
-from assistant._project.retrieval import old_retrieval_actions, rename_actions, settle_actions
+from assistant._project.retrieval import (
+    old_retrieval_actions,
+    rename_actions,
+    settle_actions,
+    with_unanswered_retrieval_actions,
+)
 from assistant._project.stories import Story
 from assistant._project.wording import without_repeats
 
@@ -67,7 +72,10 @@ def load_project(
             draft.unsure |= NAME_KINDS
         if "responses" in data.unsure:
             draft.unsure.add("action")
-        merge_responses(draft.domain.responses, data.responses, files.problems)
+        # As in Rasa, a response in the training data takes the place of the domain's.
+        responses = dict(data.responses)
+        merge_responses(responses, draft.domain.responses, files.problems)
+        draft.domain.responses.update(responses)
         renamed = old_retrieval_actions(draft.domain, even_if_declared=generation == 1)
         project = Project(
             Config(memoization_history=None if generation == 3 else 5)
@@ -127,7 +135,8 @@ def _checked_against_domain(
         check_coverage(project.nlu, project.domain, problems)
     domain = with_undeclared(project, draft.unsure, problems)
     check_domain(domain, draft.unsure, problems)
-    check_names((*project.stories, *project.rules), domain, draft.unsure, problems)
     if "action" not in draft.unsure:
         check_answers(project.nlu, domain, problems)
+    domain = with_unanswered_retrieval_actions(domain, project.nlu)
+    check_names((*project.stories, *project.rules), domain, draft.unsure, problems)
     return replace(project, domain=domain)

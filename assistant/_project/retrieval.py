@@ -1,10 +1,11 @@
-"""Brings Rasa 1.x's `respond_faq` into line with the later `utter_faq`."""
+"""The actions that answer retrieval intents: `utter_faq`, which was `respond_faq` in Rasa 1.x."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from assistant._project.domain import Domain
+from assistant._project.domain import CustomAction, Domain
+from assistant._project.nlu_data import NluData
 from assistant._project.stories import ActionStep, Rule, Story
 
 _Dialogue = TypeVar("_Dialogue", Story, Rule)
@@ -47,3 +48,13 @@ def settle_actions(domain: Domain, names: dict[str, str]) -> Domain:
         for name, intent in domain.intents.items()
     }
     return replace(domain, actions=actions, intents=intents)
+
+
+def with_unanswered_retrieval_actions(domain: Domain, nlu: NluData) -> Domain:
+    """Examples of `faq/hours` make `utter_faq` known, even before any answer is written."""
+    known = set(domain.action_names())
+    implied = {f"utter_{e.intent}": e.place for e in reversed(nlu.examples) if e.response_key}
+    added = {
+        name: CustomAction(name, place=at) for name, at in implied.items() if name not in known
+    }
+    return replace(domain, actions=domain.actions | added)

@@ -8,13 +8,13 @@ from assistant._project.readers.nodes import Node
 
 _CONTENT = ("text", "buttons", "image", "attachment", "custom", "elements", "quick_replies")
 _SELECTORS = ("channel", "condition", "id")
-_KEYS = (*_CONTENT, *_SELECTORS, "metadata", "button_type")
+VARIATION_KEYS = (*_CONTENT, *_SELECTORS, "metadata", "button_type")
 
 
 def read_responses(responses: Node) -> dict[str, tuple[Variation, ...]]:
     found = {}
     for name, listed in responses.entries("'responses'").items():
-        if name in _KEYS:
+        if name in VARIATION_KEYS:
             listed.lose(f"'{name}' is level with the names of responses. Indent it under one.")
             continue
         single = isinstance(listed.value, str) or any(key in listed for key in _CONTENT)
@@ -42,13 +42,13 @@ def _variation(item: Node, name: str) -> Variation | None:
             content[key] = [_button(button) for button in value.items(f"'{key}'")]
         else:
             content[key] = value.plain()
-    unknown = [key for key in entries if key not in _KEYS]
+    unknown = [key for key in entries if key not in VARIATION_KEYS]
     if not any(key in item for key in _CONTENT):
         advice = suggest(unknown[0] if unknown else "", _CONTENT, "Add 'text:', after the dash.")
         item.error(f"a variation of '{name}' has nothing to send. {advice}")
         return None
     for key in unknown:
-        advice = suggest(key, _KEYS, "Put what a channel needs under 'custom'.")
+        advice = suggest(key, VARIATION_KEYS, "Put what a channel needs under 'custom'.")
         entries[key].warn(f"unknown key '{key}' in a response may never reach the user. {advice}")
     return Variation(
         content,

@@ -1,0 +1,101 @@
+"""Spells out as 3.x slot mappings what auto-fill and forms used to do."""
+
+from dataclasses import replace
+
+from assistant._project.domain import (
+    DEACTIVATE_FORM,
+    DEACTIVATE_LOOP,
+    Domain,
+    EntityType,
+    Form,
+    MappingCondition,
+    Slot,
+    SlotMapping,
+    Variation,
+)
+from assistant._project.problems import Problems
+from assistant._project.project import Project
+from assistant._project.readers.responses import VARIATION_KEYS
+
+RENAMED_ACTIONS = {DEACTIVATE_FORM: DEACTIVATE_LOOP}
+
+
+def convert_domain(project: Project, notes: Problems) -> Domain:
+    domain = project.domain
+    slots, entities = dict(domain.slots), dict(domain.entities)
+    for form in domain.forms.values():
+        if form.filled_by == "action" and not form.required_slots:
+            notes.warn(
+                form.place,
+                f"form '{form.name}' stays a custom action, which runs here as it is. Rasa 3 has "
+                "no FormAction: for it, list 'required_slots' and write a FormValidationAction.",
+            )
+        for name, mappings in form.mappings.items():
+            slot = slots.get(name, Slot(name, "any", influence_conversation=False))
+            moved = tuple(_within(form, name, mapping) for mapping in mappings)
+            slots[name] = replace(slot, mappings=slot.mappings + moved)
+            entities |= {
+                m.entity: EntityType(m.entity)
+                for m in moved
+                if m.entity and m.entity not in entities
+            }
+    pretrained = _pretrained_entities(project)
+    for name, slot in slots.items():
+        if slot.auto_fill and name in pretrained:
+            entities.setdefault(name, EntityType(name, influence_conversation=False))
+        filling = _auto_fill(entities[name], project) if slot.auto_fill and name in entities else ()
+        slots[name] = replace(slot, auto_fill=False, mappings=slot.mappings + filling)
+    actions = [replace(a, name=RENAMED_ACTIONS.get(n, n)) for n, a in domain.actions.items()]
+    return replace(
+        domain,
+        intents={name: replace(intent, triggers=None) for name, intent in domain.intents.items()},
+        entities=entities,
+        slots=slots,
+        responses={
+            name: tuple(_variation(variation, notes) for variation in variations)
+            for name, variations in domain.responses.items()
+        },
+        actions={action.name: action for action in actions},
+        forms={name: _form(form) for name, form in domain.forms.items()},
+    )
+
+
+def _form(form: Form) -> Form:
+    filled_by = form.filled_by
+    return replace(
+        form, filled_by=filled_by if filled_by == "action" else "slot_mappings", mappings={}
+    )
+
+
+def _within(form: Form, slot: str, mapping: SlotMapping) -> SlotMapping:
+    """Entities and trigger intents filled a slot of the form even before it was asked for."""
+    any_time = mapping.type in ("from_entity", "from_trigger_intent")
+    return replace(mapping, conditions=(MappingCondition(form.name, None if any_time else slot),))
+
+
+def _auto_fill(entity: EntityType, project: Project) -> tuple[SlotMapping, ...]:
+    """Auto-fill took any role or group, whereas a mapping takes exactly one."""
+    labels: list[tuple[str | None, str | None]] = [(None, None)]
+    labels += [(role, None) for role in entity.roles] + [(None, group) for group in entity.groups]
+    for example in project.nlu.examples:
+        labels += [(e.role, e.group) for e in example.entities if e.entity == entity.name]
+    return tuple(
+        SlotMapping("from_entity", entity.name, role, group)
+        for role, group in dict.fromkeys(labels)
+    )
+
+
+def _pretrained_entities(project: Project) -> set[str]:
+    """What Duckling and spaCy find filled slots without being declared."""
+    lists = (component.options.get("dimensions") for component in project.config.pipeline)
+    return {str(name) for listed in lists if isinstance(listed, list) for name in listed}
+
+
+def _variation(variation: Variation, notes: Problems) -> Variation:
+    content = variation.content
+    for key in content:
+        if key not in VARIATION_KEYS or (key == "attachment" and isinstance(content[key], str)):
+            notes.warn(variation.place, f"Rasa 3 refuses this '{key}'. Move it under 'custom'.")
+    if "text" in content or content.get("custom"):
+        return variation
+    return replace(variation, content={"text": ""} | content)  # 3.x demands one of the two

@@ -1,0 +1,185 @@
+"""Converts a project's folder: writes its data again as 3.x YAML, and copies the rest."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from assistant._errors import AssistantError
+from assistant._project.conversion.domain import RENAMED_ACTIONS, convert_domain
+from assistant._project.conversion.layout import origins, texts_by_path
+from assistant._project.conversion.policies import convert_policies
+from assistant._project.loading import load_project, load_test_stories
+from assistant._project.problems import Place, Problem, Problems
+from assistant._project.readers.files import YAML_SUFFIXES, identity
+from assistant._project.readers.markdown_kinds import markdown_kind
+from assistant._project.readers.markdown_lines import read_lines
+from assistant._project.readers.source import open_source
+from assistant._project.retrieval import rename_actions
+from assistant._project.wording import without_repeats
+from assistant._project.writers.yaml_files import config_to_yaml, domain_to_yaml
+
+_NOT_COPIED = ("models", "results", "__pycache__", "node_modules")
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """Paths are relative to the new folder."""
+
+    written: tuple[Path, ...]
+    copied: tuple[Path, ...]
+    unconverted: tuple[Problem, ...]  # what was left out or changed, or needs work by hand
+    warnings: tuple[Problem, ...]  # from reading the old project; what they ignore is not written
+
+
+def convert_project(
+    source_folder: Path,
+    target_folder: Path,
+    *,
+    config: Path | None = None,
+    domain: Path | None = None,
+    data: Sequence[Path] = (),
+    tests: Sequence[Path] = (),
+) -> Conversion:
+    """Paths that are not given are looked for in their usual places in `source_folder`.
+
+    Raises AssistantError, and writes nothing, if the project has errors or the target is in use.
+    """
+    if not source_folder.is_dir():
+        raise AssistantError(f"{source_folder} is not a folder. Give the folder of the project.")
+    if target_folder.exists() and (not target_folder.is_dir() or any(target_folder.iterdir())):
+        raise AssistantError(f"{target_folder} already exists. Name a new or empty folder.")
+    config = config or _first(source_folder, "config.yml", "config.yaml")
+    domain = domain or _first(source_folder, "domain.yml", "domain.yaml", "domain")
+    data = data or [source_folder / "data"]
+    read, notes = Problems(), Problems()
+    old = load_project(
+        read, config=config, domain=domain, nlu=data, stories=data, expand_variables=False
+    )
+    if old.stories or old.rules:
+        domain = domain or source_folder / "domain.yml"
+        if not domain.exists():
+            read.error(Place(str(domain)), "cannot find the domain. Give its path with --domain.")
+    test_stories = load_test_stories(tests or _test_files(source_folder, data), old.domain, read)
+    read.raise_errors()
+
+    project = convert_policies(old, notes)
+    project = replace(
+        project,
+        domain=convert_domain(old, notes),
+        stories=rename_actions(project.stories, RENAMED_ACTIONS),
+        rules=rename_actions(project.rules, RENAMED_ACTIONS),
+    )
+    test_stories = rename_actions(test_stories, RENAMED_ACTIONS)
+    texts, own_responses = texts_by_path(project, test_stories, data, domain, notes)
+    if domain is not None:
+        texts[Path("domain.yml")] = domain_to_yaml(replace(project.domain, responses=own_responses))
+    if config is not None:
+        name = re.sub(r"[^\w-]+", "-", source_folder.resolve().name)
+        texts[Path("config.yml")] = config_to_yaml(project.config, name)
+
+    used = {identity(path) for path in (*origins(old, test_stories), config, domain) if path}
+    rest = [p for p in _other_files(source_folder, used, target_folder, notes) if p not in texts]
+    _write_folder(target_folder, texts, source_folder, rest)
+    _check_result(target_folder, texts, notes)
+    unconverted = without_repeats(notes.errors + notes.warnings)
+    return Conversion(tuple(sorted(texts)), tuple(rest), tuple(unconverted), tuple(read.warnings))
+
+
+def _first(folder: Path, *names: str) -> Path | None:
+    return next((folder / name for name in names if (folder / name).exists()), None)
+
+
+def _kind(path: Path) -> str:
+    """What a file of Markdown or YAML holds, as far as conversion cares."""
+    if path.suffix.lower() not in (".md", *YAML_SUFFIXES):
+        return "other"
+    source = open_source(path, Problems())
+    if path.suffix.lower() == ".md":
+        return markdown_kind(read_lines(source), path.name)
+    if not re.search("(?m)^stories:", source.text):
+        return "other"
+    return "test stories" if path.name.startswith("test_") else "yaml stories"
+
+
+def _test_files(folder: Path, data: Sequence[Path]) -> list[Path]:
+    """Test stories wherever they are, and any stories that are kept in a folder of tests."""
+    found = []
+    training = [identity(path) for path in data]
+    for path in _walk(folder, ()):
+        kind = _kind(folder / path)
+        trained_on = any(identity(folder / path).is_relative_to(top) for top in training)
+        among_tests = path.parts[0].startswith(("test", "e2e")) and not trained_on
+        if kind == "test stories" or (kind.endswith("stories") and among_tests):
+            found.append(folder / path)
+    return found
+
+
+def _walk(folder: Path, skipped: Iterable[Path]) -> Iterator[Path]:
+    """The project's own files and links: nothing hidden, trained or installed."""
+    for parent, folders, names in os.walk(folder):
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not name.startswith(".")
+            and not (name in _NOT_COPIED and (Path(parent) == folder or name == "__pycache__"))
+            and not Path(parent, name, "pyvenv.cfg").exists()
+            and identity(Path(parent, name)) not in skipped
+        )
+        for name in sorted(names + links):
+            path = Path(parent, name)
+            if not name.startswith(".") and (path.is_file() or path.is_symlink()):
+                yield path.relative_to(folder)
+
+
+def _other_files(folder: Path, used: set[Path], target: Path, notes: Problems) -> Iterator[Path]:
+    for path in _walk(folder, {identity(target)}):
+        key = identity(folder / path)
+        # A link to a folder that was converted would lead the new files back into the old one.
+        if key in used or (key.is_dir() and any(file.is_relative_to(key) for file in used)):
+            continue
+        if path.suffix == ".md" and _kind(folder / path) != "other":
+            notes.warn(
+                Place(str(folder / path)),
+                "this Markdown data was copied as it is. To convert it, name it with --data.",
+            )
+        yield path
+
+
+def _write_folder(target: Path, texts: dict[Path, str], source: Path, rest: list[Path]) -> None:
+    """The new folder appears whole or not at all."""
+    try:
+        target.absolute().parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.absolute().parent, prefix=".") as scratch:
+            draft = Path(scratch, "project")
+            draft.mkdir()
+            for path in (*texts, *rest):
+                (draft / path).parent.mkdir(parents=True, exist_ok=True)
+                if path in texts:
+                    (draft / path).write_text(texts[path], encoding="utf-8")
+                else:
+                    shutil.copy2(source / path, draft / path, follow_symlinks=False)
+            if target.exists():
+                target.rmdir()
+            draft.rename(target)
+    except OSError as error:
+        raise AssistantError(
+            f"Cannot write {target}: {error}. Check the permissions, or name another folder."
+        ) from None
+
+
+def _check_result(target: Path, texts: dict[Path, str], notes: Problems) -> None:
+    """Reads the new project, so that whatever it still lacks is told now."""
+    config, domain = (
+        target / n if Path(n) in texts else None for n in ("config.yml", "domain.yml")
+    )
+    data = [target / "data"] if (target / "data").exists() else []
+    again = Problems()
+    load_project(
+        again, config=config, domain=domain, nlu=data, stories=data, expand_variables=False
+    )
+    notes.errors += again.errors

@@ -1,0 +1,62 @@
+"""Marks entities in a sentence."""
+
+import json
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+
+from assistant._project.nlu_data import Annotation
+from assistant._project.problems import Place, Problems
+from assistant._project.readers.annotations import read_annotated
+from assistant._project.readers.source import Source
+from assistant._project.stories import StoryEntity, UserStep
+
+
+def annotated(text: str, entities: Iterable[Annotation], place: Place, problems: Problems) -> str:
+    ordered = tuple(sorted(entities, key=lambda entity: (entity.start, entity.end)))
+    written, position = "", 0
+    for (start, end), same_span in groupby(ordered, lambda entity: (entity.start, entity.end)):
+        words = text[start:end]
+        if start >= position and "[" not in words and "]" not in words:
+            written += f"{text[position:start]}[{words}]{_labels(words, list(same_span))}"
+            position = end
+    written += text[position:]
+    if read_annotated(written, Source(Path(), Problems()), 0) != (text, ordered):
+        problems.warn(
+            place,
+            "the entities of this sentence cannot be written exactly, since they overlap or "
+            "the text has square brackets. Check it in the new file.",
+        )
+    return written
+
+
+def spoken(step: UserStep, problems: Problems) -> tuple[str, list[StoryEntity]]:
+    """The user's words with their markup, and the entities that those words do not give."""
+    if step.text and step.text.startswith("/"):
+        return step.text, list(step.entities)
+    marked = [
+        Annotation(e.entity, e.start, e.end, e.value, e.role, e.group)
+        for e in step.entities
+        if e.start is not None and e.end is not None
+    ]
+    others = [entity for entity in step.entities if entity.start is None]
+    return annotated(step.text or "", marked, step.place, problems), others
+
+
+def _labels(words: str, entities: list[Annotation]) -> str:
+    labels = []
+    for entity in entities:
+        value = None if entity.value == words else entity.value
+        label = {
+            "entity": entity.entity,
+            "role": entity.role,
+            "group": entity.group,
+            "value": value,
+        }
+        labels.append({key: item for key, item in label.items() if item is not None})
+    if len(labels) > 1:
+        return json.dumps(labels, ensure_ascii=False)
+    if len(labels[0]) == 1 and not re.search("[:()]", entities[0].entity):
+        return f"({entities[0].entity})"
+    return json.dumps(labels[0], ensure_ascii=False)

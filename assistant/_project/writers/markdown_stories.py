@@ -1,0 +1,82 @@
+"""Stories and test stories as Markdown."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from assistant._project.problems import Problems
+from assistant._project.stories import (
+    ActionStep,
+    Checkpoint,
+    Choice,
+    EventStep,
+    LoopStep,
+    SlotStep,
+    Step,
+    Story,
+    UserStep,
+)
+from assistant._project.writers.annotations import spoken
+from assistant._project.writers.markdown_text import inline_json, one_line
+
+
+def stories_to_markdown(stories: Iterable[Story], problems: Problems) -> str:
+    """Steps that have the user's words are written as in a test story."""
+    blocks = []
+    for story in stories:
+        lines = [f"## {story.name}", *(_line(step, problems) for step in story.steps)]
+        blocks.append(
+            "".join(f"{one_line(line, story.place, problems)}\n" for line in lines if line)
+        )
+    return "\n".join(blocks)
+
+
+def _line(step: Step, problems: Problems) -> str:
+    match step:
+        case UserStep():
+            return f"* {_message(step, problems)}"
+        case ActionStep():
+            return f"  - {step.name}"
+        case SlotStep():
+            return f"  - slot{_slots([step], problems)}"
+        case LoopStep():
+            return f"  - form{inline_json({'name': step.name})}"
+        case EventStep():
+            return f"  - {step.event}{inline_json(step.fields)}"
+        case Checkpoint():
+            return f"> {step.name}{_slots(step.conditions, problems)}"
+        case Choice():
+            return _choice(step, problems)
+
+
+def _choice(choice: Choice, problems: Problems) -> str:
+    said = [step for option in choice.options for step in option if isinstance(step, UserStep)]
+    if len(said) < len(choice.options) or any(step.text for step in said):
+        problems.warn(
+            choice.place,
+            "in Markdown, OR only joins plain intents: the rest is left out. Use YAML.",
+        )
+    options = (UserStep(s.intent, s.entities, place=s.place) for s in said)
+    return "* " + " OR ".join(_message(step, problems) for step in options) if said else ""
+
+
+def _message(step: UserStep, problems: Problems) -> str:
+    words, listed = spoken(step, problems) if step.text else ("", list(step.entities))
+    if any(entity.role or entity.group for entity in listed):
+        problems.warn(step.place, "Markdown stories cannot hold roles or groups. Use YAML.")
+    gathered: dict[str, list[Any]] = {}
+    for entity in listed:
+        gathered.setdefault(entity.entity, []).append(entity.value)
+    values = {
+        name: found[0] if len(found) == 1 and not isinstance(found[0], list) else found
+        for name, found in gathered.items()
+    }
+    return f"{step.intent}{inline_json(values)}" + (f": {words}" if words else "")
+
+
+def _slots(steps: Iterable[SlotStep], problems: Problems) -> str:
+    values = {}
+    for step in steps:
+        values[step.name] = "filled" if step.bare else step.value
+        if step.bare:
+            problems.warn(step.place, "Markdown needs a value for a slot, so 'filled' was written.")
+    return inline_json(values)

@@ -1,0 +1,62 @@
+"""Whole files of 3.x YAML. What YAML cannot hold is left out with a warning in `problems`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from assistant._project.config import Component, Config
+from assistant._project.domain import Domain, Variation
+from assistant._project.nlu_data import NluData
+from assistant._project.problems import Problems
+from assistant._project.stories import Rule, Story
+from assistant._project.writers.nlu import nlu_items
+from assistant._project.writers.yaml_domain import domain_sections, responses_section
+from assistant._project.writers.yaml_stories import rule_item, story_item
+from assistant._project.writers.yaml_text import VERSION, Verbatim, document
+
+
+def data_to_yaml(
+    problems: Problems,
+    *,
+    nlu: NluData | None = None,
+    stories: Iterable[Story] = (),
+    rules: Iterable[Rule] = (),
+    responses: dict[str, tuple[Variation, ...]] | None = None,
+) -> str:
+    """A file of training data. Stories that have the user's words are written as test stories."""
+    return document(
+        {
+            "version": VERSION,
+            "nlu": nlu and nlu_items(nlu, problems),
+            "stories": [story_item(story, problems) for story in stories],
+            "rules": [rule_item(rule, problems) for rule in rules],
+            "responses": responses_section(responses or {}),
+        }
+    )
+
+
+def domain_to_yaml(domain: Domain) -> str:
+    return document({"version": VERSION} | domain_sections(domain))
+
+
+def config_to_yaml(config: Config, assistant_id: str | None = None) -> str:
+    sections = {
+        "recipe": "default.v1",
+        "assistant_id": assistant_id,
+        "language": config.language,
+        "random_seed": config.random_seed,
+        "pipeline": [*map(_component, config.pipeline)],
+        "policies": [*map(_component, config.policies)],
+    }
+    return document(_verbatim(sections))
+
+
+def _component(component: Component) -> dict[str, Any]:
+    return {"name": component.name} | component.options
+
+
+def _verbatim(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _verbatim(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_verbatim, value)]
+    return Verbatim(value) if isinstance(value, str) else value
