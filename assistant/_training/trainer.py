@@ -69,10 +69,9 @@ class _Builder:
         fingerprint = _fingerprint(data, plan)
         if self._reuse(NLU_PART, fingerprint, "Understanding"):
             return
-        with self._progress.stage("Learned intents and entities"):
-            from assistant._training.nlu.trainer import train_nlu
+        from assistant._training.nlu.trainer import train_nlu
 
-            trained = train_nlu(data, plan, self._progress)
+        trained = train_nlu(data, plan, self._progress)
         self._add(NLU_PART, trained.files, "" if trained.degraded else fingerprint)
 
     def add_dialogue(self, model: DialogueModel, augmentation: int) -> None:
@@ -84,7 +83,7 @@ class _Builder:
         fingerprint = _fingerprint(model.graph.states, shape, settings, augmentation)
         if self._reuse(POLICY_PART, fingerprint, "The learned policy"):
             return
-        with self._progress.stage("Learned from the stories"):
+        with self._progress.stage("Learned policy"):
             from assistant._training.dialogue.learned import train_learned_policy
 
             files = train_learned_policy(model.graph, settings, augmentation, self._progress)

@@ -1,7 +1,6 @@
 """Trains the learned policy's network."""
 
 import io
-import math
 import random
 from collections.abc import Iterator
 
@@ -20,6 +19,7 @@ from assistant._training.dialogue.conversations import (
     Variations,
     story_conversations,
 )
+from assistant._training.fitting import AdamW, repeatable
 from assistant._training.progress import Progress
 
 _WIDTH = 128
@@ -61,8 +61,7 @@ def train_learned_policy(
     repeats = max(1, len(variations) // len(stories))
     sequences = [_encode(story, vocabulary) for story in stories] * repeats
     sequences += [_encode(variation, vocabulary) for variation in variations]
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(settings.seed)
+    with repeatable(settings.seed):
         network = PolicyNetwork(len(vocabulary.features), len(vocabulary.actions))
         story_states = sum(map(len, stories))
         updates = _LEAST_UPDATES + _EPOCHS * story_states // _STATES_PER_BATCH
@@ -91,10 +90,15 @@ def _batches(sequences: list[_Sequence], window: int, rng: random.Random) -> Ite
             for cut in range(start, len(actions), window):
                 span = slice(max(cut, 0), cut + window)
                 pieces.append((states[span], actions[span]))
-        rng.shuffle(pieces)
-        size = math.ceil(_STATES_PER_BATCH * len(pieces) / sum(len(a) for _, a in pieces))
-        for first in range(0, len(pieces), size):
-            batch = pieces[first : first + size]
+        # Pieces of like length share a batch, so that little of it is padding.
+        pieces.sort(key=lambda piece: len(piece[1]) * rng.uniform(0.7, 1.3))
+        groups: list[list[_Sequence]] = [[]]
+        for piece in pieces:
+            if len(groups[-1]) * len(piece[1]) >= _STATES_PER_BATCH:
+                groups.append([])
+            groups[-1].append(piece)
+        rng.shuffle(groups)
+        for batch in groups:
             yield (
                 pad_sequence([states for states, _ in batch], batch_first=True),
                 pad_sequence([a for _, a in batch], batch_first=True, padding_value=_UNTAUGHT),
@@ -104,14 +108,10 @@ def _batches(sequences: list[_Sequence], window: int, rng: random.Random) -> Ite
 def _fit(
     network: PolicyNetwork, batches: Iterator[_Sequence], updates: int, progress: Progress
 ) -> None:
-    optimizer = torch.optim.AdamW(network.parameters(), _LEARNING_RATE)
+    optimizer = AdamW(network, max_norm=1.0)
     for update in progress.track(range(updates), "Learning from the stories"):
-        optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - update / updates)
         states, actions = next(batches)
         scores = network(states).flatten(0, 1)
         loss = nn.functional.cross_entropy(scores, actions.flatten(), reduction="sum")
-        optimizer.zero_grad()
-        torch.autograd.backward(loss / _STATES_PER_BATCH)
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
+        optimizer.descend(loss / _STATES_PER_BATCH, _LEARNING_RATE * (1 - update / updates))
     network.eval()
