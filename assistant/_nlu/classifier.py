@@ -29,17 +29,21 @@ class Calibration(msgspec.Struct, frozen=True):
     """Turns scores into confidences. What they lack to 1 is the chance that no label fits."""
 
     sharpness: float
-    # The log-odds that some label fits are linear in `evidence`, with these weights.
-    scope: tuple[float, ...]
+    # The log-odds that some label fits: a bias, and weights for the best score and for the cosines
+    # with the nearest example.
+    bias: float
+    score_weight: float
+    dense_weight: float
+    sparse_weight: float
 
-    def __call__(self, scores: Array, dense: Array, sparse: Array) -> Array:
-        odds = float(np.dot(self.scope, evidence(scores, dense, sparse)))
-        confidences: Array = softmax(self.sharpness * scores) / (1 + np.exp(-odds))
-        return confidences
+    def shares(self, scores: Array) -> Array:
+        """The chance of each label, given that one fits. A lead counts more among low scores."""
+        return softmax(self.sharpness * scores / max(scores.max(), 0.02) ** 0.65)
 
-
-def evidence(scores: Array, dense: Array, sparse: Array) -> list[float]:
-    return [1.0, scores.max(), dense.max(), sparse.max()]
+    def in_scope(self, scores: Array, dense: Array, sparse: Array) -> float:
+        odds = self.bias + self.score_weight * scores.max()
+        odds += self.dense_weight * dense.max() + self.sparse_weight * sparse.max()
+        return float(1 / (1 + np.exp(-odds)))
 
 
 class Description(msgspec.Struct, frozen=True):
@@ -81,15 +85,15 @@ class Classifier:
 
     def rank(self, message: Message) -> list[tuple[str, float]]:
         """Every label with its confidence, best first."""
-        about = self._about
+        about, calibration = self._about, self._about.calibration
         dense, sparse = self.cosines(message)
         scores = self.scores(dense, sparse).astype(np.float64)
         keys = exact_keys(message, about.words)
         if exact := next(filter(None, map(about.exact.get, keys)), None):
             confidences = np.zeros_like(scores)
-            confidences[exact] = softmax(about.calibration.sharpness * scores[exact])
+            confidences[exact] = calibration.shares(scores[exact])
         else:
-            confidences = about.calibration(scores, dense, sparse)
+            confidences = calibration.shares(scores) * calibration.in_scope(scores, dense, sparse)
         order = np.lexsort((-scores, -confidences))
         return [(about.labels[index], float(confidences[index])) for index in order]
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import msgspec
 import numpy as np
@@ -13,30 +12,16 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from assistant._nlu.classifier import (
     ARRAYS,
     DESCRIPTION,
-    Calibration,
     Description,
-    Kernel,
     exact_keys,
 )
 from assistant._nlu.files import Array, pack_arrays
 from assistant._nlu.message import Message
 from assistant._nlu.settings import WordOptions
 from assistant._nlu.sparse import Analyzer
+from assistant._training.nlu.recipes import Recipe
 
 _BLOCK = 2048  # rows of the kernel matrix in memory at once
-
-
-@dataclass(frozen=True)
-class Recipe:
-    kernel: Kernel
-    ridge: float
-    calibration: Calibration
-    max_centres: int = 4000  # beyond so many examples the cost grows linearly
-
-
-ENCODER_FIRST = Recipe(Kernel(1.0, 0.3, 1.0), 0.1, Calibration(12.0, (-6.0, 8.0, 8.0, 0.0)))
-SPELLING_FIRST = Recipe(Kernel(0.3, 1.0, 1.0), 0.1, Calibration(10.0, (-3.0, 8.0, 0.0, 5.0)))
-SPELLING_ONLY = Recipe(Kernel(0.0, 1.0, 1.0), 0.1, Calibration(10.0, (-3.0, 8.0, 0.0, 5.0)))
 
 
 def train_classifier(
@@ -71,7 +56,7 @@ def train_classifier(
         word_terms,
         run_terms,
         recipe.kernel,
-        recipe.calibration,
+        recipe.calibration_for(len(names), len(messages)),
     )
     arrays = {
         "word_idf": word_idf,

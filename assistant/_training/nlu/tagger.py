@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import msgspec
@@ -18,6 +17,7 @@ from assistant._nlu.message import Message
 from assistant._nlu.tagger import ATTRIBUTES, OUTSIDE, Vocabulary
 from assistant._nlu.tokens import covering
 from assistant._project.nlu_data import Annotation
+from assistant._training.fitting import AdamW, repeatable
 from assistant._training.nlu.network import TaggerNetwork
 from assistant._training.progress import Progress
 
@@ -30,9 +30,10 @@ _MAX_STEPS = 2500  # unless two epochs take more
 _LEARNING_RATE = 8e-3
 _MAX_TRAITS = 30_000
 _UNSCORED = -100
-# How often training hides a word's spelling, or a message's capitals, so as not to rely on them.
+# How often training hides a word's spelling, shape or vector, or a message's capitals.
 _HIDE_SPELLING = 0.3
 _HIDE_SHAPE = 0.1
+_HIDE_MEANING = 0.1
 _LOWERCASE = 0.35
 
 
@@ -66,14 +67,12 @@ def fit(
     chance = np.random.default_rng(seed)
     batches = _batches(rows, chance)
     sizes = vocabulary.output_sizes
-    with _repeatable(seed):
+    with repeatable(seed):
         network = TaggerNetwork(
             rows[0].vectors.shape[1], rows[0].flags.shape[1], len(vocabulary.traits), sum(sizes)
         )
-        optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+        optimizer = AdamW(network, max_norm=5.0, weight_decay=0.05)
         for step in progress.track(range(steps), "entities"):
-            warmed, left = (step + 1) / 20, 2 * (1 - step / steps)
-            optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(warmed, left, 1)
             *inputs, targets = _collate(next(batches), chance)
             heads = network(*inputs).flatten(0, 1).split(sizes, dim=1)
             wanted = targets.flatten(0, 1).unbind(dim=1)
@@ -81,24 +80,10 @@ def fit(
                 cross_entropy(logits, column, ignore_index=_UNSCORED, reduction="sum")
                 for logits, column in zip(heads, wanted, strict=True)
             ]
-            optimizer.zero_grad()
-            torch.autograd.backward(torch.stack(losses).sum() / _BATCH)
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-            optimizer.step()
+            warmed, left = (step + 1) / 20, 2 * (1 - step / steps)
+            rate = _LEARNING_RATE * min(warmed, left, 1)
+            optimizer.descend(torch.stack(losses).sum() / _BATCH, rate)
     return network.eval(), vocabulary
-
-
-@contextmanager
-def _repeatable(seed: int) -> Iterator[None]:
-    """One thread, since sums differ with their number; the caller's torch is left as it was."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def _vocabulary(samples: Sequence[Tagged]) -> Vocabulary:
@@ -163,8 +148,10 @@ def _collate(rows: list[_Row], chance: np.random.Generator) -> list[Tensor]:
     )
     traits[chance.random(traits.shape[:2]) < _HIDE_SPELLING, :3] = 0
     traits[chance.random(traits.shape[:2]) < _HIDE_SHAPE, 3] = 0
+    vectors = _padded([row.vectors for row in rows])
+    vectors[chance.random(traits.shape[:2]) < _HIDE_MEANING] = 0
     return [
-        torch.from_numpy(_padded([row.vectors for row in rows])).float(),
+        torch.from_numpy(vectors).float(),
         torch.from_numpy(_padded([row.flags for row in rows])),
         torch.from_numpy(traits),
         torch.tensor([len(row.targets) for row in rows]),

@@ -16,9 +16,9 @@ from assistant._nlu.message import MAX_CHARACTERS, Featurizer, Message
 from assistant._nlu.patterns import PATTERNS, Patterns
 from assistant._nlu.tokens import tokenize, without_surrogates
 from assistant._project.nlu_data import Example, NluData
-from assistant._training.nlu import tables
+from assistant._training.nlu import recipes, tables
 from assistant._training.nlu.annotations import remember_annotations
-from assistant._training.nlu.augment import augment
+from assistant._training.nlu.augment import Augmenter
 from assistant._training.nlu.download import fetch_encoder
 from assistant._training.nlu.plan import NluPlan
 from assistant._training.progress import Progress
@@ -95,35 +95,36 @@ class _Trainer:
         self._encoder_files = files
         return encoder
 
-    def _read(self, examples: Sequence[Example]) -> list[Message]:
+    def _read(self, texts: Sequence[str]) -> list[Message]:
         if self._featurizer is None:
             self._featurizer = Featurizer(self._load_encoder(), self._patterns)
-        texts = list(dict.fromkeys(e.text for e in examples if e.text not in self._messages))
+        new = [text for text in dict.fromkeys(texts) if text not in self._messages]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
-            messages = pool.map(self._featurizer.read, texts)
-            for text in self._progress.track(texts, "encoding"):
+            messages = pool.map(self._featurizer.read, new)
+            for text in self._progress.track(new, "encoding"):
                 self._messages[text] = next(messages)
-        return [self._messages[example.text] for example in examples]
+        return [self._messages[text] for text in texts]
 
     def _classifier(self, examples: Sequence[Example], labels: list[str]) -> dict[str, bytes]:
         from assistant._training.nlu import classifier  # scikit-learn is slow to import
 
-        messages = self._read(examples)
+        messages = self._read([example.text for example in examples])
         if self._plan.encoder is None or not self._encoder_files:
-            recipe = classifier.SPELLING_ONLY
+            recipe = recipes.SPELLING_ONLY
         elif self._plan.encoder.knows_language:
-            recipe = classifier.ENCODER_FIRST
+            recipe = recipes.ENCODER_FIRST
         else:
-            recipe = classifier.SPELLING_FIRST
+            recipe = recipes.SPELLING_FIRST
         return classifier.train_classifier(messages, labels, self._plan.words, recipe, self._seed)
 
     def intents(self, step: settings.Intents) -> StepFiles:
         examples = [example for example in self._data.examples if example.intent]
         if not examples:
             return None
-        labels = [str(example.intent) for example in examples]
-        with self._progress.stage(f"Intents: {len(set(labels))}, from {len(labels):,} examples"):
-            return self._classifier(examples, labels)
+        count = len({example.intent for example in examples})
+        with self._progress.stage(f"Intents: {count}, from {len(examples):,} examples"):
+            examples += Augmenter(self._data, self._seed, self._read).for_intents()
+            return self._classifier(examples, [str(example.intent) for example in examples])
 
     def keywords(self, step: settings.Keywords) -> StepFiles:
         found = tables.keywords(self._data.examples, step.case_sensitive, self._progress)
@@ -151,8 +152,8 @@ class _Trainer:
 
             seed = self._seed if step.seed is None else step.seed % 2**32
             written = self._data.examples
-            examples = [*written, *augment(written, self._data, seed)]
-            read = zip(self._read(examples), examples, strict=True)
+            examples = [*written, *Augmenter(self._data, seed, self._read).for_entities()]
+            read = zip(self._read([example.text for example in examples]), examples, strict=True)
             samples = [(message, example.entities) for message, example in read if message.tokens]
             files = train_tagger(samples, seed, self._progress)
             remembered = remember_annotations(written, self._progress)
