@@ -13,13 +13,16 @@ VARIATION_KEYS = (*_CONTENT, *_SELECTORS, "metadata", "button_type")
 
 def read_responses(responses: Node) -> dict[str, tuple[Variation, ...]]:
     found = {}
-    for name, listed in responses.entries("'responses'").items():
+    losses = responses.source.losses
+    entries = responses.entries("'responses'")
+    intact = responses.source.losses == losses  # or else a variation may have slipped out
+    for name, listed in entries.items():
         if name in VARIATION_KEYS:
             listed.lose(f"'{name}' is level with the names of responses. Indent it under one.")
             continue
         single = isinstance(listed.value, str) or any(key in listed for key in _CONTENT)
         items = [listed] if single else listed.items(f"response '{name}'")
-        if not listed.value:
+        if intact and not listed.value:
             listed.error(f"response '{name}' is empty. Add a line such as '- text: Hello'.")
         found[name] = tuple(filter(None, (_variation(item, name) for item in items)))
     return found

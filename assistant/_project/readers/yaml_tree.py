@@ -33,6 +33,7 @@ _STRUCTURE = re.compile(
     rf"(?m)^{_GAP}*+(?:-{_GAP}++)*+(?:[\w/.-]++:{_GAP}++)?|(?<!{_GAP}){_GAP}++$"
 )
 _INDENT = re.compile(r"(?m)^[ \t]*+(?:-[ \t]++)*+")
+_TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING}. Flatten them."
 
 
 class _RefusedError(Exception):
@@ -93,6 +94,8 @@ def _explain(error: yaml.YAMLError, text: str) -> tuple[int, str]:
     problem, context = error.problem or "", error.context or ""
     lines = text.split("\n")
     line = min(error.problem_mark.line + 1, len(lines))
+    if "nesting depth" in problem:  # libyaml looks ahead, and may meet its own limit before ours
+        return line, _TOO_DEEP
     began = error.context_mark.line + 1 if error.context_mark else line
     if "simple key" in context or ("quoted scalar" in context and "escape" not in problem):
         line = min(began, len(lines))
@@ -196,9 +199,7 @@ class _Builder:
 
     def _check_depth(self, height: int, line: int) -> None:
         if len(self._open) + height > MAX_NESTING:
-            raise _RefusedError(
-                line, f"values are nested deeper than the limit of {MAX_NESTING}. Flatten them."
-            )
+            raise _RefusedError(line, _TOO_DEEP)
 
     def _add(self, node: Node, height: int) -> None:
         if not self._open:

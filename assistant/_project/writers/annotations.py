@@ -1,6 +1,5 @@
 """Marks entities in a sentence."""
 
-import json
 import re
 from collections.abc import Iterable
 from itertools import groupby
@@ -11,6 +10,7 @@ from assistant._project.problems import Place, Problems
 from assistant._project.readers.annotations import read_annotated
 from assistant._project.readers.source import Source
 from assistant._project.stories import StoryEntity, UserStep
+from assistant._project.writers.markdown_text import inline_json
 
 
 def annotated(text: str, entities: Iterable[Annotation], place: Place, problems: Problems) -> str:
@@ -56,7 +56,7 @@ def _labels(words: str, entities: list[Annotation]) -> str:
         }
         labels.append({key: item for key, item in label.items() if item is not None})
     if len(labels) > 1:
-        return json.dumps(labels, ensure_ascii=False)
+        return inline_json(labels)
     if len(labels[0]) == 1 and not re.search("[:()]", entities[0].entity):
         return f"({entities[0].entity})"
-    return json.dumps(labels[0], ensure_ascii=False)
+    return inline_json(labels[0])

@@ -16,7 +16,7 @@ def one_line(text: str, place: Place, problems: Problems) -> str:
     return safe
 
 
-def inline_json(values: dict[str, Any]) -> str:
+def inline_json(values: dict[str, Any] | list[dict[str, Any]]) -> str:
     text = json.dumps(values, ensure_ascii=False).replace("<!--", "\\u003c!--") if values else ""
     # The readers take an odd space or an invisible character for a space, unless it is escaped.
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)

@@ -1,0 +1,89 @@
+"""Files as people save them, and files that go beyond the limits."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from assistant._project.readers.limits import MAX_FILE_BYTES
+
+CLEAN = {
+    "domain.yml": 'intents:\n  - café\nresponses:\n  utter_hi:\n    - text: "Olé 😀"\n',
+    "data/nlu.yml": "nlu:\n- intent: café\n  examples: |\n    - un café 😀\n",
+    "data/nlu.md": "## intent:café\n- deux cafés 😀\n",
+    "data/stories.md": "## a\n* café\n  - utter_hi\n",
+}
+SAVED = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "no-break spaces": lambda text: re.sub(' (?!😀")', "\xa0", text).encode(),
+    "escaped halves": lambda text: text.replace("😀", r"\ud83d\ude00").encode(),
+    "escaped whole": lambda text: text.replace("😀", r"\U0001F600").encode(),
+    "tabs": lambda text: text.replace("  ", "\t").encode(),
+    "windows-1252": lambda text: text.replace("😀", r"\U0001F600").encode("cp1252"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_however_it_was_saved_it_reads_the_same(load, way):
+    clean = load(CLEAN)
+    saved = load({name: SAVED[way](text) for name, text in CLEAN.items()})
+    assert saved.project == clean.project
+    assert saved.stories[0].steps[1].place.line == 3
+    assert saved.errors == []
+    assert bool(saved.warnings) == (way in ("tabs", "windows-1252"))
+
+
+def test_a_no_break_space_within_a_response_is_kept(load):
+    bot = load({"domain.yml": "responses:\n  utter_a:\n  - text: Ça va\xa0?"})
+    assert bot.domain.responses["utter_a"][0].content == {"text": "Ça va\xa0?"}
+
+
+def test_tags_run_no_code(load):
+    bot = load({"domain.yml": "intents: !!python/object/apply:os.mkdir [ran]"})
+    assert "tags are not run" in bot.errors[0]
+    assert not Path("ran").exists()
+
+
+LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(20))
+LADDER = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(500))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.yml", "nlu: " + "[" * 100_000, "deeper than the limit of 64"),
+        ("a.yml", LADDER, "deeper than the limit of 64"),
+        ("a.yml", LAUGHS, "more than the limit of 1,000,000 values"),
+        ("a.yml", "nlu: &a [*a]", "no finished anchor"),
+        ("a.yml", "nlu: []\n---\nnlu: []", "a second YAML document"),
+        ("a.yml", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
+        ("a.json", '{"rasa_nlu_data": ' + "[" * 100_000, "deeper than the limit of 64"),
+        ("stories.md", '* a{"b":' + "[" * 100_000, "nested too deeply"),
+    ],
+    ids=["nesting", "ladder", "laughs", "cycle", "documents", "binary", "json", "markdown"],
+)
+def test_limits(load, name, content, expected):
+    [error] = load({f"data/{name}": content}).errors
+    assert expected in error
+
+
+def test_a_file_that_is_too_large(load, write):
+    write({"data/a.md": ""})
+    with Path("data/a.md").open("wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    assert load({}).errors == ["data/a.md: the file is over the limit of 64 MB. Split it."]
+
+
+def test_links_that_loop_or_dangle(load, write):
+    write({"data/nlu.md": "## intent:a\n- b"})
+    Path("data/again").symlink_to(".")
+    Path("data/self.yml").symlink_to("self.yml")
+    bot = load({})
+    assert len(bot.nlu.examples) == 1
+    [error] = bot.errors
+    assert error.startswith("data/self.yml: cannot read this file")

@@ -1,0 +1,112 @@
+"""Config, endpoints and credentials."""
+
+from pathlib import Path
+
+import pytest
+
+from assistant._project.config import Component, Endpoints, HttpEndpoint
+from assistant._project.loading import load_credentials, load_endpoints
+from assistant._project.problems import Problems
+
+
+@pytest.fixture
+def endpoints(write):
+    def read(text):
+        write({"endpoints.yml": text})
+        problems = Problems()
+        return load_endpoints(Path("endpoints.yml"), problems), problems
+
+    return read
+
+
+def test_config(load, monkeypatch):
+    monkeypatch.setenv("EPOCHS", "7")
+    config = """
+        language: no
+        random_seed: 3
+        pipeline: supervised_embeddings
+        policies:
+        - name: my.Policy
+          epochs: ${EPOCHS}
+    """
+    bot = load({"config.yml": config})
+    assert bot.errors == bot.warnings == []
+    assert (bot.config.language, bot.config.random_seed) == ("no", 3)
+    assert bot.config.pipeline[-2].options["analyzer"] == "char_wb"
+    assert bot.config.pipeline[-1].name == "EmbeddingIntentClassifier"
+    assert bot.config.policies == (Component("my.Policy", {"epochs": 7}),)
+    assert bot.config.policies[0].place.line == 5
+
+
+def test_what_a_config_asks_for_and_we_lack_is_named(load):
+    bot = load({"config.yml": "recipe: graph.v1\nimporters: [name: Mine]\npolices: []"})
+    assert "only the recipe 'default.v1'" in bot.errors[0]
+    assert "Did you mean 'policies'?" in bot.warnings[0]
+    assert "importers are not supported" in bot.warnings[1]
+
+
+def test_endpoints(endpoints, monkeypatch):
+    monkeypatch.setenv("TOKEN", "0012: #x")
+    found, problems = endpoints("""
+        action_endpoint:
+          url: http://localhost:5055/webhook
+          token: ${TOKEN}
+          token_name: key
+          headers: {X-Id: 007}
+          basic_auth: {username: me, password: 1234}
+          enable_selective_domain: true
+        nlg: {url: "https://localhost/nlg"}
+        tracker_store: {type: InMemoryTrackerStore}
+        event_broker:
+    """)
+    server = HttpEndpoint(
+        "http://localhost:5055/webhook", {"key": "0012: #x"}, {"X-Id": "007"}, ("me", "1234")
+    )
+    assert found == Endpoints(server, None, True, HttpEndpoint("https://localhost/nlg"))
+    assert problems == Problems()
+
+
+@pytest.mark.parametrize(
+    "text", ["actions_module: mine", "action_endpoint: {actions_module: mine}"]
+)
+def test_actions_module(endpoints, text):
+    assert endpoints(text) == (Endpoints(actions_module="mine"), Problems())
+
+
+def test_an_unsupported_section_warns_and_needs_no_variables(endpoints):
+    _, problems = endpoints("tracker_store:\n  type: mongod\n  password: ${NOT_SET_ANYWHERE}")
+    assert problems.errors == []
+    assert "conversations are kept in memory" in problems.warnings[0].message
+
+
+def test_an_unset_variable_is_one_error(endpoints):
+    [error] = endpoints("action_endpoint:\n  url: ${NOT_SET_ANYWHERE}")[1].errors
+    assert str(error).startswith("endpoints.yml:2: the environment variable NOT_SET_ANYWHERE")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "url: me:hunter2@host",
+        "token: *hunter2",
+        "token: !hunter2",
+        'token: "hunter2',
+        "basic_auth: hunter2",
+        "basic_auth: {password:hunter2}",
+        "token:hunter2",
+    ],
+)
+def test_secrets_stay_out_of_messages(endpoints, line):
+    url = "" if line.startswith("url") else "  url: http://localhost\n"
+    _, problems = endpoints(f"action_endpoint:\n{url}  {line}\n")
+    assert problems != Problems()
+    assert "hunter2" not in str(problems)
+
+
+def test_credentials(write, monkeypatch):
+    monkeypatch.setenv("TOKEN", "123")
+    write({"credentials.yml": "rest:\nslack:\n  slack_token: ${TOKEN}"})
+    problems = Problems()
+    channels = load_credentials(Path("credentials.yml"), problems).channels
+    assert channels == (Component("rest"), Component("slack", {"slack_token": "123"}))
+    assert problems == Problems()
