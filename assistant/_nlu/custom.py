@@ -52,6 +52,12 @@ def import_component(path: str) -> type:
     return found
 
 
+def construct(component_class: type[Any], step: settings.Custom) -> Any:
+    if component_class.__init__ is object.__init__ and not step.options:
+        return component_class()
+    return component_class(copy.deepcopy(step.options))
+
+
 def _is_rasa(module: str) -> bool:
     return module.partition(".")[0] in {"rasa", "rasa_nlu", "rasa_core"}
 
@@ -101,7 +107,7 @@ class CustomStep:
         self._lock = threading.Lock()  # authors need not think about threads
         component_class = import_component(options.name)
         try:
-            self._component = component_class(options.options)
+            self._component = construct(component_class, options)
             if STATE in files:
                 self._component.load(msgspec.json.decode(files[STATE]))
         except Exception as error:

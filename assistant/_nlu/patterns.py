@@ -15,6 +15,8 @@ logger = logging.getLogger(__name__)
 
 PATTERNS = "patterns.json"
 _REGEX_SECONDS = 0.25  # an author's regex may backtrack for ever on a user's message
+# An escape or a count, which stay; or a symbol that is plain text to `re` and syntax to `regex`.
+_DIALECT = regex.compile(r"(\\N\{.*?\}|\\.|\{(?:\d+|\d*,\d*)\})|\{|(?<=\[):")
 
 
 class Hit(NamedTuple):
@@ -58,11 +60,16 @@ def find_phrases(
             yield longest
 
 
+def _compile(pattern: str, flags: int) -> regex.Pattern[str]:
+    """Authors write for `re`, which the readers check with, but only `regex` has a time-out."""
+    return regex.compile(_DIALECT.sub(lambda match: match[1] or f"\\{match[0]}", pattern), flags)
+
+
 class Patterns:
     def __init__(self, data: PatternData) -> None:
         self.data = data
         flags = 0 if data.options.cased_regexes else regex.IGNORECASE
-        self._regexes = [(name, regex.compile(pattern, flags)) for name, pattern in data.regexes]
+        self._regexes = [(name, _compile(pattern, flags)) for name, pattern in data.regexes]
 
     @classmethod
     def load(cls, content: bytes) -> "Patterns":

@@ -125,7 +125,7 @@ class _Planner:
         return seed
 
     def tokens(self, options: Options) -> None:
-        if options.flag("case_sensitive", False):  # 1.x; the counts were lower-cased all the same
+        if options.flag("case_sensitive", False):  # CountVectorsFeaturizer's `lowercase` decides
             self._ignored.append("case_sensitive")
 
     def word_counts(self, options: Options) -> None:
@@ -154,7 +154,8 @@ class _Planner:
         """The tagger always reads them."""
 
     def pretrained_model(self, options: Options) -> None:
-        options.accept("model", "model_name", "model_weights", "model_url", "case_sensitive")
+        options.accept("model", "model_name", "model_weights", "model_url")
+        self.tokens(options)
         self._say(options.name, f"replaced by the sentence encoder {self._encoder_name}")
 
     def intents_and_entities(self, options: Options) -> None:

@@ -4,25 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import regex
-
 from assistant._nlu.entities import SynonymData
 from assistant._nlu.patterns import PatternData
 from assistant._nlu.settings import PatternOptions
 from assistant._nlu.tokens import fold
 from assistant._project.nlu_data import Example, NluData
-from assistant._project.problems import Problems
 from assistant._training.progress import Progress
-
-
-def check_regexes(data: NluData) -> None:
-    problems = Problems()
-    for item in data.regexes:
-        try:
-            regex.compile(item.pattern)
-        except (regex.error, ValueError, RecursionError) as error:
-            problems.error(item.place, f"the regex '{item.name}' is not valid: {error}. Mend it.")
-    problems.raise_errors()
 
 
 def spellings_by_value(data: NluData) -> dict[str, list[str]]:

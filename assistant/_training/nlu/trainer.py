@@ -35,7 +35,6 @@ class TrainedNlu:
 
 
 def train_nlu(data: NluData, plan: NluPlan, progress: Progress) -> TrainedNlu:
-    tables.check_regexes(data)
     examples = tuple(_usable(example, progress) for example in data.examples)
     data = replace(data, examples=tuple(example for example in examples if example))
     return _Trainer(data, plan, progress).train()
@@ -188,7 +187,7 @@ class _Trainer:
     def custom(self, step: settings.Custom) -> StepFiles:
         component_class = custom.import_component(step.name)
         try:
-            component = component_class(msgspec.to_builtins(step.options))
+            component = custom.construct(component_class, step)
             if not hasattr(component, "train"):
                 return {}
             examples = [
