@@ -83,7 +83,7 @@ class Augmenter:
         for entity, values in self._values.items():
             if kind := kind_of(values, self._read):
                 by_kind[kind].append(entity)
-        borrowed = {}
+        borrowed: dict[str, list[str]] = {}
         for kind, entities in by_kind.items():
             # An origin and a destination share values. A city and a country do not, and lending
             # both the same places would blur them.
