@@ -1,7 +1,16 @@
 import os
+import re
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+
+import assistant
+
+pytest.register_assert_rewrite("tests.processes")
+
+from tests.bots import Chat, bot_files, write_files  # noqa: E402
+from tests.processes import ASSISTANT, Process  # noqa: E402
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -16,3 +25,49 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the ../shared folder of real bots and corpora")
     return SHARED
+
+
+@pytest.fixture
+def project(tmp_path_factory):
+    """Writes files, or just the text of actions.py, to a new folder."""
+    return lambda files: write_files(
+        tmp_path_factory.mktemp("project"),
+        {"actions.py": files} if isinstance(files, str) else files,
+    )
+
+
+@pytest.fixture
+def bot(project):
+    """Trains a bot from `bot_files`' arguments and any further files, and opens a chat."""
+    with ExitStack() as opened:
+
+        def train_and_open(*parts, files=None, **named_parts):
+            folder = project(bot_files(*parts, **named_parts) | (files or {}))
+            return Chat(opened.enter_context(assistant.Assistant.load(assistant.train(folder))))
+
+        yield train_and_open
+
+
+@pytest.fixture
+def start(tmp_path_factory):
+    """Starts a process, and stops it after the test."""
+    with ExitStack() as running:
+
+        def start_process(command, folder, env=None):
+            process = Process(command, folder, tmp_path_factory.mktemp("log") / "log", env)
+            running.callback(process.stop)
+            return process
+
+        yield start_process
+
+
+@pytest.fixture
+def serve(start):
+    """Starts `assistant run` on a free port, and waits until it listens."""
+
+    def start_server(folder, *flags, env=None):
+        server = start([*ASSISTANT, "run", *map(str, flags), "-p", "0"], folder, env)
+        server.url = server.wait_for(lambda: re.search(r" running on (\S+)\n", server.log))[1]
+        return server
+
+    return start_server

@@ -1,6 +1,7 @@
 """The HTTP API, served under `--enable-api`."""
 
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 from sanic import HTTPResponse, Request, Sanic
@@ -27,11 +28,11 @@ def add_api(app: "Sanic[Any, Any]", engine: Engine) -> None:
     @refusing_bad_input
     async def show_tracker(request: Request, sender: str) -> HTTPResponse:
         wanted = request.args.get("include_events", "AFTER_RESTART")
-        async with engine.conversation(sender) as tracker:
+        async with engine.conversation(unquote(sender)) as tracker:
             return answer(tracker_json(tracker, _events(tracker, wanted)))
 
     app.add_route(parse, "/model/parse", methods=["POST"])
-    app.add_route(show_tracker, "/conversations/<sender:path>/tracker", unquote=True)
+    app.add_route(show_tracker, "/conversations/<sender:path>/tracker")
 
 
 def _events(tracker: Tracker, wanted: str) -> list[Event]:

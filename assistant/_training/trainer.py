@@ -66,7 +66,7 @@ class _Builder:
                 self.previous = read_archive(latest)
 
     def add_nlu(self, data: NluData, plan: NluPlan) -> None:
-        fingerprint = _fingerprint(data, plan)
+        fingerprint = _fingerprint(repr(data), plan)  # without places, so that lines may move
         if self._reuse(NLU_PART, fingerprint, "Understanding"):
             return
         from assistant._training.nlu.trainer import train_nlu

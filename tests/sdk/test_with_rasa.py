@@ -1,14 +1,11 @@
 """The wire protocol in both directions, against the real Rasa and rasa-sdk."""
 
-import json
 import os
-import re
-import socket
 import subprocess
-import sys
-import urllib.request
 
 import pytest
+
+from tests.processes import cli, free_port, http
 
 RASA_PYTHON = os.environ.get("RASA_PYTHON")
 pytestmark = pytest.mark.skipif(
@@ -83,29 +80,17 @@ BOT = {
 }
 
 
-def fetch(url, body=None):
-    data = None if body is None else json.dumps(body).encode()
-    request = urllib.request.Request(url, data, {"Content-Type": "application/json"})
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, None, 120) as r:
-        return r.read()
-
-
 def answers(url):
     try:
-        return fetch(url)
+        return http(url)[0] == 200
     except OSError:
-        return None
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return str(probe.getsockname()[1])
+        return False
 
 
 def hire_a_bike(url):
     def say(message):
-        replies = fetch(f"{url}/webhooks/rest/webhook", {"sender": "ann", "message": message})
-        return [reply["text"] for reply in json.loads(replies)]
+        _, replies, _ = http(f"{url}/webhooks/rest/webhook", {"sender": "ann", "message": message})
+        return [reply["text"] for reply in replies]
 
     assert say("/hire") == ["How many days?"]
     assert say('/inform{"days": 30}') == ["At most 14.", "How many days?"]
@@ -125,7 +110,7 @@ def test_rasa_calls_our_action_server(project, action_server, start):
     point_at(folder, ours.url)
     rasa = [RASA_PYTHON, "-m", "rasa"]
     subprocess.run([*rasa, "train"], cwd=folder, env=ENV, check=True)
-    port = free_port()
+    port = str(free_port())
     server = start([*rasa, "run", "-i", "127.0.0.1", "-p", port], folder, ENV)
     server.wait_for(lambda: "up and running" in server.log, seconds=600)
     server.wait_for(lambda: answers(f"http://127.0.0.1:{port}/"))
@@ -133,15 +118,13 @@ def test_rasa_calls_our_action_server(project, action_server, start):
     assert "ValueError: on purpose" in ours.log
 
 
-def test_we_call_the_rasa_sdk_action_server(project, start):
+def test_we_call_the_rasa_sdk_action_server(project, start, serve):
     folder = project(BOT)
-    port = free_port()
+    port = str(free_port())
     theirs = start([RASA_PYTHON, "-m", "rasa_sdk", "--actions", "actions", "-p", port], folder, ENV)
     point_at(folder, f"http://127.0.0.1:{port}")
-    assistant = [sys.executable, "-m", "assistant"]
-    subprocess.run([*assistant, "train"], cwd=folder, check=True)
+    cli(folder, "train")
     theirs.wait_for(lambda: answers(f"http://127.0.0.1:{port}/health"))
     (folder / "actions.py").unlink()  # so that only their server can have answered
-    server = start([*assistant, "run", "-p", "0"], folder)
-    hire_a_bike(server.wait_for(lambda: re.search(r" on (http://\S+)\n", server.log))[1])
+    hire_a_bike(serve(folder).url)
     assert "on purpose" in theirs.log

@@ -18,6 +18,10 @@ class Prediction:
     rule_only: bool = False  # no story knows this turn, so it is hidden from the story policies
     resumes_loop: bool = False  # the loop is to ask again, not to take the message as its answer
 
+    def __str__(self) -> str:
+        source = f" from '{self.source.name}' ({self.source.place})" if self.source else ""
+        return f"{self.action} by {self.policy or 'default'} at {self.confidence:.2f}{source}"
+
     def event(self) -> ActionExecuted:
         reason = {"source": str(self.source.place)} if self.source else {}
         return ActionExecuted(
