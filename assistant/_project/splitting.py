@@ -2,9 +2,54 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 
 from assistant._errors import AssistantError
+from assistant._project.loading import load_project
 from assistant._project.nlu_data import NluData
+from assistant._project.problems import Place, Problems
+from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
+from assistant._project.readers.files import identity
+from assistant._project.writers.nlu import nlu_to_markdown
+from assistant._project.writers.yaml_files import data_to_yaml
+
+
+def split_files(
+    source: Path, folder: Path, training_fraction: float, seed: int, problems: Problems
+) -> dict[Path, str]:
+    """Writes the two parts under Rasa's names, and returns each file with what it holds.
+
+    Markdown stays Markdown, and all else becomes YAML. Nothing is written if there are errors.
+    """
+    project = load_project(problems, nlu=[source])
+    if not project.nlu.examples and not problems.errors:
+        problems.error(Place(str(source)), "there are no NLU examples here. Name them with --nlu.")
+    if problems.errors:
+        return {}
+    origins = {Path(example.place.path) for example in project.nlu.examples}
+    markdown = all(path.suffix.lower() in MARKDOWN_SUFFIXES for path in origins)
+    parts = split_nlu(project.nlu, training_fraction, seed)
+    files = {}
+    for name, part in zip(("training_data", "test_data"), parts, strict=True):
+        text = nlu_to_markdown(part, problems) if markdown else data_to_yaml(problems, nlu=part)
+        path = folder / f"{name}.{'md' if markdown else 'yml'}"
+        files[path] = text, f"examples: {len(part.examples):,}"
+    if answers := project.domain.responses:
+        text = data_to_yaml(problems, responses=answers)
+        files[folder / "nlg_training_data.yml"] = text, f"responses: {len(answers):,}"
+    if any(identity(path).is_relative_to(identity(source)) for path in files):
+        raise AssistantError(
+            f"Writing to {folder} would change the data in {source}. Give --out another folder."
+        )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, (text, _) in files.items():
+            path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise AssistantError(
+            f"Cannot write {error.filename or folder}: {error.strerror}. Give --out another folder."
+        ) from None
+    return {path: contents for path, (_, contents) in files.items()}
 
 
 def split_nlu(

@@ -106,9 +106,13 @@ def test_a_response_in_the_data_takes_the_place_of_the_domains(load):
 @pytest.mark.parametrize(
     ("domain", "expected"),
     [
-        ("respones: {}", "1: unknown section 'respones'. Did you mean 'responses'?"),
         ("intents: [a]\nintents: [b]", "2: the key 'intents' is already on line 1"),
-        ("intents:\n- a\n  - b", "2: 'a - b' runs over several lines"),
+        ("slots:\n  a: {type: float.}", "2: slot 'a' has type 'float.'. Did you mean 'float'?"),
+        (
+            "```yaml\nintents: [a]\n```",
+            "1: this is not valid YAML (found character that cannot "
+            "start any token). Remove the ``` lines",
+        ),
         ("intents:\n  -a\n  -b", "2: a list item needs a space"),
         ("slots:\n- a", "1: 'slots' must be 'key: value' lines, not a list"),
         ("slots:\n  a:\n  type: text", "2: slot 'a' has no 'type' indented under it"),

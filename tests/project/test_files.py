@@ -43,14 +43,28 @@ def test_a_no_break_space_within_a_response_is_kept(load):
     assert bot.domain.responses["utter_a"][0].content == {"text": "Ça va\xa0?"}
 
 
+def test_a_no_break_space_within_a_name_is_a_space(load):
+    text = "nlu: [{synonym: New\xa0York, examples: [NYC]}]\n"
+    bot = load({"data/a.yml": text + "stories: [{story: a\xa0b, steps: [intent: hi]}]"})
+    assert (bot.nlu.synonyms[0].value, bot.stories[0].name) == ("New York", "a b")
+
+
+def test_json_offsets_as_spreadsheets_export_them(load):
+    example = '{"text": "in York", "entities": [{"entity": "town", "start": "3", "end": 7.0}]}'
+    bot = load({"data/a.json": f'{{"rasa_nlu_data": {{"common_examples": [{example}]}}}}'})
+    assert [entity.value for entity in bot.nlu.examples[0].entities] == ["York"]
+
+
 def test_tags_run_no_code(load):
     bot = load({"domain.yml": "intents: !!python/object/apply:os.mkdir [ran]"})
     assert "tags are not run" in bot.errors[0]
     assert not Path("ran").exists()
 
 
-LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(20))
-LADDER = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(500))
+LAUGHS = "nlu:\na0: &a0 [x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(20)
+)
+LADDER = "nlu:\na0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(500))
 
 
 @pytest.mark.parametrize(
@@ -63,7 +77,7 @@ LADDER = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in ran
         ("a.yml", "nlu: []\n---\nnlu: []", "a second YAML document"),
         ("a.yml", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
         ("a.json", '{"rasa_nlu_data": ' + "[" * 100_000, "deeper than the limit of 64"),
-        ("stories.md", '* a{"b":' + "[" * 100_000, "nested too deeply"),
+        ("stories.md", '- slot{"b":' + "[" * 100_000, "nested too deeply"),
     ],
     ids=["nesting", "ladder", "laughs", "cycle", "documents", "binary", "json", "markdown"],
 )

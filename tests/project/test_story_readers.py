@@ -112,9 +112,7 @@ def test_end_to_end_stories_are_named_and_left_out(load, step):
         ("acton: utter_hi", "unknown kind of step 'acton'. Did you mean 'action'?"),
         ("{intent: a, action: b}", "'intent' and 'action' are in one step"),
         ("utter_hi", "a step must be a key and a value"),
-        ("action:", "the name of the action is missing"),
         ("or: [action: a]", "'or' can only hold"),
-        ("or: [intent: a, slot_was_set: [b]]", "this 'or' mixes intents and slots"),
     ],
 )
 def test_bad_yaml_steps(load, step, expected):
@@ -122,9 +120,7 @@ def test_bad_yaml_steps(load, step, expected):
     assert error.startswith(f"data/a.yml:4: {expected}")
 
 
-@pytest.mark.parametrize(
-    "step", ["* a{'b': 1}", "* a OR", "- slot", '- slot{"a": 1} b', "- form{}", ">", "*"]
-)
+@pytest.mark.parametrize("step", ["* a OR", "- slot", '- slot{"a": 1} b', "- form{}", ">"])
 def test_bad_markdown_steps(load, step):
     [error] = load({"data/stories.md": f"## a\n* hi\n{step}"}).errors
     assert error.startswith("data/stories.md:3: cannot read this step")

@@ -42,7 +42,6 @@ def convert_project(
     config: Path | None = None,
     domain: Path | None = None,
     data: Sequence[Path] = (),
-    tests: Sequence[Path] = (),
 ) -> Conversion:
     """Paths that are not given are looked for in their usual places in `source_folder`.
 
@@ -63,7 +62,7 @@ def convert_project(
         domain = domain or source_folder / "domain.yml"
         if not domain.exists():
             read.error(Place(str(domain)), "cannot find the domain. Give its path with --domain.")
-    test_stories = load_test_stories(tests or _test_files(source_folder, data), old.domain, read)
+    test_stories = load_test_stories(_test_files(source_folder, data), old.domain, read)
     read.raise_errors()
 
     project = convert_policies(old, notes)

@@ -23,8 +23,11 @@ def read_annotated(written: str, source: Source, line: int) -> tuple[str, tuple[
         return written, ()
     pieces: list[str] = []
     spans: list[tuple[int, str, dict[str, Any]]] = []
-    length = position = 0
-    while marked := _MARKED.search(written, position):
+    length = position = searched = 0
+    while marked := _MARKED.search(written, max(position, searched)):
+        if not _is_complete(marked, written):
+            searched = marked.end()
+            continue
         try:
             labels, end = _labels(marked, written)
         except ValueError as error:
@@ -41,7 +44,7 @@ def read_annotated(written: str, source: Source, line: int) -> tuple[str, tuple[
         source.warn(
             line,
             "this looks like an entity, but was read as plain text. "
-            "Write [words](entity), with nothing between ']' and '('.",
+            'Write [words](entity) or [words]{"entity": "name"}, with no space between brackets.',
         )
     margin = len(text) - len(text.lstrip())
     for _, _, label in spans:
@@ -49,6 +52,13 @@ def read_annotated(written: str, source: Source, line: int) -> tuple[str, tuple[
             advice = suggest(key, _KEYS, f"The keys are: {', '.join(_KEYS)}.")
             source.warn(line, f"unknown key '{key}' in an entity is ignored. {advice}")
     return text.strip(), tuple(_annotation(at - margin, words, label) for at, words, label in spans)
+
+
+def _is_complete(marked: re.Match[str], written: str) -> bool:
+    """Markup that is blank or never closed is plain text."""
+    if marked["entity"] is not None:
+        return bool(marked["entity"].strip())
+    return written.find("}" if written[marked.end()] == "{" else "]", marked.end()) >= 0
 
 
 def _labels(marked: re.Match[str], written: str) -> tuple[list[dict[str, Any]], int]:

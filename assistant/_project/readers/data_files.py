@@ -1,11 +1,12 @@
 """Sends each file of training data to the reader of its dialect."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from assistant._project.domain import Variation
-from assistant._project.problems import Place, suggest
+from assistant._project.problems import Place, Problems, suggest
 from assistant._project.readers.domain import DOMAIN_KEYS, merge_responses
 from assistant._project.readers.files import YAML_SUFFIXES, Files, identity
 from assistant._project.readers.json_nlu import read_json_nlu
@@ -20,11 +21,13 @@ from assistant._project.readers.responses import read_responses
 from assistant._project.readers.source import Source, open_source
 from assistant._project.readers.yaml_nlu import read_yaml_nlu
 from assistant._project.readers.yaml_stories import read_yaml_rules, read_yaml_stories
+from assistant._project.readers.yaml_tree import parse_yaml
 from assistant._project.stories import Rule, Story
 from assistant._project.wording import listing
 
 DATA_KEYS = ("nlu", "stories", "rules", "responses")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
+_SECTION = re.compile(rf"(?:{'|'.join(DATA_KEYS)})[\"'\s]*+:")
 
 
 @dataclass
@@ -55,7 +58,9 @@ def read_training_data(
     data = TrainingData()
     for wanted in _wanted_files(files, nlu, stories, data):
         suffix = wanted.path.suffix.lower()
-        if suffix in YAML_SUFFIXES:
+        if suffix in YAML_SUFFIXES and not wanted.named and _is_broken_stray(wanted.path):
+            data.strays.append(wanted.path)
+        elif suffix in YAML_SUFFIXES:
             _read_yaml(files.yaml(wanted.path), wanted, data, identity(wanted.path) in taken)
         elif suffix in MARKDOWN_SUFFIXES:
             _read_markdown(open_source(wanted.path, files.problems), wanted, data)
@@ -88,6 +93,15 @@ def _wanted_files(
             wanted.stories |= top in stories
             wanted.named |= path == top
     return iter(found.values())
+
+
+def _is_broken_stray(path: Path) -> bool:
+    """YAML that has no section of training data need not be valid."""
+    source = open_source(path, Problems())
+    if source.losses or _SECTION.search(source.text):
+        return False
+    parse_yaml(source)
+    return bool(source.losses)
 
 
 def _set_aside(source: Source, wanted: _Wanted, data: TrainingData) -> None:

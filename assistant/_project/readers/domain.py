@@ -139,9 +139,9 @@ def _check_sections(root: Node) -> None:
             if section.value:
                 section.warn("end-to-end actions are not supported. Write them as responses.")
         elif key.startswith("utter_"):
-            section.lose(f"'{key}' is outside 'responses:'. Indent it.")
+            section.warn(f"'{key}' is outside 'responses:', and so ignored. Indent it.")
         elif advice := suggest(key.lower(), (known for known in DOMAIN_KEYS if known not in root)):
-            section.lose(f"unknown section '{key}'. {advice}")
+            section.warn(f"unknown section '{key}' is ignored. {advice}")
         else:
             section.warn(f"unknown section '{key}' is ignored. Use: {', '.join(DOMAIN_KEYS)}.")
 
@@ -167,7 +167,7 @@ def _declared(root: Node, section: str, kind: str) -> Iterator[tuple[str, Node]]
         if not item.is_map:
             if not item.is_null and (name := item.name(f"the name of the {kind}")):
                 if " -" in name and not item.style:  # YAML joins a deeper line to the one above
-                    item.lose(
+                    item.warn(
                         f"'{name[:60]}' runs over several lines. Line up the dashes of the "
                         "list, with a space after each."
                     )
@@ -180,7 +180,10 @@ def _declared(root: Node, section: str, kind: str) -> Iterator[tuple[str, Node]]
                 f"if it is an option of that {kind}; otherwise start it with '- '."
             )
         for name, options in entries[:1]:
-            options.check_keys(f"{kind} '{name}'", _OPTIONS[kind])
+            if kind == "entity" and options.is_list:
+                options.warn(f"the list under '{name}' is ignored. Put values in a lookup table.")
+            else:
+                options.check_keys(f"{kind} '{name}'", _OPTIONS[kind])
             yield name, options
 
 

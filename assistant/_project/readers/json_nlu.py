@@ -1,6 +1,7 @@
 """NLU data in Rasa's JSON format."""
 
 import json
+import re
 
 from assistant._project.nlu_data import Annotation
 from assistant._project.readers.nlu_items import NluItems, Section
@@ -21,7 +22,11 @@ def read_json_nlu(source: Source, items: NluItems) -> None:
     try:
         json.loads(source.text, parse_int=str, strict=False)
     except json.JSONDecodeError as error:
-        source.lose(error.lineno, f"this is not valid JSON ({error.msg}). Check commas and quotes.")
+        source.lose(
+            error.lineno,
+            f"this is not valid JSON ({error.msg}). Check the commas and quotes, and remove any "
+            "comment, ``` line or comma after a last item.",
+        )
         return
     except RecursionError:
         pass  # the parser below names the line and the limit
@@ -59,8 +64,8 @@ def _annotation(entity: Node, text: str) -> Annotation | None:
     name = entity.get("entity").name("the name under 'entity'")
     if name is None:
         return None
-    start, end = entity.get("start").value, entity.get("end").value
-    if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < min(end, len(text))):
+    start, end = _offset(entity.get("start")), _offset(entity.get("end"))
+    if start is None or end is None or start >= min(end, len(text)):
         entity.warn("this entity is ignored: its 'start' and 'end' must be offsets into the text.")
         return None
     marked = text[start:end]
@@ -77,3 +82,9 @@ def _annotation(entity: Node, text: str) -> Annotation | None:
         entity.get("role").text("'role'"),
         entity.get("group").text("'group'"),
     )
+
+
+def _offset(node: Node) -> int | None:
+    """Exports from spreadsheets write 3 as 3.0 or "3"."""
+    whole = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", node.written)
+    return int(whole[1]) if whole else None

@@ -52,7 +52,9 @@ def _section(heading: Line, source: Source) -> Section | None:
     if heading.marker == "#":
         return None
     if kind.lower() in SECTION_KINDS:
-        source.lose(heading.number, f"the {kind} has no name. Write '## {kind}:name'.")
+        source.warn(
+            heading.number, f"this {kind} has no name, and so is ignored. Write '## {kind}:name'."
+        )
     elif colon:
         advice = suggest(kind, SECTION_KINDS, f"Use one of: {', '.join(SECTION_KINDS)}.")
         source.lose(heading.number, f"unknown kind of section '{kind}'. {advice}")

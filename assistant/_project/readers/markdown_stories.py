@@ -40,6 +40,7 @@ EVENTS = (
 
 _INTENT_END = re.compile(r"[{:]|\sOR(?=\s|$)|$")
 _OR = re.compile(r"\s*OR(?=\s|$)")
+_NEXT_OPTION = re.compile(r"\sOR\s")
 _CONFIDENCE = re.compile(r"@[0-9.]+$")
 
 
@@ -73,6 +74,9 @@ def _steps(line: Line, source: Source) -> list[Step]:
     text = with_plain_spaces(line.text)
     if line.marker != ">" and text.startswith("form:"):
         return []  # a turn that a form took, which by definition teaches nothing
+    if line.marker == "*" and not text:
+        source.warn(line.number, "this line is ignored. Write an intent, as in '* greet'.")
+        return []
     try:
         if line.marker == "*":
             return [_user_turn(text, source, line.number)]
@@ -131,16 +135,27 @@ def _user_turn(text: str, source: Source, line: int) -> Step:
         values: dict[str, Any] = {}
         position = end.start()
         if end[0] == "{":
-            values, position = decode_json_at(text, position)
+            values, position = _entity_values(text, position, source, line)
         if either := _OR.match(text, position):
             options.append(UserStep(intent, entities_from(values), place=source.at(line)))
             position = either.end()
             continue
         rest = text[position:].strip()
         if rest and not rest.startswith(":"):
-            raise ValueError("text follows the closing brace. Join intents with ' OR '.")
+            source.warn(line, "the text after the brace is ignored. Join intents with ' OR '.")
+            rest = ""
         options.append(spoken_step(intent, rest[1:], entities_from(values), source, line))
         break
     if len(options) == 1:
         return options[0]
     return Choice(tuple((option,) for option in options), place=source.at(line))
+
+
+def _entity_values(text: str, start: int, source: Source, line: int) -> tuple[dict[str, Any], int]:
+    """The values, and where they end. As in Rasa, broken JSON costs only the entities."""
+    try:
+        return decode_json_at(text, start)
+    except ValueError as error:
+        source.warn(line, f"the entities are ignored: {error}")
+        following = _NEXT_OPTION.search(text, start)
+        return {}, following.start() if following else len(text)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assistant._project.problems import Place, suggest
-from assistant._project.readers.source import Source
+from assistant._project.readers.source import Source, with_plain_spaces
 
 Scalar = str | int | float | bool | None
 
@@ -101,18 +101,26 @@ class Node:
             return None
         return None if self.is_null else self.written
 
+    def label(self, what: str) -> str:
+        """Text in which the kind of space means nothing. It is empty for a null."""
+        return with_plain_spaces(self.text(what) or "").strip()
+
     def name(self, what: str) -> str | None:
         """Text that must be there."""
-        name = self.text(what)
-        if self.is_null or (name is not None and not name.strip()):
+        if self._is_blank():
             self.error(f"{what} is missing. Write it, or remove the line.")
-        return (name or "").strip() or None
+        return self.label(what) or None
+
+    def name_or_skip(self, what: str) -> str | None:
+        """The name of something that the rest can do without."""
+        if self._is_blank():
+            self.warn(f"{what} has no name, and so is ignored. Name it, or remove it.")
+        return self.label(f"the name of {what}") or None
 
     def names(self, what: str) -> tuple[str, ...]:
         """A list of names, or a single one."""
         items = self.items(what) if self.is_list or self.is_map else [self]
-        found = (item.text(f"each item of {what}") for item in items)
-        return tuple(name.strip() for name in found if name and name.strip())
+        return tuple(filter(None, (item.label(f"each item of {what}") for item in items)))
 
     def flag(self, what: str, default: bool) -> bool:
         word = self.written.strip().lower()
@@ -130,6 +138,9 @@ class Node:
         if not self.is_null:
             self.error(f"{what} must be a number, such as 10 or 0.5.")
         return default
+
+    def _is_blank(self) -> bool:
+        return self.is_null or not (self.is_list or self.is_map or self.written.strip())
 
     def _kind(self) -> str:
         if self.is_map:

@@ -17,13 +17,15 @@ def read_responses(responses: Node) -> dict[str, tuple[Variation, ...]]:
     entries = responses.entries("'responses'")
     intact = responses.source.losses == losses  # or else a variation may have slipped out
     for name, listed in entries.items():
-        if name in VARIATION_KEYS:
+        has_variations = listed.is_list and any("text" in item for item in listed.items(name))
+        if name in VARIATION_KEYS and not has_variations:
             listed.lose(f"'{name}' is level with the names of responses. Indent it under one.")
             continue
         single = isinstance(listed.value, str) or any(key in listed for key in _CONTENT)
         items = [listed] if single else listed.items(f"response '{name}'")
         if intact and not listed.value:
-            listed.error(f"response '{name}' is empty. Add a line such as '- text: Hello'.")
+            report = listed.warn if listed.is_list else listed.error
+            report(f"response '{name}' is empty. Add a line such as '- text: Hello'.")
         found[name] = tuple(filter(None, (_variation(item, name) for item in items)))
     return found
 
@@ -78,7 +80,7 @@ def _conditions(condition: Node) -> tuple[tuple[str, Any], ...]:
     for item in condition.items("a response's 'condition'"):
         item.check_keys("a response's condition", ("type", "name", "value"))
         if item.get("type").value not in ("slot", None):
-            item.error("a response's condition must have 'type: slot'.")
-        elif item.is_map and (slot := item.get("name").name("the slot's 'name' in this condition")):
+            item.warn("a response's condition can only be on a slot. Write 'type: slot'.")
+        if item.is_map and (slot := item.get("name").name("the slot's 'name' in this condition")):
             found.append((slot, item.get("value").plain()))
     return tuple(found)

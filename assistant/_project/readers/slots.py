@@ -68,7 +68,7 @@ def _slot_type(name: str, body: Node) -> SlotType:
         return "any"
     if kind in _TYPES:
         return kind
-    if "." in kind:
+    if "." in kind.strip("."):
         node.warn(
             f"slot '{name}' has a custom class, which cannot run here. It holds any value, and "
             f"does not influence conversations. {choices}"

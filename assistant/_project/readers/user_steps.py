@@ -31,7 +31,7 @@ def read_payload(written: str, source: Source, line: int) -> UserStep | None:
         try:
             values, _ = decode_json_at(written, head.end())
         except ValueError as error:
-            source.error(line, f"cannot read the entities: {error}")
+            source.warn(line, f"the entities are ignored: {error}")
     return UserStep(head[1].strip(), entities_from(values), place=source.at(line))
 
 

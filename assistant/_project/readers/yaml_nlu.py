@@ -15,10 +15,11 @@ def read_yaml_nlu(nlu: Node, items: NluItems) -> None:
             if keys:
                 first = next(iter(keys))
                 advice = suggest(first, SECTION_KINDS, f"Use one of: {', '.join(SECTION_KINDS)}.")
-                item.lose(f"an item of 'nlu' cannot start with '{first}'. {advice}")
+                report = item.warn if first == "examples" else item.lose
+                report(f"an item of 'nlu' cannot start with '{first}', so it is ignored. {advice}")
             continue
         item.check_keys(f"this {kind}", (kind, "examples", "metadata"))
-        if name := item.get(kind).name(f"the name of the {kind}"):
+        if name := item.get(kind).name_or_skip(f"this {kind}"):
             _read_item(item, kind, name, items)
 
 

@@ -40,7 +40,7 @@ def read_yaml_stories(stories: Node) -> list[Story]:
     found = []
     for item in stories.items("'stories'"):
         if steps := _body(item, "story", _STORY_KEYS):
-            name = (item.get("story").text("the story's name") or "").strip() or UNNAMED
+            name = item.get("story").label("the story's name") or UNNAMED
             found.append(Story(name, steps, place=item.place))
     return found
 
@@ -50,7 +50,7 @@ def read_yaml_rules(rules: Node) -> list[Rule]:
     for item in rules.items("'rules'"):
         if steps := _body(item, "rule", _RULE_KEYS):
             rule = Rule(
-                (item.get("rule").text("the rule's name") or "").strip() or "unnamed rule",
+                item.get("rule").label("the rule's name") or "unnamed rule",
                 steps,
                 _conditions(item.get("condition")),
                 item.get("conversation_start").flag("'conversation_start'", False),
@@ -103,6 +103,9 @@ def _steps(node: Node) -> list[Step]:
         )
         return []
     kind = next((kind for kind in _STEP_KEYS if kind in node), None)
+    if kind is None and "entities" in node:
+        node.warn("these entities are ignored. Remove the dash, to join them to the intent above.")
+        return []
     if kind is None:
         for key in [key for key in node.entries("a step") if key != "metadata"][:1]:
             advice = suggest(key, _STEP_KEYS, f"Use one of: {', '.join(_STEP_KEYS)}.")
@@ -119,7 +122,7 @@ def _steps(node: Node) -> list[Step]:
         return [*_slot_steps(node.get(kind))]
     if kind == "active_loop":
         return [LoopStep((node.get(kind).text("'active_loop'") or None), place=node.place)]
-    if (name := node.get(kind).name(f"the name of the {kind}")) is None:
+    if (name := node.get(kind).name_or_skip(f"this {kind}")) is None:
         return []
     if kind == "action":
         return [ActionStep(name, place=node.place)]
@@ -139,7 +142,7 @@ def _user_step(node: Node) -> UserStep | None:
     words = (node.get("user").text("'user'") or "").strip()
     listed = _entities(node.get("entities"))
     if "intent" in node and not (words and node.get("intent").is_null):
-        intent = node.get("intent").name("the name of the intent")
+        intent = node.get("intent").name_or_skip("this intent")
         step = read_payload(intent, node.source, node.line) if intent else None
     elif words.startswith("/"):
         step = read_payload(words, node.source, node.line)
@@ -192,7 +195,7 @@ def _choice(node: Node) -> list[Step]:
         elif option:
             options.append(option)
     if len({isinstance(option[0], UserStep) for option in options}) > 1:
-        node.error("this 'or' mixes intents and slots. Give it only one of the two.")
+        node.warn("this 'or' mixes intents and slots. Give it only one of the two.")
     if not node.get("or").value:
         node.warn("this 'or' is empty. List intents under it, or remove it.")
     return [Choice(tuple(options), place=node.place)] if options else []

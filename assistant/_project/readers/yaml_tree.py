@@ -102,7 +102,9 @@ def _explain(error: yaml.YAMLError, text: str) -> tuple[int, str]:
     written = lines[line - 1]
     if TIGHT_DASH.match(written.lstrip()):
         return line, NEEDS_SPACE
-    if "\t" in written:
+    if written.startswith("```"):
+        fix = "Remove the ``` lines that were pasted with it."
+    elif "\t" in written:
         fix = "Replace the tabs with spaces."
     elif "escape" in problem or "hexdecimal" in problem:
         fix = "Inside double quotes write a backslash twice, or use single quotes."

@@ -1,0 +1,149 @@
+"""`assistant data validate`, `data split nlu` and `data convert`."""
+
+import argparse
+import logging
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assistant._cli.flags import Commands, add_parser, add_project_flags
+from assistant._errors import AssistantError
+
+if TYPE_CHECKING:
+    from assistant._dialogue.story_graph import StoryGraph
+    from assistant._project.checks.contradictions import Decision
+
+logger = logging.getLogger(__name__)
+
+
+def add_command(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "data",
+        help="check, split or convert the bot's files",
+        description="Check, split or convert the bot's files.",
+    )
+    tasks = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    _add_validate(tasks)
+    _add_split(tasks)
+    _add_convert(tasks)
+
+
+def _add_validate(tasks: Commands) -> None:
+    parser = add_parser(tasks, "validate", "find mistakes without training", _validate)
+    parser.add_argument("part", nargs="?", choices=["stories"], help="leave out the NLU data")
+    add_project_flags(parser)
+    parser.add_argument("--fail-on-warnings", action="store_true", help="exit with 1 on a warning")
+    parser.add_argument(
+        "--max-history",
+        type=int,
+        metavar="N",
+        help="compare only the last N steps of stories (default: the whole conversation)",
+    )
+
+
+def _add_split(tasks: Commands) -> None:
+    parser = add_parser(tasks, "split", "split the NLU data for training and testing", _split)
+    parser.add_argument("part", choices=["nlu"], help="what to split")
+    parser.add_argument(
+        "-u", "--nlu", type=Path, default=Path("data"), metavar="PATH", help="default: data"
+    )
+    parser.add_argument(
+        "--training-fraction", type=float, default=0.8, metavar="SHARE", help="default: 0.8"
+    )
+    parser.add_argument("--random-seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("train_test_split"),
+        metavar="FOLDER",
+        help="default: train_test_split",
+    )
+
+
+def _add_convert(tasks: Commands) -> None:
+    summary = "write the whole project as Rasa 3.x YAML in a new folder"
+    parser = add_parser(tasks, "convert", summary, _convert)
+    # Takes Rasa's `convert nlu -f yaml` and its kin, so as to say what to type instead.
+    parser.add_argument("part", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    add_project_flags(parser)
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("converted_data"),
+        metavar="FOLDER",
+        help="a new or empty folder (default: converted_data)",
+    )
+
+
+def _validate(arguments: argparse.Namespace) -> int:
+    from assistant._project.checks.contradictions import check_contradictions
+    from assistant._project.problems import Problems, in_file_order
+    from assistant._training.preparation import Sources, prepare, usual_config, usual_domain
+
+    if arguments.max_history is not None and arguments.max_history < 1:
+        raise AssistantError(f"--max-history is {arguments.max_history}. Give 1 or more.")
+    here, problems = Path(), Problems()
+    sources = Sources(
+        here,
+        config=arguments.config or usual_config(here),
+        domain=arguments.domain or usual_domain(here),
+        nlu=() if arguments.part else arguments.data,
+        stories=arguments.data,
+    )
+    prepared = prepare(sources, problems)
+    if prepared.dialogue:
+        check_contradictions(_decisions(prepared.dialogue.graph), arguments.max_history, problems)
+    for notice in prepared.notices:
+        logger.info("%s", notice)
+    problems.report(logger.warning)
+    warnings = len(in_file_order(problems.warnings))
+    print(f"No errors, and {warnings or 'no'} warning{'' if warnings == 1 else 's'}.")
+    return 1 if warnings and arguments.fail_on_warnings else 0
+
+
+def _decisions(graph: "StoryGraph") -> "list[Decision]":
+    from assistant._project.checks.contradictions import Decision
+
+    return [
+        Decision(node.source.name, node.source.place, node.state, node.action, node.parents)
+        for node in graph.nodes
+    ]
+
+
+def _split(arguments: argparse.Namespace) -> None:
+    from assistant._project.problems import Problems
+    from assistant._project.splitting import split_files
+
+    problems = Problems()
+    written = split_files(
+        arguments.nlu, arguments.out, arguments.training_fraction, arguments.random_seed, problems
+    )
+    problems.report(logger.warning)
+    for path, contents in written.items():
+        print(f"Wrote {path} ({contents}).")
+
+
+def _convert(arguments: argparse.Namespace) -> None:
+    from assistant._project.conversion.folder import convert_project
+    from assistant._project.problems import in_file_order
+
+    if arguments.part:
+        raise AssistantError(
+            f"'data convert' takes no '{arguments.part[0]}': it converts NLU data, stories, "
+            "responses, domain and config together. In the project's folder, run "
+            "'assistant data convert --out NEW_FOLDER'. Training needs no conversion: "
+            "Markdown and JSON are read as they are."
+        )
+    done = convert_project(
+        Path(), arguments.out, config=arguments.config, domain=arguments.domain, data=arguments.data
+    )
+    for warning in in_file_order(done.warnings):
+        logger.warning("%s", warning)
+    for path in done.written:
+        print(f"Wrote {arguments.out / path}")
+    if done.copied:
+        print(f"Copied {len(done.copied)} other file(s) unchanged.")
+    if done.unconverted:
+        print("Changed, left out, or to finish by hand:", file=sys.stderr)
+    for problem in in_file_order(done.unconverted):
+        print(f"  {problem}", file=sys.stderr)
