@@ -107,6 +107,11 @@ def test_the_mappings_of_a_2x_form_move_to_its_slots(convert):
     )
 
 
+def test_a_response_with_no_variations_is_kept(convert):
+    _, new = convert({"domain.yml": "responses: {utter_later: []}", "data/a.yml": ""})
+    assert new.domain.responses == {"utter_later": ()}
+
+
 def test_nothing_is_written_for_a_project_with_errors(write):
     write(OLD | {"data/more.md": "## a\n* hi\n- utter_lost"})
     with pytest.raises(AssistantError, match="unknown action 'utter_lost'"):

@@ -74,7 +74,7 @@ def texts_by_path(
         files[Path("tests", f"test_{name}.yml")].items.append(story)
     own: _Responses = {}
     for name, variations in project.domain.responses.items():
-        origin = variations[0].place.path
+        origin = variations[0].place.path if variations else str(domain or "responses.yml")
         if domain is not None and identity(Path(origin)).is_relative_to(identity(domain)):
             own[name] = variations
         else:
