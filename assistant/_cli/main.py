@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from assistant._cli import data, init, run, shell, train
+from assistant._cli import data, init, run, shell, test, train
 from assistant._errors import AssistantError
 from assistant._version import __version__
 
@@ -23,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"assistant {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (init, train, shell, run, data):
+    for module in (init, train, shell, run, test, data):
         module.add_command(commands)
     return parser
 

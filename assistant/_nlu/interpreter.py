@@ -33,7 +33,10 @@ _STEPS: dict[type, Callable[[Any, Files], Step]] = {
 class Interpreter:
     """Turns text into Rasa's parse data. Safe to call from several threads."""
 
-    def __init__(self, featurizer: Featurizer, steps: Sequence[Step]) -> None:
+    def __init__(
+        self, featurizer: Featurizer, steps: Sequence[Step], extractors: list[str]
+    ) -> None:
+        self.extractors = extractors  # the config's names for those that learn from the data
         self._featurizer = featurizer
         self._steps = steps
 
@@ -58,7 +61,9 @@ class Interpreter:
                 f"The model's NLU part cannot be read ({type(error).__name__}: {error}). "
                 "Train the model again."
             ) from error
-        return cls(featurizer, steps)
+        learned = settings.Entities | settings.Matches
+        names = [step.name for step in manifest.steps if isinstance(step, learned)]
+        return cls(featurizer, steps, names)
 
     def parse(self, text: str) -> dict[str, Any]:
         text = without_surrogates(text)

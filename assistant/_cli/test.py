@@ -1,0 +1,165 @@
+"""`assistant test [nlu|core|conversations]`."""
+
+import argparse
+import logging
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assistant._cli.flags import Commands, add_action_flags, add_model_flag, add_parser, load_engine
+from assistant._errors import AssistantError
+from assistant._project.problems import Problems
+
+if TYPE_CHECKING:
+    from assistant._evaluation.results import Results
+    from assistant._runtime.model import Model
+
+logger = logging.getLogger(__name__)
+
+_DATA = Path("data")
+
+
+def add_command(commands: Commands) -> None:
+    parser = add_parser(commands, "test", "test a model, and write reports", _test)
+    add = parser.add_argument
+    add("part", nargs="?", choices=["nlu", "core", "conversations"], help="only these tests")
+    add_model_flag(parser)
+    add("-s", "--stories", type=Path, metavar="PATH", help="stories and conversations (tests/)")
+    add("-u", "--nlu", type=Path, metavar="PATH", help="NLU examples (default: data)")
+    add("--out", type=Path, default=Path("results"), metavar="FOLDER", help="default: results")
+    add("--fail-on-prediction-errors", action="store_true", help="exit with 1 on a mistake")
+    add("--e2e", "--end-to-end", action="store_true", help="with core: check the user's words too")
+    add("--max-stories", type=int, metavar="N", help="test no more stories than this")
+    add("--cross-validation", action="store_true", help="test the NLU on held-out folds")
+    add("-f", "--folds", type=int, default=5, metavar="N", help="default: 5")
+    add("-c", "--config", type=Path, metavar="FILE", help="for the folds (default: config.yml)")
+    add("-d", "--domain", type=Path, metavar="PATH", help="for the folds (default: none)")
+    add("--no-plot", action="store_true", help="draw no plots")
+    add("--no-errors", action="store_true", help="do not list the mistakes in files")
+    add("--successes", action="store_true", help="list what was right in files too")
+    add("--no-warnings", action="store_true", help=argparse.SUPPRESS)  # stories get none
+    add_action_flags(parser)
+
+
+def _test(arguments: argparse.Namespace) -> int:
+    from assistant._evaluation.results import Results
+
+    part = arguments.part
+    if part == "conversations":
+        return int(not _test_conversations(arguments))
+    results = Results(
+        arguments.out, not arguments.no_plot, not arguments.no_errors, arguments.successes
+    )
+    model = None if part == "nlu" and arguments.cross_validation else _load_model(arguments)
+    right = True
+    if model and (part == "core" or (part is None and model.ensemble)):
+        right = _test_stories(arguments, model, results)
+    if part != "core" and arguments.cross_validation:
+        right = (_cross_validate(arguments, results) or part is None) and right
+    elif model and (part == "nlu" or (part is None and model.interpreter)):
+        # Beside stories, the examples are by default those trained on, and are only reported.
+        right = (_test_nlu(arguments, model, results) or part is None) and right
+    talked_well = part is not None or _test_conversations(arguments)
+    print(f"The reports are in {results.folder}.")
+    return int(not talked_well or (arguments.fail_on_prediction_errors and not right))
+
+
+def _load_model(arguments: argparse.Namespace) -> "Model":
+    from assistant._archive import find_archive
+    from assistant._runtime.engine import project_folder
+    from assistant._runtime.model import Model
+
+    archive = find_archive(arguments.model)
+    return Model.load(archive, project_folder(archive))
+
+
+def _test_paths(arguments: argparse.Namespace) -> list[Path]:
+    if arguments.stories:
+        return [arguments.stories]
+    usual = (path for path in Path().glob("test*") if path.suffix in ("", ".md", ".yml", ".yaml"))
+    return sorted([*usual, *_DATA.rglob("test_*.y*ml")])
+
+
+def _show(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, flush=True)
+
+
+def _test_stories(arguments: argparse.Namespace, model: "Model", results: "Results") -> bool:
+    from assistant._evaluation.stories import play_stories
+    from assistant._evaluation.story_reports import report_stories
+    from assistant._project.loading import load_test_stories
+
+    problems = Problems()
+    stories = load_test_stories(_test_paths(arguments), model.domain, problems)
+    if not stories and not problems.errors and arguments.stories is None:
+        print(f"There are no test stories, so the stories in {_DATA} are tested.")
+        problems = Problems()
+        stories = load_test_stories([_DATA], model.domain, problems)
+    problems.raise_errors()
+    check_words = arguments.part is None or arguments.e2e
+    played = play_stories(stories, model, problems, check_words=check_words)
+    outcomes = list(islice(played, arguments.max_stories and max(arguments.max_stories, 1)))
+    problems.report(logger.warning)
+    if outcomes:
+        _show(report_stories(outcomes, results))
+    elif arguments.part == "core":
+        raise AssistantError("There are no stories to test. Name them with --stories.")
+    return not any(outcome.mistakes for outcome in outcomes)
+
+
+def _test_nlu(arguments: argparse.Namespace, model: "Model", results: "Results") -> bool:
+    from assistant._evaluation.nlu_reports import Reading, report_nlu
+    from assistant._project.loading import load_project
+
+    if model.interpreter is None:
+        raise AssistantError(f"{model.path}: this model has no NLU. Run 'assistant train'.")
+    problems, path = Problems(), arguments.nlu or _DATA
+    examples = load_project(problems, nlu=[path]).nlu.examples
+    problems.report(logger.warning)
+    if not examples:
+        raise AssistantError(f"{path}: there are no NLU examples. Name them with --nlu.")
+    parses = model.parse_batch([example.text for example in examples])
+    readings = [*map(Reading, examples, parses)]
+    _show(report_nlu(readings, model.interpreter.extractors, results))
+    if arguments.nlu is None:
+        print("  These are the training examples. For a fair measure, add --cross-validation.")
+    return all(reading.right for reading in readings)
+
+
+def _cross_validate(arguments: argparse.Namespace, results: "Results") -> bool:
+    from assistant._evaluation.cross_validation import cross_validate, spread
+    from assistant._evaluation.nlu_reports import report_nlu
+    from assistant._training.preparation import Sources, prepare, usual_config
+
+    problems, here = Problems(), Path()
+    config = arguments.config or usual_config(here)
+    prepared = prepare(Sources(here, config, arguments.domain, [arguments.nlu or _DATA]), problems)
+    problems.report(logger.warning)
+    assert prepared.nlu, "a project with no examples is an error"
+    logger.info("Training %d folds.", arguments.folds)
+    folds = cross_validate(prepared.project.nlu, prepared.nlu, arguments.folds, here)
+    readings = [reading for fold in folds for reading in fold.readings]
+    extractors = sorted({name for fold in folds for name in fold.extractors})
+    _show([*report_nlu(readings, extractors, results), spread(folds)])
+    return all(reading.right for reading in readings)
+
+
+def _test_conversations(arguments: argparse.Namespace) -> bool:
+    from assistant._evaluation.cases import read_cases
+    from assistant._evaluation.conversations import CaseRunner
+
+    problems = Problems()
+    cases = read_cases(_test_paths(arguments), problems)
+    problems.report(logger.warning)
+    if not cases and arguments.part is None:
+        return True
+    if not cases:
+        raise AssistantError("There are no test conversations. Write 'test_cases:' in tests/*.yml.")
+    with closing(CaseRunner(load_engine(arguments))) as runner:
+        failures = [(case, failure) for case in cases if (failure := runner.failure(case))]
+    print(f"Conversations: {len(cases) - len(failures):,} of {len(cases):,} passed.")
+    _show(f"\n'{case.name}' failed:\n{failure}" for case, failure in failures)
+    return not failures

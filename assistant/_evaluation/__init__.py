@@ -1,0 +1,1 @@
+"""Tests a model: on stories, on NLU examples, and in whole conversations."""

@@ -1,0 +1,102 @@
+"""Runs test conversations against the whole bot, real actions included."""
+
+import asyncio
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from assistant._dialogue.events import ActionExecuted, BotUttered, Event
+from assistant._evaluation.cases import Case, Check, Exchange
+from assistant._project.domain import LISTEN
+from assistant._project.problems import suggest
+from assistant._runtime.engine import Engine
+
+
+@dataclass(frozen=True)
+class _Turn:
+    events: list[Event]
+    slots: dict[str, Any]
+
+    @property
+    def said(self) -> list[BotUttered]:
+        return [event for event in self.events if isinstance(event, BotUttered)]
+
+    @property
+    def actions(self) -> list[ActionExecuted]:
+        return [e for e in self.events if isinstance(e, ActionExecuted) and e.name != LISTEN]
+
+    @property
+    def text(self) -> str:
+        """All that the user reads, the titles of buttons included."""
+        lines: list[str] = []
+        for message in self.said:
+            buttons = message.data.get("buttons") or ()
+            titles = [f"[{b.get('title') if isinstance(b, dict) else b}]" for b in buttons]
+            lines += filter(None, [message.text, " ".join(titles)])
+        return "\n".join(lines)
+
+
+class CaseRunner:
+    """Owns the engine, and the event loop that its connections belong to."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._loop = asyncio.Runner()
+
+    def failure(self, case: Case) -> str | None:
+        """What went wrong first, with the conversation up to there."""
+        sender, transcript = f"test-{uuid.uuid4().hex}", []
+        for exchange in case.exchanges:
+            turn = self._loop.run(self._take_turn(exchange.text, sender))
+            reply = turn.text.replace("\n", "\n         ") or "(no reply)"
+            transcript += [f"    You: {exchange.text}", f"    Bot: {reply}"]
+            if faults := list(_faults(exchange, turn)):
+                return "\n".join([*faults, *transcript])
+        return None
+
+    async def _take_turn(self, text: str, sender: str) -> _Turn:
+        async with self._engine.conversation(sender) as tracker:
+            start = len(tracker.events)
+        await self._engine.respond(text, sender, "rest")
+        async with self._engine.conversation(sender) as tracker:
+            return _Turn(tracker.events[start:], tracker.now.slots)
+
+    def close(self) -> None:
+        self._loop.run(self._engine.close())
+        self._loop.close()
+
+
+def _faults(exchange: Exchange, turn: _Turn) -> Iterator[str]:
+    for action in turn.actions:
+        if action.metadata.get("failed"):
+            yield f"{exchange.place}: action '{action.name}' failed; the log has the cause."
+    for check in exchange.checks:
+        if fault := _fault(check, turn):
+            yield f"{check.place}: {fault}"
+
+
+def _fault(check: Check, turn: _Turn) -> str | None:
+    subject = check.subject
+    if check.kind in ("bot", "bot_not"):
+        present = " ".join(subject.split()) in " ".join(turn.text.split())
+        if present == (check.kind == "bot"):
+            return None
+        return f"the reply {'has' if present else 'lacks'} {subject!r}."
+    if check.kind == "utter":
+        sent = [name for message in turn.said if (name := message.metadata.get("utter_action"))]
+        return _absence(subject, sent)
+    if check.kind == "action":
+        return _absence(subject, [action.name for action in turn.actions])
+    if subject not in turn.slots:
+        return f"there is no slot '{subject}'. {suggest(subject, turn.slots, 'Declare it.')}"
+    value = turn.slots[subject]
+    holds = value is not None if check.value is ... else value == check.value
+    if holds == (check.kind == "slot_was_set"):
+        return None
+    wanted = "" if holds or check.value is ... else f", not {check.value!r}"
+    return f"slot '{subject}' is {'unset' if value is None else repr(value)}{wanted}."
+
+
+def _absence(name: str, among: list[str]) -> str | None:
+    return None if name in among else f"expected {name}, got {', '.join(among) or 'none'}."

@@ -1,0 +1,76 @@
+"""Cross-validation: each example is read by a model that was trained without it."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean, stdev
+from typing import NamedTuple
+
+import joblib
+
+from assistant._errors import AssistantError
+from assistant._evaluation.nlu_reports import Reading, entity_f1
+from assistant._evaluation.results import accuracy
+from assistant._nlu.interpreter import Interpreter
+from assistant._project.nlu_data import Example, NluData
+from assistant._runtime.project_code import importable
+from assistant._training.nlu.plan import NluPlan
+from assistant._training.nlu.trainer import train_nlu
+from assistant._training.progress import Progress
+
+
+class Fold(NamedTuple):
+    readings: list[Reading]
+    extractors: Sequence[str]
+
+
+def cross_validate(data: NluData, plan: NluPlan, folds: int, folder: Path) -> list[Fold]:
+    parts = deal(data.examples, folds, plan.seed)
+    jobs = (
+        joblib.delayed(_test_fold)(
+            replace(data, examples=tuple(e for p in parts if p is not held_out for e in p)),
+            held_out,
+            plan,
+            folder.resolve(),
+        )
+        for held_out in parts
+    )
+    return list(joblib.Parallel(n_jobs=min(folds, joblib.cpu_count()))(jobs))
+
+
+def deal(examples: Sequence[Example], folds: int, seed: int) -> list[list[Example]]:
+    """Each fold gets its share of every intent. Copies of a sentence stay together."""
+    copies: dict[str, list[Example]] = {}
+    for example in examples:
+        copies.setdefault(example.text.casefold(), []).append(example)
+    if not 2 <= folds <= len(copies):
+        raise AssistantError(
+            f"--folds is {folds}. Give at least 2, and at most the number of different "
+            f"examples, which is {len(copies)}."
+        )
+    groups = random.Random(seed).sample(list(copies.values()), len(copies))
+    groups.sort(key=lambda group: group[0].full_intent or "")
+    return [[e for group in groups[first::folds] for e in group] for first in range(folds)]
+
+
+def _test_fold(training: NluData, held_out: list[Example], plan: NluPlan, folder: Path) -> Fold:
+    with importable(folder):
+        interpreter = Interpreter.load(train_nlu(training, plan, Progress()).files)
+    readings = [Reading(example, interpreter.parse(example.text)) for example in held_out]
+    return Fold(readings, interpreter.extractors)
+
+
+def spread(folds: Sequence[Fold]) -> str:
+    guesses = [[r.intent for r in fold.readings if r.example.intent] for fold in folds]
+    annotated = [fold.readings for fold in folds if any(r.marked for r in fold.readings)]
+    figures = {
+        "intent accuracy": [*map(accuracy, filter(None, guesses))],
+        "entity F1": [*map(entity_f1, annotated)],
+    }
+    parts = [
+        f"{name} {mean(values):.1%} (standard deviation {stdev(values):.1%})"
+        for name, values in figures.items()
+        if len(values) > 1
+    ]
+    return f"Over {len(folds)} folds: {', '.join(parts) or 'too few examples to compare'}."

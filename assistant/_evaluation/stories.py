@@ -1,0 +1,188 @@
+"""Plays test stories: predicts each step, compares, and goes on as written. Runs no action."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from assistant._dialogue import events as ev
+from assistant._dialogue.policies.ensemble import Ensemble
+from assistant._dialogue.story_events import PlainStep, closing_listen, events_of
+from assistant._dialogue.story_expansion import (
+    checkpoint_entries,
+    continuations,
+    opens_conversation,
+)
+from assistant._dialogue.tracker import Tracker
+from assistant._errors import AssistantError
+from assistant._evaluation.parses import ParseData, is_pretrained, selected_response
+from assistant._evaluation.results import Guess
+from assistant._project.domain import LISTEN
+from assistant._project.problems import Place, Problems
+from assistant._project.stories import ActionStep, Checkpoint, Choice, Story, StoryEntity, UserStep
+from assistant._runtime.model import Model
+
+MAX_PATHS = 1_000  # of one story
+
+
+@dataclass(frozen=True)
+class Played:
+    """A step of a story, or a listen that it implies, and how the model did on it."""
+
+    step: PlainStep
+    guess: Guess | None = None
+    mistake: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One way through a story's choices and checkpoints."""
+
+    story: Story
+    played: tuple[Played, ...]
+
+    @property
+    def mistakes(self) -> list[Played]:
+        return [played for played in self.played if played.mistake]
+
+
+@dataclass(frozen=True)
+class _Walk:
+    tracker: Tracker
+    played: list[Played]
+    entered: frozenset[tuple[int, int]] = frozenset()  # so that a cycle is taken once
+
+    def branch(self, *entered: tuple[int, int]) -> "_Walk":
+        return _Walk(self.tracker.fork(), self.played.copy(), self.entered.union(entered))
+
+
+def play_stories(
+    stories: Sequence[Story], model: Model, problems: Problems, *, check_words: bool
+) -> Iterator[Outcome]:
+    """With `check_words`, the user's words must also get the story's intent and entities."""
+    if model.ensemble is None:
+        raise AssistantError(f"{model.path}: this model has no dialogue. Run 'assistant train'.")
+    player = _Player(stories, model, model.ensemble, check_words and model.interpreter is not None)
+    for number, story in enumerate(stories):
+        if opens_conversation(story):
+            paths = player.paths(number)
+            yield from (Outcome(story, played) for played in islice(paths, MAX_PATHS))
+            if next(paths, None):
+                problems.warn(
+                    story.place, f"only {MAX_PATHS:,} ways through this story were tested."
+                )
+
+
+class _Player:
+    def __init__(
+        self, stories: Sequence[Story], model: Model, ensemble: Ensemble, check_words: bool
+    ) -> None:
+        self._stories = stories
+        self._entries = checkpoint_entries(stories)
+        self._domain = model.domain
+        self._ensemble = ensemble
+        self._check_words = check_words
+        self._parse = cache(lambda text: model.parse_batch([text])[0])
+
+    def paths(self, first: int) -> Iterator[tuple[Played, ...]]:
+        waiting = [(_Walk(Tracker(self._stories[first].name, self._domain), []), first, 0)]
+        while waiting:
+            walk, number, position = waiting.pop()
+            if onward := self._play_until_branch(walk, number, position):
+                waiting += reversed(onward)
+            else:
+                end = walk.played[-1].step.place if walk.played else Place()
+                self._apply(walk, closing_listen(walk.tracker), end)
+                yield tuple(walk.played)
+
+    def _play_until_branch(
+        self, walk: _Walk, number: int, start: int
+    ) -> list[tuple[_Walk, int, int]]:
+        for position, step in enumerate(self._stories[number].steps[start:], start):
+            if isinstance(step, Checkpoint):
+                ways = continuations(self._stories, self._entries, (number, position), walk.tracker)
+                return [(walk.branch(way), *way) for way in ways if way not in walk.entered]
+            if isinstance(step, Choice):
+                branches = [walk.branch() for _ in step.options]
+                for branch, option in zip(branches, step.options, strict=True):
+                    for part in option:
+                        self._play(branch, part)
+                return [(branch, number, position + 1) for branch in branches]
+            self._play(walk, step)
+        return []
+
+    def _play(self, walk: _Walk, step: PlainStep) -> None:
+        try:
+            self._apply(walk, events_of(step, walk.tracker), step.place)
+        except AssistantError as error:
+            raise AssistantError(f"{step.place}: {error}") from None
+        if isinstance(step, UserStep):
+            walk.played.append(self._judge_message(step))
+        elif not isinstance(step, ActionStep):
+            walk.played.append(Played(step))
+
+    def _apply(self, walk: _Walk, events: list[ev.Event], place: Place) -> None:
+        for event in events:
+            if isinstance(event, ev.ActionExecuted) and walk.tracker.events:
+                self._judge_action(walk, ActionStep(event.name, place=place))
+            else:
+                walk.tracker.append(event)
+
+    def _judge_action(self, walk: _Walk, step: ActionStep) -> None:
+        tracker = walk.tracker
+        action = step.name.partition("/")[0] if step.name in self._domain.responses else step.name
+        prediction = self._ensemble.predict(tracker)
+        if prediction.action != action and prediction.action == tracker.now.loop_name:
+            # Only running the form could tell whether it takes the message; the story says not.
+            tracker.append(ev.ActionRejected(prediction.action))
+            prediction = self._ensemble.predict(tracker, [prediction.action])
+        followed = prediction.action == action
+        if followed and action != step.name:
+            prediction = replace(prediction, action=self._answer(walk, step.name))
+        guess = Guess(step.name, prediction.action, prediction.confidence)
+        wanted = "to wait for the user" if action == LISTEN else step.name
+        mistake = None if guess.right else f"expected {wanted}, got {prediction}"
+        walk.played.append(Played(step, guess, mistake))
+        tracker.append(ev.ActionExecuted(action, hide_rule_turn=followed and prediction.rule_only))
+
+    def _answer(self, walk: _Walk, expected: str) -> str:
+        """The response of a retrieval action, where the story has words to choose it by."""
+        asked = [played.step for played in walk.played if isinstance(played.step, UserStep)]
+        if not (self._check_words and asked and asked[-1].text):
+            return expected
+        intent = expected.removeprefix("utter_").partition("/")[0]
+        return "utter_" + selected_response(self._parse(asked[-1].text), intent)[0]
+
+    def _judge_message(self, step: UserStep) -> Played:
+        if not (self._check_words and step.text):
+            return Played(step)
+        parsed = self._parse(step.text)
+        intent, confidence = parsed["intent"]["name"] or "", parsed["intent"]["confidence"]
+        if step.intent.startswith(f"{intent}/"):
+            intent, confidence = selected_response(parsed, intent)
+        if intent != step.intent:
+            got = f"{intent or 'none'} at {confidence:.2f}"
+            return Played(step, mistake=f"expected intent {step.intent}, got {got}")
+        return Played(step, mistake=_entity_mistake(step, parsed))
+
+
+def _entity_mistake(step: UserStep, parsed: ParseData) -> str | None:
+    found = parsed["entities"]
+    missing = [e for e in step.entities if not any(_agree(e, other) for other in found)]
+    extra = [
+        other
+        for other in found
+        if not is_pretrained(other) and not any(_agree(e, other) for e in step.entities)
+    ]
+    faults = [f"missed entity {e.entity}={e.value!r}" for e in missing]
+    faults += [f"found entity {e['entity']}={e.get('value')!r}" for e in extra]
+    return "; ".join(faults) or None
+
+
+def _agree(expected: StoryEntity, found: dict[str, Any]) -> bool:
+    """In all that the story says of it."""
+    return all(
+        wanted is None or str(wanted) == str(found.get(key))
+        for key, wanted in vars(expected).items()
+    )
