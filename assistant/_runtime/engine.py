@@ -142,7 +142,8 @@ def check_message(text: str) -> None:
 def project_folder(archive: Path) -> Path:
     """The bot's folder: the one that holds `models`, or else the current one."""
     above = archive.absolute().parent.parent
-    is_project = archive.parent.name == "models" and any(above.glob("domain*"))
+    marks = [*above.glob("domain*"), *above.glob("config.y*ml")]
+    is_project = archive.parent.name == "models" and marks
     return above if is_project and above != Path.cwd() else Path()
 
 
