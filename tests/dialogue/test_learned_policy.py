@@ -38,6 +38,18 @@ STORIES = """
 * inform{"item": "bike"}
   - utter_booked
 
+## the slots say more than the order of turns
+* price{"item": "bike"}
+  - utter_price
+* price
+  - utter_price
+
+## no item yet
+* greet
+  - utter_greet
+* price
+  - utter_ask_item
+
 ## small talk
 * joke
   - utter_joke
@@ -67,6 +79,7 @@ def model(folder):
         (["/greet", BIKE, "/joke", YORK], "booked"),
         (["/greet", "/thanks"], "bye"),
         (["/joke", "/greet"] * 15 + [BIKE], "ask_town"),
+        (["/price"], "ask_item"),
         (["/other"], "default"),
     ],
 )

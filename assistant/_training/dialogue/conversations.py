@@ -141,15 +141,24 @@ class Variations:
         return checked
 
     def _find_nearest_actions(self, question: str | None, state: State) -> set[str]:
-        known = (self._precedents.get(key) for key in _situations(question, state))
-        precedents = next(filter(None, known), {})
-        slots, entities = set(state.slots), set(state.entities)
-        distances = {
-            other: (len(slots.symmetric_difference(other.slots)), len(entities ^ {*other.entities}))
-            for other in precedents
-        }
-        least = min(distances.values(), default=None)
-        return {a for other, d in distances.items() if d == least for a in precedents[other]}
+        after_question, anywhere = (self._precedents[key] for key in _situations(question, state))
+        distance, actions = _nearest(state, anywhere)
+        if question is None or not after_question:
+            return actions
+        answer_distance, answers = _nearest(state, after_question)
+        # The question counts for more, unless a story has just these slots and it does not.
+        return answers & actions if distance == 0 < answer_distance else answers
+
+
+def _nearest(state: State, precedents: dict[State, set[str]]) -> tuple[int, set[str]]:
+    """In how many slots the most similar precedents differ, and their actions."""
+    slots, entities = set(state.slots), set(state.entities)
+    distances = {
+        other: (len(slots.symmetric_difference(other.slots)), len(entities ^ {*other.entities}))
+        for other in precedents
+    }
+    least = min(distances.values(), default=(0, 0))
+    return least[0], {a for other, d in distances.items() if d == least for a in precedents[other]}
 
 
 def _situations(question: str | None, state: State) -> list[tuple[str | None, ...]]:
