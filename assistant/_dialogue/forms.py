@@ -16,13 +16,16 @@ from assistant._project.domain import LISTEN, REQUESTED_SLOT, Form
 async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[Event]:
     """Returns an `ActionRejected` among the events where the message was not for this form."""
     if tracker.now.loop_name == form.name:
+        asked = tracker.now.slots[REQUESTED_SLOT]
         events = await _take_answer(form, tracker, run_action)
     else:
+        asked = None
         events = await _activate(form, tracker, run_action)
     if any(isinstance(event, ActionRejected) for event in events):
         return events
 
-    after = tracker.fork([ActionExecuted(form.name), *events])
+    # The action that asks sees the slot that this form last asked for, so it can tell a repeat.
+    after = tracker.fork([SlotSet(REQUESTED_SLOT, asked), ActionExecuted(form.name), *events])
     chosen = [e.value for e in events if isinstance(e, SlotSet) and e.name == REQUESTED_SLOT]
     missing = (slot for slot in form.required_slots if after.now.slots.get(slot) is None)
     wanted = chosen[-1] if chosen else next(missing, None)
@@ -30,7 +33,6 @@ async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[
         return [*events, SlotSet(REQUESTED_SLOT, None), ActiveLoop(None)]
     if not chosen:
         events.append(SlotSet(REQUESTED_SLOT, wanted))
-        after.append(events[-1])
     question = question_for(form, str(wanted), tracker.domain.action_names())
     return events + await run_action(question, after) if question else events
 

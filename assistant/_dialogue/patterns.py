@@ -1,5 +1,6 @@
 """Patterns: what a rule asks of the last few states of a conversation."""
 
+import json
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -8,6 +9,8 @@ from msgspec import Struct
 from assistant._dialogue.slots import Features
 from assistant._dialogue.states import State
 from assistant._dialogue.story_graph import Source
+
+_UNSET = "should_not_be_set"
 
 
 class Pattern(Struct, frozen=True, omit_defaults=True):
@@ -37,9 +40,17 @@ class Pattern(Struct, frozen=True, omit_defaults=True):
         )
 
     @property
-    def detail(self) -> int:
-        mentioned = (self.intent, self.loop or self.no_loop, *self.entities, *self.slots)
-        return sum(map(bool, mentioned))
+    def size(self) -> int:
+        """The length of this state in Rasa's JSON, by which Rasa ranks the rules that match."""
+        loop = _UNSET if self.no_loop else self.loop
+        parts: dict[str, dict[str, object]] = {
+            "prev_action": {"action_name": self.previous_action},
+            "user": {"intent": self.intent, "entities": self.entities},
+            "slots": {name: features or _UNSET for name, features in self.slots},
+            "active_loop": {"name": loop},
+        }
+        said = {part: {k: v for k, v in fields.items() if v} for part, fields in parts.items()}
+        return len(json.dumps({part: fields for part, fields in said.items() if fields}))
 
 
 Tail = tuple[Pattern, ...]  # newest first
@@ -60,11 +71,13 @@ class RuleStep(Struct, frozen=True):
     in_stories: bool = False
 
     @property
-    def rank(self) -> tuple[int, int]:
-        """Of the rules that match, the one that looks furthest back and says most wins."""
-        return len(self.tail), sum(pattern.detail for pattern in self.tail)
+    def rank(self) -> int:
+        """Of the rules that match, the one that says most wins."""
+        return sum(pattern.size + len(", ") for pattern in self.tail)
 
 
 def best_match(rules: Iterable[RuleStep], states: Sequence[State]) -> RuleStep | None:
-    matching = (rule for rule in rules if tail_matches(rule.tail, states))
+    matching = [rule for rule in rules if tail_matches(rule.tail, states)]
+    if len(matching) == 1:
+        return matching[0]
     return max(matching, key=lambda rule: rule.rank, default=None)

@@ -70,16 +70,20 @@ def all_states(tracker: Tracker) -> Iterator[State]:
         yield state_of(step.before, tracker.domain)
 
 
-def story_states(tracker: Tracker, rule_only: RuleOnly, first_step: int = 0) -> Iterator[State]:
+def story_states(
+    tracker: Tracker, rule_only: RuleOnly, first_step: int | None = None
+) -> Iterator[State]:
     """The history as the stories know it, newest first: without what only rules handle.
 
-    `first_step` forgets all that happened before that one of `tracker.story_steps`.
+    `first_step` forgets all that happened before that one of `tracker.steps`.
     """
-    steps = tracker.story_steps
-    since = steps[first_step].at if first_step else -1
-    for index in reversed(range(first_step, len(steps) + 1)):
+    steps, since = tracker.story_steps, -1
+    if first_step is not None:
+        first, *later = tracker.steps[first_step:]
+        steps, since = [first, *(step for step in later if not step.hidden)], first.at
+    for index in reversed(range(len(steps) + 1)):
         moment = steps[index].before if index < len(steps) else tracker.now
-        if index == first_step and first_step:
+        if index == 0 and first_step is not None:
             moment = replace(moment, previous_action=None)
         elif index and moment.previous_action != LISTEN:
             earlier = steps[index - 1]

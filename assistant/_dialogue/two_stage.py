@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from assistant._dialogue.events import ActionExecuted, ActiveLoop, Event, Rewind, UserUttered
-from assistant._dialogue.slot_filling import RunAction, implied_slot_events
+from assistant._dialogue.slot_filling import RunAction
 from assistant._dialogue.tracker import Tracker
 from assistant._project.domain import (
     ASK_AFFIRMATION,
@@ -37,21 +37,19 @@ async def run_two_stage(doubt: Doubt, tracker: Tracker, run_action: RunAction) -
     if loop is None or loop.name != TWO_STAGE_FALLBACK or message is None:
         return [ActiveLoop(TWO_STAGE_FALLBACK), *await run_action(ASK_AFFIRMATION, tracker)]
 
-    answers = sum(isinstance(event, UserUttered) for event in tracker.events[loop.started_at :])
     if message.intent != doubt.denial and not doubt.about(message):
-        return [ActiveLoop(None), Rewind(), ActionExecuted(LISTEN), *_as_if_first(message, tracker)]
-    # The first answer is to an offer, the second is the rephrasing, the third is to an offer.
-    if answers == 1 and message.intent == doubt.denial:
-        return await run_action(ASK_REPHRASE, tracker)
-    if answers == 2 and message.intent != doubt.denial:
-        return await run_action(ASK_AFFIRMATION, tracker)
-    return [ActiveLoop(None), *await run_action(doubt.give_up, tracker)]
+        return [ActiveLoop(None), Rewind(), ActionExecuted(LISTEN), _as_if_first(message)]
+    answers = [e for e in tracker.events[loop.started_at :] if isinstance(e, UserUttered)]
+    # Each answer so far was a denial or doubtful, and the message that began the loop doubtful.
+    match [False, *(answer.intent == doubt.denial for answer in answers)]:
+        case [*_, False, False] | [*_, True, False, True]:
+            return [ActiveLoop(None), *await run_action(doubt.give_up, tracker)]
+        case [*_, True]:
+            return await run_action(ASK_REPHRASE, tracker)
+    return await run_action(ASK_AFFIRMATION, tracker)
 
 
-def _as_if_first(message: UserUttered, tracker: Tracker) -> list[Event]:
+def _as_if_first(message: UserUttered) -> UserUttered:
     certain = {"name": message.intent, "confidence": 1.0}
     parse_data = message.parse_data | {"intent": certain, "intent_ranking": [certain]}
-    replayed = UserUttered(
-        message.text, parse_data, message.input_channel, metadata=message.metadata
-    )
-    return [replayed, *implied_slot_events(replayed, tracker.domain)]
+    return UserUttered(message.text, parse_data, message.input_channel, metadata=message.metadata)

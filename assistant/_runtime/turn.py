@@ -46,16 +46,22 @@ class Turn:
             if message.metadata:
                 tracker.append(ev.SlotSet(SESSION_METADATA_SLOT, message.metadata))
             await self._start_session()
-        elif tracker.now.previous_action != LISTEN and not tracker.now.paused:
+        elif tracker.now.previous_action != LISTEN and not self._ignores(message.intent):
             tracker.append(ev.ActionExecuted(LISTEN))  # as after a pause
         message.timestamp = time.time()
         tracker.append(message)
-        if EXTRACT_SLOTS in tracker.domain.actions:
-            self._record(await self._run_quietly(EXTRACT_SLOTS, tracker))
-        else:
-            self._record(await extract_slots(tracker, self._run_quietly))
+        await self._fill_slots()
         if self.ensemble:
             await self._answer(self.ensemble)
+
+    def _ignores(self, intent: str | None) -> bool:
+        return self.tracker.now.paused and intent != "restart"
+
+    async def _fill_slots(self) -> None:
+        if EXTRACT_SLOTS in self.tracker.domain.actions:
+            self._record(await self._run_quietly(EXTRACT_SLOTS, self.tracker))
+        else:
+            self._record(await extract_slots(self.tracker, self._run_quietly))
 
     def _session_is_due(self) -> bool:
         minutes, last = (
@@ -79,7 +85,7 @@ class Turn:
     async def _answer(self, ensemble: Ensemble) -> None:
         tracker = self.tracker
         for count in range(self.limit + 1):
-            if tracker.now.paused and tracker.now.intent != "restart":
+            if self._ignores(tracker.now.intent):
                 return
             prediction = ensemble.predict(tracker, self._rejected)
             logger.debug("Next: %s", prediction)
@@ -112,8 +118,10 @@ class Turn:
             rejection.confidence = prediction.confidence
         self._rejected = [*self._rejected, name] if rejections else []
         self._record(events if rejections else [prediction.event(), *events])
+        if any(isinstance(event, ev.UserUttered) for event in events):
+            await self._fill_slots()
         if name == SESSION_START:
-            return tracker.now.followup is not None
+            return tracker.now.previous_action != LISTEN
         return name != LISTEN
 
     def _apologise(self, prediction: Prediction) -> None:

@@ -53,3 +53,8 @@ def test_two_stage_as_a_loop_in_a_rule(bot):
     assert chat("/nlu_fallback", "/out_of_scope") == ["ask_rephrase"]
     assert chat("/greet") == ["hi"]
     assert chat.tracker["active_loop"] == {}
+
+
+def test_two_stage_asks_again_when_the_rephrasing_is_a_denial(two_stage):
+    assert two_stage("/greet@0.1", "/out_of_scope", "/out_of_scope") == ["ask_rephrase"]
+    assert two_stage("/thank@0.1", "/thank@0.1") == ["Pardon"]

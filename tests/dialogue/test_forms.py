@@ -163,3 +163,25 @@ def test_mappings_apply_outside_forms_too(bot):
     )
     chat('/buy{"item": ["bell", "lock"]}', "/affirm")
     assert chat.slots == {"agreed": True, "items": ["bell", "lock"], "count": 2}
+
+
+def test_a_rule_for_a_form_that_has_just_rejected_the_message_falls_back(bot):
+    chat = bot(RULES, VERSION_3 + "actions: [utter_default]")
+    assert chat("/hire", "/hire") == ["default"]
+    assert chat('/inform{"town": "York"}') == ["How long?"]
+
+
+def test_an_asking_action_sees_the_slot_that_was_asked_for_before(bot):
+    chat = bot(
+        RULES,
+        VERSION_3 + "actions: [action_ask_town]",
+        actions="""
+        class AskTown(Action):
+            def name(self): return "action_ask_town"
+            def run(self, dispatcher, tracker, domain):
+                again = tracker.get_slot("requested_slot") == "town"
+                dispatcher.utter_message("But where?" if again else "Where?")
+                return []
+        """,
+    )
+    assert [chat("/hire"), chat('/inform{"days": 3}')] == [["Where?"], ["But where?"]]

@@ -84,3 +84,53 @@ def test_a_retrieval_intent_picks_its_answer(bot):
     )
     assert chat("how much does it cost") == ["Ten euros."]
     assert chat("/faq/hours") == ["Nine."]
+
+
+def test_a_rule_with_a_condition_says_more_than_one_for_the_conversation_start(bot):
+    chat = bot(
+        """
+        rules:
+        - {rule: first, conversation_start: true, steps: [{intent: greet}, {action: utter_welcome}]}
+        - rule: special
+          condition: [{slot_was_set: [{vip: true}]}]
+          steps: [{intent: greet}, {action: utter_champagne}]
+        """,
+        VIP,
+    )
+    assert [chat("/greet"), chat.anew()('/greet{"vip": true}')] == [["welcome"], ["champagne"]]
+
+
+def test_a_message_that_an_action_puts_in_the_users_mouth_fills_slots(bot):
+    chat = bot(
+        """
+        rules:
+        - {rule: a, steps: [{intent: usual}, {action: action_usual}]}
+        - {rule: b, steps: [{intent: greet}, {action: utter_hi}]}
+        """,
+        VIP + "actions: [action_usual]",
+        actions="""
+        class Usual(Action):
+            def name(self): return "action_usual"
+            def run(self, dispatcher, tracker, domain):
+                said = {"intent": {"name": "greet"}, "entities": [{"entity": "vip", "value": True}]}
+                return [ActionExecuted("action_listen"), UserUttered("hi", said)]
+        """,
+    )
+    assert (chat("/usual"), chat.slots) == (["hi"], {"vip": True})
+
+
+def test_restart_ends_a_pause(bot):
+    chat = bot(
+        """
+        rules:
+        - {rule: a, steps: [{intent: human}, {action: action_pause}]}
+        - {rule: b, steps: [{intent: greet}, {action: utter_hi}]}
+        """,
+        "actions: [action_pause]",
+        actions="""
+        class Pause(Action):
+            def name(self): return "action_pause"
+            def run(self, dispatcher, tracker, domain): return [ConversationPaused()]
+        """,
+    )
+    assert [chat("/human", "/greet"), chat("/restart", "/greet")] == [[], ["hi"]]

@@ -138,3 +138,16 @@ def test_a_trigger_answers_at_any_time(bot):
         "policies: [{name: MemoizationPolicy}, {name: MappingPolicy}]",
     )
     assert chat("/greet", "/joke") == ["joke"]
+
+
+@pytest.mark.parametrize("interlude", [[], ["/session_start"]], ids=["in a rule", "carried over"])
+def test_augmented_memoization_forgets_a_slot_that_no_story_turn_set(bot, interlude):
+    chat = bot(
+        """
+        rules: [{rule: hours, steps: [{intent: hours}, {action: utter_hours}]}]
+        stories: [{story: hello, steps: [{intent: greet}, {action: utter_hi}]}]
+        """,
+        "entities: [day]\nslots: {day: {type: text, mappings: [{type: from_entity, entity: day}]}}",
+        "policies: [{name: AugmentedMemoizationPolicy}, {name: RulePolicy}]",
+    )
+    assert chat('/hours{"day": "Monday"}', *interlude, "/greet") == ["hi"]

@@ -33,15 +33,17 @@ class MemoizationPolicy:
                 return [Prediction(node.action, name, priority=priority, source=node.source)]
         return []
 
-    def _starting_points(self, tracker: Tracker) -> Iterable[int]:
-        yield 0
+    def _starting_points(self, tracker: Tracker) -> Iterable[int | None]:
+        yield None
         if not self._settings.forgetful:
             return
-        steps = tracker.story_steps
-        first = max(1, len(steps) - (self._settings.max_history or _FURTHEST_START) - 1)
-        while first > 1 and steps[first].action != LISTEN:
+        steps = tracker.steps
+        first = max(0, len(steps) - (self._settings.max_history or _FURTHEST_START) - 1)
+        while first > 0 and steps[first].action != LISTEN:
             first -= 1
-        yield from range(first, len(steps))
+        for index in range(first, len(steps)):
+            if steps[index].action == LISTEN or not steps[index].hidden:
+                yield index
 
     def _recall(self, states: Iterable[State]) -> Node | None:
         """Walks the graph backwards along `states`. Stories that disagree are not recalled."""

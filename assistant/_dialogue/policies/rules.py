@@ -46,11 +46,12 @@ class RulePolicy:
 
     def bids(self, tracker: Tracker) -> list[Prediction]:
         name, priority = self._settings.name, self._settings.priority
+        bids = []
         if rule := self._book.match(list(islice(all_states(tracker), self._book.depth))):
             hidden = not rule.in_stories
-            return [Prediction(rule.action, name, 1.0, priority, rule.source, rule_only=hidden)]
-        fallback = self._settings.fallback_action
-        if fallback is None:
-            return []
-        action = LISTEN if tracker.now.previous_action == fallback else fallback
-        return [Prediction(action, name, self._settings.fallback_threshold, priority)]
+            bids.append(Prediction(rule.action, name, 1.0, priority, rule.source, rule_only=hidden))
+        # Even beside a rule, whose action may be one that has just refused to run.
+        if fallback := self._settings.fallback_action:
+            action = LISTEN if tracker.now.previous_action == fallback else fallback
+            bids.append(Prediction(action, name, self._settings.fallback_threshold, priority))
+        return bids
