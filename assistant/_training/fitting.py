@@ -1,5 +1,6 @@
 """What every torch network here is trained with."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,18 +8,46 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
+_lock = threading.RLock()
+_thread_counts: list[int] = []  # what each fit under way found; the first is the caller's
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Sums differ with the number of threads. The caller's torch is left as it was."""
+    with _lock:
+        _thread_counts.append(torch.get_num_threads())
+        torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        with _lock:
+            found = _thread_counts.pop()
+            if not _thread_counts:
+                torch.set_num_threads(found)
+
 
 @contextmanager
 def repeatable(seed: int) -> Iterator[None]:
-    """One thread, since sums differ with their number; the caller's torch is left as it was."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            yield
-    finally:
-        torch.set_num_threads(threads)
+    """For building a network. Layers draw on torch's global generator, so fits take turns."""
+    with _lock, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
+class Dropout(nn.Module):
+    """With a generator of its own, so that networks can be fitted side by side."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self._rate = rate
+        self._generator = torch.Generator().manual_seed(int(torch.randint(2**31, ())))
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training:
+            return values
+        kept = torch.rand(values.shape, generator=self._generator) >= self._rate
+        return values * (kept / (1 - self._rate))
 
 
 class AdamW:

@@ -19,7 +19,7 @@ from assistant._training.dialogue.conversations import (
     Variations,
     story_conversations,
 )
-from assistant._training.fitting import AdamW, repeatable
+from assistant._training.fitting import AdamW, Dropout, one_thread, repeatable
 from assistant._training.progress import Progress
 
 _WIDTH = 128
@@ -39,7 +39,7 @@ class PolicyNetwork(nn.Module):
         super().__init__()
         self.embedding = nn.Linear(features, _WIDTH)
         self.memory = nn.GRU(_WIDTH, _WIDTH, batch_first=True)
-        self.dropout = nn.Dropout(_DROPOUT)
+        self.dropout = Dropout(_DROPOUT)
         self.output = nn.Linear(2 * _WIDTH, actions)
 
     def forward(self, states: Tensor) -> Tensor:
@@ -63,8 +63,8 @@ def train_learned_policy(
     sequences += [_encode(variation, vocabulary) for variation in variations]
     with repeatable(settings.seed):
         network = PolicyNetwork(len(vocabulary.features), len(vocabulary.actions))
-        story_states = sum(map(len, stories))
-        updates = _LEAST_UPDATES + _EPOCHS * story_states // _STATES_PER_BATCH
+    updates = _LEAST_UPDATES + _EPOCHS * sum(map(len, stories)) // _STATES_PER_BATCH
+    with one_thread():
         _fit(network, _batches(sequences, settings.max_history, rng), updates, progress)
     return export(network, vocabulary)
 

@@ -17,7 +17,7 @@ from assistant._nlu.message import Message
 from assistant._nlu.tagger import ATTRIBUTES, OUTSIDE, Vocabulary
 from assistant._nlu.tokens import covering
 from assistant._project.nlu_data import Annotation
-from assistant._training.fitting import AdamW, repeatable
+from assistant._training.fitting import AdamW, one_thread, repeatable
 from assistant._training.nlu.network import TaggerNetwork
 from assistant._training.progress import Progress
 
@@ -67,7 +67,7 @@ def fit(
     chance = np.random.default_rng(seed)
     batches = _batches(rows, chance)
     sizes = vocabulary.output_sizes
-    with repeatable(seed):
+    with one_thread(), repeatable(seed):
         network = TaggerNetwork(
             rows[0].vectors.shape[1], rows[0].flags.shape[1], len(vocabulary.traits), sum(sizes)
         )
