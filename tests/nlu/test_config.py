@@ -119,12 +119,22 @@ def test_training_says_what_became_what_and_what_is_ignored(planned):
         ("SpacyNLP", {"case_sensitive": True}, "ignored: case_sensitive"),
         ("FallbackClassifier", {"treshold": 0.5}, "Did you mean 'threshold'?"),
         ("CRFEntityExtractor", {}, "no intent classifier"),
-        ("DucklingEntityExtractor", {}, "has no 'url'"),
     ],
 )
-def test_what_we_lack_is_named(planned, monkeypatch, name, options, warning):
-    monkeypatch.delenv("RASA_DUCKLING_HTTP_URL")
+def test_what_we_lack_is_named(planned, name, options, warning):
     assert warning in planned([{"name": name, **options}])[1]
+
+
+@pytest.mark.parametrize(
+    ("entities", "expected"), [("[city]", []), ("[time, city, number]", [("number", "time")])]
+)
+def test_the_default_pipeline_resolves_the_dimensions_that_the_domain_declares(
+    write_project, entities, expected
+):
+    folder = write_project(NLU, {"domain.yml": f"entities: {entities}"})
+    plan = prepare(Sources.whole(folder, None, None, [folder / "data"]), Problems()).nlu
+    steps = [step for step in plan.steps if isinstance(step, settings.Duckling)]
+    assert steps == [settings.Duckling("DucklingEntityExtractor", None, each) for each in expected]
 
 
 def test_another_language_is_told_that_the_encoder_is_english(planned):

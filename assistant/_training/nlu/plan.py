@@ -2,8 +2,7 @@
 
 import hashlib
 import inspect
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -28,6 +27,18 @@ class EncoderChoice:
     knows_language: bool = True
 
 
+# The default pipeline resolves those that the domain declares as entities.
+DUCKLING_DIMENSIONS = (
+    "amount-of-money",
+    "duration",
+    "email",
+    "number",
+    "ordinal",
+    "phone-number",
+    "time",
+    "url",
+)
+
 # Two close guesses are no reason to fall back here: honest confidences already make both low.
 DEFAULT_STEPS: tuple[settings.AnySettings, ...] = (
     settings.Intents("DIETClassifier"),
@@ -51,11 +62,12 @@ class NluPlan:
     notices: tuple[str, ...] = ()
 
 
-def plan_nlu(config: Config, problems: Problems) -> NluPlan:
+def plan_nlu(config: Config, entities: Collection[str], problems: Problems) -> NluPlan:
+    """`entities` are those that the domain declares."""
     planner = _Planner(config, problems)
     for component in config.pipeline:
         planner.add(component)
-    return planner.finish()
+    return planner.finish(entities)
 
 
 class _Planner:
@@ -86,8 +98,8 @@ class _Planner:
             advice = "Use a name from docs/nlu.md, or a class path as in docs/extending.md."
             options.error(f"unknown component '{name}'. {suggest(name, PURPOSES, advice)}")
 
-    def finish(self) -> NluPlan:
-        steps = self._steps if self._config.pipeline else list(DEFAULT_STEPS)
+    def finish(self, entities: Collection[str]) -> NluPlan:
+        steps = self._steps if self._config.pipeline else self._default_steps(entities)
         kinds = {type(step) for step in steps}
         if settings.Responses not in kinds:  # a retrieval intent is no use without one
             steps.append(settings.Responses("ResponseSelector"))
@@ -110,6 +122,15 @@ class _Planner:
                 "examples. Give it more of them."
             )
         return replace(self._plan, steps=tuple(steps), encoder=encoder, notices=tuple(notices))
+
+    def _default_steps(self, entities: Collection[str]) -> list[settings.AnySettings]:
+        steps = list(DEFAULT_STEPS)
+        if dimensions := tuple(name for name in DUCKLING_DIMENSIONS if name in entities):
+            step = settings.Duckling(
+                "DucklingEntityExtractor", dimensions=dimensions, language=self._language
+            )
+            steps.insert([type(each) for each in steps].index(settings.Synonyms), step)
+        return steps
 
     def _say(self, name: str, became: str) -> None:
         if name not in self._became.setdefault(became, []):
@@ -204,11 +225,6 @@ class _Planner:
         url = options.text("url")
         if url and url != "off" and not url.lower().startswith(("http://", "https://")):
             options.error(f"{options.name}'s 'url' is '{url}'. Start it with http:// or https://.")
-        if not url and not os.environ.get(settings.DUCKLING_URL_VARIABLE):
-            options.warn(
-                f"{options.name} has no 'url', so it will find nothing. Give the address of a "
-                f"Duckling server there or in {settings.DUCKLING_URL_VARIABLE}."
-            )
         step = settings.Duckling(
             options.name,
             url=url,
