@@ -1,0 +1,21 @@
+intents: [greet, hire, hire_tandem, review, inform, affirm, deny, stop, joke, why, price, skip, unknown]
+entities:
+  town: [york, Hull, Atlantis]
+  number: [0, 2, 9, 30, [1, 3]]
+  helmet: [red]
+  extra: [bell, [bell, lock]]
+scripts:
+- [/hire, /stop, /affirm, /review]
+- [/hire, /stop, /deny]
+- [/hire, /price, /why, /price]
+- ['/hire_tandem{"town": "york"}', /joke, /skip, /review, /hire]
+- [/review, /price, /joke, /stop, /review]
+answers:
+  town: ['/inform{"town": "york"}', '/inform{"town": "Hull"}', '/inform{"town": "Atlantis"}']
+  days: ['/inform{"number": 2}', '/inform{"number": 9}', '/inform{"number": 30}']
+  riders: ['/inform{"number": 1}', '/inform{"number": 2}', '/inform{"number": 20}']
+  insured: [/affirm, /deny]
+  helmet: ['/inform{"helmet": "blue"}']
+  stars: ['/inform{"number": 4}', '/inform{"number": 5}', '/inform{"number": 0}']
+  liked: ['/inform{"extra": ["bell", "seat"]}']
+  comment: [/inform, /greet]

@@ -1,0 +1,43 @@
+"""Where we differ from Rasa on purpose. docs/dialogue.md gives the reasons."""
+
+from assistant._runtime.turn import APOLOGY
+
+
+def failing_action(history, theirs, ours):
+    failed = "action_crash" in theirs.steps
+    return failed and ours.replies == [{"text": APOLOGY}] and ours.slots == theirs.slots
+
+
+def silence_after_the_action_limit(history, theirs, ours):
+    tripped = any(turn.steps.count("action_spin") == 10 for turn in history)
+    return tripped and theirs.steps == ["user"] and ours.steps[-1] == "action_listen"
+
+
+def repeated_fallback(history, theirs, ours):
+    repeated = theirs.steps.count("action_lost") > 1 and ours.steps.count("action_lost") == 1
+    return repeated and ours.replies == theirs.replies[: len(ours.replies)]
+
+
+def restart_while_paused(history, theirs, ours):
+    paused = any("pause" in turn.steps for turn in history)
+    return paused and theirs.message == "/restart" and ours.replies == [{"text": "restart"}]
+
+
+def slots_carried_past_a_reset(history, theirs, ours):
+    if theirs.message != "/session_start" or not any("reset_slots" in t.steps for t in history):
+        return False
+    return ours.replies == theirs.replies and ours.slots == history[-1].slots
+
+
+DIFFERENCES = [
+    failing_action,
+    silence_after_the_action_limit,
+    repeated_fallback,
+    restart_while_paused,
+    slots_carried_past_a_reset,
+]
+
+
+def deliberate_difference(history, theirs, ours):
+    """Its name, or None. `history` is Rasa's earlier turns, with which ours agreed."""
+    return next((known.__name__ for known in DIFFERENCES if known(history, theirs, ours)), None)
