@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import assistant
+from assistant._cli.main import main
 
 pytest.register_assert_rewrite("tests.processes")
 
@@ -71,3 +72,17 @@ def serve(start):
         return server
 
     return start_server
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs the `assistant` command in this process, which is quicker, and returns what it wrote."""
+
+    def run(folder, *arguments, code=0):
+        monkeypatch.chdir(folder)
+        ended = main([*map(str, arguments)])
+        written = "".join(capsys.readouterr())
+        assert ended == code, written
+        return written
+
+    return run

@@ -106,3 +106,9 @@ def test_an_empty_folder_gets_advice(tmp_path, command):
     told = cli(tmp_path, command, code=1).stderr
     assert "Traceback" not in told
     assert ("--data" if command == "train" else "assistant train") in told
+
+
+def test_the_starter_passes_its_own_tests(copy):
+    told = cli(copy, "test", "--no-plot", "--fail-on-prediction-errors").stdout
+    assert "Stories: 2 of 2 passed" in told
+    assert "Conversations: 2 of 2 passed" in told
