@@ -1,104 +1,94 @@
-"""Asks a Duckling server for numbers, dates, amounts and the like."""
+"""The step that resolves numbers, amounts, dates and the like, with or without Duckling."""
 
-import json
 import logging
 import os
-import threading
-import time
-import urllib.parse
-import urllib.request
-from concurrent.futures import Future
-from typing import Any
-
-import msgspec
+from datetime import datetime, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from assistant._nlu import settings
+from assistant._nlu.duckling_server import DucklingServer
 from assistant._nlu.entities import Entity, add_entities
 from assistant._nlu.files import Files
 from assistant._nlu.message import Message, ParseData
+from assistant._nlu.quantities.match import Match
 
 logger = logging.getLogger(__name__)
 
-_MAX_REPLY_BYTES = 4_000_000
-_REST_SECONDS = 10.0  # after a time-out, so that a hung server does not slow every message
 
+def _time_zone(options: settings.Duckling) -> tzinfo:
+    from dateutil.tz import tzlocal
 
-class _Match(msgspec.Struct):
-    dim: str
-    body: str
-    start: int
-    end: int
-    value: dict[str, Any]
+    try:
+        return ZoneInfo(options.timezone) if options.timezone else tzlocal()
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        logger.warning(
+            "%s's 'timezone' is '%s', which is unknown, so this machine's is used. "
+            "Give a name such as Europe/Berlin in config.yml.",
+            options.name,
+            options.timezone,
+        )
+        return tzlocal()
 
 
 class DucklingStep:
     def __init__(self, options: settings.Duckling, files: Files) -> None:
+        # Only a pipeline with this step pays for the grammar and its libraries.
+        from assistant._nlu.quantities.parser import QuantityParser
+
         self._options = options
-        self._lock = threading.Lock()
-        self._warned = False  # since the last answer
-        self._resting_until = 0.0
+        self._parser = QuantityParser(options.dimensions, options.language, options.locale)
+        self._zone = _time_zone(options)
+        self._unreported = self._parser.lacking
+        url = (os.environ.get(settings.DUCKLING_URL_VARIABLE) or options.url or "off").strip()
+        self._server = None if url.lower() == "off" else DucklingServer(url, options)
 
     def process(self, message: Message, data: ParseData) -> None:
-        url = (os.environ.get(settings.DUCKLING_URL_VARIABLE) or self._options.url or "off").strip()
-        if url.lower() == "off" or time.monotonic() < self._resting_until:
-            return
-        try:
-            matches = self._ask_in_time(url, message.text)
-        except Exception as error:  # whatever the server does, the message is still understood
-            self._report(url, error)
-            return
-        self._warned = False
-        wanted = self._options.dimensions
-        found = [self._entity(match) for match in matches if not wanted or match.dim in wanted]
+        found = [
+            self._entity(part)
+            for match in self._matches(message.text)
+            for part in self._divided(match, message.text, data["entities"])
+        ]
         add_entities(data, found, prevail=True)
 
-    def _ask_in_time(self, url: str, text: str) -> list[_Match]:
-        """A socket's time-out bounds neither a name look-up nor a reply that trickles in."""
-        answer: Future[list[_Match]] = Future()
+    def _matches(self, text: str) -> list[Match]:
+        matches = self._server.parse(text) if self._server else None
+        if matches is None:
+            self._report_gaps()
+            return self._parser.parse(text, datetime.now(self._zone))
+        wanted = self._options.dimensions
+        return [match for match in matches if not wanted or match.dim in wanted]
 
-        def ask() -> None:
-            try:
-                answer.set_result(self._ask(url, text))
-            except Exception as error:
-                answer.set_exception(error)
+    def _divided(self, match: Match, text: str, earlier: list[Entity]) -> list[Match]:
+        """Where the tagger saw two roles in "from Monday to Friday", resolves each end alone."""
+        ends = [
+            entity
+            for entity in earlier
+            if entity["entity"] == match.dim
+            and match.start <= entity.get("start", -1) < entity.get("end", -1) <= match.end
+        ]
+        if len({(entity.get("role"), entity.get("group")) for entity in ends}) < 2:
+            return [match]
+        return [
+            Match(
+                part.dim, part.body, end["start"] + part.start, end["start"] + part.end, part.value
+            )
+            for end in ends
+            for part in self._matches(text[end["start"] : end["end"]])
+            if part.dim == match.dim
+        ]
 
-        threading.Thread(target=ask, daemon=True).start()
-        return answer.result(self._options.timeout)
-
-    def _ask(self, url: str, text: str) -> list[_Match]:
-        if not url.lower().startswith(("http://", "https://")):
-            raise ValueError("the address must start with http:// or https://")
-        options = self._options
-        fields = {
-            "text": text,
-            "lang": options.language,
-            "locale": options.locale,
-            "tz": options.timezone,
-            "dims": options.dimensions and json.dumps(options.dimensions),
-            "reftime": int(time.time() * 1000),
-        }
-        form = urllib.parse.urlencode({key: value for key, value in fields.items() if value})
-        address = f"{url.rstrip('/')}/parse"
-        with urllib.request.urlopen(address, form.encode(), options.timeout) as reply:
-            return msgspec.json.decode(reply.read(_MAX_REPLY_BYTES), type=list[_Match])
-
-    def _report(self, url: str, error: Exception) -> None:
-        cause = getattr(error, "reason", error)
-        if isinstance(cause, TimeoutError):
-            self._resting_until = time.monotonic() + _REST_SECONDS
-            cause = f"no answer in {self._options.timeout:g} s"
-        with self._lock:
-            warned, self._warned = self._warned, True
-        if not warned:
+    def _report_gaps(self) -> None:
+        lacking, self._unreported = self._unreported, []
+        if lacking:
             logger.warning(
-                "The Duckling server at %s failed (%s), so its entities are missing until it "
-                "answers. Start it, or set %s to another address or to 'off'.",
-                url,
-                cause,
-                settings.DUCKLING_URL_VARIABLE,
+                "In the language '%s', the built-in parser finds %s only in part or not at all. "
+                "For more, give %s the 'url' of a Duckling server.",
+                self._options.locale or self._options.language,
+                ", ".join(lacking),
+                self._options.name,
             )
 
-    def _entity(self, match: _Match) -> Entity:
+    def _entity(self, match: Match) -> Entity:
         value = match.value.get("value")
         if match.value.get("type") == "interval":
             ends = {side: match.value.get(side) for side in ("to", "from")}

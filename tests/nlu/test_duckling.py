@@ -1,9 +1,14 @@
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl
 
 import pytest
+
+from assistant._nlu import duckling_server, settings
+from assistant._nlu.duckling import DucklingStep
+from assistant._nlu.message import Featurizer
 
 NLU = "## intent:book\n- table\n"
 TEXT = "table for two from 6 to 8"
@@ -36,16 +41,16 @@ def duckling(serve, monkeypatch):
 
 
 @pytest.fixture
-def bot_with(trained, duckling):
+def bot_with(interpreter, duckling):
     def train(**options):
         component = {"name": "DucklingEntityExtractor", "url": duckling.url, **options}
-        return trained(NLU, pipeline=["KeywordIntentClassifier", component])
+        return interpreter(NLU, pipeline=["KeywordIntentClassifier", component])
 
     return train
 
 
 def test_matches_become_entities(bot_with):
-    number, time = bot_with().parse(TEXT)["entities"]
+    number, interval = bot_with().parse(TEXT)["entities"]
     assert number == {
         "entity": "number",
         "start": 10,
@@ -56,7 +61,7 @@ def test_matches_become_entities(bot_with):
         "additional_info": {"value": 2},
         "extractor": "DucklingEntityExtractor",
     }
-    assert time["value"] == {"from": SIX, "to": EIGHT}
+    assert interval["value"] == {"from": SIX, "to": EIGHT}
 
 
 def test_options_and_text_reach_the_server(bot_with, duckling):
@@ -75,35 +80,105 @@ def test_options_and_text_reach_the_server(bot_with, duckling):
     }
 
 
+def entities(text, earlier=(), **options):
+    data = {"entities": list(earlier)}
+    DucklingStep(settings.Duckling("Duckling", **options), {}).process(
+        Featurizer().read(text), data
+    )
+    return data["entities"]
+
+
+def from_server(bot):
+    return bot.parse(TEXT)["entities"][1]["value"] == {"from": SIX, "to": EIGHT}
+
+
 def test_the_variable_overrides_the_address(bot_with, duckling, serve, monkeypatch):
-    bot, other = bot_with(), serve(Duckling)
+    other = serve(Duckling)
     other.reply = json.dumps(MATCHES[:1]).encode()
     monkeypatch.setenv("RASA_DUCKLING_HTTP_URL", other.url)
-    assert len(bot.parse(TEXT)["entities"]) == 1
+    assert len(bot_with().parse(TEXT)["entities"]) == 1
     assert duckling.requests == []
 
 
-def test_off_means_never_call(bot_with, duckling, monkeypatch, caplog):
-    monkeypatch.setenv("RASA_DUCKLING_HTTP_URL", "off")
-    assert bot_with().parse(TEXT)["entities"] == []
+@pytest.mark.parametrize("how", ["off", "no url"])
+def test_without_a_server_the_built_in_parser_answers_quietly(
+    bot_with, duckling, monkeypatch, caplog, how
+):
+    if how == "off":
+        monkeypatch.setenv("RASA_DUCKLING_HTTP_URL", "off")
+    bot = bot_with() if how == "off" else bot_with(url=None)
+    number, interval = bot.parse(TEXT)["entities"]
+    assert (number["value"], number["additional_info"]) == (2, {"type": "value", "value": 2})
+    assert (interval["text"], set(interval["value"])) == ("from 6 to 8", {"from", "to"})
     assert duckling.requests == []
     assert "Duckling" not in caplog.text
 
 
-def test_a_broken_server_is_reported_once_and_used_when_it_recovers(bot_with, duckling, caplog):
+def test_a_broken_server_is_reported_once_and_used_when_it_recovers(
+    bot_with, duckling, caplog, monkeypatch
+):
+    monkeypatch.setattr(duckling_server, "_RETRY_SECONDS", 0)
     bot, good = bot_with(), duckling.reply
     duckling.reply = b"<html>"
-    for _ in range(2):
-        parsed = bot.parse(TEXT)
-        assert (parsed["intent"]["name"], parsed["entities"]) == ("book", [])
-    assert caplog.text.count(f"The Duckling server at {duckling.url} failed") == 1
+    deadline = time.monotonic() + 30
+    while len(duckling.requests) < 3:
+        assert not from_server(bot)
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
     duckling.reply = good
-    assert len(bot.parse(TEXT)["entities"]) == 2
+    while not from_server(bot):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    assert caplog.text.count(f"The Duckling server at {duckling.url} failed") == 1
 
 
-def test_a_hung_server_is_left_alone_for_a_while(bot_with, duckling, caplog):
+def test_only_one_message_waits_for_a_hung_server(bot_with, duckling, caplog, monkeypatch):
+    monkeypatch.setattr(duckling_server, "_RETRY_SECONDS", 0)
     bot = bot_with(timeout=0.2)
     duckling.reply = None
-    assert [bot.parse(TEXT)["intent"]["name"] for _ in range(3)] == ["book"] * 3
-    assert len(duckling.requests) <= 1
+    assert [bot.parse(TEXT)["entities"][0]["value"] for _ in range(3)] == [2] * 3
+    assert sum(request["text"] == TEXT for request in duckling.requests) <= 1
     assert "no answer in 0.2 s" in caplog.text
+
+
+def test_the_built_in_parser_honours_the_options():
+    options = {"dimensions": ("time",), "locale": "en_GB", "timezone": "Asia/Tokyo"}
+    [day] = entities("$5 on 1/2/2030", **options)
+    assert day["value"] == "2030-02-01T00:00:00.000+09:00"
+
+
+def test_an_unknown_time_zone_is_reported(caplog):
+    assert len(entities("tomorrow", timezone="Europe/Atlantis")) == 1
+    assert "'Europe/Atlantis', which is unknown" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("language", "dimension"), [("en", "credit-card-number"), ("de", "duration")]
+)
+def test_a_dimension_that_we_lack_is_reported_once(interpreter, caplog, language, dimension):
+    component = {"name": "DucklingEntityExtractor", "dimensions": ["number", dimension]}
+    bot = interpreter(NLU, language=language, pipeline=["KeywordIntentClassifier", component])
+    assert [bot.parse("12")["entities"][0]["value"] for _ in range(2)] == [12, 12]
+    assert caplog.text.count(f"finds {dimension} only in part") == 1
+
+
+def tagged(entity, start, end, **more):
+    return {"entity": entity, "start": start, "end": end, "value": "as written", **more}
+
+
+def test_a_resolved_entity_replaces_its_own_kind_and_leaves_others():
+    earlier = [tagged("number", 0, 3, role="adults"), tagged("party", 0, 10)]
+    found = entities("two adults", earlier)
+    assert [(e["entity"], e["value"], e.get("role")) for e in found] == [
+        ("party", "as written", None),
+        ("number", 2, "adults"),
+    ]
+
+
+def test_an_interval_with_two_roles_becomes_its_ends():
+    earlier = [tagged("time", 5, 15, role="in"), tagged("time", 19, 29, role="out")]
+    found = entities("from 2030-05-01 to 2030-05-04", earlier)
+    assert [(e["role"], e["start"], e["value"][:10]) for e in found] == [
+        ("in", 5, "2030-05-01"),
+        ("out", 19, "2030-05-04"),
+    ]

@@ -1,0 +1,163 @@
+"""Money, distances, volumes and temperatures, and ranges of them."""
+
+from assistant._nlu.quantities.context import Context
+from assistant._nlu.quantities.grammar import Rules, same
+from assistant._nlu.quantities.values import Amount, Between
+
+_CURRENCIES = {
+    "dollar|dollars": "$",
+    "pound|pounds|quid": "£",
+    "cent|cents|penny|pennies|pence|paisa|paise|sen": "cent",
+    "buck|bucks": "unknown",
+    "us|american dollar|dollars": "USD",
+    "canadian dollar|dollars": "CAD",
+    "australian dollar|dollars": "AUD",
+    "new zealand dollar|dollars": "NZD",
+    "singapore dollar|dollars": "SGD",
+    "hong kong dollar|dollars": "HKD",
+    "british pound|pounds, pound|pounds sterling": "GBP",
+    "egyptian pound|pounds": "EGP",
+    "lebanese pound|pounds": "LBP",
+    "indian? rupee|rupees": "INR",
+    "pakistani rupee|rupees": "PKR",
+    "japanese? yen": "JPY",
+    "chinese? yuan|renminbi": "CNY",
+    "korean won": "KRW",
+    "swiss? franc|francs": "CHF",
+    "russian? ruble|rubles|rouble|roubles": "RUB",
+    "malaysia|malaysian? ringgit|ringgits": "MYR",
+    "turkish? lira|liras": "TRY",
+    "shekel|shekels": "ILS",
+    "zloty|zlotys": "PLN",
+    "hryvnia|hryvnias": "UAH",
+    "baht": "THB",
+    "rand": "ZAR",
+    "reais": "BRL",
+    "rupiah": "IDR",
+    "dinar|dinars": "dinar",
+    "kuwaiti dinar|dinars": "KWD",
+    "jordanian dinar|dinars": "JOD",
+    "iraqi dinar|dinars": "IQD",
+    "dirham|dirhams": "dirham",
+    "moroccan dirham|dirhams": "MAD",
+    "rial|rials": "rial",
+    "riyal|riyals": "riyal",
+    "saudi riyal|riyals": "SAR",
+    "qatari rial|rials|riyal|riyals": "QAR",
+}
+_DOLLAR_REGIONS = {"AU", "CA", "JM", "NZ", "TT", "US"}
+_UNITS = {
+    "distance": {
+        "km|kms|kilometer|kilometers|kilometre|kilometres": "kilometre",
+        "meter|meters|metre|metres": "metre",
+        "cm|centimeter|centimeters|centimetre|centimetres": "centimetre",
+        "mm|millimeter|millimeters|millimetre|millimetres": "millimetre",
+        "mi|mile|miles": "mile",
+        "yd|yds|yard|yards": "yard",
+        "ft|foot|feet": "foot",
+        "inch|inches, in END": "inch",
+        "m": "m",  # metres or miles
+    },
+    "volume": {
+        "l|liter|liters|litre|litres": "litre",
+        "ml|mls|milliliter|milliliters|millilitre|millilitres": "millilitre",
+        "cl|centiliter|centiliters|centilitre|centilitres": "centilitre",
+        "hectoliter|hectoliters|hectolitre|hectolitres": "hectolitre",
+        "gal|gals|gallon|gallons": "gallon",
+    },
+    "temperature": {
+        "°|deg|degree|degrees": "degree",
+        "°|deg|degree|degrees? celsius|centigrade, °|deg|degree|degrees c": "celsius",
+        "°|deg|degree|degrees? fahrenheit, °|deg|degree|degrees f": "fahrenheit",
+    },
+}
+_MILLIMETRES = {
+    "kilometre": 1e6,
+    "metre": 1000,
+    "centimetre": 10,
+    "millimetre": 1,
+    "mile": 1_609_344,
+    "yard": 914.4,
+    "foot": 304.8,
+    "inch": 25.4,
+}
+
+rules = Rules()
+
+
+def _amount(context: Context, number: float, unit: str) -> Amount:
+    return Amount(number, unit)
+
+
+def _local_dollars(context: Context, number: float) -> Amount:
+    region = context.locale.region
+    return Amount(number, f"{region}D" if region in _DOLLAR_REGIONS else "$")
+
+
+def _grand(context: Context, number: float) -> Amount:
+    in_pounds = context.locale.region == "GB"
+    return Amount(number * 1000, "GBP") if in_pounds else _local_dollars(context, number * 1000)
+
+
+rules.words("currency", _CURRENCIES)
+rules.words("coin", {"nickel|nickels": 0.05, "dime|dimes": 0.1})
+rules.add("money", _amount, "<count> <currency>")
+rules.add("money", lambda c, n, coin: _local_dollars(c, n * coin), "<count> <coin>")
+rules.add("money", _local_dollars, "START <coin> END")
+rules.add("money", lambda c: _local_dollars(c, 0.25), "START a? quarter END")
+rules.add("money", _grand, "<count> grand PAUSE")
+rules.add("money", lambda c, n: Amount(n, "cent"), "<whole> c|p PAUSE")
+rules.add("money", lambda c, unit, n: Amount(n, unit), "START <currency> <number> END")
+rules.add("money", lambda c, unit, n: Amount(n * 10**6, unit), "<sign> <number> m|mm")
+rules.add("money", lambda c, unit, n: Amount(n * 10**9, unit), "<sign> <number> b")
+rules.add("money", lambda c, sign, n, unit: Amount(n, unit), "<sign> <number> <currency> PAUSE")
+
+
+@rules.rule("money", "<money> and? <whole> END")
+def _with_cents(context: Context, money: Amount, cents: float) -> Amount | None:
+    if money.unit == "cent" or money.value % 1 or not 0 < cents < 100:
+        return None
+    return Amount(money.value + cents / 100, money.unit)
+
+
+@rules.rule("money", "<money> and? <money>")
+def _with_named_cents(context: Context, money: Amount, cents: Amount) -> Amount | None:
+    return _with_cents(context, money, cents.value) if cents.unit == "cent" else None
+
+
+@rules.rule("one-distance", "<one-distance> ,|and? <one-distance>")
+def _feet_and_inches(context: Context, large: Amount, small: Amount) -> Amount | None:
+    ratio = _MILLIMETRES.get(large.unit, 0) / _MILLIMETRES.get(small.unit, 1e9)
+    return Amount(large.value * ratio + small.value, small.unit) if ratio > 1 else None
+
+
+def _between(context: Context, low: Amount | float, high: Amount | float) -> Between | None:
+    """One of the ends may go without its unit."""
+    unit = next(end.unit for end in (high, low) if isinstance(end, Amount))
+    first, last = (end if isinstance(end, Amount) else Amount(end, unit) for end in (low, high))
+    return Between(first, last) if first.unit == unit and first.value < last.value else None
+
+
+def _add_ranges(dimension: str, one: str) -> None:
+    rules.add(one[1:-1], same, f"exactly|precisely|about|around|roughly|approximately|~ {one}")
+    rules.add(
+        dimension,
+        _between,
+        f"about|around|~|from? <number>|{one} -|to {one}",
+        f"between <number>|{one} and|to|- {one}",
+        f"between {one} and <number> PAUSE",
+        f"{one} - <number> PAUSE",
+    )
+    most = ("under|below", "less|lower|fewer than", "at most", "no|not more than", "up to")
+    least = ("over|above|exceeding", "more|higher|greater than", "at least", "no|not less than")
+    rules.add(dimension, lambda c, high: Between(None, high), *(f"{w} {one}" for w in most))
+    rules.add(dimension, lambda c, low: Between(low, None), *(f"{w} {one}" for w in least))
+
+
+_add_ranges("amount-of-money", "<money>")
+for _dimension, _units in _UNITS.items():
+    rules.words(f"{_dimension}-unit", _units)
+    rules.add(f"one-{_dimension}", _amount, f"<count> <{_dimension}-unit>")
+    rules.add(_dimension, same, f"<one-{_dimension}>")
+    _add_ranges(_dimension, f"<one-{_dimension}>")
+rules.add("one-temperature", lambda c, t: Amount(-t.value, t.unit), "<one-temperature> below zero")

@@ -1,0 +1,53 @@
+"""Tells where a word for a quantity is used as an ordinary word."""
+
+import re
+
+from assistant._nlu.quantities.grammar import Phrase
+
+_REACH = 24  # characters either side
+_HOMONYMS = r"(?:may|march|mar|apr|jan|august|sat|sun|wed|mon)\.?"
+_SUBJECTS = "i|we|you|he|she|it|they|be|have|not"
+# Each is searched in the phrase's surroundings, with the phrase itself in «».
+_IDIOMS = {
+    "time": (
+        # Unless a preposition makes it a date, or it is the whole message.
+        rf"\w(?<!\bfor)(?<!\bof)\W*«{_HOMONYMS}»|(?<!\bfor )(?<!\bof )«{_HOMONYMS}»\W*\w",
+        rf"«(?!in )(?:[^»]* )?may» (?:{_SUBJECTS}|need|want|take|help|seem|sound|also|well|work)\b",
+        r"\b(?:i|we|you|he|she|they) «may\b|«(?:from|by|after|before) jan»",
+        # A bare ordinal is a date only as an answer, or in "for the 15th".
+        r"\w (?<!\bthe )«\d+(?:st|nd|rd|th)»",
+        r"\w (?<!\bfor )(?<!\bis )the «\d+(?:st|nd|rd|th)»",
+        r"«24/7»|«(?:just )?now»,? (?:i|we|you|that|what|let|can|it|the|my|there|been)\b",
+        r"\bfor «now»",
+        r"\b(?:nice|great|lovely|happy) «(?:weekend|[a-z]+day)»|\bgood «weekend»",
+        r"«(?:at the )?end of the day»,|«(?:the )?(?:last|next) (?:day|days|hour)» of",
+        r"«(?:at|after|before|until) one» (?:of|point|time|another)\b",
+        r"«(?:in|after|within) a second» (?!or\b|please\b)[a-z]",
+    ),
+    "number": (
+        r"\b(?:the|this|that|which|no|any|every|each|some|another|other|last|next|new|old|same|"
+        r"right|wrong|good|first|second|third|\d(?:st|nd|rd|th))[ -]«one»",
+        r"«24/7»|«one» (?:of|another|moment|who|or the other)\b|\bat «one» point",
+    ),
+    "ordinal": (
+        r"\b(?:a|per|one|split|\d+)[ -]«second»|«second»[ -](?:hand|thoughts?|opinion)",
+        r"«first»[ -](?:name|of all|aid)|\bat «first»|«first»,? (?:i|we|let|please)\b",
+        r"\w (?<!\bthe )(?<!\bmy )«first»\W*$",
+        r"\b(?:i|we) «second»|«third»[ -]party",
+    ),
+    "duration": (
+        r"«an? (?:second|quarter)» (?!or\b|please\b|to\b|and\b)[a-z]",
+        r"«(?:second|third|fifth|tenth|half|quarter) [a-z]+s?»(?<!hour»)",
+        r"\b(?:once|twice|times|what|such|quite) «an? \w+»|«one day»,? (?:i|we|you)\b",
+    ),
+    "amount-of-money": (r"pounds?» of\b|\bweigh\w* «",),
+}
+_PATTERNS = {dimension: re.compile("|".join(idioms)) for dimension, idioms in _IDIOMS.items()}
+
+
+def is_idiom(text: str, phrase: Phrase) -> bool:
+    dimension, start, end, _ = phrase
+    if dimension not in _PATTERNS:
+        return False
+    marked = f"{text[max(start - _REACH, 0) : start]}«{text[start:end]}»{text[end : end + _REACH]}"
+    return bool(_PATTERNS[dimension].search(marked))

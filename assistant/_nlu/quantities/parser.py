@@ -1,0 +1,118 @@
+"""Runs the grammar on a text and chooses among its readings."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from assistant._nlu.quantities import addresses, money, numerals, stamps
+from assistant._nlu.quantities.context import Context, Locale
+from assistant._nlu.quantities.english import (
+    amounts,
+    clocks,
+    dates,
+    durations,
+    holidays,
+    idioms,
+    intervals,
+    numbers,
+)
+from assistant._nlu.quantities.grammar import Grammar, Phrase, split_words
+from assistant._nlu.quantities.match import Match
+from assistant._nlu.quantities.periods import time_json
+from assistant._nlu.quantities.values import Json, amount_json, duration_json, plain_json
+
+_SHAPES: dict[str, Callable[[Any], Json]] = {
+    "number": plain_json,
+    "ordinal": plain_json,
+    "amount-of-money": amount_json,
+    "distance": amount_json,
+    "temperature": amount_json,
+    "volume": amount_json,
+    "duration": duration_json,
+    "email": dict,
+    "url": dict,
+    "phone-number": dict,
+}
+_DIMENSIONS = frozenset({*_SHAPES, "time"})
+_WORDLESS = frozenset({"number", "email", "url", "phone-number"})
+# One character for one, so that offsets hold.
+_PLAIN_MARKS = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014\u2212\xa0\u202f\xba\u0130",
+    "''\"\"-----  \xb0I",
+) | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+# Letters and digits in one word, such as a booking code, but for "5pm", "usd20" or "feb13".
+_CODE = re.compile(r"(?<![a-z\d])[a-z\d]*[a-z]\d[a-z\d]*")
+
+
+@cache
+def _grammar(english: bool) -> Grammar:
+    rule_sets = [numerals.rules, money.rules, stamps.rules]
+    if english:
+        modules = (numbers, amounts, durations, dates, holidays, clocks, intervals)
+        rule_sets += [module.rules for module in modules]
+    return Grammar(rule_sets)
+
+
+class QuantityParser:
+    def __init__(self, dimensions: Collection[str], language: str, locale: str | None) -> None:
+        """No `dimensions` means all. The `locale`'s language counts for more than `language`."""
+        self._locale = Locale.named(locale or language)
+        self._english = self._locale.language == "en"
+        self._wanted = _DIMENSIONS.intersection(dimensions or _DIMENSIONS)
+        self._grammar = _grammar(self._english)
+        covered = _DIMENSIONS if self._english else _WORDLESS
+        if self._locale.language in numerals.SPELLED:
+            covered |= {"ordinal"}
+        self.lacking = [name for name in dimensions if name not in covered]
+
+    def parse(self, text: str, now: datetime) -> list[Match]:
+        """The longest readings that do not overlap. One stretch may be of several dimensions."""
+        plain = text.translate(_PLAIN_MARKS)
+        phrases = [p for p in self._phrases(plain, now) if p.symbol in self._wanted]
+        matches: list[Match] = []
+        taken, spans = bytearray(len(text)), set()
+        for dimension, start, end, value in sorted(
+            phrases, key=lambda p: (p.start - p.end, p.start)
+        ):
+            if (start, end) not in spans and any(taken[start:end]):
+                continue
+            try:
+                shaped = time_json(value, now) if dimension == "time" else _SHAPES[dimension](value)
+            except (ValueError, OverflowError):  # beyond the calendar
+                continue
+            taken[start:end] = b"\1" * (end - start)  # nor is a part of "30 February" a time
+            spans.add((start, end))
+            if shaped:
+                matches.append(Match(dimension, text[start:end], start, end, shaped))
+        return sorted(matches, key=lambda match: match.start)
+
+    def _phrases(self, text: str, now: datetime) -> Iterator[Phrase]:
+        for find in (addresses.emails, addresses.urls):
+            found = list(find(text))
+            yield from found
+            text = _blanked(text, found)
+        if "phone-number" in self._wanted:
+            yield from addresses.phone_numbers(text)
+        text, context = text.lower(), Context(self._locale, now)
+        words = split_words(text)
+        seeds = [
+            *numerals.in_digits(text, self._locale),
+            *numerals.in_words(text, words, self._locale.language),
+            *stamps.in_digits(text, context),
+        ]
+        in_code = {i for code in _CODE.finditer(text) for i in range(code.start() + 1, code.end())}
+        for phrase in self._grammar.parse(words, seeds, context):
+            if phrase.symbol not in self._wanted or in_code & {phrase.start, phrase.end}:
+                continue
+            if not (self._english and idioms.is_idiom(text, phrase)):
+                yield phrase
+
+
+def _blanked(text: str, phrases: list[Phrase]) -> str:
+    """The text with nothing more to find where the phrases are."""
+    characters = list(text)
+    for _, start, end, _ in phrases:
+        characters[start:end] = "*" * (end - start)
+    return "".join(characters)

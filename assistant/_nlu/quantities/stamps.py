@@ -1,0 +1,81 @@
+"""Dates and times of day that are written in digits, in any language."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from assistant._nlu.quantities import periods
+from assistant._nlu.quantities.context import Context
+from assistant._nlu.quantities.grammar import Phrase, Rules, same
+from assistant._nlu.quantities.periods import Clock, Period, When
+from assistant._nlu.quantities.values import Grain
+
+_BEFORE, _AFTER = r"(?<!\d)(?<!\d[/.:])", r"(?![/.:]?\d)"
+_CLOCK = re.compile(rf"{_BEFORE}([01]?\d|2[0-4])[:h]([0-5]\d)(?::([0-5]\d))?{_AFTER}")
+_DATE = re.compile(rf"{_BEFORE}(\d{{4}}|\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d?){_AFTER}")
+_ISO = re.compile(r"\d{4}-\d\d-\d\dt\d\d:\d\d(:\d\d(?:\.\d{1,6})?)?(?:z|[+-]\d\d:\d\d)?")
+
+rules = Rules()
+rules.add("date", same, "<stamp>")
+rules.add("day", same, "<date>")
+rules.add("hours", lambda c, clock: clock.daily(), "<clock>")
+rules.add("moment", same, "<day>", "<hours>")
+rules.add("moment", lambda c, day, hours: periods.on_day(day, hours), "<day> ,? <hours>")
+rules.add("time", same, "<moment>")
+
+
+def in_digits(text: str, context: Context) -> Iterator[Phrase]:
+    for match in _CLOCK.finditer(text):
+        hour, minute, second = (int(part or 0) for part in match.groups())
+        twelve_hour = (
+            context.locale.language == "en" and "h" not in match[0] and text[match.start()] != "0"
+        )
+        grain = Grain.SECOND if match[3] else Grain.MINUTE
+        clock = Clock(hour, minute, second, grain, twelve_hour and 1 <= hour <= 12)
+        yield Phrase("clock", *match.span(), clock)
+    for match in _DATE.finditer(text):
+        if day := full_date(context, match[1], match[3], match[4]):
+            yield Phrase("stamp", *match.span(), day)
+    for match in _ISO.finditer(text):
+        try:
+            moment = datetime.fromisoformat(match[0].upper())
+            zone = context.now.tzinfo
+            moment = moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+        except (ValueError, OverflowError):
+            continue
+        period = Period(moment, Grain.SECOND if match[1] else Grain.MINUTE)
+        yield Phrase("moment", *match.span(), periods.fixed(period))
+
+
+def full_date(context: Context, first: str, second: str, third: str) -> When | None:
+    if len(first) == 4:
+        year, day = int(first), _yearly(int(second), int(third))
+    elif len(third) in (2, 4):
+        year, day = full_year(context, third), day_and_month(context, first, second)
+    else:
+        return None
+    if day is None or not 1000 <= year < 3000:
+        return None
+    return periods.within(day, periods.year(context.now, year))
+
+
+def full_year(context: Context, digits: str) -> int:
+    """Two digits are a year no more than twenty years ahead."""
+    latest = context.now.year + 20
+    return latest - (latest - int(digits)) % 100 if len(digits) == 2 else int(digits)
+
+
+def day_and_month(context: Context, first: str, second: str) -> When | None:
+    """In the locale's order, unless only the other makes a date."""
+    month, day = (first, second) if context.locale.month_first else (second, first)
+    return _yearly(int(month), int(day)) or _yearly(int(day), int(month))
+
+
+def _yearly(month: int, day: int) -> When | None:
+    valid = 1 <= month <= 12 and 1 <= day <= 31
+    return periods.day_of(periods.month(month), day) if valid else None
+
+
+@rules.rule("date", "<digits> / <digits> PAUSE", "START <digits> - <digits> END")
+def _short_date(context: Context, first: str, second: str) -> When | None:
+    return day_and_month(context, first, second)
