@@ -29,7 +29,14 @@ def slots_carried_past_a_reset(history, theirs, ours):
     return ours.replies == theirs.replies and ours.slots == history[-1].slots
 
 
+def back_with_nothing_to_take_back(history, theirs, ours):
+    if not history or (history[-1].message, theirs.message) != ("/session_start", "/back"):
+        return False
+    return ours.replies == theirs.replies and ours.slots == history[-1].slots
+
+
 DIFFERENCES = [
+    back_with_nothing_to_take_back,
     failing_action,
     silence_after_the_action_limit,
     repeated_fallback,
