@@ -14,18 +14,22 @@ from assistant._nlu.quantities.match import Match
 
 logger = logging.getLogger(__name__)
 
+_SERVER_TIME_ZONE = "America/Los_Angeles"  # what Duckling assumes when it is told none
 
-def _time_zone(options: settings.Duckling) -> tzinfo:
+
+def _time_zone(options: settings.Duckling, made_for_server: bool) -> tzinfo:
+    """A bot that was made for a server gets the same times with it and without it."""
     from dateutil.tz import tzlocal
 
+    name = options.timezone or (_SERVER_TIME_ZONE if made_for_server else None)
     try:
-        return ZoneInfo(options.timezone) if options.timezone else tzlocal()
+        return ZoneInfo(name) if name else tzlocal()
     except (ZoneInfoNotFoundError, ValueError, OSError):
         logger.warning(
             "%s's 'timezone' is '%s', which is unknown, so this machine's is used. "
             "Give a name such as Europe/Berlin in config.yml.",
             options.name,
-            options.timezone,
+            name,
         )
         return tzlocal()
 
@@ -37,10 +41,10 @@ class DucklingStep:
 
         self._options = options
         self._parser = QuantityParser(options.dimensions, options.language, options.locale)
-        self._zone = _time_zone(options)
         self._unreported = self._parser.lacking
         url = (os.environ.get(settings.DUCKLING_URL_VARIABLE) or options.url or "off").strip()
         self._server = None if url.lower() == "off" else DucklingServer(url, options)
+        self._zone = _time_zone(options, bool(self._server) or options.url not in (None, "off"))
 
     def process(self, message: Message, data: ParseData) -> None:
         found = [

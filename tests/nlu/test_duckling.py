@@ -1,6 +1,7 @@
 import json
 import threading
 import time
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl
 
@@ -145,6 +146,12 @@ def test_the_built_in_parser_honours_the_options():
     options = {"dimensions": ("time",), "locale": "en_GB", "timezone": "Asia/Tokyo"}
     [day] = entities("$5 on 1/2/2030", **options)
     assert day["value"] == "2030-02-01T00:00:00.000+09:00"
+
+
+def test_with_no_time_zone_only_a_bot_made_for_a_server_gets_ducklings():
+    [local], [pacific] = entities("2030-01-05"), entities("2030-01-05", url="http://127.0.0.1:1")
+    assert local["value"] == datetime(2030, 1, 5).astimezone().isoformat(timespec="milliseconds")
+    assert pacific["value"] == "2030-01-05T00:00:00.000-08:00"
 
 
 def test_an_unknown_time_zone_is_reported(caplog):

@@ -82,8 +82,9 @@ class QuantityParser:
                 shaped = time_json(value, now) if dimension == "time" else _SHAPES[dimension](value)
             except (ValueError, OverflowError):  # beyond the calendar
                 continue
-            taken[start:end] = b"\1" * (end - start)  # nor is a part of "30 February" a time
-            spans.add((start, end))
+            if shaped or any(map(str.isdigit, text[start:end])):  # "30 February" is not February
+                taken[start:end] = b"\1" * (end - start)
+                spans.add((start, end))
             if shaped:
                 matches.append(Match(dimension, text[start:end], start, end, shaped))
         return sorted(matches, key=lambda match: match.start)

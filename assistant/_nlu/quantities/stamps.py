@@ -12,6 +12,7 @@ from assistant._nlu.quantities.values import Grain
 
 _BEFORE, _AFTER = r"(?<!\d)(?<!\d[/.:])", r"(?![/.:]?\d)"
 _CLOCK = re.compile(rf"{_BEFORE}([01]?\d|2[0-4])[:h]([0-5]\d)(?::([0-5]\d))?{_AFTER}")
+_DOTTED_CLOCK = re.compile(rf"{_BEFORE}([01]?\d|2[0-3])\.([0-5]\d){_AFTER}")  # or a price
 _DATE = re.compile(rf"{_BEFORE}(\d{{4}}|\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d?){_AFTER}")
 _ISO = re.compile(r"\d{4}-\d\d-\d\dt\d\d:\d\d(:\d\d(?:\.\d{1,6})?)?(?:z|[+-]\d\d:\d\d)?")
 
@@ -33,6 +34,11 @@ def in_digits(text: str, context: Context) -> Iterator[Phrase]:
         grain = Grain.SECOND if match[3] else Grain.MINUTE
         clock = Clock(hour, minute, second, grain, twelve_hour and 1 <= hour <= 12)
         yield Phrase("clock", *match.span(), clock)
+    for match in _DOTTED_CLOCK.finditer(text):
+        hour = int(match[1])
+        yield Phrase(
+            "loose", *match.span(), Clock(hour, int(match[2]), 0, Grain.MINUTE, 1 <= hour <= 12)
+        )
     for match in _DATE.finditer(text):
         if day := full_date(context, match[1], match[3], match[4]):
             yield Phrase("stamp", *match.span(), day)

@@ -102,6 +102,7 @@ def _grand(context: Context, number: float) -> Amount:
 rules.words("currency", _CURRENCIES)
 rules.words("coin", {"nickel|nickels": 0.05, "dime|dimes": 0.1})
 rules.add("money", _amount, "<count> <currency>")
+rules.add("money", lambda c, n, unit: Amount(n + 0.5, unit), "<count> <currency> and a half")
 rules.add("money", lambda c, n, coin: _local_dollars(c, n * coin), "<count> <coin>")
 rules.add("money", _local_dollars, "START <coin> END")
 rules.add("money", lambda c: _local_dollars(c, 0.25), "START a? quarter END")

@@ -69,7 +69,10 @@ def _spoken(context: Context, hour: int, minute: int) -> Clock | None:
 
 @rules.rule("loose", "<digits>")
 def _run_together(context: Context, digits: str) -> Clock | None:
-    return _with_minutes(context, *divmod(int(digits), 100)) if len(digits) in (3, 4) else None
+    is_year = len(digits) == 4 and digits[:2] in ("19", "20") and digits[2:] not in ("00", "30")
+    if len(digits) not in (3, 4) or is_year:
+        return None
+    return _with_minutes(context, *divmod(int(digits), 100))
 
 
 rules.add("loose", _with_minutes, "<whole> o|oh <whole>")

@@ -1,5 +1,6 @@
 """Days, and longer periods of the calendar."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 
@@ -169,6 +170,7 @@ rules.add("year", lambda c, n: periods.relative(c.now, -n, Grain.YEAR), "<whole>
 rules.add("month", same, "<month-name>")
 rules.add("month", _stepping(Grain.MONTH), "<step> month")
 rules.add("month", _within, "<month-name> ,|of|in? <year>")
+rules.add("month", lambda c, year, month: periods.within(month, year), "<year> in <month-name>")
 rules.add("period", same, "<month>", "<quarter>", "the? <weekend>", "in|during the? <season>")
 rules.add("period", same, "START the? <season> END", "in|during <month>|<quarter>")
 rules.add("period", _within, "the? <season>|<quarter> of|in? <year>")
@@ -258,7 +260,11 @@ rules.add(
 
 @rules.rule("period", "<place> <unit> of|in <whole-period>")
 def _placed_unit(context: Context, index: int, grain: Grain, outer: When) -> When | None:
-    return _placed(context, index, periods.every(grain), outer) if grain > Grain.DAY else None
+    return (
+        _placed(context, index, periods.every(grain), outer)
+        if Grain.DAY < grain < Grain.YEAR
+        else None
+    )
 
 
 @rules.rule("date", "<place> <weekday> after <date>")
@@ -276,13 +282,30 @@ rules.add(
 )
 
 
+def _days_on(date: When, days: int) -> When:
+    moved = date.map(lambda day: [Period(day.start + timedelta(days), Grain.DAY)])
+    return replace(moved, holiday=None)
+
+
+rules.add("date", lambda c, date: _days_on(date, 1), "the day after <date>|<weekday>")
+rules.add("date", lambda c, date: _days_on(date, -1), "the day before <date>|<weekday>")
+
+
+@rules.rule("date", "in <count> week|weeks on <weekday>")
+def _weeks_ahead(context: Context, weeks: float, day: When) -> When:
+    return _weekday_of_week(context, day, int(weeks))
+
+
+rules.add("date", lambda c, day, n: _weeks_ahead(c, n, day), "<weekday> in <count> week|weeks")
+
+
 @rules.rule("period", "the week of <date>")
 def _week_of(context: Context, date: When) -> When:
     return date.map(lambda day: [Period(periods.floor(day.start, Grain.WEEK), Grain.WEEK)])
 
 
 @rules.rule(
-    "period", "the? <holiday> weekend", "the? <holiday> week -? end", "the weekend of <date>"
+    "period", "the? <holiday> weekend", "the? <holiday> week -? end", "the? weekend of <date>"
 )
 def _weekend_of(context: Context, date: When) -> When:
     """A Monday makes the weekend before it longer."""

@@ -160,6 +160,9 @@ def _share_of_this(context: Context, index: int, grain: Grain) -> When:
 
 rules.words("end-of", {"eod": Grain.DAY, "eow": Grain.WEEK, "eom": Grain.MONTH, "eoy": Grain.YEAR})
 rules.add("part-of-period", lambda c, grain: _share_of_this(c, 2, grain), "at? the? <end-of>")
+rules.add(
+    "part-of-period", lambda c, day: _share(c, 2, day), "the? end of the? day <day>", "eod <day>"
+)
 rules.add("time", same, "<part-of-period>")
 
 # From now, and with an open end.
@@ -173,6 +176,20 @@ def _from_now(context: Context, ends: When, *, inclusive: bool) -> When | None:
 
 rules.add("time", lambda c, end: _from_now(c, end, inclusive=False), "by <far-end>")
 rules.add("time", lambda c, end: _from_now(c, end, inclusive=True), "by <part-of-period>")
+
+
+rules.add("time", lambda c, end: _from_now(c, end, inclusive=True), "the? rest of <whole-period>")
+
+
+@rules.rule("time", "<day> by <clock>")
+def _by_on_day(context: Context, day: When, clock: Clock) -> When | None:
+    return _from_now(context, periods.on_day(day, clock.daily()), inclusive=False)
+
+
+@rules.rule("time", "<unit> -? to -? date")
+def _to_date(context: Context, grain: Grain) -> When:
+    tomorrow = periods.shift(periods.floor(context.now, Grain.DAY), 1, Grain.DAY)
+    return periods.fixed(Period(periods.floor(context.now, grain), Grain.DAY, tomorrow))
 
 
 @rules.rule("time", "within <duration>")

@@ -19,7 +19,6 @@ rules.words(
 )
 rules.words("number", {"nil|naught|nought": 0, "a couple, a pair": 2, "dozen": 12})
 rules.words("number", {"START single END": 1, "START couple END": 2, "START a? few END": 3})
-rules.words("number", {"half a dozen": 6})
 rules.add("scaled", lambda c, scale: (scale, scale), "a <scale>")
 rules.add("number", lambda c, scaled: scaled[0], "<scaled>")
 rules.add("number", lambda c, number: -number if number > 0 else None, "minus|negative <number>")
@@ -36,6 +35,7 @@ rules.add(
     "fraction", lambda c, n, parts: n / parts if n < parts else None, "<whole> -? <denominator>"
 )
 rules.add("number", lambda c, n, part: n + part if part < 1 else None, "<whole> and <fraction>")
+rules.add("scaled", lambda c, part, scale: (part * scale, scale), "<fraction> of? a? <scale>")
 rules.words("fraction", {"½": 0.5, "¼": 0.25, "¾": 0.75})
 
 # A count stands before a unit, where even "a" is a number.
@@ -49,7 +49,7 @@ rules.words("count", {"a? couple|pair of?": 2, "a? few": 3})
 
 @rules.rule("scaled", "<number> <scale>")
 def _scaled(context: Context, number: float, scale: int) -> tuple[float, int] | None:
-    return (number * scale, scale) if scale > 100 or number < 100 else None
+    return (number * scale, scale) if number < (10_000 if scale > 100 else 100) else None
 
 
 @rules.rule("number", "<scaled> and? <number>")
