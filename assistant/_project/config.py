@@ -1,7 +1,7 @@
 """What config.yml, endpoints.yml and credentials.yml say."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from assistant._project.problems import Placed
 
@@ -21,6 +21,7 @@ class Config(Placed):
     policies: tuple[Component, ...] = ()  # empty means the default
     random_seed: int = 0  # a component's own `random_seed` takes precedence
     memoization_history: int | None = None  # for a memoization policy with no `max_history`
+    encoder: str | None = None  # a model on the Hugging Face Hub, or a folder
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,27 @@ class HttpEndpoint(Placed):
 
 
 @dataclass(frozen=True)
+class StoreSettings(Placed):
+    kind: Literal["memory", "sqlite", "postgresql", "redis"] | None = None  # None: the default
+    url: str | None = field(default=None, repr=False)  # a whole URL, in place of the next five
+    host: str | None = None
+    port: int | None = None
+    db: str | None = None
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+    login_db: str | None = None  # where to log in, to create `db`
+    key_prefix: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)  # for the driver
+    keep_seconds: float | None = None
+
+
+@dataclass(frozen=True)
 class Endpoints:
     action_server: HttpEndpoint | None = None
     actions_module: str | None = None
     selective_domain: bool = False
     nlg: HttpEndpoint | None = None
+    store: StoreSettings = field(default_factory=StoreSettings)
 
 
 @dataclass(frozen=True)

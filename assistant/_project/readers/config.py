@@ -7,7 +7,16 @@ from assistant._project.problems import suggest
 from assistant._project.readers.nodes import Node
 from assistant._project.readers.variables import has_variables
 
-_KEYS = ("language", "pipeline", "policies", "random_seed", "recipe", "assistant_id", "version")
+_KEYS = (
+    "language",
+    "encoder",
+    "pipeline",
+    "policies",
+    "random_seed",
+    "recipe",
+    "assistant_id",
+    "version",
+)
 _IMPORT_KEYS = ("importers", "imports")
 
 _Template = tuple[tuple[str, dict[str, Any]], ...]
@@ -69,6 +78,7 @@ def read_config(root: Node, generation: int) -> Config:
         _components(root.get("policies"), "'policies'"),
         seed,
         None if generation == 3 else 5,
+        (root.get("encoder").text("'encoder'") or "").strip() or None,
         place=root.source.at(0),
     )
 

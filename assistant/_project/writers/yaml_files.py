@@ -43,6 +43,7 @@ def config_to_yaml(config: Config, assistant_id: str | None = None) -> str:
         "recipe": "default.v1",
         "assistant_id": assistant_id,
         "language": config.language,
+        "encoder": config.encoder,
         "random_seed": config.random_seed,
         "pipeline": [*map(_component, config.pipeline)],
         "policies": [*map(_component, config.policies)],
