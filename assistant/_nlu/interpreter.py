@@ -15,6 +15,8 @@ from assistant._nlu.files import Files, under
 from assistant._nlu.intents import FallbackStep, IntentStep, KeywordStep, ResponseStep
 from assistant._nlu.message import Featurizer, Step
 from assistant._nlu.patterns import PATTERNS, Patterns
+from assistant._nlu.spacy import FEATURES, SpacyFeatures
+from assistant._nlu.spacy_step import SpacyStep
 from assistant._nlu.tokens import without_surrogates
 
 _STEPS: dict[type, Callable[[Any, Files], Step]] = {
@@ -23,6 +25,7 @@ _STEPS: dict[type, Callable[[Any, Files], Step]] = {
     settings.Entities: TaggerStep,
     settings.Matches: MatchStep,
     settings.Duckling: DucklingStep,
+    settings.SpacyEntities: SpacyStep,
     settings.Synonyms: SynonymStep,
     settings.Responses: ResponseStep,
     settings.Fallback: FallbackStep,
@@ -46,9 +49,11 @@ class Interpreter:
             manifest = msgspec.json.decode(files[settings.MANIFEST], type=settings.Manifest)
             if manifest.format != settings.FORMAT:
                 raise ValueError(f"its format is {manifest.format}, not {settings.FORMAT}")
+            pretrained = under("encoder", files)
             featurizer = Featurizer(
-                Encoder(under("encoder", files)) if manifest.has_encoder else None,
+                Encoder(pretrained) if manifest.has_encoder else None,
                 Patterns.load(files[PATTERNS]),
+                SpacyFeatures.load(pretrained[FEATURES]) if FEATURES in pretrained else None,
             )
             steps = [
                 _STEPS[type(options)](options, under(f"steps/{index}", files))

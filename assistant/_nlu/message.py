@@ -1,10 +1,11 @@
 """What every step reads from a message, worked out once, the same way in training and serving."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from assistant._nlu.encoder import Encoder, Vectors
 from assistant._nlu.patterns import Hit, Patterns
+from assistant._nlu.spacy import SpacyFeatures
 from assistant._nlu.tokens import Token, tokenize, without_surrogates
 
 MAX_CHARACTERS = 20_000  # the rest of a longer message is not read
@@ -29,13 +30,22 @@ class Step(Protocol):
 class Featurizer:
     encoder: Encoder | None = None
     patterns: Patterns | None = None
+    spacy: SpacyFeatures | None = None
 
     def read(self, text: str) -> Message:
+        message = self.skim(text)
+        return replace(message, vectors=self.vectors(message)) if self.encoder else message
+
+    def skim(self, text: str) -> Message:
+        """All but the vectors, which are the costly part."""
         text = without_surrogates(text[:MAX_CHARACTERS])
         tokens = tokenize(text)
-        return Message(
-            text,
-            tokens,
-            self.patterns.find(text, tokens) if self.patterns else [],
-            self.encoder.encode(text, tokens) if self.encoder else None,
-        )
+        hits = self.patterns.find(text, tokens) if self.patterns else []
+        return Message(text, self.spacy.split(text, tokens) if self.spacy else tokens, hits, None)
+
+    def vectors(self, message: Message) -> Vectors:
+        assert self.encoder
+        sentence, tokens = self.encoder.encode(message.text, message.tokens)
+        if self.spacy:
+            tokens = self.spacy.widen(tokens, message.text, message.tokens)
+        return Vectors(sentence, tokens)

@@ -23,6 +23,17 @@ class WordOptions(Struct, frozen=True):
     unknown_words: tuple[str, ...] = ()
 
 
+class SpacyModel(Struct, frozen=True):
+    name: str  # of a package, or the path of a folder
+    version: str
+
+
+class SpacyFeatures(Struct, frozen=True):
+    model: SpacyModel
+    tokens: bool
+    vectors: bool
+
+
 class StepSettings(Struct, frozen=True, tag=True, tag_field="step"):
     name: str  # the author's name for the component; entities carry it as their `extractor`
 
@@ -54,6 +65,11 @@ class Duckling(StepSettings, frozen=True):
     timeout: float = 3.0
 
 
+class SpacyEntities(StepSettings, frozen=True):
+    model: SpacyModel
+    dimensions: tuple[str, ...] = ()  # none means all
+
+
 class Synonyms(StepSettings, frozen=True):
     pass
 
@@ -73,7 +89,16 @@ class Custom(StepSettings, frozen=True):
 
 
 AnySettings = (
-    Intents | Keywords | Entities | Matches | Duckling | Synonyms | Responses | Fallback | Custom
+    Intents
+    | Keywords
+    | Entities
+    | Matches
+    | Duckling
+    | SpacyEntities
+    | Synonyms
+    | Responses
+    | Fallback
+    | Custom
 )
 
 

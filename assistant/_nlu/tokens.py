@@ -7,11 +7,17 @@ from typing import NamedTuple
 import regex
 
 # Scripts written without spaces. Each of their characters is a token.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+    r"\u3006\u30fc\uff70\uff9e\uff9f"  # Japanese marks that Unicode gives to no one script
+)
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}]]"
+_WORD = rf"{_LETTER}[{_LETTER}\p{{M}}]*"
 # Letters and digits part, so that the date in "from3Mar20" can be an entity.
 _TOKEN = regex.compile(
-    rf"{_LETTER}[{_LETTER}\p{{M}}]*|\d+(?![\ufe0f\u20e3])|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.V1
+    rf"{_WORD}(?:[\u200c\u200d]{_WORD})*"  # joiners shape the letters of Hindi and Persian words
+    r"|\d+(?![\ufe0f\u20e3])|(?![\s\p{Cc}\p{Cf}])\X",
+    regex.V1,
 )
 _WORD_CHARACTER = regex.compile(rf"[{_LETTER}\p{{M}}\d]", regex.V1)
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")

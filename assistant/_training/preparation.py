@@ -69,7 +69,7 @@ def prepare(sources: Sources, problems: Problems) -> Prepared:
     notices: list[str] = []
     with importable(sources.folder):
         if project.nlu.examples:
-            nlu_plan = plan_nlu(project.config, project.domain.entities, problems)
+            nlu_plan = plan_nlu(project.config, project.domain.entities, sources.folder, problems)
             notices += nlu_plan.notices
         has_triggers = any(intent.triggers for intent in project.domain.intents.values())
         has_dialogue = sources.stories and (project.stories or project.rules or has_triggers)

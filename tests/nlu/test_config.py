@@ -1,6 +1,7 @@
 """Rasa's component names and options, and what training says about them."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -52,8 +53,9 @@ CLASSIC = [settings.Entities, settings.Synonyms, settings.Intents]
 
 
 @pytest.fixture
-def planned(write_project):
+def planned(write_project, monkeypatch):
     """The kinds of step before the response selector, and all that training would say."""
+    monkeypatch.setitem(sys.modules, "spacy", None)  # the same, whatever is installed
 
     def plan(pipeline, **config):
         folder, problems = write_project(NLU, pipeline=pipeline, **config), Problems()
@@ -102,8 +104,8 @@ def test_every_template_is_accepted(planned, template, steps):
 
 def test_training_says_what_became_what_and_what_is_ignored(planned):
     diet = {"name": "DIETClassifier", "epochs": 100, "constrain_similarities": True}
-    assert planned(["SpacyNLP", "ConveRTFeaturizer", diet])[1].splitlines() == [
-        "SpacyNLP, ConveRTFeaturizer -> replaced by the sentence encoder Xenova/all-MiniLM-L6-v2",
+    assert planned(["MitieNLP", "ConveRTFeaturizer", diet])[1].splitlines() == [
+        "MitieNLP, ConveRTFeaturizer -> replaced by the sentence encoder Xenova/all-MiniLM-L6-v2",
         "DIETClassifier -> the intent classifier and the entity tagger",
         "Tuning options ignored: constrain_similarities, epochs",
     ]
@@ -112,7 +114,7 @@ def test_training_says_what_became_what_and_what_is_ignored(planned):
 @pytest.mark.parametrize(
     ("name", "options", "warning"),
     [
-        ("SpacyEntityExtractor", {"dimensions": ["PERSON"]}, "not supported, so PERSON"),
+        ("SpacyEntityExtractor", {"dimensions": ["PERSON"]}, "installed, PERSON will be"),
         ("WhitespaceTokenizer", {"token_pattern": r"\w+"}, "'token_pattern' is not supported"),
         ("JiebaTokenizer", {"dictionary_path": "words"}, "'dictionary_path' is not supported"),
         ("CountVectorsFeaturizer", {"stop_words": "english"}, "english' is not supported"),
@@ -135,11 +137,6 @@ def test_the_default_pipeline_resolves_the_dimensions_that_the_domain_declares(
     plan = prepare(Sources.whole(folder, None, None, [folder / "data"]), Problems()).nlu
     steps = [step for step in plan.steps if isinstance(step, settings.Duckling)]
     assert steps == [settings.Duckling("DucklingEntityExtractor", None, each) for each in expected]
-
-
-def test_another_language_is_told_that_the_encoder_is_english(planned):
-    assert "knows only English" in planned([], language="pt")[1]
-    assert planned([], language="en-GB")[1] == ""
 
 
 def test_all_errors_come_in_one_pass_before_any_training(write_project):

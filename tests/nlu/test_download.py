@@ -25,7 +25,7 @@ class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append(self.path)
         content = self.server.files.get(self.path.rpartition("/")[2], b"")
-        self.send_response(200 if content else 403)
+        self.send_response(200 if content else 404 if self.server.files else 403)
         self.send_header("Content-Length", str(len(content)))
         self.send_header("ETag", hashlib.sha256(content).hexdigest())
         self.send_header("X-Repo-Commit", "1" * 40)
@@ -59,9 +59,12 @@ def test_training_goes_on_without_the_encoder_and_then_tries_again(write_project
     assert intents == ["greet", "nlu_fallback"]
 
     real = fetch_encoder(EncoderChoice(), Progress())
-    hub.files = {"model_quantized.onnx": real["model.onnx"], **real}
+    hub.files = {
+        "model_quantized.onnx": real["model.onnx"],
+        "tokenizer.json": real["tokenizer.json"],
+    }
     said, intents = train()
-    assert "Downloading" in said
+    assert "Downloading Xenova" in said
     assert "could not" not in said
     assert intents == ["greet", "complain"]
 

@@ -9,12 +9,16 @@ class Purpose(Enum):
     PATTERN_FEATURES = auto()
     WORD_SHAPES = auto()
     PRETRAINED_MODEL = auto()
+    LANGUAGE_MODEL = auto()
+    SPACY_MODEL = auto()
+    SPACY_TOKENS = auto()
+    SPACY_VECTORS = auto()
     INTENTS_AND_ENTITIES = auto()
     INTENTS = auto()
     KEYWORDS = auto()
     ENTITIES = auto()
     MATCHES = auto()
-    PRETRAINED_ENTITIES = auto()
+    SPACY_ENTITIES = auto()
     DUCKLING = auto()
     SYNONYMS = auto()
     RESPONSES = auto()
@@ -24,13 +28,11 @@ class Purpose(Enum):
 _NAMES = {
     Purpose.TOKENS: (
         "WhitespaceTokenizer",
-        "SpacyTokenizer",
         "MitieTokenizer",
         "JiebaTokenizer",
         "ConveRTTokenizer",
         "LanguageModelTokenizer",
         "tokenizer_whitespace",
-        "tokenizer_spacy",
         "tokenizer_mitie",
         "tokenizer_jieba",
     ),
@@ -38,18 +40,16 @@ _NAMES = {
     Purpose.PATTERN_FEATURES: ("RegexFeaturizer", "intent_entity_featurizer_regex"),
     Purpose.WORD_SHAPES: ("LexicalSyntacticFeaturizer",),
     Purpose.PRETRAINED_MODEL: (
-        "SpacyNLP",
         "MitieNLP",
-        "HFTransformersNLP",
-        "SpacyFeaturizer",
         "MitieFeaturizer",
         "ConveRTFeaturizer",
-        "LanguageModelFeaturizer",
-        "nlp_spacy",
         "nlp_mitie",
-        "intent_featurizer_spacy",
         "intent_featurizer_mitie",
     ),
+    Purpose.LANGUAGE_MODEL: ("LanguageModelFeaturizer", "HFTransformersNLP"),
+    Purpose.SPACY_MODEL: ("SpacyNLP", "nlp_spacy"),
+    Purpose.SPACY_TOKENS: ("SpacyTokenizer", "tokenizer_spacy"),
+    Purpose.SPACY_VECTORS: ("SpacyFeaturizer", "intent_featurizer_spacy"),
     Purpose.INTENTS_AND_ENTITIES: ("DIETClassifier",),
     Purpose.INTENTS: (
         "EmbeddingIntentClassifier",
@@ -63,7 +63,7 @@ _NAMES = {
     Purpose.KEYWORDS: ("KeywordIntentClassifier", "intent_classifier_keyword"),
     Purpose.ENTITIES: ("CRFEntityExtractor", "MitieEntityExtractor", "ner_crf", "ner_mitie"),
     Purpose.MATCHES: ("RegexEntityExtractor",),
-    Purpose.PRETRAINED_ENTITIES: ("SpacyEntityExtractor", "ner_spacy"),
+    Purpose.SPACY_ENTITIES: ("SpacyEntityExtractor", "ner_spacy"),
     Purpose.DUCKLING: ("DucklingEntityExtractor", "DucklingHTTPExtractor", "ner_duckling_http"),
     Purpose.SYNONYMS: ("EntitySynonymMapper", "ner_synonyms"),
     Purpose.RESPONSES: ("ResponseSelector",),

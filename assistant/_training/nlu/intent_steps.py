@@ -50,7 +50,7 @@ def _classifier(job: Job, examples: Sequence[Example], labels: list[str]) -> dic
     messages = job.reader.read([example.text for example in examples])
     if job.plan.encoder is None or not job.reader.has_encoder:
         recipe = recipes.SPELLING_ONLY
-    elif job.plan.encoder.knows_language:
+    elif job.reader.knows_language:
         recipe = recipes.ENCODER_FIRST
     else:
         recipe = recipes.SPELLING_FIRST

@@ -15,17 +15,9 @@ from assistant._nlu.custom import import_component
 from assistant._project.config import Component, Config
 from assistant._project.problems import Problems, suggest
 from assistant._training.nlu.aliases import BECOMES, PURPOSES, Purpose
+from assistant._training.nlu.choices import EncoderChoice
 from assistant._training.nlu.options import Options
-
-
-@dataclass(frozen=True)
-class EncoderChoice:
-    """A sentence encoder on the Hugging Face Hub."""
-
-    repository: str = "Xenova/all-MiniLM-L6-v2"
-    model_file: str = "onnx/model_quantized.onnx"
-    knows_language: bool = True
-
+from assistant._training.nlu.pretrained import PretrainedPlanner
 
 # The default pipeline resolves those that the domain declares as entities.
 DUCKLING_DIMENSIONS = (
@@ -38,6 +30,8 @@ DUCKLING_DIMENSIONS = (
     "time",
     "url",
 )
+
+_ENCODING_STEPS = {settings.Intents, settings.Entities, settings.Responses}
 
 # Two close guesses are no reason to fall back here: honest confidences already make both low.
 DEFAULT_STEPS: tuple[settings.AnySettings, ...] = (
@@ -55,29 +49,31 @@ DEFAULT_STEPS: tuple[settings.AnySettings, ...] = (
 @dataclass(frozen=True)
 class NluPlan:
     steps: tuple[settings.AnySettings, ...] = DEFAULT_STEPS
-    encoder: EncoderChoice | None = EncoderChoice()
+    encoder: EncoderChoice | None = EncoderChoice()  # noqa: RUF009
+    spacy: settings.SpacyFeatures | None = None
     words: settings.WordOptions = settings.WordOptions()  # noqa: RUF009
     patterns: settings.PatternOptions = settings.PatternOptions()  # noqa: RUF009
     seed: int = 0
     notices: tuple[str, ...] = ()
 
 
-def plan_nlu(config: Config, entities: Collection[str], problems: Problems) -> NluPlan:
-    """`entities` are those that the domain declares."""
-    planner = _Planner(config, problems)
+def plan_nlu(
+    config: Config, entities: Collection[str], folder: Path, problems: Problems
+) -> NluPlan:
+    """`entities` are those that the domain declares. Paths in the config start at `folder`."""
+    planner = _Planner(config, folder, problems)
     for component in config.pipeline:
         planner.add(component)
     return planner.finish(entities)
 
 
 class _Planner:
-    def __init__(self, config: Config, problems: Problems) -> None:
+    def __init__(self, config: Config, folder: Path, problems: Problems) -> None:
         self._config = config
         self._problems = problems
         self._language = config.language.lower().replace("_", "-").partition("-")[0]
-        encoder = EncoderChoice(knows_language=self._language in {"en", "english"})
-        self._plan = NluPlan(encoder=encoder, seed=config.random_seed)
-        self._encoder_name = encoder.repository
+        self._plan = NluPlan(seed=config.random_seed)
+        self._pretrained = PretrainedPlanner(config, self._language, folder, problems)
         self._steps: list[settings.AnySettings] = []
         self._became: dict[str, list[str]] = {}
         self._ignored: list[str] = []
@@ -88,7 +84,11 @@ class _Planner:
             name = name.rpartition(".")[2]
         options = Options(component, name, self._problems)
         if purpose := PURPOSES.get(name):
-            _HANDLERS[purpose](self, options)
+            if purpose in _PRETRAINED_HANDLERS:
+                self.tokens(options)
+                _PRETRAINED_HANDLERS[purpose](self._pretrained, options)
+            else:
+                _HANDLERS[purpose](self, options)
             if purpose in BECOMES:
                 self._say(name, BECOMES[purpose])
             self._ignored += options.finish()
@@ -109,19 +109,17 @@ class _Planner:
                 "the pipeline has no intent classifier, so only '/intent' messages will have an "
                 "intent. Add DIETClassifier, or leave the pipeline empty.",
             )
-        notices = [f"{', '.join(names)} -> {what}" for what, names in self._became.items()]
+        notices = self._pretrained.notices()
+        notices += [f"{', '.join(names)} -> {what}" for what, names in self._became.items()]
         if self._ignored:
             notices.append(f"Tuning options ignored: {', '.join(dict.fromkeys(self._ignored))}")
-        encoder = self._plan.encoder
-        if not kinds & {settings.Intents, settings.Entities, settings.Responses}:
-            encoder = None
-        if encoder and not encoder.knows_language:
-            notices.append(
-                f"The sentence encoder knows only English, so for language "
-                f"'{self._config.language}' the model leans on the words and spellings of your "
-                "examples. Give it more of them."
-            )
-        return replace(self._plan, steps=tuple(steps), encoder=encoder, notices=tuple(notices))
+        return replace(
+            self._plan,
+            steps=tuple(steps),
+            encoder=self._pretrained.encoder if kinds & _ENCODING_STEPS else None,
+            spacy=self._pretrained.spacy_features(settings.Entities in kinds),
+            notices=tuple(notices),
+        )
 
     def _default_steps(self, entities: Collection[str]) -> list[settings.AnySettings]:
         steps = list(DEFAULT_STEPS)
@@ -174,11 +172,6 @@ class _Planner:
     def word_shapes(self, options: Options) -> None:
         """The tagger always reads them."""
 
-    def pretrained_model(self, options: Options) -> None:
-        options.accept("model", "model_name", "model_weights", "model_url")
-        self.tokens(options)
-        self._say(options.name, f"replaced by the sentence encoder {self._encoder_name}")
-
     def intents_and_entities(self, options: Options) -> None:
         options.accept("ranking_length", "split_entities_by_comma", "random_seed")
         parts = []
@@ -208,18 +201,17 @@ class _Planner:
                 if split is not None:
                     self._steps[index] = structs.replace(earlier, split_by_comma=split)
                 return
-        self._steps.append(step)
+        # spaCy gives way to what the examples teach, so it must come after the tagger.
+        kinds = [*map(type, self._steps), settings.SpacyEntities]
+        self._steps.insert(kinds.index(settings.SpacyEntities), step)
 
     def matches(self, options: Options) -> None:
         chosen = _pattern_options(options, cased_regexes=False)
         self._steps.append(settings.Matches(options.name, chosen))
 
-    def pretrained_entities(self, options: Options) -> None:
-        wanted = ", ".join(options.texts("dimensions")) or "spaCy's entities"
-        options.warn(
-            f"{options.name} is not supported, so {wanted} will be found only as far as your "
-            "examples annotate them. Annotate some, or add a lookup table."
-        )
+    def spacy_entities(self, options: Options) -> None:
+        if step := self._pretrained.spacy_entities(options):
+            self._steps.append(step)
 
     def duckling(self, options: Options) -> None:
         url = options.text("url")
@@ -286,15 +278,21 @@ _HANDLERS: dict[Purpose, Callable[[_Planner, Options], None]] = {
     Purpose.WORD_COUNTS: _Planner.word_counts,
     Purpose.PATTERN_FEATURES: _Planner.pattern_features,
     Purpose.WORD_SHAPES: _Planner.word_shapes,
-    Purpose.PRETRAINED_MODEL: _Planner.pretrained_model,
     Purpose.INTENTS_AND_ENTITIES: _Planner.intents_and_entities,
     Purpose.INTENTS: _Planner.intents,
     Purpose.KEYWORDS: _Planner.keywords,
     Purpose.ENTITIES: _Planner.entities,
     Purpose.MATCHES: _Planner.matches,
-    Purpose.PRETRAINED_ENTITIES: _Planner.pretrained_entities,
+    Purpose.SPACY_ENTITIES: _Planner.spacy_entities,
     Purpose.DUCKLING: _Planner.duckling,
     Purpose.SYNONYMS: _Planner.synonyms,
     Purpose.RESPONSES: _Planner.responses,
     Purpose.FALLBACK: _Planner.fallback,
+}
+_PRETRAINED_HANDLERS: dict[Purpose, Callable[[PretrainedPlanner, Options], None]] = {
+    Purpose.PRETRAINED_MODEL: PretrainedPlanner.other_model,
+    Purpose.LANGUAGE_MODEL: PretrainedPlanner.language_model,
+    Purpose.SPACY_MODEL: PretrainedPlanner.spacy_model,
+    Purpose.SPACY_TOKENS: PretrainedPlanner.spacy_tokens,
+    Purpose.SPACY_VECTORS: PretrainedPlanner.spacy_vectors,
 }
