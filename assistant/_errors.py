@@ -3,3 +3,11 @@
 
 class AssistantError(Exception):
     """Something the user can mend. The message gives the place, the cause and the fix."""
+
+
+class UnavailableError(AssistantError):
+    """Not now, through no fault of the caller's: the store is down, or the bot is overloaded."""
+
+
+class BusyError(AssistantError):
+    """Too many turns are waiting on one conversation."""

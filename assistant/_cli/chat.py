@@ -12,7 +12,7 @@ from typing import Any
 
 from assistant._errors import AssistantError
 from assistant._runtime.assistant import Assistant
-from assistant._runtime.engine import Engine
+from assistant._runtime.engine import Delivery, Engine
 
 _PROMPT = "You: "
 _SPEAKER = "Bot: "
@@ -69,8 +69,12 @@ def chat(engine: Engine, sender: str | None = None) -> None:
         for reply in replies:
             terminal.say(_render(reply, payloads))
 
-    engine.deliver = show
+    async def show_unprompted(delivery: Delivery) -> None:
+        if delivery.sender == sender:
+            show(delivery.replies)
+
     sender = sender or uuid.uuid4().hex
+    engine.deliver = show_unprompted
     terminal.hint("Type a message, or a button's number. /restart starts over, /stop leaves.")
     if engine.model.interpreter is None:
         terminal.hint('This model has no NLU, so write messages as /intent{"entity": "value"}.')

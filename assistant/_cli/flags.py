@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
-    from assistant._runtime.engine import Engine
+    from assistant._runtime.engine import Engine, Keeping
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Handler = Callable[[argparse.Namespace], int | None]
@@ -71,7 +71,9 @@ def add_project_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-c", "--config", type=Path, metavar="FILE", help="default: config.yml")
 
 
-def load_engine(arguments: argparse.Namespace) -> "Engine":
+def load_engine(arguments: argparse.Namespace, keeping: "Keeping" = "configured") -> "Engine":
     from assistant._runtime.engine import Engine
 
-    return Engine.load(arguments.model, endpoints=arguments.endpoints, actions=arguments.actions)
+    return Engine.load(
+        arguments.model, endpoints=arguments.endpoints, actions=arguments.actions, keeping=keeping
+    )

@@ -60,7 +60,7 @@ def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
         problems = Problems()
         check_channels(load_credentials(credentials, problems), problems)
         problems.report(logger.warning)
-    engine = load_engine(arguments)
+    engine = load_engine(arguments, "durable")
     logger.info("Loaded %s", engine.model.path)
     if engine.model.ensemble is None:
         logger.warning("This model has no dialogue. Use /model/parse, which --enable-api serves.")

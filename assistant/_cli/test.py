@@ -158,7 +158,7 @@ def _test_conversations(arguments: argparse.Namespace) -> bool:
         return True
     if not cases:
         raise AssistantError("There are no test conversations. Write 'test_cases:' in tests/*.yml.")
-    with closing(CaseRunner(load_engine(arguments))) as runner:
+    with closing(CaseRunner(load_engine(arguments, "memory"))) as runner:
         failures = [(case, failure) for case in cases if (failure := runner.failure(case))]
     print(f"Conversations: {len(cases) - len(failures):,} of {len(cases):,} passed.")
     _show(f"\n'{case.name}' failed:\n{failure}" for case, failure in failures)

@@ -38,7 +38,11 @@ def _assistant_runners() -> Iterator[_Runners]:
     from assistant._runtime.engine import Engine
 
     with ExitStack() as opened:
-        yield cache(lambda path: opened.enter_context(closing(CaseRunner(Engine.load(path)))))
+
+        def runner(model: Path) -> CaseRunner:
+            return opened.enter_context(closing(CaseRunner(Engine.load(model, keeping="memory"))))
+
+        yield cache(runner)
 
 
 class _CaseFile(pytest.File):

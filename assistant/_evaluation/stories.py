@@ -175,9 +175,16 @@ def _entity_mistake(step: UserStep, parsed: ParseData) -> str | None:
         for other in found
         if not is_pretrained(other) and not any(_agree(e, other) for e in step.entities)
     ]
-    faults = [f"missed entity {e.entity}={e.value!r}" for e in missing]
-    faults += [f"found entity {e['entity']}={e.get('value')!r}" for e in extra]
+    faults = [f"missed {_described(vars(e), parsed['text'])}" for e in missing]
+    faults += [f"found {_described(e, parsed['text'])}" for e in extra]
     return "; ".join(faults) or None
+
+
+def _described(entity: dict[str, Any], text: str) -> str:
+    details = "".join(f" with {key} {entity[key]}" for key in ("role", "group") if entity.get(key))
+    words = text[entity.get("start") or 0 : entity.get("end") or 0]
+    source = f" in {words!r}" if words and words != entity.get("value") else ""
+    return f"entity {entity['entity']}={entity.get('value')!r}{source}{details}"
 
 
 def _agree(expected: StoryEntity, found: dict[str, Any]) -> bool:

@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from assistant._errors import AssistantError
+from assistant._runtime.conversations import check_sender
 from assistant._runtime.engine import Engine, check_message
-from assistant._runtime.wire import tracker_json
+from assistant._runtime.wire import Json, tracker_json
 
 Result = TypeVar("Result")
+
+_CONVERSATIONS_AT_ONCE = 64
 
 
 class Assistant:
@@ -65,16 +68,28 @@ class Assistant:
             raise TypeError("Every text and sender must be a str.")
         for text in texts:
             check_message(text)
+        for name in names:
+            check_sender(name)
+        return self._wait_for(self._take_turns(texts, names))
 
-        async def take_turns() -> list[list[dict[str, Any]]]:
-            pairs = zip(texts, names, strict=True)
-            return await asyncio.gather(*(self._engine.respond(*p, self._channel) for p in pairs))
+    async def _take_turns(self, texts: Sequence[str], senders: Sequence[str]) -> list[list[Json]]:
+        replies: list[list[Json]] = [[] for _ in texts]
+        turns: dict[str, list[int]] = {}
+        for index, sender in enumerate(senders):
+            turns.setdefault(sender, []).append(index)
+        waiting = iter(turns.items())
 
-        return self._wait_for(take_turns())
+        async def work() -> None:
+            for sender, indices in waiting:
+                for index in indices:
+                    replies[index] = await self._engine.respond(texts[index], sender, self._channel)
+
+        await asyncio.gather(*(work() for _ in range(min(len(turns), _CONVERSATIONS_AT_ONCE))))
+        return replies
 
     def parse(self, text: str) -> dict[str, Any]:
         """The intent and entities of `text`, as `/model/parse` gives them."""
-        return self._wait_for(self._engine.parse_batch([text]))[0]
+        return self._wait_for(self._engine.parse(text))
 
     def tracker(self, sender: str = "default") -> dict[str, Any]:
         """`sender`'s slots and events, as `/conversations/<id>/tracker` gives them."""
@@ -103,13 +118,16 @@ class Assistant:
 
 
 def _serve(loop: asyncio.AbstractEventLoop, engine: Engine) -> None:
+    loop.call_soon(engine.start)
     loop.run_forever()
     unfinished = asyncio.all_tasks(loop)
     for task in unfinished:
         task.cancel()
-    if unfinished:
-        loop.run_until_complete(asyncio.wait(unfinished))
-    loop.run_until_complete(engine.close())
+    # At the program's end no thread can be given work, and the system closes all that is open.
+    if threading.main_thread().is_alive():
+        loop.run_until_complete(engine.close())
+    else:
+        loop.run_until_complete(asyncio.gather(*unfinished, return_exceptions=True))
     loop.close()
 
 

@@ -2,51 +2,67 @@
 
 import asyncio
 import logging
+import os
 import time
 import uuid
-from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from assistant._archive import find_archive
-from assistant._dialogue.events import BotUttered, ReminderScheduled, UserUttered
+from assistant._dialogue.events import BotUttered, Event, ReminderScheduled, UserUttered
 from assistant._dialogue.tracker import Tracker
 from assistant._errors import AssistantError
-from assistant._project.config import Endpoints
+from assistant._nlu.tokens import without_surrogates
+from assistant._project.config import Endpoints, StoreSettings
 from assistant._project.loading import load_endpoints
 from assistant._project.problems import Problems
-from assistant._runtime.actions import ActionRunner
-from assistant._runtime.custom_actions import CustomActions, connect_actions
+from assistant._runtime.bot import Bot, Surroundings
+from assistant._runtime.conversations import Conversations
 from assistant._runtime.intent_messages import entities_from
 from assistant._runtime.model import Model
-from assistant._runtime.speech import Speech
 from assistant._runtime.turn import Turn, action_limit
+from assistant._runtime.upkeep import Upkeep
 from assistant._runtime.wire import Json, replies_json
-from assistant._stores.memory import MemoryStore
+from assistant._stores.opening import open_store
 from assistant._stores.store import Store
 
 logger = logging.getLogger(__name__)
 
 MAX_MESSAGE_LENGTH = 10_000
-_CACHED_TRACKERS = 2_000
+
+# Which store to use: memory; that of endpoints.yml, or else memory; that, or else SQLite.
+Keeping = Literal["memory", "configured", "durable"]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Replies that nobody is waiting for, with the channel and metadata of the last message."""
+
+    sender: str
+    channel: str | None
+    metadata: dict[str, Any]
+    replies: list[Json]
 
 
 class Engine:
-    def __init__(self, model: Model, store: Store, custom: CustomActions, speech: Speech) -> None:
-        self.model = model
-        # Takes the replies that nobody is waiting for, as after a reminder.
-        self.deliver: Callable[[list[Json]], None] | None = None
-        self._store = store
-        self._custom = custom
-        self._speech = speech
-        self._actions = ActionRunner(model, custom, speech)
+    def __init__(self, bot: Bot, surroundings: Surroundings, store: Store) -> None:
+        self.bot = bot
+        self.conversations = Conversations(store)
+        self.deliver: Callable[[Delivery], Awaitable[None]] | None = None
+        # Each is given the events of every turn, once they are stored, and its length in seconds.
+        self.observers: list[Callable[[Sequence[Event], float], None]] = []
+        self._surroundings = surroundings
         self._limit = action_limit()
-        self._trackers: OrderedDict[str, Tracker] = OrderedDict()
-        self._timers: dict[tuple[str, str], asyncio.Task[None]] = {}
-        self._inference = ThreadPoolExecutor(thread_name_prefix="inference")
+        self._closers = [bot.custom.close, bot.speech.close]
+        self._swapping = asyncio.Lock()
+        self._upkeep: Upkeep | None = None
+        self._inference = ThreadPoolExecutor(
+            min(32, 4 * (os.cpu_count() or 1)), thread_name_prefix="inference"
+        )
 
     @classmethod
     def load(
@@ -56,79 +72,100 @@ class Engine:
         endpoints: Path | None = None,
         actions: str | None = None,
         seed: int | None = None,
+        keeping: Keeping = "configured",
     ) -> "Engine":
         archive = find_archive(model)
         folder = project_folder(archive)
-        configured = _read_endpoints(endpoints, folder)
-        loaded = Model.load(archive, folder)
-        custom = connect_actions(loaded, configured, actions, folder)
-        return cls(loaded, MemoryStore(), custom, Speech(configured.nlg, seed))
+        surroundings = Surroundings(folder, _read_endpoints(endpoints, folder), actions, seed)
+        settings = StoreSettings() if keeping == "memory" else surroundings.endpoints.store
+        store = open_store(settings, folder, durable=keeping == "durable")
+        return cls(surroundings.load(archive), surroundings, store)
 
-    async def parse_batch(self, texts: list[str]) -> list[Json]:
-        for text in texts:
-            check_message(text)
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._inference, self.model.parse_batch, texts)
+    @property
+    def model(self) -> Model:
+        return self.bot.model
+
+    def start(self) -> None:
+        """Begins to fire reminders and to expire conversations. Call it on the event loop."""
+        self._upkeep = self._upkeep or Upkeep(self.conversations, self._remind)
+
+    async def swap(self, model: Path) -> None:
+        """Turns under way end on the old model, which also stays if the new one is refused."""
+        async with self._swapping:
+            bot = await asyncio.to_thread(lambda: self._surroundings.load(find_archive(model)))
+            self._closers += [bot.custom.close, bot.speech.close]
+            self.bot = bot
+
+    async def parse(self, text: str, bot: Bot | None = None) -> Json:
+        check_message(text)
+        parse_batch = (bot or self.bot).model.parse_batch
+        work = self._inference.submit(parse_batch, [without_surrogates(text)])
+        return (await asyncio.wrap_future(work))[0]
 
     async def respond(
-        self, text: str, sender: str, channel: str, metadata: dict[str, Any] | None = None
+        self,
+        text: str,
+        sender: str,
+        channel: str,
+        metadata: dict[str, Any] | None = None,
+        message_id: str | None = None,
     ) -> list[Json]:
+        """A `message_id` that the session has had before is a retry, and gets no replies."""
         check_message(text)
-        async with self.conversation(sender) as tracker:
-            [parse_data] = await self.parse_batch([text])
-            message = UserUttered(
-                text, parse_data, channel, uuid.uuid4().hex, metadata=metadata or {}
-            )
-            return await self._take_turn(tracker, message)
+        async with self.turn(sender, channel) as (turn, replies):
+            if message_id is None or not _has_heard(turn.tracker, message_id):
+                parse_data = await self.parse(text, turn.bot)
+                identity = message_id or uuid.uuid4().hex
+                heard = without_surrogates(text)
+                await turn.take(
+                    UserUttered(heard, parse_data, channel, identity, metadata=metadata or {})
+                )
+        return replies
+
+    @asynccontextmanager
+    async def turn(
+        self, sender: str, channel: str | None
+    ) -> AsyncIterator[tuple[Turn, list[Json]]]:
+        """Locks a conversation. After the block, all is stored and the list holds the replies.
+
+        With no `channel`, that of the last message is taken.
+        """
+        bot, replies, began = self.bot, list[Json](), time.perf_counter()
+        async with self.conversations.open(sender, bot.model.domain) as tracker:
+            start, last = len(tracker.events), tracker.now.message
+            channel = channel or (last.input_channel if last else None) or ""
+            yield Turn(tracker, channel, bot, self._limit, self._inference), replies
+            added = tracker.events[start:]
+        replies += replies_json([e for e in added if isinstance(e, BotUttered)], sender)
+        for observe in self.observers if added else ():
+            observe(added, time.perf_counter() - began)
 
     @asynccontextmanager
     async def conversation(self, sender: str) -> AsyncIterator[Tracker]:
         """Locks a conversation. What is added to the tracker is stored if the block succeeds."""
-        async with self._store.lock(sender):
-            # Out of the cache meanwhile, so that a turn that fails leaves no trace there.
-            tracker = self._trackers.pop(sender, None) or Tracker(sender, self.model.domain)
-            tracker.extend(await self._store.events(sender, len(tracker.events)))
-            stored, reminders = len(tracker.events), tracker.reminders.copy()
+        async with self.conversations.open(sender, self.model.domain) as tracker:
             yield tracker
-            if len(tracker.events) > stored:
-                await self._store.append(sender, tracker.events[stored:])
-            self._update_timers(sender, reminders, tracker.reminders)
-            self._trackers[sender] = tracker
-            if len(self._trackers) > _CACHED_TRACKERS:
-                self._trackers.popitem(last=False)
 
-    async def _take_turn(self, tracker: Tracker, message: UserUttered) -> list[Json]:
-        start, channel = len(tracker.events), message.input_channel or ""
-        turn = Turn(tracker, channel, self.model.ensemble, self._actions, self._speech, self._limit)
-        await turn.take(message)
-        said = [event for event in tracker.events[start:] if isinstance(event, BotUttered)]
-        return replies_json(said, tracker.sender)
-
-    def _update_timers(
-        self, sender: str, before: dict[str, ReminderScheduled], now: dict[str, ReminderScheduled]
-    ) -> None:
-        for name in before | now:
-            if before.get(name) is now.get(name):
-                continue
-            timer = self._timers.pop((sender, name), None)
-            if timer and timer is not asyncio.current_task():
-                timer.cancel()
-            if name in now:
-                self._timers[sender, name] = asyncio.create_task(self._remind(sender, now[name]))
-
-    async def _remind(self, sender: str, reminder: ReminderScheduled) -> None:
-        await asyncio.sleep(reminder.date_time.timestamp() - time.time())
-        async with self.conversation(sender) as tracker:
-            replies = await self._take_turn(tracker, _reminder_message(reminder, tracker))
+    async def _remind(self, sender: str) -> None:
+        """Fires the earliest reminder, unless another process has done so meanwhile."""
+        async with self.turn(sender, None) as (turn, replies):
+            reminders = turn.tracker.reminders.values()
+            first = min(reminders, key=lambda r: r.date_time.timestamp(), default=None)
+            if first is None or first.date_time.timestamp() > time.time():
+                return
+            message = _reminder_message(first, turn.tracker)
+            await turn.take(message)
         if replies and self.deliver:
-            self.deliver(replies)
+            await self.deliver(Delivery(sender, message.input_channel, message.metadata, replies))
 
     async def close(self) -> None:
-        for timer in self._timers.values():
-            timer.cancel()
-        await asyncio.gather(*self._timers.values(), return_exceptions=True)
-        await self._custom.close()
-        await self._speech.close()
+        """Waits for the turns in flight."""
+        if self._upkeep:
+            await self._upkeep.stop()
+        while self.conversations.in_flight:
+            await asyncio.sleep(0.01)
+        for close in (*self._closers, self.conversations.store.close):
+            await close()
         self._inference.shutdown()
 
 
@@ -137,6 +174,10 @@ def check_message(text: str) -> None:
         raise AssistantError(
             f"The message has {len(text):,} characters. Send at most {MAX_MESSAGE_LENGTH:,}."
         )
+
+
+def _has_heard(tracker: Tracker, message_id: str) -> bool:
+    return any(isinstance(e, UserUttered) and e.message_id == message_id for e in tracker.events)
 
 
 def project_folder(archive: Path) -> Path:
@@ -166,6 +207,7 @@ def _reminder_message(reminder: ReminderScheduled, tracker: Tracker) -> UserUtte
         "intent": {"name": reminder.intent, "confidence": 1.0},
         "entities": entities_from(given) if isinstance(given, dict) else given,
     }
-    channel = tracker.now.message.input_channel if tracker.now.message else None
-    metadata = {"is_external": True, "reminder": reminder.name}
-    return UserUttered(text, parse_data, channel, metadata=metadata)
+    last = tracker.now.message or UserUttered()
+    # A channel finds its way back to the user through the metadata.
+    metadata = last.metadata | {"is_external": True, "reminder": reminder.name}
+    return UserUttered(text, parse_data, last.input_channel, metadata=metadata)

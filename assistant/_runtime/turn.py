@@ -1,8 +1,10 @@
 """One turn: take in a message, then predict and act until it is time to listen."""
 
+import asyncio
 import logging
 import os
 import time
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 
 from assistant._dialogue import events as ev
@@ -14,8 +16,7 @@ from assistant._dialogue.slot_filling import extract_slots
 from assistant._dialogue.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._project.domain import EXTRACT_SLOTS, LISTEN, SESSION_METADATA_SLOT, SESSION_START
-from assistant._runtime.actions import ActionRunner
-from assistant._runtime.speech import Speech
+from assistant._runtime.bot import Bot
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +35,9 @@ def action_limit() -> int:
 class Turn:
     tracker: Tracker
     channel: str
-    ensemble: Ensemble | None
-    actions: ActionRunner
-    speech: Speech
+    bot: Bot
     limit: int
+    inference: Executor
     _rejected: list[str] = field(default_factory=list)
 
     async def take(self, message: ev.UserUttered) -> None:
@@ -51,8 +51,8 @@ class Turn:
         message.timestamp = time.time()
         tracker.append(message)
         await self._fill_slots()
-        if self.ensemble:
-            await self._answer(self.ensemble)
+        if self.bot.model.ensemble:
+            await self._answer(self.bot.model.ensemble)
 
     def _ignores(self, intent: str | None) -> bool:
         return self.tracker.now.paused and intent != "restart"
@@ -77,8 +77,8 @@ class Turn:
             events = start_session(self.tracker)
         self._record([ev.ActionExecuted(SESSION_START, confidence=1.0), *events])
         if self.tracker.now.previous_action != LISTEN:
-            if self.tracker.now.followup and self.ensemble:
-                await self._answer(self.ensemble)
+            if self.tracker.now.followup and self.bot.model.ensemble:
+                await self._answer(self.bot.model.ensemble)
             else:
                 self.tracker.append(ev.ActionExecuted(LISTEN))
 
@@ -87,7 +87,8 @@ class Turn:
         for count in range(self.limit + 1):
             if self._ignores(tracker.now.intent):
                 return
-            prediction = ensemble.predict(tracker, self._rejected)
+            predicting = self.inference.submit(ensemble.predict, tracker, self._rejected)
+            prediction = await asyncio.wrap_future(predicting)
             logger.debug("Next: %s", prediction)
             if count == self.limit and prediction.action != LISTEN:
                 break
@@ -107,7 +108,7 @@ class Turn:
         if prediction.resumes_loop:
             tracker.append(ev.LoopInterrupted(True))
         try:
-            events = await self.actions.run(name, tracker, self.channel)
+            events = await self.bot.actions.run(name, tracker, self.channel)
         except Exception as error:
             _log_failure(name, error)
             self._apologise(prediction)
@@ -130,14 +131,16 @@ class Turn:
         failed.metadata["failed"] = True
         message = None
         if APOLOGY_RESPONSE in self.tracker.domain.responses:
-            message = self.speech.word_from_domain(APOLOGY_RESPONSE, self.tracker, self.channel, {})
+            message = self.bot.speech.word_from_domain(
+                APOLOGY_RESPONSE, self.tracker, self.channel, {}
+            )
         listen = ev.ActionExecuted(LISTEN, hide_rule_turn=prediction.rule_only)
         self._record([failed, utterance(message or {"text": APOLOGY}), listen])
 
     async def _run_quietly(self, name: str, tracker: Tracker) -> list[ev.Event]:
         """For actions that run behind the scenes: if one fails, the turn can still be answered."""
         try:
-            return await self.actions.run(name, tracker, self.channel)
+            return await self.bot.actions.run(name, tracker, self.channel)
         except Exception as error:
             _log_failure(name, error)
             return []

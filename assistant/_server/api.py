@@ -22,8 +22,7 @@ def add_api(app: "Sanic[Any, Any]", engine: Engine) -> None:
     @refusing_bad_input
     async def parse(request: Request) -> HTTPResponse:
         body = read_body(request, _ParseRequest, '{"text": "Hello"}')
-        [parse_data] = await engine.parse_batch([body.text])
-        return answer(parse_data)
+        return answer(await engine.parse(body.text))
 
     @refusing_bad_input
     async def show_tracker(request: Request, sender: str) -> HTTPResponse:

@@ -9,7 +9,7 @@ from assistant._project.config import Credentials
 from assistant._project.problems import Problems
 from assistant._runtime.engine import Engine
 from assistant._server.api import add_api
-from assistant._server.rest import add_rest_channel
+from assistant._server.channels.rest import add_rest_channel
 from assistant._serving import create_app
 from assistant._version import __version__
 
@@ -23,10 +23,14 @@ def build_app(engine: Engine, *, cors: Sequence[str], enable_api: bool) -> "Sani
     async def hello(_: Request) -> HTTPResponse:
         return text(f"Hello from assistant {__version__}")
 
+    async def start(_: object) -> None:
+        engine.start()
+
     async def close(_: object) -> None:
         await engine.close()
 
     app.add_route(hello, "/")
+    app.before_server_start(start)
     app.after_server_stop(close)
     add_rest_channel(app, engine)
     if enable_api:

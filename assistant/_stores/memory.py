@@ -1,25 +1,65 @@
 """Conversations in this process's memory. They end with it."""
 
-import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from weakref import WeakValueDictionary
+from collections.abc import Sequence
 
-from assistant._dialogue.events import Event
+from assistant._stores.backend import ConflictError, NewEvent, Row, Summary
 
 
-class MemoryStore:
+class MemoryBackend:
+    title = "memory"
+    threads = 1
+    errors: tuple[type[Exception], ...] = ()
+
     def __init__(self) -> None:
-        self._events: dict[str, list[Event]] = {}
-        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._events: dict[str, list[NewEvent]] = {}
+        self._due: dict[str, float] = {}
 
-    @asynccontextmanager
-    async def lock(self, sender: str) -> AsyncIterator[None]:
-        async with self._locks.setdefault(sender, asyncio.Lock()):
-            yield
+    def prepare(self) -> None:
+        """There is nothing to set up."""
 
-    async def events(self, sender: str, start: int = 0) -> Sequence[Event]:
-        return self._events.get(sender, [])[start:]
+    def try_lock(self, sender: str) -> bool:
+        return True
 
-    async def append(self, sender: str, events: Sequence[Event]) -> None:
-        self._events.setdefault(sender, []).extend(events)
+    def unlock(self, sender: str) -> None:
+        """No other process can see these conversations."""
+
+    def read(self, sender: str, start: int | None) -> list[Row]:
+        events = self._events.get(sender, [])
+        if start is None:
+            sessions = (at for at, e in enumerate(events) if e.type_name == "session_started")
+            start = max(max(sessions, default=0) - 1, 0)
+        return [Row(at, event.data) for at, event in enumerate(events[start:], start)]
+
+    def append(
+        self, sender: str, last: Row | None, events: Sequence[NewEvent], due: float | None
+    ) -> Row:
+        if self.read(sender, last.position if last else 0) != ([last] if last else []):
+            raise ConflictError
+        stored = self._events.setdefault(sender, [])
+        stored += events
+        self._schedule(sender, due)
+        return Row(len(stored) - 1, stored[-1].data)
+
+    def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
+        self._events.pop(sender, None)
+        if events:
+            self._events[sender] = list(events)
+        self._schedule(sender, due)
+
+    def _schedule(self, sender: str, due: float | None) -> None:
+        self._due.pop(sender, None)
+        if due is not None:
+            self._due[sender] = due
+
+    def due(self, now: float) -> list[str]:
+        return [sender for sender, due in self._due.items() if due <= now]
+
+    def summaries(self, before: float, limit: int) -> list[Summary]:
+        every = (Summary(s, max(e.timestamp for e in events)) for s, events in self._events.items())
+        return sorted((s for s in every if s.updated < before), key=lambda s: -s.updated)[:limit]
+
+    def ping(self) -> None:
+        """It is always there."""
+
+    def close(self) -> None:
+        self._events.clear()

@@ -1,18 +1,139 @@
-"""What the runtime needs of a place to keep conversations."""
+"""Conversations for the event loop: locked one turn at a time, on any backend."""
 
-from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager
-from typing import Protocol
+import asyncio
+import logging
+import math
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from assistant._dialogue.events import Event
+from assistant._errors import BusyError, UnavailableError
+from assistant._stores.backend import Backend, Row, Summary
+from assistant._stores.rows import decode, encode
+
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+_LONGEST_WAIT = 310  # seconds for another process's lock: longer than an action may take
+_CALL_TIMEOUT = 20
 
 
-class Store(Protocol):
-    def lock(self, sender: str) -> AbstractAsyncContextManager[None]:
-        """Held for a whole turn. Those who wait get it in the order in which they came."""
+@dataclass
+class _Queue:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    length: int = 0
 
-    async def events(self, sender: str, start: int = 0) -> Sequence[Event]:
-        """The conversation's events from position `start` on."""
 
-    async def append(self, sender: str, events: Sequence[Event]) -> None:
-        """Stores all of `events`, or none."""
+@dataclass
+class Log:
+    """A conversation while it is locked."""
+
+    events: list[Event]
+    last: Row | None
+    continues: bool  # `events` follow the row that the caller knew; otherwise they start afresh
+
+
+class Store:
+    def __init__(self, backend: Backend, keep_seconds: float | None = None) -> None:
+        self.title = backend.title
+        self.keep_seconds = keep_seconds
+        self._backend = backend
+        self._threads = ThreadPoolExecutor(backend.threads, thread_name_prefix="store")
+        self._queues: dict[str, _Queue] = {}
+        self._outages: tuple[type[Exception], ...] = (TimeoutError, *backend.errors)
+        self._prepared = False
+        self._down = False
+
+    def waiting(self, sender: str) -> int:
+        """How many in this process hold the conversation's lock, or wait for it."""
+        return self._queues[sender].length if sender in self._queues else 0
+
+    @asynccontextmanager
+    async def locked(self, sender: str) -> AsyncIterator[None]:
+        """Against this process's other turns, which get it in the order in which they came."""
+        queue = self._queues.setdefault(sender, _Queue())
+        queue.length += 1
+        try:
+            async with queue.lock:
+                yield
+        finally:
+            queue.length -= 1
+            if not queue.length:
+                del self._queues[sender]
+
+    @asynccontextmanager
+    async def opened(self, sender: str, known: Row | None) -> AsyncIterator[Log]:
+        """Inside `locked`: locks against other processes, and reads what follows `known`."""
+        deadline, pause = time.monotonic() + _LONGEST_WAIT, 0.002
+        try:
+            while (log := await self._call(lambda: self._lock_and_read(sender, known))) is None:
+                if time.monotonic() > deadline:
+                    raise BusyError("Another process has held this conversation for five minutes.")
+                await asyncio.sleep(pause := min(pause * 1.5, 0.05))
+            yield log
+        finally:
+            with suppress(UnavailableError):  # then the lock ends with its connection or lease
+                await asyncio.shield(self._call(lambda: self._backend.unlock(sender)))
+
+    def _lock_and_read(self, sender: str, known: Row | None) -> Log | None:
+        if not self._backend.try_lock(sender):
+            return None
+        if known and (rows := self._backend.read(sender, known.position))[:1] == [known]:
+            return Log(decode(rows[1:]), rows[-1], continues=True)
+        rows = self._backend.read(sender, None)
+        return Log(decode(rows), rows[-1] if rows else None, continues=False)
+
+    async def append(
+        self, sender: str, last: Row | None, events: Sequence[Event], due: float | None
+    ) -> Row:
+        rows = [*map(encode, events)]
+        return await self._call(lambda: self._backend.append(sender, last, rows, due))
+
+    async def replace(self, sender: str, events: Sequence[Event], due: float | None) -> None:
+        await self._call(lambda: self._backend.replace(sender, [*map(encode, events)], due))
+
+    async def history(self, sender: str) -> list[Event]:
+        return await self._call(lambda: decode(self._backend.read(sender, 0)))
+
+    async def due(self) -> list[str]:
+        return await self._call(lambda: self._backend.due(time.time()))
+
+    async def summaries(self, limit: int, before: float = math.inf) -> list[Summary]:
+        return await self._call(lambda: self._backend.summaries(before, limit), timeout=None)
+
+    async def ping(self) -> None:
+        await self._call(self._backend.ping)
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(self._threads.submit(self._backend.close))
+        self._threads.shutdown(wait=False)
+
+    async def _call(
+        self, work: Callable[[], Result], timeout: int | None = _CALL_TIMEOUT
+    ) -> Result:
+        def prepared_work() -> Result:
+            if not self._prepared:
+                self._backend.prepare()
+                self._prepared = True
+            return work()
+
+        try:
+            async with asyncio.timeout(timeout):
+                result = await asyncio.wrap_future(self._threads.submit(prepared_work))
+        except self._outages as error:
+            if not self._down:
+                cause = str(error).strip().partition("\n")[0] or "it does not answer"
+                logger.error("The conversations in %s cannot be reached: %s", self.title, cause)
+            self._down = True
+            raise UnavailableError(
+                "The store of conversations cannot be reached; the log has the cause. Try again."
+            ) from None
+        if self._down:
+            self._down = False
+            logger.info("The conversations in %s can be reached again.", self.title)
+        return result

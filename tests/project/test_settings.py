@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from assistant._project.config import Component, Endpoints, HttpEndpoint
+from assistant._project.config import Component, Endpoints, HttpEndpoint, StoreSettings
 from assistant._project.loading import load_credentials, load_endpoints
 from assistant._project.problems import Problems
 
@@ -62,7 +62,8 @@ def test_endpoints(endpoints, monkeypatch):
     server = HttpEndpoint(
         "http://localhost:5055/webhook", {"key": "0012: #x"}, {"X-Id": "007"}, ("me", "1234")
     )
-    assert found == Endpoints(server, None, True, HttpEndpoint("https://localhost/nlg"))
+    nlg = HttpEndpoint("https://localhost/nlg")
+    assert found == Endpoints(server, None, True, nlg, StoreSettings("memory"))
     assert problems == Problems()
 
 
@@ -76,7 +77,31 @@ def test_actions_module(endpoints, text):
 def test_an_unsupported_section_warns_and_needs_no_variables(endpoints):
     _, problems = endpoints("tracker_store:\n  type: mongod\n  password: ${NOT_SET_ANYWHERE}")
     assert problems.errors == []
-    assert "conversations are kept in memory" in problems.warnings[0].message
+    assert "The default store is used" in problems.warnings[0].message
+
+
+@pytest.mark.parametrize(
+    ("section", "expected"),
+    [
+        ("{record_exp: 60}", StoreSettings(keep_seconds=60)),
+        ("{type: SQL}", StoreSettings("sqlite", db="rasa.db")),
+        ("{type: sql, dialect: sqlite, db: ':memory:'}", StoreSettings("memory", db=":memory:")),
+        (
+            "{type: SQL, dialect: postgresql, url: 'db:6', db: a, password: 007, query: {x: 1}}",
+            StoreSettings("postgresql", None, "db", 6, "a", password="007", options={"x": "1"}),
+        ),
+        (
+            "{type: sql, url: 'postgresql+psycopg2://me@db/a', db: other}",
+            StoreSettings("postgresql", "postgresql://me@db/a"),
+        ),
+        (
+            "{type: redis, url: db, port: 7, db: 1, use_ssl: true, key_prefix: p}",
+            StoreSettings("redis", None, "db", 7, "1", key_prefix="p", options={"ssl": True}),
+        ),
+    ],
+)
+def test_stores_are_named_with_rasas_keys(endpoints, section, expected):
+    assert endpoints(f"tracker_store: {section}") == (Endpoints(store=expected), Problems())
 
 
 def test_an_unset_variable_is_one_error(endpoints):

@@ -4,26 +4,24 @@ from urllib.parse import urlsplit
 
 from assistant._project.config import Component, Credentials, Endpoints, HttpEndpoint
 from assistant._project.readers.nodes import Node
+from assistant._project.readers.stores import read_store
 from assistant._project.readers.variables import has_variables, with_variables
 
 _HTTP_KEYS = ("url", "params", "headers", "basic_auth", "token", "token_name", "cafile")
 _UNSUPPORTED = {  # and what happens instead
-    "tracker_store": "conversations are kept in memory, and end when the server stops",
-    "lock_store": "conversations are locked within one process only",
     "event_broker": "events are not published",
     "models": "the model is loaded from disk, and never pulled",
     "nlu": "messages are understood by the loaded model",
     "tracing": "no traces are sent",
 }
-_IN_MEMORY = ("in_memory", "inmemory", "memory", "inmemorytrackerstore", "inmemorylockstore")
 
 
 def read_endpoints(root: Node) -> Endpoints:
-    known = ("action_endpoint", "actions_module", "nlg", *_UNSUPPORTED, "version")
-    root.check_keys("the endpoints", known)
+    known = ("action_endpoint", "actions_module", "nlg", "tracker_store", "lock_store")
+    root.check_keys("the endpoints", (*known, *_UNSUPPORTED, "version"))
     for key, instead in _UNSUPPORTED.items():
         section = root.get(key)
-        if section.value and not (key.endswith("_store") and _is_in_memory(section)):
+        if section.value:
             section.warn(f"'{key}' is not supported: {instead}.")
     actions = with_variables(root.get("action_endpoint"))
     actions.check_keys(
@@ -43,6 +41,7 @@ def read_endpoints(root: Node) -> Endpoints:
         module or None,
         actions.get("enable_selective_domain").flag("'enable_selective_domain'", False),
         _http_endpoint(nlg, "nlg") if generator in ("", "callback") else None,
+        read_store(root),
     )
 
 
@@ -54,11 +53,6 @@ def read_credentials(root: Node) -> Credentials:
             plain = {key: value.plain() for key, value in options.items()}
             channels.append(Component(name, plain, place=body.place))
     return Credentials(tuple(channels))
-
-
-def _is_in_memory(store: Node) -> bool:
-    kind = store.get("type").written.lower().rpartition(".")[2]
-    return kind in _IN_MEMORY or (store.is_map and not kind and "url" not in store)
 
 
 def _http_endpoint(section: Node, name: str) -> HttpEndpoint | None:

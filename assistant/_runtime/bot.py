@@ -1,0 +1,34 @@
+"""A model with its actions and its voice: what a turn needs, and what a swap replaces at once."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant._project.config import Endpoints
+from assistant._runtime.actions import ActionRunner
+from assistant._runtime.custom_actions import CustomActions, connect_actions
+from assistant._runtime.model import Model
+from assistant._runtime.speech import Speech
+
+
+@dataclass(frozen=True)
+class Bot:
+    model: Model
+    actions: ActionRunner
+    speech: Speech
+    custom: CustomActions
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """All but the model, which stays the same from one model to the next."""
+
+    folder: Path
+    endpoints: Endpoints
+    actions_module: str | None = None
+    seed: int | None = None
+
+    def load(self, archive: Path) -> Bot:
+        model = Model.load(archive, self.folder)
+        custom = connect_actions(model, self.endpoints, self.actions_module, self.folder)
+        speech = Speech(self.endpoints.nlg, self.seed)
+        return Bot(model, ActionRunner(model, custom, speech), speech, custom)

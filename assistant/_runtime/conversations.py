@@ -1,0 +1,119 @@
+"""Locks, loads and stores conversations, and keeps the recent ones ready in memory."""
+
+import asyncio
+import re
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+from assistant._dialogue.events import Event, SessionStarted
+from assistant._dialogue.tracker import Tracker
+from assistant._errors import AssistantError, BusyError, UnavailableError
+from assistant._project.domain import Domain
+from assistant._stores.backend import Row
+from assistant._stores.store import Log, Store
+
+MAX_SENDER_LENGTH = 255  # Rasa's column
+MAX_WAITING = 32  # on one conversation
+MAX_IN_FLIGHT = 2_000
+_CACHED_EVENTS = 30_000
+_REPLAYED_IN_LINE = 200  # more events than this are replayed in a thread
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class _Cached(NamedTuple):
+    tracker: Tracker
+    last: Row
+    size: int
+
+
+class Conversations:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.in_flight = 0
+        self._cache: OrderedDict[str, _Cached] = OrderedDict()
+        self._cached_events = 0
+
+    @asynccontextmanager
+    async def open(self, sender: str, domain: Domain) -> AsyncIterator[Tracker]:
+        """What is added to the tracker is stored, all or nothing, if the block succeeds.
+
+        The tracker's events go back at least to the start of the session.
+        """
+        async with self._locked(sender):
+            # Out of the cache meanwhile, so that a turn that fails leaves no trace there.
+            cached = self._take_cached(sender)
+            if cached and cached.tracker.domain is not domain:
+                cached = None
+            async with self.store.opened(sender, cached.last if cached else None) as log:
+                tracker = cached.tracker if cached and log.continues else Tracker(sender, domain)
+                await _replay(tracker, log)
+                stored, last = len(tracker.events), log.last
+                yield tracker
+                if added := tracker.events[stored:]:
+                    last = await self.store.append(sender, last, added, _next_reminder(tracker))
+            # Reading it again, after a new session has begun, sheds the earlier ones.
+            if last and not (stored and any(isinstance(e, SessionStarted) for e in added)):
+                self._keep(sender, _Cached(tracker, last, len(tracker.events)))
+
+    async def replace(self, sender: str, events: Sequence[Event], domain: Domain) -> None:
+        """With no events, the conversation is deleted."""
+        tracker = Tracker(sender, domain)
+        tracker.extend(events)
+        async with self._locked(sender), self.store.opened(sender, None):
+            self._take_cached(sender)
+            await self.store.replace(sender, events, _next_reminder(tracker))
+
+    async def expire(self, sender: str, before: float) -> None:
+        """Deletes the conversation, unless it has come to life again or awaits a reminder."""
+        async with self._locked(sender), self.store.opened(sender, None) as log:
+            tracker = Tracker(sender, Domain())
+            await _replay(tracker, log)
+            if not tracker.reminders and all(event.timestamp < before for event in log.events):
+                self._take_cached(sender)
+                await self.store.replace(sender, [], None)
+
+    @asynccontextmanager
+    async def _locked(self, sender: str) -> AsyncIterator[None]:
+        check_sender(sender)
+        if self.in_flight >= MAX_IN_FLIGHT:
+            raise UnavailableError(f"{MAX_IN_FLIGHT:,} turns are under way. Try again shortly.")
+        if self.store.waiting(sender) >= MAX_WAITING:
+            raise BusyError(f"{MAX_WAITING} turns wait on this conversation. Await their replies.")
+        self.in_flight += 1
+        try:
+            async with self.store.locked(sender):
+                yield
+        finally:
+            self.in_flight -= 1
+
+    def _take_cached(self, sender: str) -> _Cached | None:
+        if cached := self._cache.pop(sender, None):
+            self._cached_events -= cached.size
+        return cached
+
+    def _keep(self, sender: str, cached: _Cached) -> None:
+        self._cache[sender] = cached
+        self._cached_events += cached.size
+        while self._cached_events > _CACHED_EVENTS and len(self._cache) > 1:
+            self._take_cached(next(iter(self._cache)))
+
+
+def check_sender(sender: str) -> None:
+    if len(sender) > MAX_SENDER_LENGTH or _UNSTORABLE.search(sender):
+        raise AssistantError(
+            f"A conversation's id must be text of at most {MAX_SENDER_LENGTH} characters, "
+            "with no NUL among them."
+        )
+
+
+async def _replay(tracker: Tracker, log: Log) -> None:
+    if len(log.events) > _REPLAYED_IN_LINE:
+        await asyncio.to_thread(tracker.extend, log.events)
+    else:
+        tracker.extend(log.events)
+
+
+def _next_reminder(tracker: Tracker) -> float | None:
+    return min((r.date_time.timestamp() for r in tracker.reminders.values()), default=None)

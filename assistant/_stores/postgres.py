@@ -1,0 +1,104 @@
+"""Conversations in PostgreSQL. Its advisory locks end with the connection that holds them."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
+
+from assistant._stores.sql import Execute, Result, SqlBackend, lock_number
+
+_Connection = psycopg.Connection[Any]
+
+# So that either end notices within seconds that the other's machine is gone.
+_CLIENT_DEFAULTS = {
+    "application_name": "assistant",
+    "connect_timeout": 5,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 15_000,
+}
+_SESSION_SETTINGS = """SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;
+    SET tcp_keepalives_count = 3; SET lock_timeout = '10s'"""
+_LOCKS = "locks"
+
+
+class PostgresBackend(SqlBackend):
+    threads = 8
+    errors: tuple[type[Exception], ...] = (psycopg.Error,)
+    _serial = "BIGSERIAL"
+    _index = "sender_id, id"
+
+    def __init__(
+        self, url: str, settings: dict[str, Any], login_db: str | None, schema: str | None
+    ) -> None:
+        self._settings: dict[str, Any] = _CLIENT_DEFAULTS | conninfo_to_dict(url, **settings)
+        self._login_db = login_db
+        self._schema = schema
+        # One for each thread, and one that holds all the locks, so that slow turns tie up none.
+        self._connections: dict[int | str, _Connection] = {}
+        self._locking = threading.Lock()
+        host, name = self._settings.get("host", "localhost"), self._settings.get("dbname", "")
+        self.title = f"PostgreSQL at {host}:{self._settings.get('port', 5432)}/{name}"
+
+    def prepare(self) -> None:
+        if self._login_db and (name := self._settings.get("dbname")):
+            settings: dict[str, Any] = self._settings | {"dbname": self._login_db}
+            with psycopg.connect(autocommit=True, **settings) as login:
+                login.execute("SELECT pg_advisory_lock(%s)", [lock_number(name)])
+                if not login.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
+                    login.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+        super().prepare()
+
+    def _using(self, key: int | str, work: Callable[[_Connection], Result]) -> Result:
+        """A connection that was kept may have died meanwhile, so then a new one is tried."""
+        if kept := self._connections.get(key):
+            try:
+                return work(kept)
+            except psycopg.OperationalError:
+                self._connections.pop(key).close()
+        connection = self._connections[key] = psycopg.connect(autocommit=True, **self._settings)
+        connection.execute(_SESSION_SETTINGS)
+        if self._schema:
+            connection.execute("SELECT set_config('search_path', %s, false)", [self._schema])
+        return work(connection)
+
+    def _reading(self, work: Callable[[Execute], Result]) -> Result:
+        return self._using(threading.get_ident(), lambda connection: work(_executor(connection)))
+
+    def _writing(self, subject: str, work: Callable[[Execute], Result]) -> Result:
+        def transact(connection: _Connection) -> Result:
+            with connection.transaction():
+                connection.execute("SELECT pg_advisory_xact_lock(%s)", [-lock_number(subject)])
+                return work(_executor(connection))
+
+        return self._using(threading.get_ident(), transact)
+
+    def _has_table(self, execute: Execute, name: str) -> bool:
+        return execute("SELECT to_regclass(?)", [name])[0][0] is not None
+
+    def try_lock(self, sender: str) -> bool:
+        return self._on_lock("SELECT pg_try_advisory_lock(?)", sender)
+
+    def unlock(self, sender: str) -> None:
+        self._on_lock("SELECT pg_advisory_unlock(?)", sender)
+
+    def _on_lock(self, statement: str, sender: str) -> bool:
+        with self._locking:
+            rows = self._using(_LOCKS, lambda c: _executor(c)(statement, [lock_number(sender)]))
+        return bool(rows[0][0])
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
+
+
+def _executor(connection: _Connection) -> Execute:
+    def execute(statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        cursor = connection.execute(statement.replace("?", "%s"), values)
+        return cursor.fetchall() if cursor.description else []
+
+    return execute

@@ -1,0 +1,143 @@
+"""Conversations in Redis: a list of events each. A lock is a lease, which a thread renews."""
+
+import threading
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from assistant._stores.backend import (
+    FORMAT_VERSION,
+    ConflictError,
+    NewEvent,
+    Row,
+    Summary,
+    check_format,
+)
+
+_LEASE_MILLISECONDS = 10_000
+
+# Each script runs whole or not at all, and does no harm if it is sent twice.
+_LOCK = """
+    local holder = redis.call('GET', KEYS[1])
+    if holder and holder ~= ARGV[1] then return 0 end
+    redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
+    return 1"""
+_LEASE = """
+    if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end"""
+_READ = """
+    local start = tonumber(ARGV[2]) or tonumber(redis.call('HGET', KEYS[2], ARGV[1])) or 0
+    return {start, redis.call('LRANGE', KEYS[1], start, -1)}"""
+_WRITE = """
+    local events, sessions, reminders, updated = unpack(KEYS)
+    local sender, mode, last, due, time, session = unpack(ARGV, 1, 6)
+    if mode == 'replace' then
+        redis.call('DEL', events)
+        redis.call('HDEL', sessions, sender)
+        redis.call('ZREM', updated, sender)
+    else
+        local found = redis.call('LINDEX', events, -1) or ''
+        if found == ARGV[#ARGV] and found ~= last then return redis.call('LLEN', events) end
+        if found ~= last then return -1 end
+    end
+    local before = redis.call('LLEN', events)
+    for index = 7, #ARGV do redis.call('RPUSH', events, ARGV[index]) end
+    if session ~= '' then
+        redis.call('HSET', sessions, sender, math.max(before + session - 1, 0))
+    end
+    if time ~= '' then redis.call('ZADD', updated, 'GT', time, sender) end
+    if due == '' then redis.call('ZREM', reminders, sender)
+    else redis.call('ZADD', reminders, due, sender) end
+    return redis.call('LLEN', events)"""
+
+
+class RedisBackend:
+    threads = 8
+    errors: tuple[type[Exception], ...] = (redis.RedisError,)
+
+    def __init__(self, url: str | None, settings: dict[str, Any], key_prefix: str | None) -> None:
+        options: dict[str, Any] = settings | {
+            "decode_responses": True,
+            "socket_timeout": 5,
+            "socket_connect_timeout": 5,
+            "retry": Retry(NoBackoff(), 1),
+        }
+        self._client: Any = redis.Redis.from_url(url, **options) if url else redis.Redis(**options)
+        address = self._client.connection_pool.connection_kwargs
+        self.title = f"Redis at {address.get('host', 'a socket')}:{address.get('port', 6379)}"
+        self._prefix = f"{key_prefix}:assistant:" if key_prefix else "assistant:"
+        self._lock, self._lease, self._read, self._write = map(
+            self._client.register_script, (_LOCK, _LEASE, _READ, _WRITE)
+        )
+        self._holder = uuid.uuid4().hex
+        self._held: set[str] = set()
+        self._closed = threading.Event()
+        # A thread of its own, so that an action that blocks the event loop still keeps its lock.
+        threading.Thread(target=self._renew_leases, daemon=True).start()
+
+    def _keys(self, *names: str) -> list[str]:
+        return [self._prefix + name for name in names]
+
+    def prepare(self) -> None:
+        [key] = self._keys("format")
+        self._client.set(key, FORMAT_VERSION, nx=True)
+        check_format(self._client.get(key), self.title)
+
+    def try_lock(self, sender: str) -> bool:
+        if taken := self._lock(self._keys(f"lock:{sender}"), [self._holder, _LEASE_MILLISECONDS]):
+            self._held.add(sender)
+        return bool(taken)
+
+    def unlock(self, sender: str) -> None:
+        self._held.discard(sender)
+        self._lease(self._keys(f"lock:{sender}"), [self._holder, 0])
+
+    def _renew_leases(self) -> None:
+        while not self._closed.wait(_LEASE_MILLISECONDS / 5_000):
+            with suppress(redis.RedisError):
+                for sender in self._held.copy():
+                    self._lease(self._keys(f"lock:{sender}"), [self._holder, _LEASE_MILLISECONDS])
+
+    def read(self, sender: str, start: int | None) -> list[Row]:
+        keys = self._keys(f"events:{sender}", "sessions")
+        first, events = self._read(keys, [sender, "" if start is None else start])
+        return [Row(*row) for row in enumerate(events, first)]
+
+    def append(
+        self, sender: str, last: Row | None, events: Sequence[NewEvent], due: float | None
+    ) -> Row:
+        length = self._store(sender, "append", last.data if last else "", events, due)
+        if length < 0:
+            raise ConflictError
+        return Row(length - 1, events[-1].data)
+
+    def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
+        self._store(sender, "replace", "", events, due)
+
+    def _store(
+        self, sender: str, mode: str, last: str, events: Sequence[NewEvent], due: float | None
+    ) -> int:
+        keys = self._keys(f"events:{sender}", "sessions", "reminders", "updated")
+        time = max((event.timestamp for event in events), default="")
+        sessions = (at for at, event in enumerate(events) if event.type_name == "session_started")
+        head = [sender, mode, last, "" if due is None else due, time, max(sessions, default="")]
+        return int(self._write(keys, [*head, *(event.data for event in events)]))
+
+    def due(self, now: float) -> list[str]:
+        return list(self._client.zrangebyscore(*self._keys("reminders"), "-inf", now, 0, 1000))
+
+    def summaries(self, before: float, limit: int) -> list[Summary]:
+        [key] = self._keys("updated")
+        found = self._client.zrevrangebyscore(key, f"({before}", "-inf", 0, limit, withscores=True)
+        return [Summary(*pair) for pair in found]
+
+    def ping(self) -> None:
+        self._client.ping()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._client.close()

@@ -1,0 +1,128 @@
+"""What SQLite and PostgreSQL share: Rasa's `events` table, and two small ones of ours."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol, TypeVar
+
+from assistant._stores.backend import (
+    FORMAT_VERSION,
+    ConflictError,
+    NewEvent,
+    Row,
+    Summary,
+    check_format,
+)
+
+Result = TypeVar("Result")
+
+_SCHEMA = (
+    """CREATE TABLE IF NOT EXISTS events (
+        id {serial} PRIMARY KEY, sender_id VARCHAR(255) NOT NULL, type_name VARCHAR(255) NOT NULL,
+        timestamp FLOAT, intent_name VARCHAR(255), action_name VARCHAR(255), data TEXT)""",
+    "CREATE INDEX IF NOT EXISTS ix_events_sender_id ON events ({index})",
+    """CREATE TABLE IF NOT EXISTS assistant_reminders (
+        sender_id VARCHAR(255) PRIMARY KEY, due FLOAT NOT NULL)""",
+    "CREATE INDEX IF NOT EXISTS ix_assistant_reminders_due ON assistant_reminders (due)",
+    "CREATE TABLE IF NOT EXISTS assistant_format (version INTEGER NOT NULL)",
+)
+_FROM_POSITION = "SELECT id, data FROM events WHERE sender_id = ? AND id >= ? ORDER BY id"
+# `id + 0` keeps the planner on the sender's index, and off a walk down the whole table.
+_BEFORE_SESSION = """
+    SELECT max(id + 0) FROM events WHERE sender_id = ? AND id < (
+        SELECT max(id + 0) FROM events WHERE sender_id = ? AND type_name = 'session_started')"""
+_INSERT = "INSERT INTO events (sender_id, type_name, timestamp, intent_name, action_name, data)"
+_ROWS_AT_ONCE = 500
+
+
+class Execute(Protocol):
+    def __call__(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        """Runs a statement whose placeholders are `?`, and returns its rows."""
+
+
+class SqlBackend(ABC):
+    title: str
+    _serial: str
+    _index: str
+
+    @abstractmethod
+    def _reading(self, work: Callable[[Execute], Result]) -> Result: ...
+
+    @abstractmethod
+    def _writing(self, subject: str, work: Callable[[Execute], Result]) -> Result:
+        """In one transaction, while no other writes about `subject`."""
+
+    @abstractmethod
+    def _has_table(self, execute: Execute, name: str) -> bool: ...
+
+    def prepare(self) -> None:
+        def create(execute: Execute) -> None:
+            # Asking first spares a user who may not create tables.
+            if not self._has_table(execute, "assistant_format"):
+                for statement in _SCHEMA:
+                    execute(statement.format(serial=self._serial, index=self._index))
+                execute("INSERT INTO assistant_format VALUES (?)", [FORMAT_VERSION])
+            [(version,)] = execute("SELECT max(version) FROM assistant_format")
+            check_format(str(version), self.title)
+
+        self._writing("the schema", create)
+
+    def read(self, sender: str, start: int | None) -> list[Row]:
+        def select(execute: Execute) -> list[Row]:
+            first = execute(_BEFORE_SESSION, [sender, sender])[0][0] if start is None else start
+            return [Row(*row) for row in execute(_FROM_POSITION, [sender, first or 0])]
+
+        return self._reading(select)
+
+    def append(
+        self, sender: str, last: Row | None, events: Sequence[NewEvent], due: float | None
+    ) -> Row:
+        def insert(execute: Execute) -> Row:
+            rows = execute(_FROM_POSITION, [sender, last.position if last else 0])
+            if rows == ([last] if last else []):
+                return Row(_insert(execute, sender, events, due), events[-1].data)
+            if rows and rows[-1][1] == events[-1].data:  # a retry, after a lost confirmation
+                return Row(*rows[-1])
+            raise ConflictError
+
+        return self._writing(sender, insert)
+
+    def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
+        def overwrite(execute: Execute) -> None:
+            execute("DELETE FROM events WHERE sender_id = ?", [sender])
+            _insert(execute, sender, events, due)
+
+        self._writing(sender, overwrite)
+
+    def due(self, now: float) -> list[str]:
+        query = "SELECT sender_id FROM assistant_reminders WHERE due <= ? ORDER BY due LIMIT 1000"
+        return [sender for (sender,) in self._select(query, [now])]
+
+    def summaries(self, before: float, limit: int) -> list[Summary]:
+        query = """SELECT sender_id, max(timestamp) FROM events GROUP BY sender_id
+            HAVING max(timestamp) < ? ORDER BY 2 DESC LIMIT ?"""
+        return [Summary(*row) for row in self._select(query, [before, limit])]
+
+    def ping(self) -> None:
+        self._select("SELECT version FROM assistant_format", [])
+
+    def _select(self, query: str, values: Sequence[Any]) -> Iterable[Any]:
+        return self._reading(lambda execute: execute(query, values))
+
+
+def _insert(execute: Execute, sender: str, events: Sequence[NewEvent], due: float | None) -> int:
+    execute("DELETE FROM assistant_reminders WHERE sender_id = ?", [sender])
+    if due is not None:
+        execute("INSERT INTO assistant_reminders VALUES (?, ?)", [sender, due])
+    last = 0
+    for start in range(0, len(events), _ROWS_AT_ONCE):
+        batch = events[start : start + _ROWS_AT_ONCE]
+        slots = ", ".join(["(?, ?, ?, ?, ?, ?)"] * len(batch))
+        values = [value for event in batch for value in (sender, *event)]
+        [last] = max(execute(f"{_INSERT} VALUES {slots} RETURNING id", values))
+    return last
+
+
+def lock_number(name: str) -> int:
+    """The same in every process, and below 2**62."""
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest()) >> 2
