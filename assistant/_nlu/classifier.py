@@ -1,16 +1,21 @@
 """Ranks labels for a message: an exact match of an example first, kernel regression otherwise."""
 
+from typing import NamedTuple
+
 import msgspec
 import numpy as np
 
+from assistant._nlu.exact import Examples, spell
 from assistant._nlu.files import Array, Files, unpack_arrays
 from assistant._nlu.message import Message
 from assistant._nlu.settings import WordOptions
-from assistant._nlu.sparse import Analyzer, TfIdf
-from assistant._nlu.tokens import fold
+from assistant._nlu.sparse import Spelling, Vocabulary
 
 DESCRIPTION = "classifier.json"
 ARRAYS = "classifier.npz"
+
+_TYPO_CHANCE = 0.8  # that a message one slip from an example was meant to be that example
+_CLOSE = 0.7  # the cosine from which two texts say nearly the same
 
 
 class Kernel(msgspec.Struct, frozen=True):
@@ -25,41 +30,44 @@ class Kernel(msgspec.Struct, frozen=True):
         return alike + self.sparse_weight * sparse
 
 
+class Evidence(NamedTuple):
+    """What speaks for or against any label fitting a message."""
+
+    score: float  # the best label's
+    dense: float  # the cosine with the nearest example, by meaning
+    sparse: float  # and by spelling
+    unrelated: float = 0  # the score of the examples that have no label
+    excluded: float = 0  # by how much one of those is closer than any with a label
+    length: float = 0  # the log of the count of words: a short message shows less of its kind
+
+
 class Calibration(msgspec.Struct, frozen=True):
     """Turns scores into confidences. What they lack to 1 is the chance that no label fits."""
 
     sharpness: float
-    # The log-odds that some label fits: a bias, and weights for the best score and for the cosines
-    # with the nearest example.
-    bias: float
-    score_weight: float
-    dense_weight: float
-    sparse_weight: float
+    bias: float  # of the log-odds that some label fits
+    weights: Evidence
+    damping: float = 0.65
+    floor: float = 0.0  # the chance of a fit with no evidence for one
 
     def shares(self, scores: Array) -> Array:
         """The chance of each label, given that one fits. A lead counts more among low scores."""
-        return softmax(self.sharpness * scores / max(scores.max(), 0.02) ** 0.65)
+        return softmax(self.sharpness * scores / max(scores.max(), 0.02) ** self.damping)
 
-    def in_scope(self, scores: Array, dense: Array, sparse: Array) -> float:
-        odds = self.bias + self.score_weight * scores.max()
-        odds += self.dense_weight * dense.max() + self.sparse_weight * sparse.max()
-        return float(1 / (1 + np.exp(-odds)))
+    def in_scope(self, evidence: Evidence) -> float:
+        odds = self.bias + np.dot(self.weights, evidence)
+        return float(self.floor + (1 - self.floor) / (1 + np.exp(-odds)))
 
 
 class Description(msgspec.Struct, frozen=True):
     labels: list[str]
-    exact: dict[str, list[int]]  # the labels of each example, by its `exact_keys`
+    labelled: int  # how many centres have a label; the others follow them
+    vocabulary: Vocabulary
     words: WordOptions
-    word_terms: list[str]
-    character_terms: list[str]
+    from_tokens: bool
     kernel: Kernel
+    cosine_power: float  # puts this encoder's cosines on the scale that the calibration expects
     calibration: Calibration
-
-
-def exact_keys(message: Message, words: WordOptions) -> list[str]:
-    """The spellings under which a message is an example: as written, then less closing marks."""
-    key = " ".join(fold(token.text, cased=not words.lowercase) for token in message.tokens)
-    return [key, f"\n{key.rstrip(' .!?。') or key}"]
 
 
 def softmax(scores: Array) -> Array:
@@ -68,17 +76,43 @@ def softmax(scores: Array) -> Array:
     return shares
 
 
+def unit(vectors: Array) -> Array:
+    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+class Space(NamedTuple):
+    """Where messages are placed by their meaning."""
+
+    origin: Array
+    # Giving each token the same weight tells intents apart better than an encoder's plain mean.
+    from_tokens: bool = False
+
+    def place(self, message: Message) -> Array:
+        """The direction from the origin, shorter by the share that the encoder cannot read."""
+        if message.vectors is None:
+            return self.origin
+        pooled = sentence = message.vectors.sentence
+        if self.from_tokens:  # the columns beyond the encoder's are spaCy's
+            pooled = unit(message.vectors.tokens[:, : len(sentence)].astype(np.float32)).sum(axis=0)
+        direction: Array = unit(unit(pooled) - self.origin) * np.linalg.norm(sentence)
+        return direction
+
+
 class Classifier:
     """Compares a message with stored examples, the centres, each of which votes on every label."""
 
     def __init__(self, files: Files) -> None:
         self._about = about = msgspec.json.decode(files[DESCRIPTION], type=Description)
+        self._spelling = Spelling(about.vocabulary, about.words)
         arrays = unpack_arrays(files[ARRAYS])
-        self._words = TfIdf(about.word_terms, arrays["word_idf"])
-        self._characters = TfIdf(about.character_terms, arrays["character_idf"])
-        self._analyzer = Analyzer(about.words, self._words.columns)
+        self._examples = Examples(
+            arrays["exact_keys"], arrays["exact_labels"], about.vocabulary.words
+        )
+        self._space = Space(arrays["origin"], about.from_tokens)
         self._centres = arrays["centres"]
-        self._votes = arrays["votes"]
+        self._votes = arrays["votes"]  # a column a label, and a last one for none
+        self._prototypes = arrays["prototypes"]
         # The centres' sparse vectors, by term: which centres have it, and at what weight.
         self._starts, self._holders = arrays["starts"], arrays["holders"]
         self._weights = arrays["weights"]
@@ -86,33 +120,40 @@ class Classifier:
     def rank(self, message: Message) -> list[tuple[str, float]]:
         """Every label with its confidence, best first."""
         about, calibration = self._about, self._about.calibration
-        dense, sparse = self.cosines(message)
-        scores = self.scores(dense, sparse).astype(np.float64)
-        keys = exact_keys(message, about.words)
-        if exact := next(filter(None, map(about.exact.get, keys)), None):
+        scores, evidence = self.judge(message)
+        words = spell(message, about.words)
+        if exact := self._examples.labels(words):
             confidences = np.zeros_like(scores)
             confidences[exact] = calibration.shares(scores[exact])
         else:
-            confidences = calibration.shares(scores) * calibration.in_scope(scores, dense, sparse)
+            confidences = calibration.shares(scores) * calibration.in_scope(evidence)
+            if mistyped := self._examples.labels_if_mistyped(words):
+                confidences *= 1 - _TYPO_CHANCE
+                confidences[mistyped] += _TYPO_CHANCE * calibration.shares(scores[mistyped])
         order = np.lexsort((-scores, -confidences))
         return [(about.labels[index], float(confidences[index])) for index in order]
 
-    def scores(self, dense: Array, sparse: Array) -> Array:
+    def judge(self, message: Message) -> tuple[Array, Evidence]:
+        """Each label's score, and the evidence on whether any fits."""
+        about, vector = self._about, self._space.place(message)
         # einsum, unlike BLAS, starts no threads to fight with those of other messages.
-        scores: Array = np.einsum("c,cl->l", self._about.kernel(dense, sparse), self._votes)
-        return scores
+        dense, sparse = np.einsum("cd,d->c", self._centres, vector), self._sparse_cosines(message)
+        votes = np.einsum("c,cl->l", about.kernel(dense, sparse), self._votes).astype(np.float64)
+        scores = votes[:-1] + np.einsum("ld,d->l", self._prototypes, vector)
+        nearest, unlabelled = (
+            float(part.max(initial=0)) ** about.cosine_power
+            for part in np.split(dense, [about.labelled])
+        )
+        excluded = max(unlabelled - max(nearest, _CLOSE), 0)
+        spelled = sparse[: about.labelled].max()
+        words = max(len(message.text.split()), len(message.tokens) / 2)  # some scripts lack spaces
+        length = np.log(np.clip(words, 2, 12))
+        return scores, Evidence(scores.max(), nearest, spelled, votes[-1], excluded, length)
 
-    def cosines(self, message: Message) -> tuple[Array, Array]:
-        """With each centre: of the sentence vectors, and of the TF-IDF vectors."""
-        word_columns, word_values = self._words.weigh(self._analyzer.word_terms(message))
-        run_columns, run_values = self._characters.weigh(self._analyzer.character_terms(message))
-        columns = np.concatenate([word_columns, run_columns + len(self._words.columns)])
-        values = np.concatenate([word_values, run_values]) / 2  # the mean of the two cosines
+    def _sparse_cosines(self, message: Message) -> Array:
+        columns, values = self._spelling.vector(message)
         starts = self._starts[columns]
         lengths = self._starts[columns + 1] - starts
         cells = np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
         products = self._weights[cells] * np.repeat(values, lengths)
-        sparse = np.bincount(self._holders[cells], products, len(self._votes)).astype(np.float32)
-        if message.vectors is None:
-            return np.zeros_like(sparse), sparse
-        return np.einsum("cd,d->c", self._centres, message.vectors.sentence), sparse
+        return np.bincount(self._holders[cells], products, len(self._votes)).astype(np.float32)

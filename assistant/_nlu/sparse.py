@@ -3,8 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Container
-from itertools import pairwise
+from itertools import count, pairwise, repeat
 
+import msgspec
 import numpy as np
 
 from assistant._nlu.files import Array
@@ -55,26 +56,42 @@ class Analyzer:
         return self._unknown_token if unseen or word in self._unknown_words else word
 
 
-class TfIdf:
-    """scikit-learn's sublinear TF-IDF, except that unseen terms count towards the length.
+class Vocabulary(msgspec.Struct, frozen=True):
+    """How many of the counted texts have each term."""
+
+    texts: int
+    words: dict[str, int]
+    characters: dict[str, int]
+    word_share: float  # of a cosine; the rest is the character runs'
+
+
+class Spelling:
+    """A message's sublinear TF-IDF vector, in which unseen terms count towards the length.
 
     Otherwise one familiar word in a strange sentence would look like a whole training example.
     """
 
-    def __init__(self, terms: list[str], idf: Array) -> None:
-        self.columns = {term: column for column, term in enumerate(terms)}
-        self._idf: list[float] = idf.tolist()
-        self._unseen_idf = max(self._idf, default=1.0)
+    def __init__(self, vocabulary: Vocabulary, options: WordOptions) -> None:
+        words, characters = vocabulary.words, vocabulary.characters
+        self._analyzer = Analyzer(options, words)
+        self._word_share = vocabulary.word_share
+        self._words = dict(zip(words, count()))
+        self._characters = dict(zip(characters, count(len(words))))
+        self.width = len(words) + len(characters)
+        holders = np.array([*words.values(), *characters.values(), 1])  # the last is any unseen
+        self._idf = (1 + np.log((1 + vocabulary.texts) / (1 + holders))).astype(np.float32)
 
-    def weigh(self, terms: list[str]) -> tuple[Array, Array]:
+    def vector(self, message: Message) -> tuple[Array, Array]:
         """The columns that are not zero, and their values."""
-        columns, values, square = [], [], 0.0
-        for term, count in Counter(terms).items():
-            column = self.columns.get(term)
-            idf = self._unseen_idf if column is None else self._idf[column]
-            value = (1 + math.log(count)) * idf
-            square += value * value
-            if column is not None:
-                columns.append(column)
-                values.append(value)
-        return np.array(columns, np.int64), np.array(values, np.float32) / math.sqrt(square or 1)
+        words, runs = self._analyzer.word_terms(message), self._analyzer.character_terms(message)
+        word_columns, word_values = self._weigh(words, self._words, self._word_share)
+        run_columns, run_values = self._weigh(runs, self._characters, 1 - self._word_share)
+        columns = np.concatenate([word_columns, run_columns])
+        seen = columns >= 0
+        return columns[seen], np.concatenate([word_values, run_values])[seen]
+
+    def _weigh(self, terms: list[str], known: dict[str, int], share: float) -> tuple[Array, Array]:
+        counts = Counter(terms)
+        columns = np.fromiter(map(known.get, counts, repeat(-1)), np.int32)
+        values = (1 + np.log(np.fromiter(counts.values(), np.float32))) * self._idf[columns]
+        return columns, values * math.sqrt(share / (float(values @ values) or 1))

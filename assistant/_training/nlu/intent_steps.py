@@ -11,6 +11,7 @@ from assistant._nlu.files import into
 from assistant._project.nlu_data import Example
 from assistant._training.nlu import recipes, tables
 from assistant._training.nlu.augment import Augmenter
+from assistant._training.nlu.background import Background
 from assistant._training.nlu.job import Job, StepFiles
 
 
@@ -45,13 +46,16 @@ def responses(job: Job, step: settings.Responses) -> StepFiles:
 
 
 def _classifier(job: Job, examples: Sequence[Example], labels: list[str]) -> dict[str, bytes]:
-    from assistant._training.nlu import classifier  # scikit-learn is slow to import
+    from assistant._training.nlu import classifier  # SciPy is slow to import
 
     messages = job.reader.read([example.text for example in examples])
+    background = None
     if job.plan.encoder is None or not job.reader.has_encoder:
         recipe = recipes.SPELLING_ONLY
     elif job.reader.knows_language:
-        recipe = recipes.ENCODER_FIRST
+        recipe, background = recipes.ENCODER_FIRST, Background(job.reader.read)
     else:
         recipe = recipes.SPELLING_FIRST
-    return classifier.train_classifier(messages, labels, job.plan.words, recipe, job.seed)
+    return classifier.train_classifier(
+        messages, labels, job.plan.words, recipe, background, job.seed
+    )

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import structs
 
-from assistant._nlu.classifier import Calibration, Kernel
+from assistant._nlu.classifier import Calibration, Evidence, Kernel
+
+_BREADTHS = (2, 16, 64, 256)  # counts of labels
 
 
 @dataclass(frozen=True)
@@ -18,40 +20,57 @@ class Recipe:
     kernel: Kernel
     ridge: float
     calibration: Calibration  # before the terms below, which depend on the size of the data
+    # For each of _BREADTHS. Many labels give an unrelated sentence many chances to be near one.
+    # Higher values let more right guesses pass a fallback threshold, and more unrelated sentences.
+    bias_by_breadth: tuple[float, float, float, float]
     # More examples a label raise the scores of unrelated sentences too, and so do very few labels.
     bias_per_log_examples: float = 0.0
     bias_per_label_share: float = 0.0
-    # A prior for 4, 16 and 64 labels: the more a bot covers, the less is out of its scope.
-    # Higher values let more right guesses pass a fallback threshold, and more unrelated sentences.
-    bias_by_breadth: tuple[float, float, float] = (-0.5, 0.0, 1.0)
+    sharpness_powers: tuple[float, float] = (0.085, 0.0)  # of labels, and of examples a label
+    word_share: float = 0.5  # of the sparse cosine; the rest is the character runs'
+    prototype_weight: float = 0.0  # of the cosine with the mean of a label's examples
     max_centres: int = 4000  # beyond so many examples the cost grows linearly
 
     def calibration_for(self, labels: int, examples: int) -> Calibration:
+        each = min(examples / labels, 100)
         bias = self.calibration.bias + self.bias_per_label_share / labels
-        bias += self.bias_per_log_examples * math.log(min(examples / labels, 100))
-        bias += float(np.interp(math.log(labels), np.log([4, 16, 64]), self.bias_by_breadth))
-        sharpness = self.calibration.sharpness * labels**0.085
+        bias += self.bias_per_log_examples * math.log(each)
+        bias += float(np.interp(math.log(labels), np.log(_BREADTHS), self.bias_by_breadth))
+        of_labels, of_examples = self.sharpness_powers
+        sharpness = self.calibration.sharpness * labels**of_labels * each**of_examples
         return structs.replace(self.calibration, bias=bias, sharpness=sharpness)
 
 
 ENCODER_FIRST = Recipe(
-    Kernel(dense_weight=1.0, sparse_weight=0.2, gamma=2.0),
-    ridge=0.1,
-    calibration=Calibration(6.5, bias=-3.1, score_weight=13.4, dense_weight=10.9, sparse_weight=0),
-    bias_per_log_examples=-1.9,
-    bias_per_label_share=-2.3,
-    bias_by_breadth=(-0.8, 0.0, 2.8),
+    Kernel(dense_weight=1.0, sparse_weight=0.25, gamma=2.0),
+    ridge=0.15,
+    calibration=Calibration(
+        sharpness=7.4,
+        bias=3.9,
+        weights=Evidence(
+            score=8.0, dense=4.4, sparse=3.6, unrelated=-4.3, excluded=-40, length=-1.84
+        ),
+        damping=0.46,
+        floor=0.1,
+    ),
+    bias_by_breadth=(3.1, 0.0, -1.7, -5.3),
+    bias_per_log_examples=-1.27,
+    bias_per_label_share=-5.0,
+    sharpness_powers=(0.135, -0.084),
+    word_share=0.2,
+    prototype_weight=0.5,
 )
 SPELLING_FIRST = Recipe(
     Kernel(dense_weight=1.0, sparse_weight=1.0, gamma=2.0),
     ridge=0.2,
-    calibration=Calibration(6.5, bias=-3.0, score_weight=10.3, dense_weight=0, sparse_weight=0.6),
+    calibration=Calibration(6.5, -3.0, Evidence(score=10.3, dense=0, sparse=0.6)),
+    bias_by_breadth=(-0.6, 0.0, 0.5, 0.5),
     bias_per_label_share=-2.3,
-    bias_by_breadth=(-0.5, 0.0, 0.5),
 )
 SPELLING_ONLY = Recipe(
     Kernel(dense_weight=0.0, sparse_weight=1.0, gamma=2.0),
     ridge=0.3,
-    calibration=Calibration(6.0, bias=-1.3, score_weight=9.8, dense_weight=0, sparse_weight=3.8),
+    calibration=Calibration(6.0, -1.3, Evidence(score=9.8, dense=0, sparse=3.8)),
+    bias_by_breadth=(-0.6, 0.0, 1.0, 1.0),
     bias_per_log_examples=-0.75,
 )
