@@ -7,11 +7,12 @@ import msgspec
 from assistant._nlu import settings
 from assistant._nlu.files import Files
 from assistant._nlu.message import Message, ParseData
-from assistant._nlu.patterns import PATTERNS, Patterns
+from assistant._nlu.patterns import PATTERNS, Hit, Patterns
 from assistant._nlu.tagger import ATTRIBUTES, Tagger
-from assistant._nlu.tokens import fold
+from assistant._nlu.tokens import fold, inside_word
 
 ANNOTATIONS = "annotations.json"
+RIVALS = "rivals.json"
 SYNONYMS = "synonyms.json"
 
 Entity = dict[str, Any]
@@ -24,6 +25,7 @@ class Annotations(msgspec.Struct, frozen=True):
     # For a marked part of a word, as in "[Kranken](kind)versicherung": by entity and whole word,
     # how many characters to leave off at each end.
     trims: dict[str, dict[str, tuple[int, int]]]
+    listed: list[str]  # the entities that have a lookup table
 
 
 def add_entities(data: ParseData, found: list[Entity], *, prevail: bool) -> None:
@@ -63,12 +65,28 @@ class TaggerStep:
         if annotated := self._annotations.by_text.get(text):
             found = [{**entity, "confidence_entity": 1.0} for entity in annotated]
         else:
-            found = [self._trimmed(entity, text) for entity in self._tagger.tag(message)]
+            whole = self._completed(self._tagger.tag(message), message.hits)
+            found = [self._trimmed(entity, text) for entity in whole]
         found = self._with_commas_settled(found, text)
         for entity in found:
             entity["value"] = text[entity["start"] : entity["end"]]
             entity["extractor"] = self._options.name
         add_entities(data, found, prevail=False)
+
+    def _completed(self, entities: list[Entity], hits: list[Hit]) -> list[Entity]:
+        """A part of an entry of the entity's own table, with no other entity in it, is the whole."""
+        for name, start, end in hits:
+            if name not in self._annotations.listed:
+                continue
+            whole = {"start": start, "end": end}
+            parts = [entity for entity in entities if _overlap(entity, whole)]
+            if parts and all(
+                part["entity"] == name and start <= part["start"] and part["end"] <= end
+                for part in parts
+            ):
+                entities = [entity for entity in entities if entity not in parts[1:]]
+                parts[0] |= whole
+        return entities
 
     def _trimmed(self, entity: Entity, text: str) -> Entity:
         start, end = entity["start"], entity["end"]
@@ -110,20 +128,44 @@ class MatchStep:
 
     def __init__(self, options: settings.Matches, files: Files) -> None:
         self._name = options.name
+        self._cautious = options.only_unannotated
         self._patterns = Patterns.load(files[PATTERNS])
+        # For each pattern, the other entities that examples annotate where it matches.
+        self._rivals = msgspec.json.decode(files[RIVALS], type=dict[str, set[str]])
 
     def process(self, message: Message, data: ParseData) -> None:
-        hits = self._patterns.find(message.text, message.tokens)
-        taken = bytearray(len(message.text))
+        text = message.text
+        hits = self._patterns.find(text, message.tokens)
+        if self._cautious:
+            hits = [hit for hit in hits if stands_alone(hit, text)]
+        tagged = [old for old in data["entities"] if "confidence_entity" in old and "end" in old]
+        taken = bytearray(len(text))
         # Where two tables list the same words, an earlier extractor has read the context.
         seen = {(old["entity"], old.get("start"), old.get("end")) for old in data["entities"]}
         found: list[Entity] = []
         for name, start, end in sorted(hits, key=lambda h: (h.start - h.end, h not in seen)):
-            if not any(taken[start:end]):
-                taken[start:end] = b"\1" * (end - start)
-                span = {"entity": name, "start": start, "end": end}
-                found.append({**span, "value": message.text[start:end], "extractor": self._name})
+            new: Entity = {"entity": name, "start": start, "end": end}
+            if any(taken[start:end]) or any(self._yields(new, old) for old in tagged):
+                continue
+            taken[start:end] = b"\1" * (end - start)
+            found.append({**new, "value": text[start:end], "extractor": self._name})
+        for old in tagged:
+            if any(new["entity"] != old["entity"] and _overlap(old, new) for new in found):
+                data["entities"].remove(old)
         add_entities(data, sorted(found, key=lambda entity: entity["start"]), prevail=True)
+
+    def _yields(self, new: Entity, tagged: Entity) -> bool:
+        """A stretch of text is one entity. This says whether the tagger's is the one."""
+        if not _overlap(tagged, new):
+            return False
+        surplus: int = (tagged["end"] - tagged["start"]) - (new["end"] - new["start"])
+        if tagged["entity"] == new["entity"]:
+            return self._cautious and surplus >= 0
+        return surplus > 0 or tagged["entity"] in self._rivals.get(new["entity"], ())
+
+
+def stands_alone(hit: Hit, text: str) -> bool:
+    return not (inside_word(text, hit.start) or inside_word(text, hit.end))
 
 
 class SynonymData(msgspec.Struct, frozen=True):

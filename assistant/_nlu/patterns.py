@@ -17,6 +17,7 @@ PATTERNS = "patterns.json"
 _REGEX_SECONDS = 0.25  # an author's regex may backtrack for ever on a user's message
 # An escape or a count, which stay; or a symbol that is plain text to `re` and syntax to `regex`.
 _DIALECT = regex.compile(r"(\\N\{.*?\}|\\.|\{(?:\d+|\d*,\d*)\})|\{|(?<=\[):")
+_INTRODUCTION = regex.compile(r"\b(name is|name['\u2019]s|named|called)\s+$", regex.IGNORECASE)
 
 
 class Hit(NamedTuple):
@@ -29,6 +30,7 @@ class PatternData(msgspec.Struct, frozen=True):
     options: PatternOptions
     regexes: list[tuple[str, str]]  # name and pattern
     lookups: dict[str, list[str]]  # folded and sorted
+    doubtful: dict[str, list[str]] = {}  # of each table, the names that are everyday words too
 
 
 def find_phrases(
@@ -60,6 +62,19 @@ def find_phrases(
             yield longest
 
 
+def _written_as_name(text: str, start: int, end: int) -> bool:
+    """With a capital that no sentence's start explains, or after words that announce a name."""
+    before, entry = text[max(start - 20, 0) : start], text[start:end]
+    if _INTRODUCTION.search(before):
+        return True
+    if len(entry) == 1 or text.isupper():
+        return False
+    alone = len(text) < len(entry) + 4 and text.strip(" .!") == entry
+    opens_sentence = before.rstrip(" \"'(")[-1:] in ("", ".", "!", "?", "\n")
+    telling = entry if alone or not opens_sentence else entry[1:]
+    return any(map(str.isupper, telling))
+
+
 def _compile(pattern: str, flags: int) -> regex.Pattern[str]:
     """Authors write for `re`, which the readers check with, but only `regex` has a time-out."""
     return regex.compile(_DIALECT.sub(lambda match: match[1] or f"\\{match[0]}", pattern), flags)
@@ -70,6 +85,7 @@ class Patterns:
         self.data = data
         flags = 0 if data.options.cased_regexes else regex.IGNORECASE
         self._regexes = [(name, _compile(pattern, flags)) for name, pattern in data.regexes]
+        self._doubtful = {name: set(entries) for name, entries in data.doubtful.items()}
 
     @classmethod
     def load(cls, content: bytes) -> "Patterns":
@@ -93,5 +109,10 @@ class Patterns:
             found = find_phrases(
                 phrases, text, tokens, cased=options.cased_lookups, whole_words=options.whole_words
             )
-            hits += [Hit(name, start, end) for start, end, _ in found]
+            doubtful = self._doubtful.get(name, ())
+            hits += [
+                Hit(name, start, end)
+                for start, end, phrase in found
+                if phrase.casefold() not in doubtful or _written_as_name(text, start, end)
+            ]
         return hits

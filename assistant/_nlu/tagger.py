@@ -1,4 +1,4 @@
-"""Runs the entity tagger, a bidirectional LSTM that torch trained, in NumPy."""
+"""Runs the entity tagger, a convolutional network with a CRF that torch trained, in NumPy."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -7,15 +7,19 @@ import msgspec
 import numpy as np
 
 from assistant._nlu.classifier import softmax
+from assistant._nlu.crf import Paths, best_tags
 from assistant._nlu.files import Array, Files, unpack_arrays
+from assistant._nlu.gazetteer import Gazetteer
 from assistant._nlu.message import Message
 from assistant._nlu.tokens import Token, covering, fold
 
 DESCRIPTION = "tagger.json"
 ARRAYS = "tagger.npz"
 
-OUTSIDE = 0  # entity number `e` begins with tag 2e + 1 and goes on with tag 2e + 2
 ATTRIBUTES = ("role", "group")
+REACHES = (1, 2)  # how far to either side each layer looks
+# The encoder tints every token with the whole sentence. This much of their mean is taken off.
+CENTRING = 0.5
 
 
 class Vocabulary(msgspec.Struct, frozen=True):
@@ -24,6 +28,7 @@ class Vocabulary(msgspec.Struct, frozen=True):
     traits: dict[str, int]  # numbered from 1; 0 is any other
     patterns: list[str]
     entities: list[str]
+    gazetteer: Gazetteer
     # By attribute: its values, None first, and which of them each entity was seen with.
     values: dict[str, list[str | None]]
     allowed: dict[str, dict[str, list[int]]]
@@ -33,33 +38,40 @@ class Vocabulary(msgspec.Struct, frozen=True):
         return [2 * len(self.entities) + 1, *(len(self.values[name]) for name in ATTRIBUTES)]
 
 
-def traits(tokens: list[Token], lowercase: bool = False) -> Iterator[tuple[str, ...]]:
+def traits(tokens: list[Token]) -> Iterator[tuple[str, ...]]:
     """For each token: three traits of its spelling, its shape, and whether a space precedes it."""
     previous_end = -1
     for text, start, end in tokens:
         word = fold(text)
-        shape = _shape(text.lower() if lowercase else text)
         spacing = "joined" if start == previous_end else "apart"
-        yield f"w:{word}", f"p:{word[:3]}", f"s:{word[-3:]}", f"shape:{shape}", spacing
+        yield f"w:{word}", f"p:{word[:3]}", f"s:{word[-3:]}", shape(text), spacing
         previous_end = end
 
 
-def _shape(text: str) -> str:
+def shape(text: str) -> str:
     if text.isdigit():
-        return f"d{min(len(text), 12)}"
+        return f"shape:d{min(len(text), 12)}"
     kinds = ("X" if c.isupper() else "x" if c.isalpha() else "." for c in text)
-    return "".join(kind for kind, _ in groupby(kinds))[:4]
+    return "shape:" + "".join(kind for kind, _ in groupby(kinds))[:4]
 
 
-def trait_numbers(message: Message, vocabulary: Vocabulary, lowercase: bool = False) -> Array:
+def trait_numbers(message: Message, vocabulary: Vocabulary) -> Array:
     known = vocabulary.traits
-    rows = [[known.get(trait, 0) for trait in row] for row in traits(message.tokens, lowercase)]
-    return np.array(rows, np.int64)
+    return np.array([[known.get(trait, 0) for trait in row] for row in traits(message.tokens)])
+
+
+def clues(message: Message, vocabulary: Vocabulary) -> Array:
+    """For each token, the gazetteer's evidence and then the patterns' flags."""
+    evidence = np.zeros((len(message.tokens), vocabulary.gazetteer.width), np.float32)
+    words = [fold(token.text) for token in message.tokens]
+    for position, column, value in vocabulary.gazetteer.evidence(words):
+        evidence[position, column] = value
+    return np.hstack([evidence, pattern_flags(message, vocabulary)])
 
 
 def pattern_flags(message: Message, vocabulary: Vocabulary) -> Array:
     """Two columns a pattern: a hit begins at this token, and a hit goes on through it."""
-    flags = np.zeros((len(message.tokens), 2 * len(vocabulary.patterns)), np.float32)
+    flags = np.zeros((len(message.tokens), 2 * len(vocabulary.patterns)), bool)
     for name, start, end in message.hits:
         span = covering(message.tokens, start, end)
         if span and name in vocabulary.patterns:  # those that some example matched
@@ -75,23 +87,6 @@ def token_vectors(message: Message) -> Array:
     return message.vectors.tokens
 
 
-def best_tags(scores: Array) -> list[int]:
-    """Viterbi's path, among those on which an entity goes on only after it has begun."""
-    length, tags = scores.shape
-    inner = np.arange(2, tags, 2)
-    totals = scores[0].astype(np.float64)
-    totals[inner] = -np.inf
-    sources = np.zeros((length, tags), np.int64)
-    for position in range(1, length):
-        sources[position] = totals.argmax()
-        sources[position, inner] = inner - (totals[inner - 1] >= totals[inner])
-        totals = totals[sources[position]] + scores[position]
-    path = [int(totals.argmax())]
-    for position in range(length - 1, 0, -1):
-        path.append(int(sources[position, path[-1]]))
-    return path[::-1]
-
-
 class Tagger:
     def __init__(self, files: Files) -> None:
         self._vocabulary = msgspec.json.decode(files[DESCRIPTION], type=Vocabulary)
@@ -100,37 +95,39 @@ class Tagger:
     def logits(self, message: Message) -> Array:
         """A row a token: the scores of the tags, then of the roles, then of the groups."""
         weights = self._weights
-        embedded = weights["traits.weight"][trait_numbers(message, self._vocabulary)].sum(axis=1)
-        flags = pattern_flags(message, self._vocabulary)
-        inputs = np.hstack([token_vectors(message), flags, embedded], dtype=np.float32)
-        onward = self._lstm("onward", inputs)
-        backward = self._lstm("backward", inputs[::-1].copy())[::-1]
-        hidden = np.hstack([onward, backward, flags])
-        logits: Array = _times(hidden, weights["output.weight"]) + weights["output.bias"]
-        return logits
+        vectors = token_vectors(message).astype(np.float32)
+        vectors = (vectors - CENTRING * vectors.mean(axis=0) - weights["centre"]) * weights["scale"]
+        spelled = weights["traits"][trait_numbers(message, self._vocabulary)].sum(axis=1)
+        spelled += self._linear("clues", clues(message, self._vocabulary))
+        states = np.hstack([self._linear("meaning", vectors), spelled])
+        for layer, reach in enumerate(REACHES):
+            own = _normalised(states)
+            padded = np.pad(own, ((reach, reach), (0, 0)))
+            window = np.hstack([padded[: -2 * reach], own, padded[2 * reach :]])
+            change = self._linear(f"layers.{layer}", window)
+            if layer:
+                change += self._linear("whole", own.mean(axis=0, keepdims=True))
+            states = states + np.maximum(change, 0)
+        states = _normalised(states)
+        so_far = states.cumsum(axis=0) / np.arange(1, len(states) + 1, dtype=np.float32)[:, None]
+        attributes = self._linear("attributes", np.hstack([states, so_far]))
+        return np.hstack([self._linear("tags", states), attributes])
 
-    def _lstm(self, name: str, inputs: Array) -> Array:
-        weights = self._weights
-        recurrent = weights[f"{name}.weight_hh_l0"]
-        driven = _times(inputs, weights[f"{name}.weight_ih_l0"])
-        driven += weights[f"{name}.bias_ih_l0"] + weights[f"{name}.bias_hh_l0"]
-        size = recurrent.shape[1]
-        states = np.zeros((len(inputs), size), np.float32)
-        state = cell = np.zeros(size, np.float32)
-        for position, drive in enumerate(driven):
-            gates = (drive + recurrent @ state).reshape(4, size)
-            admit, keep, _, show = 0.5 + 0.5 * np.tanh(0.5 * gates)  # a sigmoid with no overflow
-            cell = keep * cell + admit * np.tanh(gates[2])
-            states[position] = state = show * np.tanh(cell)
-        return states
+    def _linear(self, name: str, rows: Array) -> Array:
+        # einsum, unlike BLAS, starts no threads to fight with those of other messages.
+        product: Array = np.einsum("ti,oi->to", rows, self._weights[f"{name}.weight"])
+        product += self._weights[f"{name}.bias"]
+        return product
 
     def tag(self, message: Message) -> list[dict[str, object]]:
         """The entities, each with its name, offsets, confidence, and any role and group."""
         vocabulary = self._vocabulary
         borders = np.cumsum(vocabulary.output_sizes)[:-1]
         tag_logits, *attribute_logits = np.split(self.logits(message), borders, axis=1)
-        path = best_tags(tag_logits)
-        chances = softmax(tag_logits)
+        transitions = self._weights["transitions"]
+        path = best_tags(tag_logits, transitions)
+        paths = Paths(tag_logits[:, None], transitions, np.ones((len(path), 1), bool))
+        chances = paths.tag_chances()[:, 0]
         entities: list[dict[str, object]] = []
         for first, tag in enumerate(path):
             if tag % 2 == 0:
@@ -155,7 +152,7 @@ class Tagger:
         return entities
 
 
-def _times(rows: Array, weights: Array) -> Array:
-    # einsum, unlike BLAS, starts no threads to fight with those of other messages.
-    product: Array = np.einsum("ti,oi->to", rows, weights)
-    return product
+def _normalised(rows: Array) -> Array:
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    normalised: Array = rows / np.sqrt(np.square(rows).mean(axis=1, keepdims=True) + 1e-5)
+    return normalised

@@ -1,37 +1,102 @@
+"""The tagger's network, its CRF, and what it learns from."""
+
+from dataclasses import replace
+from itertools import pairwise, product
+
 import numpy as np
+import pytest
 import torch
+from pangolinn import seq2seq
 
 from assistant._nlu import tagger as served
-from assistant._nlu.encoder import Encoder
+from assistant._nlu.crf import best_tags
+from assistant._nlu.encoder import Vectors
+from assistant._nlu.gazetteer import Gazetteer, Span
 from assistant._nlu.message import Featurizer
 from assistant._nlu.patterns import PatternData, Patterns
 from assistant._nlu.settings import PatternOptions
-from assistant._project.nlu_data import Annotation
-from assistant._training.nlu.download import fetch_encoder
-from assistant._training.nlu.plan import EncoderChoice
-from assistant._training.nlu.tagger import export, fit
+from assistant._project.nlu_data import Annotation, Example, NluData
+from assistant._training.nlu.augment import Augmenter
+from assistant._training.nlu.batches import UNSCORED, vocabulary_of
+from assistant._training.nlu.network import TaggerNetwork
+from assistant._training.nlu.tagger import crf_loss, export, fit
 from assistant._training.progress import Progress
 
+WIDTH = 6
+FEATURIZER = Featurizer(patterns=Patterns(PatternData(PatternOptions(), [], {"city": ["oslo"]})))
 
-def test_the_served_tagger_equals_the_torch_one():
-    patterns = Patterns(PatternData(PatternOptions(), [], {"city": ["new york", "oslo"]}))
-    read = Featurizer(Encoder(fetch_encoder(EncoderChoice(), Progress())), patterns).read
-    samples = [
-        (read("to New York"), [Annotation("city", 3, 11, "New York", role="to")]),
-        (read("from Oslo now"), [Annotation("city", 5, 9, "Oslo", role="from")]),
-    ]
-    network, vocabulary = fit(samples, 0, Progress())
+
+def read(text):
+    message = FEATURIZER.read(text)
+    rows = np.random.default_rng(len(text)).normal(size=(len(message.tokens), WIDTH))
+    return replace(message, vectors=Vectors(rows[0], rows.astype(np.float16)))
+
+
+def showing(before, city, role=None):
+    mark = Annotation("city", len(before), len(before + city), city, role=role)
+    return Example(before + city, "fly", (mark,))
+
+
+EXAMPLES = [showing("to ", "New York", "to"), showing("from ", "Oslo", "from")]
+SAMPLES = [(read(example.text), example) for example in EXAMPLES]
+VOCABULARY = vocabulary_of(SAMPLES, [])
+CLUES = VOCABULARY.gazetteer.width + 2
+
+
+def untrained():
+    chance = np.random.default_rng(0)
+    return TaggerNetwork(VOCABULARY, chance.random((9, WIDTH), np.float32), chance)
+
+
+def run(network, channels, lengths):
+    vectors, clues, traits = channels.split([WIDTH, CLUES, 5], dim=2)
+    return network(vectors, clues, (traits * len(VOCABULARY.traits)).long(), lengths)
+
+
+class Wrapper(seq2seq.PangolinnSeq2SeqModuleWrapper):
+    num_input_channels = WIDTH + CLUES + 5
+    num_output_channels = sum(VOCABULARY.output_sizes)
+
+    def build_module(self):
+        return untrained().eval()
+
+    def forward(self, x, lengths):
+        return run(self._module, x, lengths)
+
+
+class TestPadding(seq2seq.EncoderPaddingTestCase):
+    module_wrapper_class = Wrapper
+
+
+@pytest.mark.parametrize("training", [False, True])
+@pytest.mark.parametrize("garbage", [1e4, float("nan")])
+def test_garbage_in_the_padding_changes_no_score_and_no_gradient(training, garbage):
+    channels = torch.rand(2, 7, Wrapper.num_input_channels)
+    results = []
+    for filler in (0, garbage):
+        channels[1, 3:] = filler
+        network = untrained().train(training)
+        scores = run(network, channels, torch.tensor([7, 3]))
+        scores.square().sum().backward()
+        results.append([scores, network.traits.grad, network.meaning.weight.grad])
+    torch.testing.assert_close(*results)
+
+
+def test_the_served_tagger_equals_the_torch_one_whose_fit_leaves_torchs_generator_alone():
+    state = torch.get_rng_state()
+    network, vocabulary = fit(SAMPLES, [], 0, Progress())
+    assert torch.equal(state, torch.get_rng_state())
     tagger = served.Tagger(export(network, vocabulary))
 
     # Of unequal lengths and in one batch, so that padding is tested too.
     messages = [read("Oslo"), read("from Rome to New York, at 9 tomorrow")]
     columns = [
-        [served.token_vectors(m).astype(np.float32) for m in messages],
-        [served.pattern_flags(m, vocabulary) for m in messages],
+        [served.token_vectors(m) for m in messages],
+        [served.clues(m, vocabulary) for m in messages],
         [served.trait_numbers(m, vocabulary) for m in messages],
     ]
     inputs = [
-        torch.nn.utils.rnn.pad_sequence(list(map(torch.from_numpy, column)), batch_first=True)
+        torch.nn.utils.rnn.pad_sequence(list(map(torch.from_numpy, column)), True, 3)
         for column in columns
     ]
     with torch.no_grad():
@@ -40,6 +105,49 @@ def test_the_served_tagger_equals_the_torch_one():
         np.testing.assert_allclose(tagger.logits(message), logits[: len(message.tokens)], atol=1e-4)
 
 
-def test_an_entity_cannot_go_on_before_it_begins():
-    outside_begins_continues = np.array([[0.0, 1.0, 5.0], [0.0, 1.0, 5.0], [5.0, 0.0, 0.0]])
-    assert served.best_tags(outside_begins_continues) == [1, 2, 0]
+def path_scores(scores, transitions):
+    """Every legal path of one entity's tags, spelled out."""
+    paths = product(range(3), repeat=len(scores))
+    return {
+        path: sum(scores[at, tag] for at, tag in enumerate(path))
+        + sum(transitions[move] for move in pairwise(path))
+        for path in paths
+        if (0, 2) not in pairwise((0, *path))
+    }
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_crf_agrees_with_trying_every_path(seed):
+    chance = np.random.default_rng(seed)
+    weights = [torch.tensor(chance.normal(size=s), requires_grad=True) for s in [(2, 4, 3), (3, 3)]]
+    scores, transitions = weights
+    exact = 0
+    for rows, wanted in [(scores[0], (0, 1, 2, 1)), (scores[1, :2], (1, 2))]:
+        totals = path_scores(rows, transitions)
+        exact += torch.stack(list(totals.values())).logsumexp(0) - totals[wanted]
+        best = best_tags(rows.detach().numpy(), transitions.detach().numpy())
+        assert tuple(best) == max(totals, key=totals.get)
+    loss = crf_loss(scores, transitions, np.array([[0, 1, 2, 1], [1, 2, UNSCORED, UNSCORED]]))
+    torch.testing.assert_close(*(torch.autograd.grad(each, weights) for each in (loss, exact)))
+
+
+def test_an_example_is_no_evidence_for_itself():
+    words, spans = ["to", "new", "york"], [Span(0, 1, 3)]
+    gazetteer = Gazetteer(1)
+    gazetteer.add(words, spans)
+    as_a_message = list(gazetteer.evidence(words))
+    assert {(1, 2, 1.0), (2, 3, 1.0)} < set(as_a_message)
+    assert not any(value for *_, value in gazetteer.evidence(words, spans))
+    gazetteer.add(words, spans)
+    assert list(gazetteer.evidence(words, spans)) == as_a_message
+
+
+def test_an_edit_leaves_most_variants_as_they_were():
+    def variants(examples, seed=0):
+        augmenter = Augmenter(NluData(tuple(examples)), seed, lambda texts: [*map(read, texts)])
+        return {example.text for example in augmenter.for_entities() if example.intent}
+
+    examples = [showing(f"trip {n} to ", f"{n * 37}") for n in range(40)]
+    before = variants(examples)
+    assert len(variants([showing("go to ", "999"), *examples[2:]]) - before) < 0.15 * len(before)
+    assert len(variants(examples, seed=1) - before) > 0.5 * len(before)

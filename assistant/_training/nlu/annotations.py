@@ -1,21 +1,20 @@
 """Keeps what the examples' annotations say outright, which a tagger could only approach."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import pairwise
 
 from assistant._nlu.entities import Annotations, Entity
 from assistant._nlu.tagger import ATTRIBUTES
 from assistant._nlu.tokens import covering, tokenize
-from assistant._project.nlu_data import Annotation, Example
+from assistant._project.nlu_data import Annotation, NluData
 from assistant._training.progress import Progress
 
 
-def remember_annotations(examples: Sequence[Example], progress: Progress) -> Annotations:
+def remember_annotations(data: NluData, progress: Progress) -> Annotations:
     by_text: dict[str, list[Entity]] = {}
     trims: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
     overlapping = []
-    for example in examples:
+    for example in data.examples:
         if not example.entities:
             continue
         marks = sorted(example.entities, key=lambda mark: mark.start)
@@ -35,7 +34,7 @@ def remember_annotations(examples: Sequence[Example], progress: Progress) -> Ann
             f"(examples like this: {len(overlapping)}). In other sentences only the first is "
             "found. Use roles, or fill several slots from one entity."
         )
-    return Annotations(by_text, dict(trims))
+    return Annotations(by_text, dict(trims), sorted({lookup.name for lookup in data.lookups}))
 
 
 def _entity(mark: Annotation) -> Entity:

@@ -1,48 +1,90 @@
 """Trains the steps that find entities and settle their values."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import msgspec
 
 from assistant._nlu import entities as served
 from assistant._nlu import settings
-from assistant._nlu.patterns import PATTERNS
+from assistant._nlu.message import Message
+from assistant._nlu.patterns import PATTERNS, Hit, PatternData, Patterns
+from assistant._nlu.tokens import tokenize
+from assistant._project.nlu_data import Annotation, Example, Regex
 from assistant._training.nlu import tables
 from assistant._training.nlu.annotations import remember_annotations
 from assistant._training.nlu.augment import Augmenter
 from assistant._training.nlu.job import Job, StepFiles
+
+_AGREEMENT = 0.9  # the share of a regex's hits that examples must mark for all to be extracted
 
 
 def entities(job: Job, step: settings.Entities) -> StepFiles:
     if not job.annotated:
         return None
     with job.progress.stage(f"Entities: {len(job.annotated)}"):
-        from assistant._training.nlu.tagger import train_tagger  # torch is slow to import
+        from assistant._training.nlu.tagger import export, fit  # torch is slow to import
 
         seed = job.seed if step.seed is None else step.seed % 2**32
         written = job.data.examples
-        examples = [*written, *Augmenter(job.data, seed, job.reader.read).for_entities()]
-        read = zip(job.reader.read([example.text for example in examples]), examples, strict=True)
-        samples = [(message, example.entities) for message, example in read if message.tokens]
-        files = train_tagger(samples, seed, job.progress)
-        remembered = remember_annotations(written, job.progress)
+        made_up = Augmenter(job.data, seed, job.reader.read).for_entities()
+        files = export(*fit(_read(job, written), _read(job, made_up), seed, job.progress))
+        remembered = remember_annotations(job.data, job.progress)
         return files | {served.ANNOTATIONS: msgspec.json.encode(remembered)}
+
+
+def _read(job: Job, examples: Sequence[Example]) -> list[tuple[Message, Example]]:
+    read = zip(job.reader.read([example.text for example in examples]), examples, strict=True)
+    return [(message, example) for message, example in read if message.tokens]
 
 
 def matches(job: Job, step: settings.Matches) -> StepFiles:
     data = job.data
-    # A regex may be there only to help the intents; an annotation shows that it is an entity.
-    regexes = tuple(item for item in data.regexes if item.name in job.annotated)
-    left_out = {item.name: item for item in data.regexes if item.name not in job.annotated}
-    for item in left_out.values() if step.options.use_regexes else ():
-        job.progress.warn(
-            f"{item.place}: {step.name} does not extract the regex '{item.name}', since no "
-            "example annotates an entity of that name. Annotate one if it should."
-        )
-    skipped = job.annotated if step.only_unannotated else set()
-    lookups = tuple(lookup for lookup in data.lookups if lookup.name not in skipped)
+    # A regex may be there only to help the intents; the domain or an annotation shows otherwise.
+    known = job.annotated.union(job.plan.entities)
+    regexes = tuple(item for item in data.regexes if item.name in known)
+    lookups = data.lookups
+    if step.only_unannotated:
+        regexes = tuple(item for item in regexes if not _contradicted(item, job, step))
+        lookups = tuple(lookup for lookup in lookups if lookup.name not in job.annotated)
+    elif step.options.use_regexes:
+        for item in {item.name: item for item in data.regexes if item.name not in known}.values():
+            job.progress.warn(
+                f"{item.place}: {step.name} does not extract the regex '{item.name}', since no "
+                "entity has that name. If it should, add one to the domain or annotate one."
+            )
     found = tables.pattern_data(replace(data, regexes=regexes, lookups=lookups), step.options)
-    return {PATTERNS: msgspec.json.encode(found)} if found.regexes or found.lookups else None
+    if not found.regexes and not found.lookups:
+        return None
+    rivals = _rivals(Patterns(found), data.examples)
+    return {PATTERNS: msgspec.json.encode(found), served.RIVALS: msgspec.json.encode(rivals)}
+
+
+def _contradicted(item: Regex, job: Job, step: settings.Matches) -> bool:
+    """Whether the examples show that context decides, which is the tagger's work."""
+    if item.name not in job.annotated:
+        return False
+    patterns = Patterns(PatternData(step.options, [(item.name, item.pattern)], {}))
+    marked = [
+        any(mark.entity == item.name for mark in _marks_on(hit, example))
+        for example in job.data.examples
+        for hit in patterns.find(example.text, [])
+        if served.stands_alone(hit, example.text)
+    ]
+    return sum(marked) < _AGREEMENT * len(marked)
+
+
+def _rivals(patterns: Patterns, examples: Sequence[Example]) -> dict[str, list[str]]:
+    rivals: dict[str, set[str]] = defaultdict(set)
+    for example in examples:
+        for hit in patterns.find(example.text, tokenize(example.text)) if example.entities else ():
+            rivals[hit.name].update(mark.entity for mark in _marks_on(hit, example))
+    return {name: sorted(entities - {name}) for name, entities in rivals.items()}
+
+
+def _marks_on(hit: Hit, example: Example) -> list[Annotation]:
+    return [mark for mark in example.entities if mark.start < hit.end and hit.start < mark.end]
 
 
 def synonyms(job: Job, step: settings.Synonyms) -> StepFiles:

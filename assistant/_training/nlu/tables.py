@@ -9,6 +9,7 @@ from assistant._nlu.patterns import PatternData
 from assistant._nlu.settings import PatternOptions
 from assistant._nlu.tokens import fold
 from assistant._project.nlu_data import Example, NluData
+from assistant._training.nlu.common_words import doubtful_entries
 from assistant._training.progress import Progress
 
 
@@ -28,18 +29,22 @@ def pattern_data(data: NluData, options: PatternOptions) -> PatternData:
     """A lookup table also holds the synonyms of its entries."""
     cased = options.cased_lookups
     spellings = spellings_by_value(data)
-    tables: dict[str, set[str]] = defaultdict(set)
+    tables: dict[str, list[str]] = defaultdict(list)
     for lookup in data.lookups if options.use_lookups else ():
-        table = tables[lookup.name]
-        for entry in lookup.entries:
-            table.add(folded := fold(entry, cased))
-            for spelling in spellings.get(folded.casefold(), ()):
-                table.add(fold(spelling, cased))
-    return PatternData(
-        options,
-        [(item.name, item.pattern) for item in data.regexes if options.use_regexes],
-        {name: sorted(table - {""}) for name, table in tables.items()},
-    )
+        tables[lookup.name] += lookup.entries
+    lookups, doubtful = {}, {}
+    for name, entries in tables.items():
+        phrases = {fold(entry, cased) for entry in entries}
+        meant = spellings.keys() & ({fold(entry) for entry in entries} if cased else phrases)
+        phrases.update(fold(spelling, cased) for value in meant for spelling in spellings[value])
+        if everyday := doubtful_entries(entries, data.examples):
+            doubtful[name] = sorted(everyday)
+            # "Hi" alone looks like a name given in answer, but the examples know better.
+            plain = everyday & {fold(e.text).strip(".!") for e in data.examples if not e.entities}
+            phrases = {phrase for phrase in phrases if phrase.casefold() not in plain}
+        lookups[name] = sorted(phrases - {""})
+    regexes = [(item.name, item.pattern) for item in data.regexes if options.use_regexes]
+    return PatternData(options, regexes, lookups, doubtful)
 
 
 def synonym_data(data: NluData, progress: Progress) -> SynonymData:

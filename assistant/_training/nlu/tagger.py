@@ -1,52 +1,38 @@
 """Trains the entity tagger with torch."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from assistant._nlu import tagger as served
+from assistant._nlu.crf import Paths
 from assistant._nlu.files import Array, pack_arrays
-from assistant._nlu.message import Message
-from assistant._nlu.tagger import ATTRIBUTES, OUTSIDE, Vocabulary
-from assistant._nlu.tokens import covering
-from assistant._project.nlu_data import Annotation
-from assistant._training.fitting import AdamW, one_thread, repeatable
-from assistant._training.nlu.network import TaggerNetwork
+from assistant._nlu.tagger import Vocabulary
+from assistant._training.fitting import AdamW, one_thread
+from assistant._training.nlu.batches import (
+    BATCH,
+    UNSCORED,
+    Batch,
+    Row,
+    Sample,
+    batches,
+    row_of,
+    vocabulary_of,
+)
+from assistant._training.nlu.network import STATE_SIZE, Linear, TaggerNetwork
 from assistant._training.progress import Progress
 
-Tagged = tuple[Message, Sequence[Annotation]]
-
-_BATCH = 32
 _EPOCHS = 8
-_MIN_STEPS = 200
-_MAX_STEPS = 2500  # unless two epochs take more
-_LEARNING_RATE = 8e-3
-_MAX_TRAITS = 30_000
-_UNSCORED = -100
-# How often training hides a word's spelling, shape or vector, or a message's capitals.
-_HIDE_SPELLING = 0.3
-_HIDE_SHAPE = 0.1
-_HIDE_MEANING = 0.1
-_LOWERCASE = 0.35
-
-
-class _Row(NamedTuple):
-    vectors: Array
-    flags: Array
-    traits: Array
-    lowercase_traits: Array
-    targets: Array  # a column each for tags, roles and groups
-
-
-def train_tagger(samples: Sequence[Tagged], seed: int, progress: Progress) -> dict[str, bytes]:
-    return export(*fit(samples, seed, progress))
+_MIN_STEPS = 160
+_MAX_STEPS = 3000  # unless two epochs take more
+_LEARNING_RATE = 1e-2  # for the fewest steps; a longer run does better with a little less
+_WEIGHT_DECAY = 0.1
+_TYPICAL = 1000  # messages
 
 
 def export(network: TaggerNetwork, vocabulary: Vocabulary) -> dict[str, bytes]:
@@ -58,110 +44,74 @@ def export(network: TaggerNetwork, vocabulary: Vocabulary) -> dict[str, bytes]:
 
 
 def fit(
-    samples: Sequence[Tagged], seed: int, progress: Progress
+    written: Sequence[Sample], made_up: Sequence[Sample], seed: int, progress: Progress
 ) -> tuple[TaggerNetwork, Vocabulary]:
-    vocabulary = _vocabulary(samples)
-    rows = [_row(message, marks, vocabulary) for message, marks in samples]
-    epoch = math.ceil(len(rows) / _BATCH)
+    samples = [*written, *made_up]
+    vocabulary = vocabulary_of(written, made_up)
+    names = sorted({example.intent for _, example in samples if example.intent})
+    intents: dict[str | None, int] = {name: number for number, name in enumerate(names)}
+    rows = [row_of(s, vocabulary, intents.get(s[1].intent, UNSCORED)) for s in samples]
+    epoch = math.ceil(len(rows) / BATCH)
     steps = max(_MIN_STEPS, min(_EPOCHS * epoch, _MAX_STEPS), 2 * epoch)
+    rate = _LEARNING_RATE * (_MIN_STEPS / steps) ** 0.15
     chance = np.random.default_rng(seed)
-    batches = _batches(rows, chance)
-    sizes = vocabulary.output_sizes
-    with one_thread(), repeatable(seed):
-        network = TaggerNetwork(
-            rows[0].vectors.shape[1], rows[0].flags.shape[1], len(vocabulary.traits), sum(sizes)
-        )
-        optimizer = AdamW(network, max_norm=5.0, weight_decay=0.05)
+    source = batches(rows, vocabulary.gazetteer.width, chance)
+    with one_thread():
+        network = TaggerNetwork(vocabulary, _typical_vectors(rows), chance)
+        loss = _Loss(network, vocabulary, max(len(intents), 1), chance)
+        optimizer = AdamW(loss, max_norm=5.0, weight_decay=_WEIGHT_DECAY)
         for step in progress.track(range(steps), "entities"):
-            *inputs, targets = _collate(next(batches), chance)
-            heads = network(*inputs).flatten(0, 1).split(sizes, dim=1)
-            wanted = targets.flatten(0, 1).unbind(dim=1)
-            losses = [
-                cross_entropy(logits, column, ignore_index=_UNSCORED, reduction="sum")
-                for logits, column in zip(heads, wanted, strict=True)
-            ]
-            warmed, left = (step + 1) / 20, 2 * (1 - step / steps)
-            rate = _LEARNING_RATE * min(warmed, left, 1)
-            optimizer.descend(torch.stack(losses).sum() / _BATCH, rate)
+            warmed, left = (step + 1) / 20, 1.5 * (1 - step / steps)
+            optimizer.descend(loss(next(source)), rate * min(warmed, left, 1))
     return network.eval(), vocabulary
 
 
-def _vocabulary(samples: Sequence[Tagged]) -> Vocabulary:
-    counts = Counter(
-        trait
-        for message, _ in samples
-        for lowercase in (False, True)
-        for row in served.traits(message.tokens, lowercase)
-        for trait in row
-    )
-    marks = [mark for _, marks in samples for mark in marks]
-    entities = sorted({mark.entity for mark in marks})
-    values: dict[str, list[str | None]] = {}
-    allowed: dict[str, dict[str, list[int]]] = {}
-    for attribute in ATTRIBUTES:
-        pairs = {(mark.entity, getattr(mark, attribute)) for mark in marks}
-        values[attribute] = [None, *sorted({value for _, value in pairs} - {None})]
-        allowed[attribute] = {
-            entity: [n for n, value in enumerate(values[attribute]) if (entity, value) in pairs]
-            for entity in entities
-        }
-    return Vocabulary(
-        {trait: n for n, (trait, _) in enumerate(counts.most_common(_MAX_TRAITS), start=1)},
-        sorted({hit.name for message, _ in samples for hit in message.hits}),
-        entities,
-        values,
-        allowed,
-    )
+def _typical_vectors(rows: list[Row]) -> Array:
+    messages = (row.vectors.astype(np.float32) for row in rows[:: len(rows) // _TYPICAL + 1])
+    return np.concatenate([each - served.CENTRING * each.mean(axis=0) for each in messages])
 
 
-def _row(message: Message, marks: Sequence[Annotation], vocabulary: Vocabulary) -> _Row:
-    targets = np.full((len(message.tokens), 1 + len(ATTRIBUTES)), _UNSCORED, np.int64)
-    targets[:, 0] = OUTSIDE
-    for mark in marks:
-        span = covering(message.tokens, mark.start, mark.end)
-        if span and (targets[span, 0] == OUTSIDE).all():  # a token has one tag: the first
-            begins = 2 * vocabulary.entities.index(mark.entity) + 1
-            attributes = [vocabulary.values[a].index(getattr(mark, a)) for a in ATTRIBUTES]
-            targets[span] = [begins + 1, *attributes]
-            targets[span.start, 0] = begins
-    return _Row(
-        served.token_vectors(message),
-        served.pattern_flags(message, vocabulary),
-        served.trait_numbers(message, vocabulary),
-        served.trait_numbers(message, vocabulary, lowercase=True),
-        targets,
-    )
+class _Loss(nn.Module):
+    """Guessing the intent too, though the guess is never used, teaches what goes with what."""
+
+    def __init__(
+        self,
+        network: TaggerNetwork,
+        vocabulary: Vocabulary,
+        intent_count: int,
+        chance: np.random.Generator,
+    ) -> None:
+        super().__init__()
+        self.network = network
+        self.intents = Linear(STATE_SIZE, intent_count, chance)
+        self._attribute_sizes = vocabulary.output_sizes[1:]
+
+    def forward(self, batch: Batch) -> Tensor:
+        network = self.network
+        vectors, clues, traits, lengths, targets, intents = map(torch.from_numpy, batch)
+        states = network.states(vectors, clues, traits, lengths)
+        loss = crf_loss(network.tags(states), network.transitions, batch.targets[:, :, 0])
+        guesses = [(self.intents(states.sum(dim=1) / lengths[:, None]), intents)]
+        if max(self._attribute_sizes) > 1:
+            heads = network.attribute_scores(states).flatten(0, 1).split(self._attribute_sizes, 1)
+            guesses += zip(heads, targets.flatten(0, 1).T[1:], strict=True)
+        else:  # nothing to learn, but the optimizer wants a gradient for every weight
+            loss = loss + 0 * (network.attributes.weight.sum() + network.attributes.bias.sum())
+        for logits, wanted in guesses:
+            loss = loss + cross_entropy(logits, wanted, ignore_index=UNSCORED, reduction="sum")
+        return loss / BATCH
 
 
-def _batches(rows: list[_Row], chance: np.random.Generator) -> Iterator[list[_Row]]:
-    """Endless batches of roughly equal lengths, which waste little on padding."""
-    lengths = np.array([len(row.targets) for row in rows])
-    while True:
-        order = np.argsort(lengths * chance.uniform(0.5, 1.5, len(rows)), kind="stable")
-        for start in chance.permutation(np.arange(0, len(rows), _BATCH)):
-            yield [rows[index] for index in order[start : start + _BATCH]]
+def crf_loss(scores: Tensor, transitions: Tensor, tags: Array) -> Tensor:
+    """Has the gradient of the tags' negative log-likelihood, though not its value.
 
-
-def _collate(rows: list[_Row], chance: np.random.Generator) -> list[Tensor]:
-    traits = _padded(
-        [r.lowercase_traits if chance.random() < _LOWERCASE else r.traits for r in rows]
-    )
-    traits[chance.random(traits.shape[:2]) < _HIDE_SPELLING, :3] = 0
-    traits[chance.random(traits.shape[:2]) < _HIDE_SHAPE, 3] = 0
-    vectors = _padded([row.vectors for row in rows])
-    vectors[chance.random(traits.shape[:2]) < _HIDE_MEANING] = 0
-    return [
-        torch.from_numpy(vectors).float(),
-        torch.from_numpy(_padded([row.flags for row in rows])),
-        torch.from_numpy(traits),
-        torch.tensor([len(row.targets) for row in rows]),
-        torch.from_numpy(_padded([row.targets for row in rows], _UNSCORED)),
-    ]
-
-
-def _padded(arrays: list[Array], filler: int = 0) -> Array:
-    shape = (len(arrays), max(map(len, arrays)), arrays[0].shape[1])
-    batch = np.full(shape, filler, arrays[0].dtype)
-    for row, array in zip(batch, arrays, strict=True):
-        row[: len(array)] = array
-    return batch
+    That gradient is expected counts less true ones, which NumPy finds far sooner than autograd.
+    """
+    present = tags != UNSCORED
+    paths = Paths(scores.detach().numpy().swapaxes(0, 1), transitions.detach().numpy(), present.T)
+    by_tag, by_move = paths.tag_chances().swapaxes(0, 1), paths.expected_transitions()
+    by_tag[(*present.nonzero(), tags[present])] -= 1
+    follows = present[:, 1:]
+    np.subtract.at(by_move, (tags[:, :-1][follows], tags[:, 1:][follows]), 1)
+    of_tags = (scores * torch.from_numpy(by_tag)).sum()
+    return of_tags + (transitions * torch.from_numpy(by_move)).sum()
