@@ -22,13 +22,16 @@ from assistant._training.nlu.pretrained import PretrainedPlanner
 # The default pipeline resolves those that the domain declares as entities.
 DUCKLING_DIMENSIONS = (
     "amount-of-money",
+    "distance",
     "duration",
     "email",
     "number",
     "ordinal",
     "phone-number",
+    "temperature",
     "time",
     "url",
+    "volume",
 )
 
 _ENCODING_STEPS = {settings.Intents, settings.Entities, settings.Responses}
@@ -37,9 +40,7 @@ _ENCODING_STEPS = {settings.Intents, settings.Entities, settings.Responses}
 DEFAULT_STEPS: tuple[settings.AnySettings, ...] = (
     settings.Intents("DIETClassifier"),
     settings.Entities("DIETClassifier"),
-    settings.Matches(
-        "RegexEntityExtractor", settings.PatternOptions(use_regexes=False), only_unannotated=True
-    ),
+    settings.Matches("RegexEntityExtractor", only_unannotated=True),
     settings.Synonyms("EntitySynonymMapper"),
     settings.Responses("ResponseSelector"),
     settings.Fallback("FallbackClassifier", threshold=0.3, ambiguity_threshold=0.0),
@@ -53,6 +54,7 @@ class NluPlan:
     spacy: settings.SpacyFeatures | None = None
     words: settings.WordOptions = settings.WordOptions()  # noqa: RUF009
     patterns: settings.PatternOptions = settings.PatternOptions()  # noqa: RUF009
+    entities: tuple[str, ...] = ()  # those that the domain declares
     seed: int = 0
     notices: tuple[str, ...] = ()
 
@@ -116,6 +118,7 @@ class _Planner:
         return replace(
             self._plan,
             steps=tuple(steps),
+            entities=tuple(sorted(entities)),
             encoder=self._pretrained.encoder if kinds & _ENCODING_STEPS else None,
             spacy=self._pretrained.spacy_features(settings.Entities in kinds),
             notices=tuple(notices),
