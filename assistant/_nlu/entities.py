@@ -74,7 +74,7 @@ class TaggerStep:
         add_entities(data, found, prevail=False)
 
     def _completed(self, entities: list[Entity], hits: list[Hit]) -> list[Entity]:
-        """A part of an entry of the entity's own table, with no other entity in it, is the whole."""
+        """A part of an entry of its own table grows to the whole, unless another is there."""
         for name, start, end in hits:
             if name not in self._annotations.listed:
                 continue
