@@ -64,7 +64,7 @@ def _trace(network: _TokenVectors, trials: list[Array], output: Path) -> list[Ar
     return answers
 
 
-def _load(path: Path, weights: Path) -> torch.nn.Module:
+def _load(path: Path, weights: Path) -> Any:
     given = json.loads(path.read_bytes())
     kept = {k: v for k, v in given.items() if k not in _UNTRUSTED_KEYS and not k.startswith("_")}
     if "auto_map" in given or given.get("model_type") not in transformers.CONFIG_MAPPING:
@@ -73,7 +73,6 @@ def _load(path: Path, weights: Path) -> torch.nn.Module:
     kind: Any = transformers.AutoModel
     if type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING:
         kind = transformers.AutoModelForTextEncoding  # without the decoder that T5 has
-    model: torch.nn.Module
     model, report = kind.from_pretrained(
         weights.parent,
         config=config,

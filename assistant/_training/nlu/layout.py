@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from tokenizers.implementations import BertWordPieceTokenizer
+from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
 
 from assistant._nlu.encoder import HEAD, MAX_WINDOW, SPEC, TOKENIZER, EncoderSpec
 from assistant._nlu.files import Array, pack_arrays

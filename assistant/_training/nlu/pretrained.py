@@ -74,6 +74,8 @@ class PretrainedPlanner:
 
     def notices(self) -> list[str]:
         notices, instead = [], f"replaced by the sentence encoder {self.encoder.name}"
+        if self.encoder.name == choices.MULTILINGUAL and not self.encoder.named:
+            notices.append(f"Language '{self._language}' -> the encoder {self.encoder.name}")
         if self._replaced:
             notices.append(f"{_listed(self._replaced)} -> {instead}")
         if self._spacy_users:
