@@ -19,7 +19,7 @@ from assistant._stores.backend import (
     check_format,
 )
 
-_LEASE_MILLISECONDS = 10_000
+_LEASE_MILLISECONDS = 6_000
 
 # Each script runs whole or not at all, and does no harm if it is sent twice.
 _LOCK = """

@@ -1,0 +1,90 @@
+"""Real PostgreSQL and Redis servers, on free ports of this machine."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+from subprocess import DEVNULL
+
+import pytest
+
+from tests.processes import eventually, free_port
+
+
+def _program(name, *folders):
+    found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, folders)))
+    return found or pytest.skip(f"needs the program '{name}'")
+
+
+class _Server:
+    def __init__(self):
+        self.port = free_port()
+        self._folder = Path(tempfile.mkdtemp())
+        self._process = None
+        self._user = None
+
+    def start(self):
+        self._process = subprocess.Popen(
+            self._command, cwd=self._folder, user=self._user, stdout=DEVNULL, stderr=DEVNULL
+        )
+        eventually(self._answers)
+
+    def stop(self):
+        self._process.send_signal(signal.SIGINT)
+        self._process.wait(60)
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+
+class Postgres(_Server):
+    def __init__(self):
+        programs = Path(_program("initdb", *Path("/usr/lib/postgresql").glob("*/bin"))).parent
+        super().__init__()
+        if os.geteuid() == 0:  # it refuses to run as root
+            self._user = "nobody"
+            shutil.chown(self._folder, self._user)
+        initdb = [programs / "initdb", "-D", "data", "-U", "bot", "-A", "trust", "-E", "UTF8", "-N"]
+        subprocess.run(initdb, cwd=self._folder, user=self._user, check=True, capture_output=True)
+        self._command = [programs / "postgres", "-D", "data", "-F", "-k", ""]
+        self._command += ["-h", "127.0.0.1", "-p", str(self.port)]
+        self.start()
+
+    def _answers(self):
+        import psycopg
+
+        try:
+            psycopg.connect(host="127.0.0.1", port=self.port, user="bot", dbname="postgres").close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def new_store(self):
+        login = {"url": "127.0.0.1", "port": self.port, "username": "bot", "login_db": "postgres"}
+        return {"type": "SQL", "dialect": "postgresql", "db": f"t{uuid.uuid4().hex}", **login}
+
+
+class Redis(_Server):
+    def __init__(self):
+        program = _program("redis-server")
+        super().__init__()
+        self._command = [program, "--bind", "127.0.0.1", "--port", str(self.port)]
+        self._command += ["--appendonly", "yes"]
+        self.start()
+
+    def _answers(self):
+        import redis
+
+        try:
+            with redis.Redis("127.0.0.1", self.port, retry=None) as client:
+                return client.ping()
+        except redis.RedisError:
+            return False
+
+    def new_store(self):
+        prefix = uuid.uuid4().hex
+        return {"type": "redis", "url": "127.0.0.1", "port": self.port, "key_prefix": prefix}

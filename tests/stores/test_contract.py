@@ -1,0 +1,139 @@
+"""What every store must do."""
+
+import asyncio
+import json
+import time
+
+import pytest
+
+from assistant import Assistant, AssistantError
+from assistant._dialogue import events as ev
+from assistant._project.loading import load_endpoints
+from assistant._project.problems import Problems
+from assistant._stores.backend import ConflictError
+from assistant._stores.opening import open_store
+from tests.bots import Chat
+from tests.processes import eventually
+
+pytestmark = pytest.mark.parametrize("kind", ["memory", "sqlite", "postgresql", "redis"])
+
+ODD = "'); DROP TABLE events; -- %s ? {x} \0 😀 \ud83d"
+
+
+@pytest.fixture
+def with_store(section, tmp_path):
+    """Runs an async function on a store."""
+    (tmp_path / "endpoints.yml").write_text(json.dumps({"tracker_store": section}))
+    settings = load_endpoints(tmp_path / "endpoints.yml", Problems()).store
+
+    async def run(work):
+        store = open_store(settings, tmp_path, durable=True)
+        try:
+            return await work(store)
+        finally:
+            await store.close()
+
+    return lambda work: asyncio.run(run(work))
+
+
+async def read(store, sender, known=None):
+    async with store.opened(sender, known) as log:
+        return log
+
+
+def test_events_come_back_as_they_went_in(with_store):
+    sender = "a'?%s:* ü"
+    events = [
+        ev.UserUttered(ODD, {"intent": {"name": ODD * 20}}, "rest", metadata={"a": [1.5, None]}),
+        ev.SlotSet(ODD, {"nested": ODD}),
+        *(ev.BotUttered(str(number)) for number in range(1200)),
+    ]
+
+    async def work(store):
+        await store.append(sender, None, events, None)
+        assert await store.history(sender) == (await read(store, sender)).events == events
+        assert await store.history("a") == []
+
+    with_store(work)
+
+
+def test_reading_goes_on_from_a_known_row_or_starts_at_the_latest_session(with_store):
+    def session():
+        return [ev.ActionExecuted("action_session_start"), ev.SessionStarted(), ev.Paused()]
+
+    async def work(store):
+        first, second = session(), session()
+        known = await store.append("ann", None, first, None)
+        await store.append("bob", None, session(), None)
+        last = await store.append("ann", known, second, None)
+        for start in (known, None):
+            log = await read(store, "ann", start)
+            assert (log.events, log.last, log.continues) == (second, last, start is not None)
+        assert await store.history("ann") == first + second
+
+    with_store(work)
+
+
+def test_a_write_from_a_stale_view_is_refused_whole(with_store):
+    async def work(store):
+        stale = await store.append("ann", None, [ev.Paused()], None)
+        await store.append("ann", stale, [ev.Resumed()], None)
+        for last in (stale, None):
+            with pytest.raises(ConflictError):
+                await store.append("ann", last, [ev.Undo(), ev.Rewind()], 1.0)
+        assert len(await store.history("ann")) == 2
+        assert await store.due() == []
+
+    with_store(work)
+
+
+def test_replacing_and_deleting_are_noticed_by_one_who_knew_the_old_end(with_store):
+    async def work(store):
+        known = await store.append("ann", None, [ev.Paused()], 1.0)
+        for events in ([ev.Resumed(), ev.Undo()], []):
+            await store.replace("ann", events, None)
+            log = await read(store, "ann", known)
+            assert (log.events, log.continues) == (events, False)
+        assert await store.due() == await store.summaries(10) == []
+
+    with_store(work)
+
+
+def test_due_reminders_and_old_conversations_are_listed(with_store):
+    async def work(store):
+        for sender, at, due in [("a", 10.0, 5.0), ("b", 30.0, time.time() + 99), ("c", 20.0, None)]:
+            await store.append(sender, None, [ev.Paused(timestamp=at)], due)
+        assert await store.due() == ["a"]
+        assert await store.summaries(2) == [("b", 30), ("c", 20)]
+        assert await store.summaries(9, before=20) == [("a", 10)]
+
+    with_store(work)
+
+
+def test_a_newer_format_is_refused(with_store, kind, monkeypatch):
+    if kind == "memory":
+        pytest.skip("memory outlives no release")
+    with monkeypatch.context() as later:
+        for module in ("backend", "sql", "redis"):
+            later.setattr(f"assistant._stores.{module}.FORMAT_VERSION", 99)
+        with_store(lambda store: store.ping())
+    with pytest.raises(AssistantError, match=r"have format 99.*Upgrade"):
+        with_store(lambda store: store.ping())
+
+
+def test_8238_each_event_is_stored_once_however_often_the_conversation_restarts(counter):
+    with Assistant.load(counter) as bot:
+        for _ in range(5):
+            assert Chat(bot)("/restart", "/count", "/count") == ["2"]
+        history = bot._wait_for(bot._engine.conversations.store.history("default"))
+    assert sum(isinstance(event, ev.UserUttered) for event in history) == 15
+    assert sum(isinstance(event, ev.Restarted) for event in history) == 5
+
+
+def test_old_conversations_expire(counter, section):
+    endpoints = {"tracker_store": section | {"record_exp": 1}}
+    (counter / "endpoints.yml").write_text(json.dumps(endpoints))
+    with Assistant.load(counter) as bot:
+        assert Chat(bot)("/count") == ["1"]
+        eventually(lambda: not bot.tracker()["events"])
+        assert Chat(bot)("/count") == ["1"]

@@ -1,0 +1,68 @@
+"""A conversation that Rasa began goes on here."""
+
+import json
+import os
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import assistant
+from tests.bots import Chat, bot_files
+
+HERE = Path(__file__).parent
+RULES = """
+version: "3.1"
+rules:
+- {rule: start, steps: [{intent: hire}, {action: hire_form}, {active_loop: hire_form}]}
+- rule: submit
+  condition: [{active_loop: hire_form}]
+  steps: [{action: hire_form}, {active_loop: null}, {action: utter_booked}]
+"""
+DOMAIN = """
+intents: [inform]
+entities: [town, days]
+slots:
+  town: {type: any, mappings: [{type: from_entity, entity: town}]}
+  days: {type: any, mappings: [{type: from_entity, entity: days}]}
+forms: {hire_form: {required_slots: [town, days]}}
+responses: {utter_ask_days: [text: Days], utter_booked: [text: "{days} days in {town}."]}
+session_config: {session_expiration_time: 0}
+"""
+CONFIG = "recipe: default.v1\nassistant_id: hire\npolicies: [{name: RulePolicy}]"
+
+
+@pytest.fixture
+def folder(project, section):
+    endpoints = {"endpoints.yml": json.dumps({"tracker_store": section})}
+    return project(bot_files(RULES, DOMAIN, CONFIG) | endpoints)
+
+
+def finish_the_form(folder):
+    with assistant.Assistant.load(assistant.train(folder)) as bot:
+        assert Chat(bot, "ann")('/inform{"days": 3}') == ["3 days in York."]
+
+
+@pytest.mark.parametrize("kind", ["sqlite"])
+def test_a_database_that_rasa_wrote(folder):
+    """The fixture is a dump of what rasa_writer.py left, with Rasa 3.6.21."""
+    with closing(sqlite3.connect(folder / "rasa.db")) as database:
+        database.executescript((HERE / "written_by_rasa.sql").read_text())
+        before = database.execute("SELECT * FROM events").fetchall()
+        finish_the_form(folder)
+        after = database.execute("SELECT * FROM events").fetchall()
+    assert after[: len(before)] == before
+    assert [row[1:3] + row[4:6] for row in after[len(before) :][:2]] == [
+        ("ann", "user", "inform", None),
+        ("ann", "slot", None, "days"),
+    ]
+
+
+@pytest.mark.skipif("RASA_PYTHON" not in os.environ, reason="set RASA_PYTHON to Rasa 3.6's Python")
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_with_rasa_itself(folder):
+    writer = [os.environ["RASA_PYTHON"], HERE / "rasa_writer.py", folder]
+    subprocess.run(writer, env=os.environ | {"RASA_TELEMETRY_ENABLED": "false"}, check=True)
+    finish_the_form(folder)
