@@ -20,6 +20,7 @@ _ADVICE = (
 
 class CustomPolicy:
     def __init__(self, settings: CustomSettings) -> None:
+        self.priority = settings.priority
         self._settings = settings
         module, _, name = settings.name.rpartition(".")
         try:
@@ -32,7 +33,7 @@ class CustomPolicy:
             ) from None
 
     def bids(self, tracker: Tracker) -> list[Prediction]:
-        name, priority = self._settings.name, self._settings.priority
+        name, priority = self._settings.name, self.priority
         try:
             scores = self._predict(SdkTracker.from_dict(tracker_json(tracker))) or {}
             bids = [Prediction(a, name, float(score), priority) for a, score in scores.items()]

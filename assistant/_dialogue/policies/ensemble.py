@@ -23,7 +23,7 @@ _COMMANDS = {"restart": RESTART, "back": BACK, "session_start": SESSION_START}
 
 class Ensemble:
     def __init__(self, model: DialogueModel, policies: Sequence[Policy]) -> None:
-        self._policies = policies
+        self._policies = sorted(policies, key=lambda policy: -policy.priority)
         self._resumed = model.detours.resumed
         self._story_actions = {node.action for node in model.graph.nodes}
         self._has_rules = any(isinstance(p, RuleSettings) for p in model.policies)
@@ -70,12 +70,11 @@ class Ensemble:
         return Prediction(action, reason, rule_only=hidden)
 
     def _best_bid(self, tracker: Tracker, rejected: Collection[str]) -> Prediction:
-        bids = [
-            bid
-            for policy in self._policies
-            for bid in policy.bids(tracker)
-            if bid.action not in rejected
-        ]
+        bids: list[Prediction] = []
+        for policy in self._policies:
+            bids += (bid for bid in policy.bids(tracker) if bid.action not in rejected)
+            if any(bid.confidence >= 1 for bid in bids):
+                break  # no policy of a lower priority can win
         if bids:
             return max(bids, key=lambda bid: (bid.confidence, bid.priority))
         answering = tracker.now.previous_action == LISTEN and DEFAULT_FALLBACK not in rejected

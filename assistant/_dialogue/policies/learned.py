@@ -85,6 +85,7 @@ class Network:
 
 class LearnedPolicy:
     def __init__(self, settings: LearnedSettings, model: DialogueModel, network: Network) -> None:
+        self.priority = settings.priority
         self._settings = settings
         self._rule_only = model.rule_only
         self._network = network
@@ -97,7 +98,7 @@ class LearnedPolicy:
         }
 
     def bids(self, tracker: Tracker) -> list[Prediction]:
-        name, priority = self._settings.name, self._settings.priority
+        name, priority = self._settings.name, self.priority
         states = list(islice(story_states(tracker, self._rule_only), self._settings.max_history))
         latest, actions = states[0], self._network.vocabulary.actions
         answering = latest.previous_action == LISTEN

@@ -17,6 +17,7 @@ _FURTHEST_START = 100
 
 class MemoizationPolicy:
     def __init__(self, settings: MemoizationSettings, model: DialogueModel) -> None:
+        self.priority = settings.priority
         self._settings = settings
         self._rule_only = model.rule_only
         self._nodes = model.graph.nodes
@@ -27,7 +28,7 @@ class MemoizationPolicy:
                 self._targets[node.state].append(index)
 
     def bids(self, tracker: Tracker) -> list[Prediction]:
-        name, priority = self._settings.name, self._settings.priority
+        name, priority = self._settings.name, self.priority
         for first_step in self._starting_points(tracker):
             if node := self._recall(story_states(tracker, self._rule_only, first_step)):
                 return [Prediction(node.action, name, priority=priority, source=node.source)]

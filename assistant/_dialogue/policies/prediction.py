@@ -34,5 +34,7 @@ class Prediction:
 
 
 class Policy(Protocol):
+    priority: int
+
     def bids(self, tracker: Tracker) -> list[Prediction]:
         """Nothing, if the policy has no opinion."""

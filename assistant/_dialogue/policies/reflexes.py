@@ -10,6 +10,7 @@ class TriggerPolicy:
     """Runs the action that an intent `triggers`, and then listens."""
 
     def __init__(self, settings: TriggerSettings) -> None:
+        self.priority = settings.priority
         self._settings = settings
 
     def bids(self, tracker: Tracker) -> list[Prediction]:
@@ -18,11 +19,12 @@ class TriggerPolicy:
         if intent is None or intent.triggers is None or previous not in (LISTEN, intent.triggers):
             return []
         action = intent.triggers if previous == LISTEN else LISTEN
-        return [Prediction(action, self._settings.name, priority=self._settings.priority)]
+        return [Prediction(action, self._settings.name, priority=self.priority)]
 
 
 class FallbackPolicy:
     def __init__(self, settings: FallbackSettings) -> None:
+        self.priority = settings.priority
         self._settings = settings
 
     def bids(self, tracker: Tracker) -> list[Prediction]:

@@ -41,11 +41,12 @@ class RuleBook:
 
 class RulePolicy:
     def __init__(self, settings: RuleSettings, model: DialogueModel) -> None:
+        self.priority = settings.priority
         self._settings = settings
         self._book = RuleBook(model.rules, model.detours)
 
     def bids(self, tracker: Tracker) -> list[Prediction]:
-        name, priority = self._settings.name, self._settings.priority
+        name, priority = self._settings.name, self.priority
         bids = []
         if rule := self._book.match(list(islice(all_states(tracker), self._book.depth))):
             hidden = not rule.in_stories

@@ -8,6 +8,7 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 
 from msgspec.structs import replace
 
@@ -29,6 +30,7 @@ class Decision:
 Conversation = list[Decision]
 _Turn = list[Decision]  # from the first action after a message to the listen
 _Slots = dict[str, Features]
+_Marks = tuple[int, int]  # a state's slots and its entities, as sets of bits that compare quickly
 
 
 def story_conversations(graph: StoryGraph, rng: random.Random) -> list[Conversation]:
@@ -61,16 +63,25 @@ class Variations:
     def __init__(self, stories: list[Conversation], rng: random.Random) -> None:
         self._rng = rng
         self._stories = [(s[0], turns) for s in stories if (turns := _turns(s))]
-        self._precedents: dict[tuple[str | None, ...], dict[State, set[str]]] = defaultdict(dict)
+        self._bits: dict[object, int] = {}
+        self._precedents: dict[tuple[str | None, ...], dict[_Marks, set[str]]] = defaultdict(dict)
         for story in stories:
             for question, decision in zip(_questions(story), story, strict=True):
+                marks = self._marks(decision.state)
                 for key in _situations(question, decision.state):
-                    self._precedents[key].setdefault(decision.state, set()).add(decision.action)
+                    self._precedents[key].setdefault(marks, set()).add(decision.action)
         self._digressions = self._find_digressions()
         self._nearest_actions = cache(self._find_nearest_actions)
 
     def sample(self, count: int) -> list[Conversation]:
         return [self._conversation() for _ in range(count)] if self._stories else []
+
+    def _marks(self, state: State) -> _Marks:
+        slots, entities = (
+            sum(self._bits.setdefault(item, 1 << len(self._bits)) for item in items)
+            for items in (state.slots, state.entities)
+        )
+        return slots, entities
 
     def _find_digressions(self) -> list[_Turn]:
         """Turns that can come anywhere: they end a story, and their intent has no other answer."""
@@ -142,23 +153,21 @@ class Variations:
 
     def _find_nearest_actions(self, question: str | None, state: State) -> set[str]:
         after_question, anywhere = (self._precedents[key] for key in _situations(question, state))
-        distance, actions = _nearest(state, anywhere)
+        distance, actions = _nearest(self._marks(state), anywhere)
         if question is None or not after_question:
             return actions
-        answer_distance, answers = _nearest(state, after_question)
+        answer_distance, answers = _nearest(self._marks(state), after_question)
         # The question counts for more, unless a story has just these slots and it does not.
         return answers & actions if distance == 0 < answer_distance else answers
 
 
-def _nearest(state: State, precedents: dict[State, set[str]]) -> tuple[int, set[str]]:
+def _nearest(marks: _Marks, precedents: dict[_Marks, set[str]]) -> tuple[int, set[str]]:
     """In how many slots the most similar precedents differ, and their actions."""
-    slots, entities = set(state.slots), set(state.entities)
-    distances = {
-        other: (len(slots.symmetric_difference(other.slots)), len(entities ^ {*other.entities}))
-        for other in precedents
-    }
-    least = min(distances.values(), default=(0, 0))
-    return least[0], {a for other, d in distances.items() if d == least for a in precedents[other]}
+    slots, entities = marks
+    distances = [((slots ^ s).bit_count(), (entities ^ e).bit_count()) for s, e in precedents]
+    least = min(distances, default=(0, 0))
+    nearest = compress(precedents.values(), map(least.__eq__, distances))
+    return least[0], set().union(*nearest)
 
 
 def _situations(question: str | None, state: State) -> list[tuple[str | None, ...]]:

@@ -23,7 +23,8 @@ from assistant._training.fitting import AdamW, Dropout, one_thread, repeatable
 from assistant._training.progress import Progress
 
 _WIDTH = 128
-_DROPOUT = 0.2
+_DROPOUT = 0.3
+_WEIGHT_DECAY = 0.7
 _LEARNING_RATE = 0.01
 _STATES_PER_BATCH = 256
 _EPOCHS = 12
@@ -108,7 +109,7 @@ def _batches(sequences: list[_Sequence], window: int, rng: random.Random) -> Ite
 def _fit(
     network: PolicyNetwork, batches: Iterator[_Sequence], updates: int, progress: Progress
 ) -> None:
-    optimizer = AdamW(network, max_norm=1.0)
+    optimizer = AdamW(network, max_norm=1.0, weight_decay=_WEIGHT_DECAY)
     for update in progress.track(range(updates), "Learning from the stories"):
         states, actions = next(batches)
         scores = network(states).flatten(0, 1)

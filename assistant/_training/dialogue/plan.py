@@ -13,7 +13,13 @@ from assistant._project.domain import DEFAULT_FALLBACK, OUT_OF_SCOPE
 from assistant._project.problems import Problems, suggest
 from assistant._project.project import Project
 
-DEFAULT_POLICIES = ("MemoizationPolicy", "RulePolicy", "TEDPolicy")
+# The learned policy is right more often than a short memory is, and its confidence is often split
+# between actions that would all do. So these leave it more of the choices than Rasa's defaults.
+DEFAULT_POLICIES = (
+    Component("MemoizationPolicy", {"max_history": None}),
+    Component("RulePolicy", {"core_fallback_threshold": 0.1}),
+    Component("TEDPolicy"),
+)
 DEFAULT_LEARNED_HISTORY = 32
 
 Value = TypeVar("Value")
@@ -163,7 +169,7 @@ def plan_dialogue(project: Project, problems: Problems) -> DialoguePlan:
 
 def _default_policies(project: Project) -> list[Component]:
     has_triggers = any(intent.triggers for intent in project.domain.intents.values())
-    return [Component(name) for name in DEFAULT_POLICIES + ("MappingPolicy",) * has_triggers]
+    return [*DEFAULT_POLICIES, *[Component("MappingPolicy")] * has_triggers]
 
 
 def _add(
