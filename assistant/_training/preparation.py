@@ -69,7 +69,9 @@ def prepare(sources: Sources, problems: Problems) -> Prepared:
     notices: list[str] = []
     with importable(sources.folder):
         if project.nlu.examples:
-            nlu_plan = plan_nlu(project.config, project.domain.entities, sources.folder, problems)
+            annotated = {mark.entity for e in project.nlu.examples for mark in e.entities}
+            unlearned = [name for name in project.domain.entities if name not in annotated]
+            nlu_plan = plan_nlu(project.config, unlearned, sources.folder, problems)
             notices += nlu_plan.notices
         has_triggers = any(intent.triggers for intent in project.domain.intents.values())
         has_dialogue = sources.stories and (project.stories or project.rules or has_triggers)
