@@ -4,34 +4,41 @@ import asyncio
 from typing import Any
 
 import msgspec
-from sanic import HTTPResponse, Request, Sanic, raw
+from sanic import HTTPResponse, Request, raw
 
-from assistant._runtime.engine import Engine
-from assistant._server.bodies import answer, read_body, refusing_bad_input
+from assistant._errors import AssistantError
+from assistant._server.bodies import answer, read_body
+from assistant._server.channels.hub import BUILT_IN, Hub, Message
 
 
-class _Message(msgspec.Struct):
+class _Body(msgspec.Struct):
     message: str
     sender: str | int | None = None
     metadata: dict[str, Any] | None = None
     input_channel: str | None = None
 
 
-def add_rest_channel(app: "Sanic[Any, Any]", engine: Engine) -> None:
-    async def health(_: Request) -> HTTPResponse:
-        return answer({"status": "ok"})
+def read_message(request: Request, channel: str | None = None) -> Message:
+    """With no `channel`, the client may name one."""
+    body = read_body(request, _Body, '{"sender": "ada", "message": "Hello"}')
+    sender = "default" if body.sender is None else str(body.sender)
+    channel = channel or body.input_channel or "rest"
+    return Message(body.message, sender, channel, body.metadata or {})
 
-    @refusing_bad_input
+
+def add(hub: Hub) -> None:
     async def webhook(request: Request) -> HTTPResponse:
-        body = read_body(request, _Message, '{"sender": "ada", "message": "Hello"}')
-        sender = "default" if body.sender is None else str(body.sender)
-        turn = engine.respond(body.message, sender, body.input_channel or "rest", body.metadata)
+        message = read_message(request)
+        if message.channel in BUILT_IN or message.channel in hub.outlets:
+            raise AssistantError(
+                f"'input_channel' cannot be '{message.channel}', which is another channel's name. "
+                "Leave it out, or choose a name of your own."
+            )
         # A client that hangs up must not cut a turn short: its actions may already have acted.
-        replies = await asyncio.shield(turn)
+        replies = await asyncio.shield(hub.respond(message))
         if request.args.get("stream", "").lower() == "true":
             lines = b"".join(msgspec.json.encode(reply) + b"\n" for reply in replies)
             return raw(lines, content_type="text/event-stream")
         return answer(replies)
 
-    app.add_route(health, "/webhooks/rest/", strict_slashes=False)
-    app.add_route(webhook, "/webhooks/rest/webhook", methods=["POST"])
+    hub.serve("rest", webhook)
