@@ -46,16 +46,16 @@ ENCODER_FIRST = Recipe(
     ridge=0.15,
     calibration=Calibration(
         sharpness=7.4,
-        bias=3.9,
+        bias=6.5,
         weights=Evidence(
-            score=8.0, dense=4.4, sparse=3.6, unrelated=-4.3, excluded=-40, length=-1.84
+            score=12.0, dense=6.6, sparse=5.4, unrelated=-6.5, excluded=-60, length=-2.75
         ),
         damping=0.46,
-        floor=0.1,
+        floor=0.25,
     ),
-    bias_by_breadth=(3.1, 0.0, -1.7, -5.3),
-    bias_per_log_examples=-1.27,
-    bias_per_label_share=-5.0,
+    bias_by_breadth=(4.6, 0.0, -2.5, -8.0),
+    bias_per_log_examples=-1.9,
+    bias_per_label_share=-7.5,
     sharpness_powers=(0.135, -0.084),
     word_share=0.2,
     prototype_weight=0.5,
