@@ -78,11 +78,12 @@ def test_a_regex_extracts_an_entity_that_only_the_domain_declares(trained):
     assert [(entity["entity"], entity["value"]) for entity in entities] == [("order", "12345")]
 
 
-def test_regexes_extract_unless_the_examples_disagree_and_a_span_is_one_entity():
+def test_patterns_extract_unless_the_examples_disagree_and_a_span_is_one_entity():
     examples = [
         marked("track {}", "parcel", "AB-12"),
         marked("I am {} years old", "age", "30"),
         marked("room {}", "room", "41"),
+        marked("{}", "state", "Ohio"),
         Example("wait 10 minutes", "chat"),
     ]
     regexes = (
@@ -90,9 +91,10 @@ def test_regexes_extract_unless_the_examples_disagree_and_a_span_is_one_entity()
         Regex("age", r"\d\d"),
         Regex("floor", r"4\d"),
     )
-    lookups = (Lookup("suite", ("Royal",)),)
+    lookups = (Lookup("suite", ("Royal",)), Lookup("state", ("Ohio", "Oregon")))
     found = train(examples, ("floor",), regexes=regexes, lookups=lookups)
     assert found("thanks, and what of ZX-99 then") == [("parcel", "ZX-99")]
+    assert found("what can you do in oregon") == [("state", "oregon")]
     assert found("wait 10 minutes") == []
     assert found("room 41") == [("room", "41")]
     assert found("room Royal") == [("suite", "Royal")]

@@ -7,7 +7,7 @@ from assistant._nlu.tokens import fold, tokenize
 from assistant._project.nlu_data import Example
 from assistant._training.nlu.samples import sample
 
-_LARGE = 1000  # entries; nobody chose each of so many
+LARGE_TABLE = 1000  # entries; nobody chose each of so many
 _MOSTLY = 0.7
 _WIDESPREAD = 3  # intents
 _LONGEST = 24  # characters
@@ -18,7 +18,7 @@ def doubtful_entries(entries: Sequence[str], examples: Sequence[Example]) -> set
 
     There are none in a table of ordinary words, such as sizes or colours: those are meant.
     """
-    large = len(entries) >= _LARGE
+    large = len(entries) >= LARGE_TABLE
     if not large and sum(entry[:1].isupper() for entry in entries) < _MOSTLY * len(entries):
         return set()
     common = {word for line in sample("common") for word in line.split()}

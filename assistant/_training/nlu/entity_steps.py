@@ -9,15 +9,16 @@ import msgspec
 from assistant._nlu import entities as served
 from assistant._nlu import settings
 from assistant._nlu.message import Message
-from assistant._nlu.patterns import PATTERNS, Hit, PatternData, Patterns
+from assistant._nlu.patterns import PATTERNS, Hit, Patterns
 from assistant._nlu.tokens import tokenize
-from assistant._project.nlu_data import Annotation, Example, Regex
+from assistant._project.nlu_data import Annotation, Example, Lookup, Regex
 from assistant._training.nlu import tables
 from assistant._training.nlu.annotations import remember_annotations
 from assistant._training.nlu.augment import Augmenter
+from assistant._training.nlu.common_words import LARGE_TABLE
 from assistant._training.nlu.job import Job, StepFiles
 
-_AGREEMENT = 0.9  # the share of a regex's hits that examples must mark for all to be extracted
+_AGREEMENT = 0.9  # the share of a pattern's hits that examples must mark for all to be extracted
 
 
 def entities(job: Job, step: settings.Entities) -> StepFiles:
@@ -46,8 +47,8 @@ def matches(job: Job, step: settings.Matches) -> StepFiles:
     regexes = tuple(item for item in data.regexes if item.name in known)
     lookups = data.lookups
     if step.only_unannotated:
-        regexes = tuple(item for item in regexes if not _contradicted(item, job, step))
-        lookups = tuple(lookup for lookup in lookups if lookup.name not in job.annotated)
+        regexes = tuple(item for item in regexes if not _left_to_tagger(item, job, step))
+        lookups = tuple(item for item in lookups if not _left_to_tagger(item, job, step))
     elif step.options.use_regexes:
         for item in {item.name: item for item in data.regexes if item.name not in known}.values():
             job.progress.warn(
@@ -61,15 +62,21 @@ def matches(job: Job, step: settings.Matches) -> StepFiles:
     return {PATTERNS: msgspec.json.encode(found), served.RIVALS: msgspec.json.encode(rivals)}
 
 
-def _contradicted(item: Regex, job: Job, step: settings.Matches) -> bool:
-    """Whether the examples show that context decides, which is the tagger's work."""
+def _left_to_tagger(item: Regex | Lookup, job: Job, step: settings.Matches) -> bool:
+    """Whether context must decide: the examples say so, or the table is too large to trust."""
     if item.name not in job.annotated:
         return False
-    patterns = Patterns(PatternData(step.options, [(item.name, item.pattern)], {}))
+    if isinstance(item, Regex):
+        alone = replace(job.data, regexes=(item,), lookups=())
+    elif len(item.entries) < LARGE_TABLE:
+        alone = replace(job.data, regexes=(), lookups=(item,))
+    else:
+        return True
+    patterns = Patterns(tables.pattern_data(alone, step.options))
     marked = [
         any(mark.entity == item.name for mark in _marks_on(hit, example))
         for example in job.data.examples
-        for hit in patterns.find(example.text, [])
+        for hit in patterns.find(example.text, tokenize(example.text))
         if served.stands_alone(hit, example.text)
     ]
     return sum(marked) < _AGREEMENT * len(marked)

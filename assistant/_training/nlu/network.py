@@ -86,7 +86,7 @@ class TaggerNetwork(nn.Module):
         meaning = self.meaning(self._dropout(vectors.mul_(self.scale)))
         numbers = (traits * present).flatten(0, 1)
         spelled = embedding_bag(numbers, self.traits, mode="sum", padding_idx=0)
-        spelled = spelled.unflatten(0, traits.shape[:2]) + self.clues(clues.where(present, 0))
+        spelled = spelled.view(*traits.shape[:2], -1) + self.clues(clues.where(present, 0))
         states = torch.cat([self._light_dropout(meaning), self._dropout(spelled)], dim=2)
         mask = present.float()
         for number, (layer, reach) in enumerate(zip(self.layers, REACHES, strict=True)):

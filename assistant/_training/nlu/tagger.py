@@ -84,7 +84,7 @@ class _Loss(nn.Module):
         super().__init__()
         self.network = network
         self.intents = Linear(STATE_SIZE, intent_count, chance)
-        self._attribute_sizes = vocabulary.output_sizes[1:]
+        self._sizes = vocabulary.output_sizes[1:]  # of the attributes
 
     def forward(self, batch: Batch) -> Tensor:
         network = self.network
@@ -92,8 +92,8 @@ class _Loss(nn.Module):
         states = network.states(vectors, clues, traits, lengths)
         loss = crf_loss(network.tags(states), network.transitions, batch.targets[:, :, 0])
         guesses = [(self.intents(states.sum(dim=1) / lengths[:, None]), intents)]
-        if max(self._attribute_sizes) > 1:
-            heads = network.attribute_scores(states).flatten(0, 1).split(self._attribute_sizes, 1)
+        if max(self._sizes) > 1:
+            heads = torch.split(network.attribute_scores(states).flatten(0, 1), self._sizes, 1)
             guesses += zip(heads, targets.flatten(0, 1).T[1:], strict=True)
         else:  # nothing to learn, but the optimizer wants a gradient for every weight
             loss = loss + 0 * (network.attributes.weight.sum() + network.attributes.bias.sum())
