@@ -20,6 +20,11 @@ os.environ["RASA_DUCKLING_HTTP_URL"] = "off"
 os.environ["MEDICARE_API_URL"] = "off"
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("rasa") and not os.environ.get("RASA_PYTHON"):
+        pytest.skip("set RASA_PYTHON to a Python that has Rasa 3.6")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real bots, corpora and CMS files beside the checkout."""

@@ -13,6 +13,7 @@ from assistant._errors import AssistantError
 from assistant._project.problems import Problems
 
 if TYPE_CHECKING:
+    from assistant._evaluation.cases import Case
     from assistant._evaluation.results import Results
     from assistant._runtime.model import Model
 
@@ -105,7 +106,7 @@ def _test_stories(arguments: argparse.Namespace, model: "Model", results: "Resul
     problems.report(logger.warning)
     if outcomes:
         _show(report_stories(outcomes, results))
-    elif arguments.part == "core":
+    elif arguments.part == "core" or (arguments.stories and not _cases(arguments)):
         raise AssistantError("There are no stories to test. Name them with --stories.")
     return not any(outcome.mistakes for outcome in outcomes)
 
@@ -147,13 +148,19 @@ def _cross_validate(arguments: argparse.Namespace, results: "Results") -> bool:
     return all(reading.right for reading in readings)
 
 
-def _test_conversations(arguments: argparse.Namespace) -> bool:
+def _cases(arguments: argparse.Namespace) -> "list[Case]":
     from assistant._evaluation.cases import read_cases
-    from assistant._evaluation.conversations import CaseRunner
 
     problems = Problems()
     cases = read_cases(_test_paths(arguments), problems)
     problems.report(logger.warning)
+    return cases
+
+
+def _test_conversations(arguments: argparse.Namespace) -> bool:
+    from assistant._evaluation.conversations import CaseRunner
+
+    cases = _cases(arguments)
     if not cases and arguments.part is None:
         return True
     if not cases:

@@ -186,8 +186,9 @@ def event_from_json(raw: object) -> Event:
         event: Event = msgspec.convert(fields, Event)
         if isinstance(event, UserUttered):
             msgspec.convert(event.parse_data, _ParseData)
-        elif isinstance(event, ReminderScheduled) and isinstance(event.entities, list):
-            msgspec.convert(event.entities, list[_Entity])
-    except msgspec.ValidationError as error:
+        elif isinstance(event, ReminderScheduled):
+            msgspec.convert(event.entities, list[_Entity] | dict[str, Any] | None)
+            event.date_time.timestamp()  # not every date has one
+    except (msgspec.ValidationError, ValueError, OverflowError) as error:
         raise AssistantError(f"malformed {raw.get('event')!r} event: {error}.") from None
     return event

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from assistant._dialogue.events import ActionExecuted, BotUttered, Event
+from assistant._dialogue.events import ActionExecuted, ActionRejected, BotUttered, Event
 from assistant._evaluation.cases import Case, Check, Exchange
 from assistant._project.domain import LISTEN
 from assistant._project.problems import suggest
@@ -43,6 +43,8 @@ class CaseRunner:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._loop = asyncio.Runner()
+        self._added: list[Event] = []
+        engine.observers.append(lambda events, _: self._added.extend(events))
 
     def failure(self, case: Case) -> str | None:
         """What went wrong first, with the conversation up to there."""
@@ -56,11 +58,10 @@ class CaseRunner:
         return None
 
     async def _take_turn(self, text: str, sender: str) -> _Turn:
-        async with self._engine.conversation(sender) as tracker:
-            start = len(tracker.events)
+        self._added.clear()
         await self._engine.respond(text, sender, "rest")
         async with self._engine.conversation(sender) as tracker:
-            return _Turn(tracker.events[start:], tracker.now.slots)
+            return _Turn(self._added.copy(), tracker.now.slots)
 
     def close(self) -> None:
         self._loop.run(self._engine.close())
@@ -68,9 +69,9 @@ class CaseRunner:
 
 
 def _faults(exchange: Exchange, turn: _Turn) -> Iterator[str]:
-    for action in turn.actions:
-        if action.metadata.get("failed"):
-            yield f"{exchange.place}: action '{action.name}' failed; the log has the cause."
+    for event in turn.events:
+        if isinstance(event, ActionExecuted | ActionRejected) and event.metadata.get("failed"):
+            yield f"{exchange.place}: action '{event.name}' failed; the log has the cause."
     for check in exchange.checks:
         if fault := _fault(check, turn):
             yield f"{check.place}: {fault}"

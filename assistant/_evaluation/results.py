@@ -27,11 +27,11 @@ def accuracy(guesses: Sequence[Guess]) -> float:
 
 
 def report_on(guesses: Sequence[Guess], leave_out: str = "") -> Report:
-    """Precision, recall and F1 for each label but `leave_out`, and their averages."""
+    """Precision, recall and F1 for each expected label but `leave_out`, and their averages."""
     from sklearn.metrics import precision_recall_fscore_support
 
     expected, predicted, _ = zip(*guesses, strict=True)
-    labels = sorted({*expected, *predicted} - {leave_out, ""})
+    labels = sorted({*expected} - {leave_out}) or sorted({*predicted} - {leave_out})
     measures = ("precision", "recall", "f1-score")
 
     def scores(average: str | None) -> Any:

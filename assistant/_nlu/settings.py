@@ -53,7 +53,7 @@ class Entities(StepSettings, frozen=True):
 
 class Matches(StepSettings, frozen=True):
     options: PatternOptions = PatternOptions()
-    only_unannotated: bool = False  # leaves to the tagger what it has examples of
+    cautious: bool = False  # leaves to the tagger what it has examples of
 
 
 class Duckling(StepSettings, frozen=True):

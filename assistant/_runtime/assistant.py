@@ -1,10 +1,12 @@
 """`assistant.Assistant`: the engine behind calls that simply block."""
 
 import asyncio
+import os
 import threading
 import uuid
 import weakref
 from collections.abc import Coroutine, Sequence
+from concurrent.futures import Future, wait
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -25,6 +27,9 @@ class Assistant:
     def __init__(self, _engine: Engine, _channel: str = "python") -> None:
         self._channel = _channel
         self._engine = _engine
+        self._process = os.getpid()
+        self._admitting = threading.RLock()
+        self._calls: set[Future[Any]] = set()
         # A loop of its own, so that calls work the same inside a notebook or an async program.
         self._loop = asyncio.new_event_loop()
         thread = threading.Thread(target=_serve, args=(self._loop, _engine), daemon=True)
@@ -79,12 +84,21 @@ class Assistant:
             turns.setdefault(sender, []).append(index)
         waiting = iter(turns.items())
 
+        failures: list[Exception] = []
+
         async def work() -> None:
             for sender, indices in waiting:
-                for index in indices:
-                    replies[index] = await self._engine.respond(texts[index], sender, self._channel)
+                for at in indices:
+                    if failures:
+                        return
+                    try:
+                        replies[at] = await self._engine.respond(texts[at], sender, self._channel)
+                    except Exception as error:
+                        failures.append(error)
 
         await asyncio.gather(*(work() for _ in range(min(len(turns), _CONVERSATIONS_AT_ONCE))))
+        if failures:
+            raise failures[0]
         return replies
 
     def parse(self, text: str) -> dict[str, Any]:
@@ -101,8 +115,10 @@ class Assistant:
         return self._wait_for(read())
 
     def close(self) -> None:
-        """Releases threads and connections. A `with` block, or the program's end, does it too."""
-        self._stop()
+        """Waits for calls under way, and releases threads and connections. `with` does it too."""
+        with self._admitting:
+            wait(self._calls)
+            self._stop()
 
     def __enter__(self) -> Self:
         return self
@@ -111,22 +127,29 @@ class Assistant:
         self.close()
 
     def _wait_for(self, work: Coroutine[Any, Any, Result]) -> Result:
-        if not self._stop.alive:
-            work.close()
-            raise AssistantError("This Assistant is closed. Load it again.")
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        with self._admitting:
+            if not self._stop.alive or os.getpid() != self._process:
+                work.close()
+                state = "was loaded before this process forked" if self._stop.alive else "is closed"
+                raise AssistantError(f"This Assistant {state}. Load it again.")
+            outcome = asyncio.run_coroutine_threadsafe(work, self._loop)
+            self._calls.add(outcome)
+        try:
+            return outcome.result()
+        finally:
+            with self._admitting:
+                self._calls.discard(outcome)
 
 
 def _serve(loop: asyncio.AbstractEventLoop, engine: Engine) -> None:
-    loop.call_soon(engine.start)
+    loop.call_soon(engine.start, False)
     loop.run_forever()
-    unfinished = asyncio.all_tasks(loop)
-    for task in unfinished:
-        task.cancel()
     # At the program's end no thread can be given work, and the system closes all that is open.
     if threading.main_thread().is_alive():
         loop.run_until_complete(engine.close())
-    else:
+    if unfinished := asyncio.all_tasks(loop):
+        for task in unfinished:
+            task.cancel()
         loop.run_until_complete(asyncio.gather(*unfinished, return_exceptions=True))
     loop.close()
 

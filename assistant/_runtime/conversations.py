@@ -12,12 +12,13 @@ from assistant._dialogue.tracker import Tracker
 from assistant._errors import AssistantError, BusyError, UnavailableError
 from assistant._project.domain import Domain
 from assistant._stores.backend import Row
+from assistant._stores.rows import encode
 from assistant._stores.store import Log, Store
 
 MAX_SENDER_LENGTH = 255  # Rasa's column
 MAX_WAITING = 32  # on one conversation
 MAX_IN_FLIGHT = 2_000
-_CACHED_EVENTS = 30_000
+_CACHED_BYTES = 8 * 2**20  # of JSON; as objects, events take several times as much
 _REPLAYED_IN_LINE = 200  # more events than this are replayed in a thread
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -33,7 +34,7 @@ class Conversations:
         self.store = store
         self.in_flight = 0
         self._cache: OrderedDict[str, _Cached] = OrderedDict()
-        self._cached_events = 0
+        self._cached_bytes = 0
 
     @asynccontextmanager
     async def open(self, sender: str, domain: Domain) -> AsyncIterator[Tracker]:
@@ -47,7 +48,8 @@ class Conversations:
             if cached and cached.tracker.domain is not domain:
                 cached = None
             async with self.store.opened(sender, cached.last if cached else None) as log:
-                tracker = cached.tracker if cached and log.continues else Tracker(sender, domain)
+                cached = cached if log.continues else None
+                tracker = cached.tracker if cached else Tracker(sender, domain)
                 await _replay(tracker, log)
                 stored, last = len(tracker.events), log.last
                 yield tracker
@@ -55,7 +57,8 @@ class Conversations:
                     last = await self.store.append(sender, last, added, _next_reminder(tracker))
             # Reading it again, after a new session has begun, sheds the earlier ones.
             if last and not (stored and any(isinstance(e, SessionStarted) for e in added)):
-                self._keep(sender, _Cached(tracker, last, len(tracker.events)))
+                size = log.size + sum(len(encode(event).data) for event in added)
+                self._keep(sender, _Cached(tracker, last, size + (cached.size if cached else 0)))
 
     async def replace(self, sender: str, events: Sequence[Event], domain: Domain) -> None:
         """With no events, the conversation is deleted."""
@@ -90,13 +93,13 @@ class Conversations:
 
     def _take_cached(self, sender: str) -> _Cached | None:
         if cached := self._cache.pop(sender, None):
-            self._cached_events -= cached.size
+            self._cached_bytes -= cached.size
         return cached
 
     def _keep(self, sender: str, cached: _Cached) -> None:
         self._cache[sender] = cached
-        self._cached_events += cached.size
-        while self._cached_events > _CACHED_EVENTS and len(self._cache) > 1:
+        self._cached_bytes += cached.size
+        while self._cached_bytes > _CACHED_BYTES and len(self._cache) > 1:
             self._take_cached(next(iter(self._cache)))
 
 

@@ -1,5 +1,6 @@
 """Calls custom actions, in this process or on an action server. Both speak the same JSON."""
 
+import asyncio
 import logging
 from pathlib import Path
 from typing import Any, Protocol
@@ -7,7 +8,7 @@ from typing import Any, Protocol
 from assistant._errors import AssistantError
 from assistant._project.config import Endpoints, HttpEndpoint
 from assistant._project.domain import Domain
-from assistant._runtime.http import HttpClient
+from assistant._runtime.http import HttpClient, timeout_seconds
 from assistant._runtime.model import Model
 from assistant.sdk import ActionExecutionRejection
 from assistant.sdk._executor import ActionExecutor
@@ -28,6 +29,7 @@ class LocalActions:
     def __init__(self, module: str, executor: ActionExecutor | None) -> None:
         self._module = module
         self._executor = executor
+        self._seconds = timeout_seconds()
         self.names = executor.names if executor else frozenset()
 
     async def call(self, request: dict[str, Any]) -> object:
@@ -36,7 +38,17 @@ class LocalActions:
                 f"no code was found for it. Write it in the module '{self._module}', "
                 "or name an action server in endpoints.yml."
             )
-        return await self._executor.run(request)
+        try:
+            async with asyncio.timeout(self._seconds) as limit:
+                return await self._executor.run(request)
+        except TimeoutError:
+            if limit.expired():
+                raise AssistantError(f"it did not end within {self._seconds:g} seconds.") from None
+            raise
+        except asyncio.CancelledError as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise RuntimeError("The action awaited a task that was cancelled.") from error
 
     async def close(self) -> None:
         """There is no connection to close."""

@@ -60,6 +60,7 @@ class Engine:
         self._closers = [bot.custom.close, bot.speech.close]
         self._swapping = asyncio.Lock()
         self._upkeep: Upkeep | None = None
+        self._own_reminders: set[str] | None = None
         self._inference = ThreadPoolExecutor(
             min(32, 4 * (os.cpu_count() or 1)), thread_name_prefix="inference"
         )
@@ -85,9 +86,14 @@ class Engine:
     def model(self) -> Model:
         return self.bot.model
 
-    def start(self) -> None:
-        """Begins to fire reminders and to expire conversations. Call it on the event loop."""
-        self._upkeep = self._upkeep or Upkeep(self.conversations, self._remind)
+    def start(self, serving: bool = True) -> None:
+        """Begins to fire reminders and to expire conversations. Call it on the event loop.
+
+        Unless `serving`, it leaves alone the reminders of conversations that it has no part in,
+        since their replies would reach nobody.
+        """
+        self._own_reminders = None if serving else set()
+        self._upkeep = Upkeep(self.conversations, self._remind, self._own_reminders)
 
     async def swap(self, model: Path) -> None:
         """Turns under way end on the old model, which also stays if the new one is refused."""
@@ -136,6 +142,8 @@ class Engine:
             channel = channel or (last.input_channel if last else None) or ""
             yield Turn(tracker, channel, bot, self._limit, self._inference), replies
             added = tracker.events[start:]
+            if (own := self._own_reminders) is not None:
+                (own.add if tracker.reminders else own.discard)(sender)
         replies += replies_json([e for e in added if isinstance(e, BotUttered)], sender)
         for observe in self.observers if added else ():
             observe(added, time.perf_counter() - began)

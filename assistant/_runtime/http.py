@@ -1,6 +1,8 @@
 """Posts JSON to the services that endpoints.yml names."""
 
 import base64
+import math
+import os
 import ssl
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -13,12 +15,18 @@ from assistant._project.config import HttpEndpoint
 if TYPE_CHECKING:
     import aiohttp
 
-TIMEOUT_SECONDS = 300
+
+def timeout_seconds() -> float:
+    given = os.environ.get("ASSISTANT_ACTION_TIMEOUT") or "300"
+    if not given.replace(".", "", 1).isdecimal() or not 0 < float(given) < math.inf:
+        raise AssistantError(f"ASSISTANT_ACTION_TIMEOUT is '{given}'. Give seconds, above 0.")
+    return float(given)
 
 
 class HttpClient:
     def __init__(self, endpoint: HttpEndpoint, title: str) -> None:
         self._endpoint = endpoint
+        self._timeout = timeout_seconds()
         self._session: aiohttp.ClientSession | None = None
         self._headers = {"Content-Type": "application/json", **endpoint.headers}
         if endpoint.basic_auth:
@@ -43,7 +51,7 @@ class HttpClient:
                 # Without a limit, so that slow calls never make other conversations wait.
                 connector=aiohttp.TCPConnector(limit=0, ssl=self._trust or True),
                 cookie_jar=aiohttp.DummyCookieJar(),
-                timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS, sock_connect=10),
+                timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=10),
             )
         try:
             async with self._session.post(

@@ -41,6 +41,20 @@ class Turn:
     _rejected: list[str] = field(default_factory=list)
 
     async def take(self, message: ev.UserUttered) -> None:
+        await self.hear(message)
+        if self.bot.model.ensemble:
+            await self._answer(self.bot.model.ensemble)
+
+    async def begin(self) -> None:
+        """Starts a session, if one is due."""
+        if self._session_is_due():
+            await self._start_session()
+
+    async def execute(self, prediction: Prediction) -> None:
+        await self.begin()
+        await self._act(prediction)
+
+    async def hear(self, message: ev.UserUttered) -> None:
         tracker = self.tracker
         if self._session_is_due():
             if message.metadata:
@@ -51,8 +65,6 @@ class Turn:
         message.timestamp = time.time()
         tracker.append(message)
         await self._fill_slots()
-        if self.bot.model.ensemble:
-            await self._answer(self.bot.model.ensemble)
 
     def _ignores(self, intent: str | None) -> bool:
         return self.tracker.now.paused and intent != "restart"
@@ -143,6 +155,8 @@ class Turn:
             return await self.bot.actions.run(name, tracker, self.channel)
         except Exception as error:
             _log_failure(name, error)
+            # As a rejection, which leaves the history that the policies see as it is.
+            self._record([ev.ActionRejected(name, metadata={"failed": True})])
             return []
 
     def _record(self, events: list[ev.Event]) -> None:

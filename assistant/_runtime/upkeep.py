@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 
 from assistant._errors import AssistantError
 from assistant._runtime.conversations import Conversations
@@ -19,7 +19,14 @@ _EXPIRED_AT_ONCE = 10_000
 class Upkeep:
     """Every process looks; the one that gets a conversation's lock first does the work."""
 
-    def __init__(self, conversations: Conversations, remind: Callable[[str], Awaitable[None]]):
+    def __init__(
+        self,
+        conversations: Conversations,
+        remind: Callable[[str], Awaitable[None]],
+        senders: Collection[str] | None,
+    ) -> None:
+        """With `senders`, which may change later, only their reminders are fired."""
+        self._senders = senders
         self._conversations = conversations
         self._remind = remind
         self._reminding: dict[str, asyncio.Task[None]] = {}
@@ -37,11 +44,17 @@ class Upkeep:
 
     async def _fire_reminders(self) -> None:
         while True:
-            with suppress(AssistantError):  # the store has logged why it is down
-                for sender in await self._conversations.store.due():
+            with _surviving():
+                for sender in await self._due():
                     if sender not in self._reminding:
                         self._reminding[sender] = asyncio.create_task(self._fire(sender))
             await asyncio.sleep(_POLL_SECONDS)
+
+    async def _due(self) -> list[str]:
+        store, senders = self._conversations.store, self._senders
+        if senders is None:
+            return await store.due()
+        return [sender for sender in await store.due() if sender in senders] if senders else []
 
     async def _fire(self, sender: str) -> None:
         try:
@@ -58,9 +71,20 @@ class Upkeep:
         store = self._conversations.store
         while True:
             before = cutoff = time.time() - keep
-            with suppress(AssistantError):
+            with _surviving():
                 while old := await store.summaries(_EXPIRED_AT_ONCE, before):
                     for sender, _ in old:
-                        await self._conversations.expire(sender, cutoff)
+                        with _surviving():
+                            await self._conversations.expire(sender, cutoff)
                     before = old[-1].updated
             await asyncio.sleep(min(keep / 4, 3600))
+
+
+@contextmanager
+def _surviving() -> Iterator[None]:
+    try:
+        yield
+    except AssistantError:
+        pass  # the store has logged why it is down, or the conversation is in use
+    except Exception:
+        logger.exception("Looking for reminders or old conversations failed.")

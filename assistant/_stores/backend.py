@@ -64,7 +64,10 @@ class Backend(Protocol):
         """The conversations that have a reminder to fire."""
 
     def summaries(self, before: float, limit: int) -> list[Summary]:
-        """The conversations that last changed before this time, newest first."""
+        """The conversations that last changed before this time, newest first.
+
+        It may be slow, so it is called from a further thread.
+        """
 
     def ping(self) -> None: ...
 

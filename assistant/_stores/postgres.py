@@ -84,7 +84,8 @@ class PostgresBackend(SqlBackend):
         return self._on_lock("SELECT pg_try_advisory_lock(?)", sender)
 
     def unlock(self, sender: str) -> None:
-        self._on_lock("SELECT pg_advisory_unlock(?)", sender)
+        if _LOCKS in self._connections:  # otherwise the lock has ended with it
+            self._on_lock("SELECT pg_advisory_unlock(?)", sender)
 
     def _on_lock(self, statement: str, sender: str) -> bool:
         with self._locking:

@@ -1,12 +1,16 @@
 """Conversations in a SQLite file, which processes on one machine can share."""
 
+import os
 import sqlite3
 import sys
+import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from contextlib import closing
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
+from assistant._stores.backend import Summary
 from assistant._stores.sql import Execute, Result, SqlBackend, lock_number
 
 if sys.platform != "win32":
@@ -22,6 +26,7 @@ class SqliteBackend(SqlBackend):
     def __init__(self, path: Path) -> None:
         self.title = str(path)
         self._path = path.absolute()
+        self._held: set[str] = set()
 
     @cached_property
     def _connection(self) -> sqlite3.Connection:
@@ -32,11 +37,6 @@ class SqliteBackend(SqlBackend):
         for setting in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
             connection.execute(f"PRAGMA {setting}")
         return connection
-
-    @cached_property
-    def _locks(self) -> BinaryIO:
-        """An empty file. Each conversation's lock is on a byte of its own, far beyond the end."""
-        return self._path.with_name(f"{self._path.name}-locks").open("ab")
 
     def _execute(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
         return self._connection.execute(statement, values).fetchall()
@@ -52,20 +52,55 @@ class SqliteBackend(SqlBackend):
     def _has_table(self, execute: Execute, name: str) -> bool:
         return bool(execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
+    def summaries(self, before: float, limit: int) -> list[Summary]:
+        with closing(SqliteBackend(self._path)) as scanner:  # a connection belongs to its thread
+            return SqlBackend.summaries(scanner, before, limit)
+
     def try_lock(self, sender: str) -> bool:
-        if sys.platform != "win32":  # there, `append` alone keeps two processes apart
-            locks = self._locks
-            try:
-                fcntl.lockf(locks, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, lock_number(sender))
-            except (BlockingIOError, PermissionError):
-                return False
-        return True
+        if taken := self._locks.take(lock_number(sender)):
+            self._held.add(sender)
+        return taken
 
     def unlock(self, sender: str) -> None:
-        if sys.platform != "win32":
-            fcntl.lockf(self._locks, fcntl.LOCK_UN, 1, lock_number(sender))
+        if sender in self._held:
+            self._held.remove(sender)
+            self._locks.release(lock_number(sender))
+
+    @cached_property
+    def _locks(self) -> "_LockFile":
+        return _lock_file(self._path.with_name(f"{self._path.name}-locks").resolve())
 
     def close(self) -> None:
-        for name in ("_connection", "_locks"):
-            if opened := vars(self).pop(name, None):
-                opened.close()
+        if connection := vars(self).pop("_connection", None):
+            connection.close()
+
+
+class _LockFile:
+    """An empty file. Each lock is on a byte of its own, far beyond the end."""
+
+    def __init__(self, path: Path) -> None:
+        self._descriptor = os.open(path, os.O_CREAT | os.O_WRONLY, 0o600)
+        self._taken: set[int] = set()
+        self._guard = threading.Lock()
+
+    def take(self, number: int) -> bool:
+        with self._guard:
+            if number in self._taken:
+                return False
+            if sys.platform != "win32":  # there, `append` alone keeps two processes apart
+                try:
+                    fcntl.lockf(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, number)
+                except (BlockingIOError, PermissionError):
+                    return False
+            self._taken.add(number)
+            return True
+
+    def release(self, number: int) -> None:
+        with self._guard:
+            self._taken.remove(number)
+            if sys.platform != "win32":
+                fcntl.lockf(self._descriptor, fcntl.LOCK_UN, 1, number)
+
+
+# The system's locks belong to the process, and closing the file would drop them all.
+_lock_file = cache(_LockFile)

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 _LONGEST_WAIT = 310  # seconds for another process's lock: longer than an action may take
-_CALL_TIMEOUT = 20
+_LONGEST_QUEUE = 20  # seconds for a thread; once a call runs, the driver's time-outs apply
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Log:
 
     events: list[Event]
     last: Row | None
+    size: int  # of `events`, as JSON
     continues: bool  # `events` follow the row that the caller knew; otherwise they start afresh
 
 
@@ -44,6 +45,7 @@ class Store:
         self.keep_seconds = keep_seconds
         self._backend = backend
         self._threads = ThreadPoolExecutor(backend.threads, thread_name_prefix="store")
+        self._scans = ThreadPoolExecutor(1, thread_name_prefix="scan")  # no turn waits for one
         self._queues: dict[str, _Queue] = {}
         self._outages: tuple[type[Exception], ...] = (TimeoutError, *backend.errors)
         self._prepared = False
@@ -78,15 +80,15 @@ class Store:
             yield log
         finally:
             with suppress(UnavailableError):  # then the lock ends with its connection or lease
-                await asyncio.shield(self._call(lambda: self._backend.unlock(sender)))
+                await asyncio.shield(self._call(lambda: self._backend.unlock(sender), None))
 
     def _lock_and_read(self, sender: str, known: Row | None) -> Log | None:
         if not self._backend.try_lock(sender):
             return None
         if known and (rows := self._backend.read(sender, known.position))[:1] == [known]:
-            return Log(decode(rows[1:]), rows[-1], continues=True)
+            return Log(decode(rows[1:]), rows[-1], _size(rows[1:]), continues=True)
         rows = self._backend.read(sender, None)
-        return Log(decode(rows), rows[-1] if rows else None, continues=False)
+        return Log(decode(rows), rows[-1] if rows else None, _size(rows), continues=False)
 
     async def append(
         self, sender: str, last: Row | None, events: Sequence[Event], due: float | None
@@ -104,7 +106,8 @@ class Store:
         return await self._call(lambda: self._backend.due(time.time()))
 
     async def summaries(self, limit: int, before: float = math.inf) -> list[Summary]:
-        return await self._call(lambda: self._backend.summaries(before, limit), timeout=None)
+        await self.ping()  # so that the backend is prepared on one of its own threads
+        return await self._call(lambda: self._backend.summaries(before, limit), None, self._scans)
 
     async def ping(self) -> None:
         await self._call(self._backend.ping)
@@ -112,9 +115,13 @@ class Store:
     async def close(self) -> None:
         await asyncio.wrap_future(self._threads.submit(self._backend.close))
         self._threads.shutdown(wait=False)
+        self._scans.shutdown(wait=False)
 
     async def _call(
-        self, work: Callable[[], Result], timeout: int | None = _CALL_TIMEOUT
+        self,
+        work: Callable[[], Result],
+        patience: int | None = _LONGEST_QUEUE,
+        threads: Executor | None = None,
     ) -> Result:
         def prepared_work() -> Result:
             if not self._prepared:
@@ -123,8 +130,7 @@ class Store:
             return work()
 
         try:
-            async with asyncio.timeout(timeout):
-                result = await asyncio.wrap_future(self._threads.submit(prepared_work))
+            result = await _outcome((threads or self._threads).submit(prepared_work), patience)
         except self._outages as error:
             if not self._down:
                 cause = str(error).strip().partition("\n")[0] or "it does not answer"
@@ -137,3 +143,21 @@ class Store:
             self._down = False
             logger.info("The conversations in %s can be reached again.", self.title)
         return result
+
+
+def _size(rows: list[Row]) -> int:
+    return sum(len(row.data) for row in rows)
+
+
+async def _outcome(work: Future[Result], patience: int | None) -> Result:
+    """Work that has begun is always seen to its end, since it may yet write or take a lock."""
+    awaited = asyncio.wrap_future(work)
+    try:
+        await asyncio.wait([awaited], timeout=patience)
+    finally:
+        withdrawn = work.cancel()
+        if not withdrawn and not awaited.done():
+            await asyncio.wait([awaited])
+    if withdrawn:
+        raise TimeoutError
+    return awaited.result()

@@ -73,6 +73,21 @@ def test_each_kind_of_check_can_fail(trained, command, old, new, told):
     assert told in command(trained(GOOD.replace(old, new)), "test", "conversations", code=1)
 
 
+def test_a_turn_that_starts_a_session_is_judged_too(project, command):
+    cases = "test_cases: [{steps: [user: /greet, user: /greet, user: /restart, bot: restart]}]"
+    folder = project(bot_files(RULES, DOMAIN + "# utter_restart", actions=ACTIONS))
+    (folder / "test_it.yml").write_text(cases)
+    assistant.train(folder)
+    assert "1 of 1 passed" in command(folder, "test", "conversations")
+
+
+def test_an_action_that_fails_behind_the_scenes_fails_the_test(project, command):
+    domain = DOMAIN.replace("{type: custom}", "{type: custom, action: action_price}")
+    folder = project(bot_files(RULES, domain, actions=ACTIONS) | {"test_it.yml": GOOD})
+    assistant.train(folder)
+    assert ":4: action 'action_price' failed" in command(folder, "test", "conversations", code=1)
+
+
 def test_pytest_collects_them(trained):
     bad = "- {test_case: rude, steps: [user: /greet, bot: go away]}"
     command = [sys.executable, "-m", "pytest", "tests"]

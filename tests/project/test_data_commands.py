@@ -177,7 +177,7 @@ def test_a_refused_command_says_why_and_writes_nothing(run, command, expected):
     assert {str(path) for path in Path().rglob("*")} == {"data", *BOT}
 
 
-@pytest.mark.skipif(not RASA_PYTHON, reason="set RASA_PYTHON to a Python that has Rasa 3.6")
+@pytest.mark.rasa
 def test_rasa_accepts_a_converted_1x_project(shared, tmp_path, monkeypatch):
     new = tmp_path / "new"
     monkeypatch.chdir(shared / "bots" / "masterclass-6")

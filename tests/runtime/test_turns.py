@@ -36,12 +36,24 @@ def said(chat):
     return [event["text"] for event in chat.tracker["events"] if event["event"] == "bot"]
 
 
-@pytest.mark.parametrize("body", ["raise KeyError('lost')", "return [{'event': 'nonsense'}]"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "raise KeyError('lost')",
+        "return [{'event': 'nonsense'}]",
+        "return [ReminderScheduled('wake', datetime.min)]",
+    ],
+)
 def test_a_failing_action_apologises_and_the_conversation_goes_on(bot, caplog, body):
     chat = bot(RULES, DOMAIN, actions=action(body))
     assert chat("/do") == [APOLOGY]
     assert "Action 'action_do' failed" in caplog.text
     assert chat("/greet") == ["hi"]
+
+
+def test_an_action_that_hangs_is_given_up(bot, monkeypatch):
+    monkeypatch.setenv("ASSISTANT_ACTION_TIMEOUT", "1")
+    assert bot(RULES, DOMAIN, actions=action("__import__('time').sleep(9)"))("/do") == [APOLOGY]
 
 
 def test_the_apology_is_the_authors_to_word(bot):

@@ -8,9 +8,7 @@ import pytest
 from tests.processes import cli, free_port, http
 
 RASA_PYTHON = os.environ.get("RASA_PYTHON")
-pytestmark = pytest.mark.skipif(
-    not RASA_PYTHON, reason="set RASA_PYTHON to a Python that has Rasa 3.6"
-)
+pytestmark = pytest.mark.rasa
 ENV = os.environ | {"RASA_TELEMETRY_ENABLED": "false", "SANIC_HOST": "127.0.0.1"}
 
 BOT = {

@@ -60,7 +60,7 @@ def test_a_database_that_rasa_wrote(folder):
     ]
 
 
-@pytest.mark.skipif("RASA_PYTHON" not in os.environ, reason="set RASA_PYTHON to Rasa 3.6's Python")
+@pytest.mark.rasa
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
 def test_with_rasa_itself(folder):
     writer = [os.environ["RASA_PYTHON"], HERE / "rasa_writer.py", folder]

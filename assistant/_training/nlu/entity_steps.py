@@ -46,7 +46,7 @@ def matches(job: Job, step: settings.Matches) -> StepFiles:
     known = job.annotated.union(job.plan.entities)
     regexes = tuple(item for item in data.regexes if item.name in known)
     lookups = data.lookups
-    if step.only_unannotated:
+    if step.cautious:
         regexes = tuple(item for item in regexes if not _left_to_tagger(item, job, step))
         lookups = tuple(item for item in lookups if not _left_to_tagger(item, job, step))
     elif step.options.use_regexes:

@@ -40,7 +40,7 @@ _ENCODING_STEPS = {settings.Intents, settings.Entities, settings.Responses}
 DEFAULT_STEPS: tuple[settings.AnySettings, ...] = (
     settings.Intents("DIETClassifier"),
     settings.Entities("DIETClassifier"),
-    settings.Matches("RegexEntityExtractor", only_unannotated=True),
+    settings.Matches("RegexEntityExtractor", cautious=True),
     settings.Synonyms("EntitySynonymMapper"),
     settings.Responses("ResponseSelector"),
     settings.Fallback("FallbackClassifier", threshold=0.3, ambiguity_threshold=0.0),
