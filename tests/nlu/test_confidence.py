@@ -106,6 +106,11 @@ def test_not_good_is_doubted_where_nothing_is_its_opposite(read):
     assert best("not good")[1] < 0.3 < best("really good")[1]
 
 
+def test_a_bot_of_two_intents_refuses_keyboard_mash(read):
+    best = fit({"greet": "hi|hello|hey there", "bye": "bye|see you"}, read)
+    assert max(best(text)[1] for text in ["sdkjfh wuefh", "asdf", "jjjjj"]) < 0.3
+
+
 def test_the_authors_own_denials_prevail(read):
     best = fit({**MOOD, "so_so": "not bad|not too bad|could be worse"}, read)
     assert best("not that bad")[0] == "so_so"

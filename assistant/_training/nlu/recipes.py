@@ -23,6 +23,8 @@ class Recipe:
     # For each of _BREADTHS. Many labels give an unrelated sentence many chances to be near one.
     # Higher values let more right guesses pass a fallback threshold, and more unrelated sentences.
     bias_by_breadth: tuple[float, float, float, float]
+    # The more a bot covers, the likelier that a message unlike every example still belongs to it.
+    floor_by_breadth: tuple[float, float, float, float] = (0, 0, 0, 0)
     # More examples a label raise the scores of unrelated sentences too, and so do very few labels.
     bias_per_log_examples: float = 0.0
     bias_per_label_share: float = 0.0
@@ -36,9 +38,10 @@ class Recipe:
         bias = self.calibration.bias + self.bias_per_label_share / labels
         bias += self.bias_per_log_examples * math.log(each)
         bias += float(np.interp(math.log(labels), np.log(_BREADTHS), self.bias_by_breadth))
+        floor = float(np.interp(math.log(labels), np.log(_BREADTHS), self.floor_by_breadth))
         of_labels, of_examples = self.sharpness_powers
         sharpness = self.calibration.sharpness * labels**of_labels * each**of_examples
-        return structs.replace(self.calibration, bias=bias, sharpness=sharpness)
+        return structs.replace(self.calibration, bias=bias, sharpness=sharpness, floor=floor)
 
 
 ENCODER_FIRST = Recipe(
@@ -51,9 +54,9 @@ ENCODER_FIRST = Recipe(
             score=12.0, dense=6.6, sparse=5.4, unrelated=-6.5, excluded=-60, length=-2.75
         ),
         damping=0.46,
-        floor=0.25,
     ),
     bias_by_breadth=(4.6, 0.0, -2.5, -8.0),
+    floor_by_breadth=(0.05, 0.1, 0.25, 0.25),
     bias_per_log_examples=-1.9,
     bias_per_label_share=-7.5,
     sharpness_powers=(0.135, -0.084),
