@@ -14,7 +14,7 @@ _TITLE = 75
 _VALUE = 2000
 _BUTTONS_IN_BLOCK = 25
 _LINK = re.compile(r"<(?![@#!])(?:mailto:|tel:)?([^<>|]+)(?:\|([^<>]*))?>")
-_BROADCAST = re.compile(r"<(!(?!date\^)[^<>]*)>")
+_BROADCAST = re.compile(r"<!(?!date\^)")
 
 
 def as_typed(text: str, bots: Collection[str]) -> str:
@@ -76,7 +76,7 @@ def _element(button: Button) -> Json:
 def _quiet(value: Any) -> Any:
     """An author's own markup stays, but a slot filled into it must not notify a whole channel."""
     if isinstance(value, str):
-        return _BROADCAST.sub(r"&lt;\1&gt;", value)
+        return _BROADCAST.sub("&lt;!", value)
     if isinstance(value, list):
         return [*map(_quiet, value)]
     if isinstance(value, dict):

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from http import HTTPStatus
 from importlib.util import find_spec
@@ -17,13 +17,12 @@ from assistant._errors import AssistantError
 from assistant._runtime.conversations import check_sender
 from assistant._runtime.engine import Delivery
 from assistant._runtime.wire import Json
-from assistant._server.bodies import failure
+from assistant._server.bodies import MAX_NESTING, failure
 from assistant._server.channels.fitting import buttons_of
 from assistant._server.channels.hub import Hub, Message
 from assistant._server.channels.settings import Settings
 
 _HANG_UP_SECONDS = 2
-_MAX_DEPTH = 32
 
 
 def add(hub: Hub, settings: Settings) -> None:
@@ -35,6 +34,7 @@ def add(hub: Hub, settings: Settings) -> None:
     hub.app.enable_websocket()
     hub.outlets["socketio"] = channel.send
     hub.hang_ups.append(channel.hang_up)
+    hub.closers.append(channel.close)
 
 
 class _SocketIO:
@@ -52,6 +52,10 @@ class _SocketIO:
             cors_allowed_origins=[],  # `handle` checks the origin, and the app adds the headers
             max_http_buffer_size=hub.app.config.REQUEST_MAX_SIZE,
         )
+        # The library's own shutdown ends neither its tasks nor the polls of clients that have left.
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._polls: set[asyncio.Timeout] = set()
+        self._server.eio.start_background_task = self._start_task
         handlers = {
             "connect": self._connect,
             "session_request": self._confirm_session,
@@ -65,8 +69,22 @@ class _SocketIO:
             return failure(HTTPStatus.FORBIDDEN, "This origin may not connect. Add it to --cors.")
         if self._hub.stopping and "sid" not in request.args:
             return failure(HTTPStatus.SERVICE_UNAVAILABLE, "The server is stopping. Try again.")
-        response: HTTPResponse = await self._server.handle_request(request)
+        async with asyncio.timeout(None) as limit:
+            if request.method == "GET" and "upgrade" not in request.headers:
+                self._polls.add(limit)
+            try:
+                response: HTTPResponse = await self._server.handle_request(request)
+            finally:
+                self._polls.discard(limit)
         return response
+
+    def _start_task(
+        self, work: Callable[..., Coroutine[Any, Any, Any]], *args: Any, **kwargs: Any
+    ) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work(*args, **kwargs))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
 
     def _permits(self, request: Request) -> bool:
         """Browsers do not apply CORS to WebSockets, so the server has to."""
@@ -123,7 +141,15 @@ class _SocketIO:
         if self._server.eio.sockets:
             with suppress(TimeoutError):  # a client that has stopped polling
                 await asyncio.wait_for(self._server.eio.disconnect(), _HANG_UP_SECONDS)
+        for poll in self._polls:
+            poll.reschedule(0)
         await self._server.shutdown()
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=_HANG_UP_SECONDS)
 
 
 def _room(sender: str) -> str:
@@ -147,11 +173,11 @@ def _read_metadata(given: object) -> Json:
     except (TypeError, ValueError, msgspec.DecodeError, RecursionError):
         raise AssistantError("The metadata must be a JSON object.") from None
     level: list[Any] = [metadata]
-    for _ in range(_MAX_DEPTH):
+    for _ in range(MAX_NESTING):
         nested = (item.values() if isinstance(item, dict) else item for item in level)
         level = [item for items in nested for item in items if isinstance(item, dict | list)]
     if level:
-        raise AssistantError(f"The metadata must be at most {_MAX_DEPTH} levels deep.")
+        raise AssistantError(f"The metadata must be at most {MAX_NESTING} levels deep.")
     return metadata
 
 
