@@ -2,46 +2,67 @@
 
 import asyncio
 import errno
+import hmac
 import json
 import logging
 import socket
-from collections.abc import Sequence
-from typing import Any
+import ssl
+from collections.abc import Callable, Sequence
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from sanic import HTTPResponse, Request, Sanic, response
-from sanic.exceptions import SanicException
+from sanic.exceptions import Unauthorized
+from sanic.http import Http
 from sanic.response import BaseHTTPResponse
 
 from assistant._errors import AssistantError
 
 logger = logging.getLogger(__name__)
 
-# Longer than the 300 seconds that an action may take, so that its own time-out speaks first.
-_RESPONSE_TIMEOUT = 330
+
+class Timeouts(NamedTuple):
+    """In seconds: for a request's headers to come, and for its answer to be ready."""
+
+    request: float
+    response: float
 
 
-def create_app(name: str, cors: Sequence[str] = ()) -> "Sanic[Any, Any]":
-    """A quiet app whose errors are `{"error": cause}`. `cors` lists allowed origins, or "*"."""
+def create_app(
+    name: str, cors: Sequence[str], on_error: Callable[[Request, Exception], HTTPResponse]
+) -> "Sanic[Any, Any]":
+    """A quiet app. `cors` lists allowed origins, or "*"."""
     app: Sanic[Any, Any] = Sanic(name, configure_logging=False, env_prefix=None, dumps=json.dumps)
     Sanic.unregister_app(app)  # Sanic refuses a name twice; `serve` registers the app that runs
     app.config.update(
         AUTO_EXTEND=False,
         FALLBACK_ERROR_FORMAT="json",
-        RESPONSE_TIMEOUT=_RESPONSE_TIMEOUT,
         TOUCHUP=False,  # it rewrites Sanic's classes, which works for only one app in a process
     )
     logging.getLogger("sanic").setLevel(logging.WARNING)
-    app.error_handler.add(Exception, _error_as_json)
+    app.error_handler.add(Exception, on_error)
     if cors:
         _allow_origins(app, cors)
     return app
 
 
-def serve(app: "Sanic[Any, Any]", *, host: str, port: int, title: str) -> None:
+def serve(
+    app: "Sanic[Any, Any]",
+    *,
+    host: str,
+    port: int,
+    title: str,
+    tls: ssl.SSLContext | None = None,
+    timeouts: Timeouts | None = None,
+) -> None:
     """Serve in this process until SIGINT or SIGTERM. Port 0 takes any free port."""
+    if timeouts:
+        app.config.update(REQUEST_TIMEOUT=timeouts.request, RESPONSE_TIMEOUT=timeouts.response)
+    _drain_on_stop(app)
     with _bind(host, port) as listener:
         address = f"[{host}]" if ":" in host else host
-        url = f"http://{address}:{listener.getsockname()[1]}"
+        url = f"{'https' if tls else 'http'}://{address}:{listener.getsockname()[1]}"
 
         async def announce() -> None:
             # Sanic loses a signal that comes before its main loop has begun.
@@ -52,17 +73,70 @@ def serve(app: "Sanic[Any, Any]", *, host: str, port: int, title: str) -> None:
         app.add_task(announce())
         Sanic.register_app(app)
         try:
-            app.run(sock=listener, single_process=True, motd=False, access_log=False)
+            app.run(
+                sock=listener,
+                ssl=tls,
+                backlog=1024,
+                single_process=True,
+                motd=False,
+                access_log=False,
+            )
         finally:
             Sanic.unregister_app(app)
+
+
+def _drain_on_stop(app: "Sanic[Any, Any]") -> None:
+    """Sanic closes idle connections and waits for the rest, which must then not be kept alive."""
+    app.config.GRACEFUL_SHUTDOWN_TIMEOUT = app.config.RESPONSE_TIMEOUT
+    stopping = False
+
+    async def begin(_: object) -> None:
+        nonlocal stopping
+        stopping = True
+        logger.info("Stopping, once the requests under way are answered.")
+
+    def hang_up_afterwards(request: Request, response: BaseHTTPResponse) -> None:
+        if stopping and isinstance(request.stream, Http):
+            request.stream.keep_alive = False
+
+    app.before_server_stop(begin)
+    app.add_signal(hang_up_afterwards, "http.lifecycle.response")
+
+
+def tls_context(
+    certificate: Path, key: Path | None, chain: Path | None, password: str | None
+) -> ssl.SSLContext:
+    for file in (certificate, key, chain):
+        if file and not file.is_file():
+            raise AssistantError(f"{file}: no such file, and HTTPS needs it.")
+    try:
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=chain)
+        context.load_cert_chain(certificate, key, password or "")  # None would prompt for one
+    except OSError as error:
+        raise AssistantError(
+            f"{certificate}: cannot serve HTTPS ({error.strerror}). Check that the files are "
+            "PEM, that --ssl-keyfile is this certificate's key, and --ssl-password."
+        ) from None
+    return context
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(_resolve(host, 0)[1][0]).is_loopback
+    except (OSError, ValueError):
+        return False
+
+
+def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, Any]:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    return family, socket.getaddrinfo(host, port, family, socket.SOCK_STREAM)[0][4]
 
 
 def _bind(host: str, port: int) -> socket.socket:
     if not 0 <= port <= 65535:
         raise AssistantError(f"{port} is not a port. Give --port a number from 0 to 65535.")
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        address = socket.getaddrinfo(host, port, family, socket.SOCK_STREAM)[0][4]
+        family, address = _resolve(host, port)
         return socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
         code = getattr(error, "errno", None)
@@ -75,24 +149,33 @@ def _bind(host: str, port: int) -> socket.socket:
         raise AssistantError(f"Cannot listen on {host}:{port}: {fix}.") from error
 
 
-def _error_as_json(request: Request, error: Exception) -> HTTPResponse:
-    if isinstance(error, SanicException):
-        body = {"error": str(error)}
-        return response.json(body, status=error.status_code, headers=dict(error.headers))
-    logger.error("%s %r failed.", request.method, request.path, exc_info=error)
-    return response.json({"error": "Internal error; the server's log has the cause."}, status=500)
+def bearer_token(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def has_token(request: Request, token: str) -> bool:
+    expected = token.encode(errors="surrogatepass")
+    return any(
+        given and hmac.compare_digest(given.encode(errors="surrogatepass"), expected)
+        for given in (request.args.get("token"), bearer_token(request))
+    )
+
+
+def unauthenticated(message: str) -> Unauthorized:
+    return Unauthorized(message, headers={"WWW-Authenticate": "Bearer"})
+
+
+def origin_is_among(request: Request, origins: Sequence[str]) -> bool:
+    origin = request.headers.get("origin")
+    return origin is not None and any(
+        allowed.rstrip("/").lower() in ("*", origin.lower()) for allowed in origins
+    )
 
 
 def _allow_origins(app: "Sanic[Any, Any]", origins: Sequence[str]) -> None:
-    listed = [origins] if isinstance(origins, str) else origins
-    allowed = {origin.rstrip("/").lower() for origin in listed}
-
-    def permits(request: Request) -> bool:
-        origin = request.headers.get("origin")
-        return origin is not None and ("*" in allowed or origin.lower() in allowed)
-
     def answer_preflight(request: Request) -> HTTPResponse | None:
-        if request.method != "OPTIONS" or not permits(request):
+        if request.method != "OPTIONS" or not origin_is_among(request, origins):
             return None
         return response.empty(
             headers={
@@ -106,8 +189,8 @@ def _allow_origins(app: "Sanic[Any, Any]", origins: Sequence[str]) -> None:
 
     def add_headers(request: Request, reply: BaseHTTPResponse) -> None:
         reply.headers.add("Vary", "Origin")
-        if permits(request):
-            origin = "*" if "*" in allowed else request.headers["origin"]
+        if origin_is_among(request, origins):
+            origin = "*" if "*" in origins else request.headers["origin"]
             reply.headers["Access-Control-Allow-Origin"] = origin
 
     app.register_middleware(answer_preflight, "request")

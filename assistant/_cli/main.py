@@ -34,8 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "handler" not in arguments:
         parser.print_help()
         return 2
-    _start_logging(getattr(arguments, "log_level", logging.INFO))
     try:
+        _start_logging(arguments)
         return int(arguments.handler(arguments) or 0)
     except AssistantError as error:
         print(error, file=sys.stderr)
@@ -49,9 +49,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
 
 
-def _start_logging(level: int) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter())
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+def _start_logging(arguments: argparse.Namespace) -> None:
+    level = getattr(arguments, "log_level", logging.INFO)
+    if "log_handlers" in arguments:
+        handlers = arguments.log_handlers(arguments, level)
+    else:
+        handlers = [logging.StreamHandler()]
+        handlers[0].setFormatter(_Formatter())
+    logging.basicConfig(level=logging.WARNING, handlers=handlers)
     for name in ("assistant", "actions"):
         logging.getLogger(name).setLevel(level)

@@ -2,38 +2,105 @@
 
 import argparse
 import logging
+import math
+import os
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from assistant._cli.flags import Commands, add_action_flags, add_model_flag, add_parser, load_engine
+from assistant._errors import AssistantError
 from assistant._project.problems import Problems
 
+if TYPE_CHECKING:
+    from assistant._project.config import Component
+    from assistant._server.access import Access
+
 logger = logging.getLogger(__name__)
+
+_USE_STDERR = "Collect the log from standard error, or use --log-file."
+_REFUSED = {  # Rasa's flags, and what to do instead
+    "--use-syslog": _USE_STDERR,
+    "--syslog-address": _USE_STDERR,
+    "--syslog-port": _USE_STDERR,
+    "--syslog-protocol": _USE_STDERR,
+    "--logging-config-file": "Use --quiet, --debug and --log-file.",
+    "--remote-storage": "Download the model, and name it with -m.",
+    "--jwt-private-key": "The server only verifies JWTs: give the public key as --jwt-secret.",
+    "--auto-reload": "Restart the action server after a change.",
+}
+_ONLY_FOR_THE_BOT = ("--enable-api", "--jwt-secret", "--jwt-method", "--connector")
 
 
 def add_command(commands: Commands) -> None:
     parser = add_parser(commands, "run", "serve the bot, or its custom actions, over HTTP", _run)
+    parser.set_defaults(log_handlers=_log_handlers)
     parser.add_argument("part", nargs="?", choices=["actions"], help="run the action server")
     add_model_flag(parser)
     add_action_flags(parser)
-    parser.add_argument(
+    add = parser.add_argument
+    add(
         "-i",
         "--interface",
         default="127.0.0.1",
         help="the address to listen on (default: 127.0.0.1, this machine only)",
     )
-    parser.add_argument("-p", "--port", type=int, help="default: 5005, or 5055 for actions")
-    parser.add_argument(
-        "--credentials", type=Path, metavar="FILE", help="default: credentials.yml, if there is one"
+    add("-p", "--port", type=int, help="default: 5005, or 5055 for actions")
+    add("--credentials", type=Path, metavar="FILE", help="default: credentials.yml, if it exists")
+    add("--connector", metavar="CHANNEL", help="of the credentials' channels, open only this one")
+    add("--cors", nargs="*", metavar="ORIGIN", help='web origins that may call, or "*" for all')
+    add("--enable-api", action="store_true", help="also serve the HTTP API")
+    add("--log-file", type=Path, metavar="FILE", help="also write the log here")
+    for flag, meaning in (
+        ("--request-timeout", "how long a request's headers may take (default: 60)"),
+        ("--response-timeout", "how long an answer may take (default: 30 more than an action)"),
+    ):
+        add(flag, type=_seconds, metavar="SECONDS", help=meaning)
+    for flag in _REFUSED:
+        add(flag, nargs="?", const=True, help=argparse.SUPPRESS)
+
+    add = parser.add_argument_group("authentication").add_argument
+    add(
+        "-t",
+        "--auth-token",
+        metavar="TOKEN",
+        help="require this token (default: $ASSISTANT_AUTH_TOKEN, or for actions "
+        "$ASSISTANT_ACTION_TOKEN)",
     )
-    parser.add_argument(
-        "--cors", nargs="*", metavar="ORIGIN", help='web origins that may call, or "*" for all'
+    add("--jwt-secret", metavar="KEY", help="accept JWTs (default: $ASSISTANT_JWT_SECRET)")
+    add("--jwt-method", metavar="NAME", help="default: $ASSISTANT_JWT_METHOD, or HS256")
+    add(
+        "--allow-unauthenticated-api",
+        action="store_true",
+        help="let anyone who can reach the server read and change every conversation",
     )
-    parser.add_argument(
-        "--enable-api", action="store_true", help="also serve /model/parse and the trackers"
-    )
+
+    add = parser.add_argument_group("HTTPS").add_argument
+    add("--ssl-certificate", type=Path, metavar="FILE", help="serve HTTPS with this certificate")
+    add("--ssl-keyfile", type=Path, metavar="FILE", help="its private key")
+    add("--ssl-ca-file", type=Path, metavar="FILE", help="certificates that complete its chain")
+    add("--ssl-password", metavar="TEXT", help="the key's (default: $ASSISTANT_SSL_PASSWORD)")
+
+
+def _seconds(given: str) -> float:
+    try:
+        if 0 < float(given) < math.inf:
+            return float(given)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"'{given}' is not a number of seconds above 0")
+
+
+def _log_handlers(arguments: argparse.Namespace, level: int) -> list[logging.Handler]:
+    from assistant._server.logs import log_handlers
+
+    return log_handlers(arguments.log_file, revealing=level == logging.DEBUG)
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    for flag, instead in _REFUSED.items():
+        if _value(arguments, flag):
+            raise AssistantError(f"{flag} is not supported. {instead}")
     cors = [] if arguments.cors is None else arguments.cors or ["*"]
     if arguments.part == "actions":
         _run_actions(arguments, cors)
@@ -45,25 +112,103 @@ def _run_actions(arguments: argparse.Namespace, cors: list[str]) -> None:
     from assistant.sdk._executor import ActionExecutor
     from assistant.sdk._server import serve_actions
 
+    for flag in _ONLY_FOR_THE_BOT:
+        if _value(arguments, flag):
+            raise AssistantError(f"{flag} is not for the action server. Leave it out.")
+    token = _setting(arguments, "--auth-token", "ASSISTANT_ACTION_TOKEN")
+    listening = _listening(arguments, 5055)
     executor = ActionExecutor.load(arguments.actions or "actions", Path())
-    port = 5055 if arguments.port is None else arguments.port
-    serve_actions(executor, host=arguments.interface, port=port, cors=cors)
+    serve_actions(executor, cors=cors, token=token, **listening)
 
 
 def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
-    from assistant._project.loading import load_credentials
-    from assistant._server.app import build_app, check_channels
+    from assistant._server.app import build_app
+    from assistant._server.channels import add_channels
+    from assistant._server.monitoring import check_store
     from assistant._serving import serve
 
-    credentials = arguments.credentials or Path("credentials.yml")
-    if arguments.credentials or credentials.is_file():
-        problems = Problems()
-        check_channels(load_credentials(credentials, problems), problems)
-        problems.report(logger.warning)
+    access, listening = _access(arguments, cors), _listening(arguments, 5005)
+    channels = _channels(arguments)
     engine = load_engine(arguments, "durable")
     logger.info("Loaded %s", engine.model.path)
     if engine.model.ensemble is None:
         logger.warning("This model has no dialogue. Use /model/parse, which --enable-api serves.")
-    app = build_app(engine, cors=cors, enable_api=arguments.enable_api)
-    port = 5005 if arguments.port is None else arguments.port
-    serve(app, host=arguments.interface, port=port, title="The assistant")
+    app = build_app(
+        engine, access, model=arguments.model, cors=cors, enable_api=arguments.enable_api
+    )
+    problems = Problems()
+    add_channels(app, engine, channels, problems, cors)
+    problems.report(logger.warning)
+    check_store(engine)
+    serve(app, title="The assistant", **listening)
+
+
+def _access(arguments: argparse.Namespace, cors: list[str]) -> "Access":
+    from assistant._server.access import Access, Jwt
+    from assistant._serving import is_loopback
+
+    token = _setting(arguments, "--auth-token", "ASSISTANT_AUTH_TOKEN")
+    key = _setting(arguments, "--jwt-secret", "ASSISTANT_JWT_SECRET")
+    method = _setting(arguments, "--jwt-method", "ASSISTANT_JWT_METHOD") or "HS256"
+    exposed = arguments.allow_unauthenticated_api
+    access = Access(token, Jwt(key, method) if key else None, cors, exposed=exposed)
+    if arguments.enable_api and not access.authenticates:
+        if exposed:
+            logger.warning("The API has no authentication: whoever reaches it controls the bot.")
+        elif not is_loopback(arguments.interface):
+            raise AssistantError(
+                f"On '{arguments.interface}', the API would let anyone read and change every "
+                "conversation. Give --auth-token or --jwt-secret, or insist with "
+                "--allow-unauthenticated-api."
+            )
+    return access
+
+
+def _listening(arguments: argparse.Namespace, default_port: int) -> dict[str, Any]:
+    from assistant._runtime.http import timeout_seconds
+    from assistant._serving import Timeouts, tls_context
+
+    tls = None
+    if arguments.ssl_certificate:
+        password = _setting(arguments, "--ssl-password", "ASSISTANT_SSL_PASSWORD")
+        files = arguments.ssl_certificate, arguments.ssl_keyfile, arguments.ssl_ca_file
+        tls = tls_context(*files, password)
+    elif arguments.ssl_keyfile or arguments.ssl_ca_file or arguments.ssl_password:
+        raise AssistantError("HTTPS needs a certificate. Give --ssl-certificate too.")
+    # Longer than an action may take, so that the action's own time-out speaks first.
+    response = arguments.response_timeout or timeout_seconds() + 30
+    return {
+        "host": arguments.interface,
+        "port": default_port if arguments.port is None else arguments.port,
+        "tls": tls,
+        "timeouts": Timeouts(arguments.request_timeout or 60, response),
+    }
+
+
+def _channels(arguments: argparse.Namespace) -> "Sequence[Component]":
+    from assistant._project.loading import load_credentials
+
+    channels: Sequence[Component] = ()
+    path, only = arguments.credentials or Path("credentials.yml"), arguments.connector
+    if arguments.credentials or path.is_file():
+        problems = Problems()
+        channels = load_credentials(path, problems).channels
+        problems.report(logger.warning)
+    chosen = [channel for channel in channels if only in (None, channel.name)]
+    if not chosen and only not in (None, "rest"):
+        raise AssistantError(f"--connector names '{only}', which {path} lacks. Add it there.")
+    return chosen
+
+
+def _value(arguments: argparse.Namespace, flag: str) -> Any:
+    return getattr(arguments, flag.removeprefix("--").replace("-", "_"))
+
+
+def _setting(arguments: argparse.Namespace, flag: str, variable: str) -> str | None:
+    """An empty one is refused: it is a secret that went missing, not a wish to do without."""
+    given: str | None = _value(arguments, flag)
+    value = os.environ.get(variable) if given is None else given
+    if value == "":
+        name = variable if given is None else flag
+        raise AssistantError(f"{name} is empty. Give it a value, or leave it out.")
+    return value

@@ -128,7 +128,7 @@ class MatchStep:
 
     def __init__(self, options: settings.Matches, files: Files) -> None:
         self._name = options.name
-        self._cautious = options.only_unannotated
+        self._cautious = options.cautious
         self._patterns = Patterns.load(files[PATTERNS])
         # For each pattern, the other entities that examples annotate where it matches.
         self._rivals = msgspec.json.decode(files[RIVALS], type=dict[str, set[str]])

@@ -1,5 +1,6 @@
 """A model archive, opened and ready to use."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ class Model:
     interpreter: Interpreter | None
     ensemble: Ensemble | None
     doubt: Doubt
+    id: str  # a digest of what it was trained from
 
     @classmethod
     def load(cls, path: Path, folder: Path) -> "Model":
@@ -48,7 +50,10 @@ class Model:
         with importable(folder):
             interpreter = Interpreter.load(nlu) if (nlu := archive.part(NLU_PART)) else None
             ensemble = Ensemble(learned, _policies(learned, archive)) if learned else None
-        return cls(path, domain, interpreter, ensemble, learned.doubt if learned else Doubt())
+        made_from = [archive.fingerprints, archive.files[DOMAIN_FILE], stored]
+        digest = hashlib.sha256(msgspec.msgpack.encode(made_from)).hexdigest()[:32]
+        doubt = learned.doubt if learned else Doubt()
+        return cls(path, domain, interpreter, ensemble, doubt, digest)
 
     def parse_batch(self, texts: list[str]) -> list[dict[str, Any]]:
         """Blocks while it computes; safe to call from any thread."""

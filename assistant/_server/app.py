@@ -1,30 +1,34 @@
 """Puts the server together."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from sanic import HTTPResponse, Request, Sanic, text
 
-from assistant._project.config import Credentials
-from assistant._project.problems import Problems
 from assistant._runtime.engine import Engine
-from assistant._server.api import add_api
-from assistant._server.channels.rest import add_rest_channel
+from assistant._server.access import Access
+from assistant._server.bodies import MAX_BODY_BYTES, failure_from
+from assistant._server.monitoring import add_monitoring
+from assistant._server.swapping import Swapper
 from assistant._serving import create_app
 from assistant._version import __version__
 
-MAX_BODY_BYTES = 2**20
 
-
-def build_app(engine: Engine, *, cors: Sequence[str], enable_api: bool) -> "Sanic[Any, Any]":
-    app = create_app("assistant", cors)
+def build_app(
+    engine: Engine, access: Access, *, model: Path, cors: Sequence[str], enable_api: bool
+) -> "Sanic[Any, Any]":
+    """All but the channels. `model` is where SIGHUP looks for a new model."""
+    app = create_app("assistant", cors, failure_from)
     app.config.REQUEST_MAX_SIZE = MAX_BODY_BYTES
+    swapper = Swapper(engine, model, add_monitoring(app, engine, access))
 
     async def hello(_: Request) -> HTTPResponse:
         return text(f"Hello from assistant {__version__}")
 
     async def start(_: object) -> None:
         engine.start()
+        swapper.listen_for_sighup()
 
     async def close(_: object) -> None:
         await engine.close()
@@ -32,14 +36,8 @@ def build_app(engine: Engine, *, cors: Sequence[str], enable_api: bool) -> "Sani
     app.add_route(hello, "/")
     app.before_server_start(start)
     app.after_server_stop(close)
-    add_rest_channel(app, engine)
     if enable_api:
-        add_api(app, engine)
+        from assistant._server.api import add_api
+
+        add_api(app, engine, access, swapper)
     return app
-
-
-def check_channels(credentials: Credentials, problems: Problems) -> None:
-    for channel in credentials.channels:
-        if channel.name != "rest":
-            message = f"channel '{channel.name}' is not supported, so it is not served. Use 'rest'."
-            problems.warn(channel.place, message)

@@ -2,15 +2,24 @@
 
 import json
 import logging
+import ssl
 import zlib
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from sanic import HTTPResponse, Request, response
-from sanic.exceptions import BadRequest, PayloadTooLarge, SanicException
+from sanic.exceptions import BadRequest, Forbidden, PayloadTooLarge, SanicException
 
-from assistant._serving import create_app, serve
+from assistant._serving import (
+    Timeouts,
+    create_app,
+    has_token,
+    is_loopback,
+    origin_is_among,
+    serve,
+    unauthenticated,
+)
 from assistant.sdk._action import ActionExecutionRejection
 from assistant.sdk._executor import ActionExecutor, ActionNotFoundError
 
@@ -40,27 +49,53 @@ class _ActionCall(msgspec.Struct):
 
 
 def serve_actions(
-    executor: ActionExecutor, *, host: str, port: int, cors: Sequence[str] = ()
+    executor: ActionExecutor,
+    *,
+    host: str,
+    port: int,
+    cors: Sequence[str] = (),
+    token: str | None = None,
+    tls: ssl.SSLContext | None = None,
+    timeouts: Timeouts | None = None,
 ) -> None:
     """Serve the executor's actions until SIGINT or SIGTERM."""
-    app = create_app("actions", cors)
+    app = create_app("actions", cors, _error_as_json)
     app.config.REQUEST_MAX_SIZE = MAX_BODY_BYTES
     names = sorted(executor.names)
+
+    def admit(request: Request) -> None:
+        if token and not has_token(request, token):
+            raise unauthenticated("Give the token, as 'token' under 'action_endpoint'.")
+        # Any page in a browser can post to loopback.
+        if not token and "origin" in request.headers and not origin_is_among(request, cors):
+            raise Forbidden("A web page may call only if --cors names its origin.")
 
     @app.get("/health")
     async def health(_: Request) -> HTTPResponse:
         return response.json({"status": "ok"})
 
     @app.get("/actions")
-    async def actions(_: Request) -> HTTPResponse:
+    async def actions(request: Request) -> HTTPResponse:
+        admit(request)
         return response.json([{"name": name} for name in names])
 
     @app.post("/webhook")
     async def webhook(request: Request) -> HTTPResponse:
+        admit(request)
         return await _answer(executor, _read_call(request))
 
     logger.info("Actions: %s", ", ".join(names) or "none were found")
-    serve(app, host=host, port=port, title="The action server")
+    if not token and not is_loopback(host):
+        logger.warning("Whoever reaches this server can run its actions. Give --auth-token.")
+    serve(app, host=host, port=port, title="The action server", tls=tls, timeouts=timeouts)
+
+
+def _error_as_json(request: Request, error: Exception) -> HTTPResponse:
+    if isinstance(error, SanicException):
+        body = {"error": str(error)}
+        return response.json(body, status=error.status_code, headers=dict(error.headers))
+    logger.error("%s %r failed.", request.method, request.path, exc_info=error)
+    return response.json({"error": "Internal error; the server's log has the cause."}, status=500)
 
 
 async def _answer(executor: ActionExecutor, call: dict[str, Any]) -> HTTPResponse:

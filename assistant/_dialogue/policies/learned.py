@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 import msgspec
@@ -18,6 +19,7 @@ from assistant._project.domain import LISTEN
 Array = NDArray[np.float32]
 
 _BIDS = 5
+_CACHED_STATES = 4096
 
 
 class Vocabulary(msgspec.Struct):
@@ -60,24 +62,29 @@ class Network:
         self.vocabulary = msgspec.json.decode(vocabulary, type=Vocabulary)
         with np.load(io.BytesIO(weights), allow_pickle=False) as stored:
             self._weights: dict[str, Array] = dict(stored)
+        self._read = lru_cache(_CACHED_STATES)(self._read_state)
 
     def probabilities(self, states: Sequence[State]) -> Array:
         """Of each action after `states`, which are oldest first."""
-        weights = self._weights
-        embedded = np.maximum(self._linear("embedding", self.vocabulary.encode(states)), 0)
-        inputs = embedded @ weights["memory.weight_ih_l0"].T + weights["memory.bias_ih_l0"]
-        recurrent, bias = weights["memory.weight_hh_l0"], weights["memory.bias_hh_l0"]
+        recurrent, bias = self._weights["memory.weight_hh_l0"], self._weights["memory.bias_hh_l0"]
         size = recurrent.shape[1]
         memory = np.zeros(size, dtype=np.float32)
-        for row in inputs:
+        for state in states:
+            embedded, row = self._read(state)
             recalled = recurrent @ memory + bias
             gates = 0.5 + 0.5 * np.tanh(0.5 * (row[: 2 * size] + recalled[: 2 * size]))
             fresh = np.tanh(row[2 * size :] + gates[:size] * recalled[2 * size :])
             memory = fresh + gates[size:] * (memory - fresh)
-        scores = self._linear("output", np.concatenate([memory, embedded[-1]]))
+        scores = self._linear("output", np.concatenate([memory, embedded]))
         odds: Array = np.exp(scores - scores.max())
         odds /= odds.sum()
         return odds
+
+    def _read_state(self, state: State) -> tuple[Array, Array]:
+        """Its embedding, and what that feeds the memory. One at a time starts no BLAS threads."""
+        weights = self._weights
+        embedded = np.maximum(self._linear("embedding", self.vocabulary.encode([state])[0]), 0)
+        return embedded, weights["memory.weight_ih_l0"] @ embedded + weights["memory.bias_ih_l0"]
 
     def _linear(self, layer: str, values: Array) -> Array:
         return values @ self._weights[f"{layer}.weight"].T + self._weights[f"{layer}.bias"]

@@ -1,0 +1,182 @@
+"""The API's routes for conversations."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import msgspec
+from sanic import HTTPResponse, Request, empty, text
+from sanic.exceptions import SanicException
+
+from assistant._dialogue.events import Event, event_from_json
+from assistant._dialogue.tracker import Tracker
+from assistant._errors import AssistantError
+from assistant._runtime import history, operations
+from assistant._runtime.engine import Engine
+from assistant._runtime.wire import Json, tracker_json
+from assistant._server.bodies import answer, read_body
+
+_EVENTS_EXAMPLE = '[{"event": "slot", "name": "town", "value": "Leeds"}]'
+
+
+class _Message(msgspec.Struct):
+    text: str
+    sender: Literal["user"]
+    parse_data: Json | None = None
+
+
+class _Trigger(msgspec.Struct):
+    name: str
+    entities: Json | list[Json] | None = None
+
+
+class _Action(msgspec.Struct):
+    name: str
+    policy: str | None = None
+    confidence: float | None = None
+
+
+class ConversationRoutes:
+    """Each route reads all of its input before it changes anything."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    async def tracker(self, request: Request, sender: str) -> HTTPResponse:
+        shown, until = _shown(request), _until(request)
+        events = history.up_to(await operations.read(self._engine, sender), until)
+        tracker = await operations.replay(self._engine, sender, events)
+        return answer(await _tracker_json(tracker, shown, events))
+
+    async def append_events(self, request: Request, sender: str) -> HTTPResponse:
+        shown, events = _shown(request), _events(request, single=True)
+        if not events:
+            raise AssistantError(f"The body has no event. Send JSON like {_EVENTS_EXAMPLE}.")
+        output = _output(request) if _flag(request, "execute_side_effects") else None
+        outcome = await operations.append(self._engine, sender, events, output)
+        return answer(await _tracker_json(outcome.tracker, shown))
+
+    async def replace_events(self, request: Request, sender: str) -> HTTPResponse:
+        shown, events = _shown(request), _events(request)
+        tracker = await operations.replay(self._engine, sender, events)
+        await self._engine.conversations.replace(sender, events, tracker.domain)
+        return answer(await _tracker_json(tracker, shown, events))
+
+    async def delete(self, _: Request, sender: str) -> HTTPResponse:
+        await self._engine.conversations.replace(sender, [], self._engine.model.domain)
+        return empty()
+
+    async def story(self, request: Request, sender: str) -> HTTPResponse:
+        from assistant._runtime.transcripts import as_test_stories
+
+        until, every = _until(request), _flag(request, "all_sessions")
+        events = await operations.read(self._engine, sender, must_exist=True)
+        sessions = history.sessions(history.up_to(events, until))
+        chosen = sessions if every else sessions[-1:]
+        return text(await asyncio.to_thread(as_test_stories, sender, chosen))
+
+    async def add_message(self, request: Request, sender: str) -> HTTPResponse:
+        shown = _shown(request)
+        body = read_body(request, _Message, '{"text": "Hello", "sender": "user"}')
+        outcome = await operations.add_message(self._engine, sender, body.text, body.parse_data)
+        return answer(await _tracker_json(outcome.tracker, shown))
+
+    async def trigger_intent(self, request: Request, sender: str) -> HTTPResponse:
+        shown = _shown(request)
+        body = read_body(request, _Trigger, '{"name": "greet", "entities": {"town": "Leeds"}}')
+        outcome = await operations.trigger(
+            self._engine, sender, body.name, body.entities or [], _output(request)
+        )
+        return await _with_messages(outcome, shown)
+
+    async def execute(self, request: Request, sender: str) -> HTTPResponse:
+        shown = _shown(request)
+        body = read_body(request, _Action, '{"name": "utter_greet"}')
+        outcome = await operations.execute(
+            self._engine, sender, body.name, body.policy, body.confidence, _output(request)
+        )
+        return await _with_messages(outcome, shown)
+
+    async def predict(self, request: Request, sender: str) -> HTTPResponse:
+        events = await operations.read(self._engine, sender, must_exist=True)
+        return await self._prediction(request, sender, history.sessions(events)[-1])
+
+    async def predict_from_events(self, request: Request) -> HTTPResponse:
+        return await self._prediction(request, "default", _events(request))
+
+    async def _prediction(
+        self, request: Request, sender: str, events: Sequence[Event]
+    ) -> HTTPResponse:
+        shown, model = _shown(request), self._engine.model
+        if model.ensemble is None:
+            message = "This model has no dialogue. Train it with stories or rules."
+            raise SanicException(message, status_code=409)
+        tracker = await operations.replay(self._engine, sender, events)
+        chosen = await asyncio.to_thread(model.ensemble.predict, tracker)
+        others = sorted(set(model.domain.action_names()) - {chosen.action})
+        scores = {chosen.action: chosen.confidence} | dict.fromkeys(others, 0.0)
+        return answer(
+            {
+                "scores": [{"action": name, "score": score} for name, score in scores.items()],
+                "policy": chosen.policy,
+                "confidence": chosen.confidence,
+                "tracker": await _tracker_json(tracker, shown, events),
+            }
+        )
+
+
+async def _tracker_json(
+    tracker: Tracker, shown: history.Selection, events: Sequence[Event] | None = None
+) -> Json:
+    """Unless `events` are given, it selects from those of the current session."""
+    among = history.sessions(tracker.events)[-1] if events is None else events
+    return await asyncio.to_thread(lambda: tracker_json(tracker, shown(among)))
+
+
+async def _with_messages(outcome: operations.Outcome, shown: history.Selection) -> HTTPResponse:
+    tracker = await _tracker_json(outcome.tracker, shown)
+    return answer({"tracker": tracker, "messages": outcome.replies})
+
+
+def _events(request: Request, *, single: bool = False) -> list[Event]:
+    shape: Any = list[Json] | Json if single else list[Json]
+    body = read_body(request, shape, _EVENTS_EXAMPLE)
+    events = []
+    for index, given in enumerate(body if isinstance(body, list) else [body]):
+        try:
+            events.append(event_from_json(given))
+        except AssistantError as error:
+            raise AssistantError(f"Bad request body, at `$[{index}]`: {error}") from None
+    return events
+
+
+def _shown(request: Request) -> history.Selection:
+    wanted = request.args.get("include_events", "AFTER_RESTART").upper()
+    if wanted not in history.SELECTIONS:
+        names = ", ".join(history.SELECTIONS)
+        raise AssistantError(f"include_events is '{wanted}'. Use one of: {names}.")
+    return history.SELECTIONS[wanted]
+
+
+def _until(request: Request) -> float:
+    given = request.args.get("until", "inf")
+    try:
+        until = float(given)
+    except ValueError:
+        until = math.nan
+    if math.isnan(until):
+        raise AssistantError(f"until is '{given}'. Give the seconds since 1970, as events do.")
+    return until
+
+
+def _flag(request: Request, name: str) -> bool:
+    given: str = request.args.get(name, "false").lower()
+    if given not in ("true", "false"):
+        raise AssistantError(f"{name} is '{given}'. Use true or false.")
+    return given == "true"
+
+
+def _output(request: Request) -> str | None:
+    channel: str | None = request.args.get("output_channel")
+    return channel

@@ -1,0 +1,74 @@
+"""A server's log: timestamped, one record to a line, and free of users' words and of secrets."""
+
+import logging
+import re
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+
+from assistant._errors import AssistantError
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_SECRETS = re.compile(
+    r"((?:token|password|secret|api_?key)=|Bearer )[^\s&'\"]+|(://[^\s:/@]*:)[^\s/]+(?=@)",
+    re.IGNORECASE,
+)
+_WITHHELD = "(the message may quote a user; --debug shows it)"
+
+
+def log_handlers(file: Path | None, *, revealing: bool) -> list[logging.Handler]:
+    """With `revealing`, the messages of exceptions are written whatever they may quote."""
+    handlers: list[logging.Handler] = [logging.StreamHandler(sys.stderr)]
+    if file:
+        from logging.handlers import WatchedFileHandler  # reopens the file after a rotation
+
+        try:
+            handlers.append(WatchedFileHandler(file, encoding="utf-8", errors="backslashreplace"))
+        except OSError as error:
+            raise AssistantError(f"{file}: cannot write the log: {error.strerror}.") from None
+    for handler in handlers:
+        handler.setFormatter(_Formatter(revealing))
+    return handlers
+
+
+class _Formatter(logging.Formatter):
+    def __init__(self, revealing: bool) -> None:
+        super().__init__()
+        self._revealing = revealing
+
+    def format(self, record: logging.LogRecord) -> str:
+        when = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
+        lines = [f"{when}.{int(record.msecs):03}Z {record.levelname} {record.getMessage()}"]
+        if record.exc_info and (error := record.exc_info[1]):
+            lines += (f"  {line}" for line in self._traceback(error, set()))
+        return "\n".join(map(_cleaned, lines))
+
+    def _traceback(self, error: BaseException, seen: set[int]) -> Iterator[str]:
+        seen.add(id(error))
+        cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+        members = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+        for earlier in (cause, *members):
+            if earlier is not None and id(earlier) not in seen:
+                yield from self._traceback(earlier, seen)
+                yield "That led to:"
+        yield "Traceback (most recent call last):"
+        yield from "".join(traceback.format_tb(error.__traceback__)).splitlines()
+        shown = self._revealing or _quotes_only_code(error)
+        yield f"{type(error).__name__}: {error if shown else _WITHHELD}"
+
+
+def _quotes_only_code(error: BaseException) -> bool:
+    """Whether the message is made of names and literals from the code that raised it."""
+    codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    written = {w for code in codes for w in (*code.co_consts, *code.co_names) if type(w) is str}
+    if isinstance(error, NameError | AttributeError | ImportError):
+        return error.name in written
+    message = str(error)
+    return not message or message in written or message in map(repr, written)
+
+
+def _cleaned(line: str) -> str:
+    escaped = _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], line)
+    return _SECRETS.sub(lambda secret: f"{secret[1] or secret[2]}***", escaped)

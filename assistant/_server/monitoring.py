@@ -1,0 +1,59 @@
+"""What an operator watches: health, readiness and metrics."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import Any
+
+from sanic import HTTPResponse, Request, Sanic
+
+from assistant._errors import AssistantError, UnavailableError
+from assistant._runtime.engine import Engine
+from assistant._server.access import Access
+from assistant._server.bodies import answer
+from assistant._server.metrics import Metrics
+
+logger = logging.getLogger(__name__)
+
+_PING_SECONDS = 3
+
+
+def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> Metrics:
+    metrics = Metrics(engine)
+
+    async def health(_: Request) -> HTTPResponse:
+        return answer({"status": "ok"})
+
+    async def ready(_: Request) -> HTTPResponse:
+        try:
+            await _ping(engine)
+        except AssistantError:
+            raise UnavailableError("The store of conversations cannot be used.") from None
+        return answer({"status": "ok"})
+
+    async def scrape(request: Request) -> HTTPResponse:
+        if access.authenticates:
+            access.check(request)
+        return metrics.exposition()
+
+    app.add_route(health, "/health")
+    app.add_route(ready, "/ready")
+    app.add_route(scrape, "/metrics")
+    app.add_signal(metrics.count_request, "http.lifecycle.response")
+    engine.observers.append(metrics.count_turn)
+    return metrics
+
+
+def check_store(engine: Engine) -> None:
+    """Refuses a store that can never work. One that is down may come back, so it passes."""
+    logger.info("Conversations are kept in %s", engine.conversations.store.title)
+    with suppress(UnavailableError):
+        return asyncio.run(_ping(engine))
+    logger.warning("The store does not answer. Until it does, messages and /ready get a 503.")
+
+
+async def _ping(engine: Engine) -> None:
+    try:
+        await asyncio.wait_for(engine.conversations.store.ping(), _PING_SECONDS)
+    except TimeoutError:
+        raise UnavailableError("The store of conversations does not answer.") from None
