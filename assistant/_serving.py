@@ -35,11 +35,7 @@ def create_app(
     """A quiet app. `cors` lists allowed origins, or "*"."""
     app: Sanic[Any, Any] = Sanic(name, configure_logging=False, env_prefix=None, dumps=json.dumps)
     Sanic.unregister_app(app)  # Sanic refuses a name twice; `serve` registers the app that runs
-    app.config.update(
-        AUTO_EXTEND=False,
-        FALLBACK_ERROR_FORMAT="json",
-        TOUCHUP=False,  # it rewrites Sanic's classes, which works for only one app in a process
-    )
+    app.config.update(AUTO_EXTEND=False, FALLBACK_ERROR_FORMAT="json")
     logging.getLogger("sanic").setLevel(logging.WARNING)
     app.error_handler.add(Exception, on_error)
     if cors:
@@ -56,7 +52,10 @@ def serve(
     tls: ssl.SSLContext | None = None,
     timeouts: Timeouts | None = None,
 ) -> None:
-    """Serve in this process until SIGINT or SIGTERM. Port 0 takes any free port."""
+    """Serve in this process until SIGINT or SIGTERM. Port 0 takes any free port.
+
+    Call it once in a process: Sanic rewrites its own classes for the app that runs.
+    """
     if timeouts:
         app.config.update(REQUEST_TIMEOUT=timeouts.request, RESPONSE_TIMEOUT=timeouts.response)
     _drain_on_stop(app)

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -72,6 +73,8 @@ def add_project_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def load_engine(arguments: argparse.Namespace, keeping: "Keeping" = "configured") -> "Engine":
+    # A message's arrays are small, so NumPy's own threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from assistant._runtime.engine import Engine
 
     return Engine.load(

@@ -1,6 +1,7 @@
 """`assistant run [actions]`."""
 
 import argparse
+import gc
 import logging
 import math
 import os
@@ -122,14 +123,14 @@ def _run_actions(arguments: argparse.Namespace, cors: list[str]) -> None:
 
 
 def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
+    access, listening = _access(arguments, cors), _listening(arguments, 5005)
+    channels = _channels(arguments)
+    engine = load_engine(arguments, "durable")
     from assistant._server.app import build_app
     from assistant._server.channels import add_channels
     from assistant._server.monitoring import check_store
     from assistant._serving import serve
 
-    access, listening = _access(arguments, cors), _listening(arguments, 5005)
-    channels = _channels(arguments)
-    engine = load_engine(arguments, "durable")
     logger.info("Loaded %s", engine.model.path)
     if engine.model.ensemble is None:
         logger.warning("This model has no dialogue. Use /model/parse, which --enable-api serves.")
@@ -140,6 +141,7 @@ def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
     add_channels(app, engine, channels, problems, cors)
     problems.report(logger.warning)
     check_store(engine)
+    gc.freeze()  # what is loaded by now lasts, so no collection need look at it
     serve(app, title="The assistant", **listening)
 
 

@@ -82,6 +82,10 @@ def story_states(
         first, *later = tracker.steps[first_step:]
         steps, since = [first, *(step for step in later if not step.hidden)], first.at
     for index in reversed(range(len(steps) + 1)):
+        is_kept = first_step is None and index < len(steps)
+        if is_kept and isinstance(kept := steps[index].story_state, State):
+            yield kept
+            continue
         moment = steps[index].before if index < len(steps) else tracker.now
         if index == 0 and first_step is not None:
             moment = replace(moment, previous_action=None)
@@ -92,8 +96,12 @@ def story_states(
                 heard, heard_at = earlier.before.heard, earlier.before.heard_at
                 moment = replace(moment, heard=heard, heard_at=heard_at)
         state = state_of(moment, tracker.domain, since)
-        yield replace(
-            state,
-            slots=tuple(slot for slot in state.slots if slot[0] not in rule_only.slots),
-            loop=None if state.loop in rule_only.loops else state.loop,
-        )
+        if rule_only.slots or rule_only.loops:
+            state = replace(
+                state,
+                slots=tuple(slot for slot in state.slots if slot[0] not in rule_only.slots),
+                loop=None if state.loop in rule_only.loops else state.loop,
+            )
+        if is_kept:
+            steps[index].story_state = state
+        yield state

@@ -47,13 +47,14 @@ class Moment(Struct, frozen=True):
         return self.message.intent if self.message else None
 
 
-class Step(Struct, frozen=True):
+class Step(Struct):
     """An action of the effective history, with the moment just before it."""
 
     before: Moment
     action: str
     at: int
     hidden: bool
+    story_state: object = None  # worked out once, since the steps before it never change
 
 
 class Tracker:

@@ -1,5 +1,6 @@
 """Ranks labels for a message: an exact match of an example first, kernel regression otherwise."""
 
+import math
 from typing import NamedTuple
 
 import msgspec
@@ -77,7 +78,8 @@ def softmax(scores: Array) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    scaled: Array = vectors / np.maximum(lengths, 1e-9)
     return scaled
 
 
@@ -142,12 +144,12 @@ class Classifier:
         scores = votes[:-1] + np.einsum("ld,d->l", self._prototypes, vector)
         nearest, unlabelled = (
             float(part.max(initial=0)) ** about.cosine_power
-            for part in np.split(dense, [about.labelled])
+            for part in (dense[: about.labelled], dense[about.labelled :])
         )
         excluded = max(unlabelled - max(nearest, _CLOSE), 0)
         spelled = sparse[: about.labelled].max()
         words = max(len(message.text.split()), len(message.tokens) / 2)  # some scripts lack spaces
-        length = np.log(np.clip(words, 2, 12))
+        length = math.log(min(max(words, 2), 12))
         return scores, Evidence(scores.max(), nearest, spelled, votes[-1], excluded, length)
 
     def _sparse_cosines(self, message: Message) -> Array:

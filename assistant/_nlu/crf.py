@@ -17,17 +17,40 @@ def _allowed(tags: int) -> Array:
     return allowed
 
 
-def best_tags(scores: Array, transitions: Array) -> list[int]:
-    """Viterbi's path through the scores of one message, which have a row a token."""
-    allowed = _allowed(len(transitions))
-    arrivals = np.where(allowed, transitions, -np.inf).T.copy()
-    totals = [np.where(allowed[OUTSIDE], scores[0], -np.inf)]
-    for row in scores[1:]:
-        totals.append((arrivals + totals[-1]).max(axis=1) + row)
-    path = [int(totals.pop().argmax())]
-    while totals:
-        path.append(int((totals.pop() + arrivals[path[-1]]).argmax()))
-    return path[::-1]
+class Decoder:
+    """For the scores of one message, which have a row a token."""
+
+    def __init__(self, transitions: Array) -> None:
+        allowed = _allowed(len(transitions))
+        self._opening = allowed[OUTSIDE]
+        self._arrivals = np.where(allowed, transitions, -np.inf).T.copy()
+        self._departures = self._arrivals.T.copy()
+        self._moves = np.exp(transitions - transitions.max()) * allowed
+
+    def best_tags(self, scores: Array) -> list[int]:
+        """Viterbi's path."""
+        arrivals, departures = self._arrivals, self._departures
+        totals = [np.where(self._opening, scores[0], -np.inf)]
+        for row in scores[1:]:
+            totals.append(np.maximum.reduce(departures + totals[-1][:, None]) + row)
+        path = [int(totals.pop().argmax())]
+        while totals:
+            path.append(int((totals.pop() + arrivals[path[-1]]).argmax()))
+        return path[::-1]
+
+    def tag_chances(self, scores: Array) -> Array:
+        """What `Paths` gives, in fewer operations."""
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True)) + _FLOOR
+        reach, before = self._opening, []
+        for row in odds:
+            row /= reach @ row
+            before.append(reach * row)
+            reach = before[-1] @ self._moves
+        after = [np.ones_like(odds[0])]
+        for row in odds[:0:-1]:
+            after.append(self._moves @ (row * after[-1]))
+        chances: Array = np.array(before) * np.array(after[::-1])
+        return chances
 
 
 class Paths:

@@ -34,6 +34,11 @@ def _time_zone(options: settings.Duckling, made_for_server: bool) -> tzinfo:
         return tzlocal()
 
 
+def server_url(options: settings.Duckling) -> str | None:
+    url = (os.environ.get(settings.DUCKLING_URL_VARIABLE) or options.url or "off").strip()
+    return None if url.lower() == "off" else url
+
+
 class DucklingStep:
     def __init__(self, options: settings.Duckling, files: Files) -> None:
         # Only a pipeline with this step pays for the grammar and its libraries.
@@ -42,8 +47,8 @@ class DucklingStep:
         self._options = options
         self._parser = QuantityParser(options.dimensions, options.language, options.locale)
         self._unreported = self._parser.lacking
-        url = (os.environ.get(settings.DUCKLING_URL_VARIABLE) or options.url or "off").strip()
-        self._server = None if url.lower() == "off" else DucklingServer(url, options)
+        url = server_url(options)
+        self._server = DucklingServer(url, options) if url else None
         self._zone = _time_zone(options, bool(self._server) or options.url not in (None, "off"))
 
     def process(self, message: Message, data: ParseData) -> None:

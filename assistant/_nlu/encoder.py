@@ -105,9 +105,9 @@ class Encoder:
 def by_token(rows: Array, spans: list[tuple[int, int]], tokens: list[Token]) -> Array:
     """For each token, the mean of the rows whose spans of characters overlap it."""
     sums = np.zeros((len(tokens), rows.shape[1]), np.float32)
-    counts = np.zeros((len(tokens), 1), np.float32)
+    counts = [0] * len(tokens)
     for row, (start, end) in zip(rows, spans, strict=False):
         for index in covering(tokens, start, end):
             sums[index] += row
             counts[index] += 1
-    return (sums / np.maximum(counts, 1)).astype(np.float16)
+    return (sums / np.maximum(counts, 1, dtype=np.float32)[:, None]).astype(np.float16)

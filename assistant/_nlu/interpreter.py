@@ -8,7 +8,7 @@ import msgspec
 from assistant._errors import AssistantError
 from assistant._nlu import settings
 from assistant._nlu.custom import CustomStep
-from assistant._nlu.duckling import DucklingStep
+from assistant._nlu.duckling import DucklingStep, server_url
 from assistant._nlu.encoder import Encoder
 from assistant._nlu.entities import MatchStep, SynonymStep, TaggerStep
 from assistant._nlu.files import Files, under
@@ -31,15 +31,21 @@ _STEPS: dict[type, Callable[[Any, Files], Step]] = {
     settings.Fallback: FallbackStep,
     settings.Custom: CustomStep,
 }
+_LEARNED_EXTRACTORS = settings.Entities | settings.Matches
 
 
 class Interpreter:
     """Turns text into Rasa's parse data. Safe to call from several threads."""
 
     def __init__(
-        self, featurizer: Featurizer, steps: Sequence[Step], extractors: list[str]
+        self, featurizer: Featurizer, steps: Sequence[Step], plan: Sequence[settings.AnySettings]
     ) -> None:
-        self.extractors = extractors  # the config's names for those that learn from the data
+        # The config's names for those that learn from the data.
+        self.extractors = [s.name for s in plan if isinstance(s, _LEARNED_EXTRACTORS)]
+        self.may_wait = any(  # on a server, or on the author's code
+            isinstance(s, settings.Custom) or (isinstance(s, settings.Duckling) and server_url(s))
+            for s in plan
+        )
         self._featurizer = featurizer
         self._steps = steps
 
@@ -66,27 +72,30 @@ class Interpreter:
                 f"The model's NLU part cannot be read ({type(error).__name__}: {error}). "
                 "Train the model again."
             ) from error
-        learned = settings.Entities | settings.Matches
-        names = [step.name for step in manifest.steps if isinstance(step, learned)]
-        return cls(featurizer, steps, names)
+        return cls(featurizer, steps, manifest.steps)
 
     def parse(self, text: str) -> dict[str, Any]:
-        text = without_surrogates(text)
-        data: dict[str, Any] = {
-            "text": text,
-            "intent": {"name": None, "confidence": 0.0},
-            "intent_ranking": [],
-            "entities": [],
-        }
-        message = self._featurizer.read(text)
-        for step in self._steps:
-            if data["text"] != text:  # a custom component rewrote it
-                text = data["text"]
-                message = self._featurizer.read(text)
-            if not message.tokens:
-                break
-            step.process(message, data)
-        return data
+        return self.parse_batch([text])[0]
 
     def parse_batch(self, texts: Sequence[str]) -> list[dict[str, Any]]:
-        return [self.parse(text) for text in texts]
+        """Each text is computed alone, but step by step, so that a step's weights stay cached."""
+        read = self._featurizer.read
+        parses = [unparsed(without_surrogates(text)) for text in texts]
+        messages = [(data["text"], read(data["text"])) for data in parses]
+        for step in self._steps:
+            for index, data in enumerate(parses):
+                text, message = messages[index]
+                if data["text"] != text:  # a custom component rewrote it
+                    text, message = messages[index] = data["text"], read(data["text"])
+                if message.tokens:
+                    step.process(message, data)
+        return parses
+
+
+def unparsed(text: str) -> dict[str, Any]:
+    return {
+        "text": text,
+        "intent": {"name": None, "confidence": 0.0},
+        "intent_ranking": [],
+        "entities": [],
+    }

@@ -1,13 +1,13 @@
 """Runs the entity tagger, a convolutional network with a CRF that torch trained, in NumPy."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 
 import msgspec
 import numpy as np
 
 from assistant._nlu.classifier import softmax
-from assistant._nlu.crf import Paths, best_tags
+from assistant._nlu.crf import Decoder
 from assistant._nlu.files import Array, Files, unpack_arrays
 from assistant._nlu.gazetteer import Gazetteer
 from assistant._nlu.message import Message
@@ -66,7 +66,7 @@ def clues(message: Message, vocabulary: Vocabulary) -> Array:
     words = [fold(token.text) for token in message.tokens]
     for position, column, value in vocabulary.gazetteer.evidence(words):
         evidence[position, column] = value
-    return np.hstack([evidence, pattern_flags(message, vocabulary)])
+    return np.concatenate([evidence, pattern_flags(message, vocabulary)], 1)
 
 
 def pattern_flags(message: Message, vocabulary: Vocabulary) -> Array:
@@ -91,43 +91,51 @@ class Tagger:
     def __init__(self, files: Files) -> None:
         self._vocabulary = msgspec.json.decode(files[DESCRIPTION], type=Vocabulary)
         self._weights = unpack_arrays(files[ARRAYS])
+        self._transposed = {
+            name.removesuffix(".weight"): weight.T.copy()
+            for name, weight in self._weights.items()
+            if name.endswith(".weight")
+        }
+        self._decoder = Decoder(self._weights["transitions"])
+        self._borders = list(pairwise(accumulate(self._vocabulary.output_sizes, initial=0)))
 
     def logits(self, message: Message) -> Array:
         """A row a token: the scores of the tags, then of the roles, then of the groups."""
         weights = self._weights
         vectors = token_vectors(message).astype(np.float32)
-        vectors = (vectors - CENTRING * vectors.mean(axis=0) - weights["centre"]) * weights["scale"]
+        count = len(vectors)
+        vectors -= CENTRING / count * vectors.sum(axis=0) + weights["centre"]
+        vectors *= weights["scale"]
         spelled = weights["traits"][trait_numbers(message, self._vocabulary)].sum(axis=1)
         spelled += self._linear("clues", clues(message, self._vocabulary))
-        states = np.hstack([self._linear("meaning", vectors), spelled])
+        states = np.concatenate([self._linear("meaning", vectors), spelled], 1)
         for layer, reach in enumerate(REACHES):
             own = _normalised(states)
-            padded = np.pad(own, ((reach, reach), (0, 0)))
-            window = np.hstack([padded[: -2 * reach], own, padded[2 * reach :]])
-            change = self._linear(f"layers.{layer}", window)
+            window = np.zeros((count, 3, own.shape[1]), np.float32)
+            window[reach:, 0], window[:, 1], window[:-reach, 2] = own[:-reach], own, own[reach:]
+            change = self._linear(f"layers.{layer}", window.reshape(count, -1))
             if layer:
-                change += self._linear("whole", own.mean(axis=0, keepdims=True))
+                change += self._linear("whole", own.sum(axis=0) / count)
             states = states + np.maximum(change, 0)
         states = _normalised(states)
         so_far = states.cumsum(axis=0) / np.arange(1, len(states) + 1, dtype=np.float32)[:, None]
-        attributes = self._linear("attributes", np.hstack([states, so_far]))
-        return np.hstack([self._linear("tags", states), attributes])
+        attributes = self._linear("attributes", np.concatenate([states, so_far], 1))
+        return np.concatenate([self._linear("tags", states), attributes], 1)
 
     def _linear(self, name: str, rows: Array) -> Array:
-        # einsum, unlike BLAS, starts no threads to fight with those of other messages.
-        product: Array = np.einsum("ti,oi->to", rows, self._weights[f"{name}.weight"])
+        product: Array = rows @ self._transposed[name]
         product += self._weights[f"{name}.bias"]
         return product
 
     def tag(self, message: Message) -> list[dict[str, object]]:
         """The entities, each with its name, offsets, confidence, and any role and group."""
         vocabulary = self._vocabulary
-        borders = np.cumsum(vocabulary.output_sizes)[:-1]
-        tag_logits, *attribute_logits = np.split(self.logits(message), borders, axis=1)
-        transitions = self._weights["transitions"]
-        path = best_tags(tag_logits, transitions)
-        paths = Paths(tag_logits[:, None], transitions, np.ones((len(path), 1), bool))
-        chances = paths.tag_chances()[:, 0]
+        scores = self.logits(message)
+        tag_logits, *attribute_logits = (scores[:, start:stop] for start, stop in self._borders)
+        path = self._decoder.best_tags(tag_logits)
+        if not any(path):
+            return []
+        chances = self._decoder.tag_chances(tag_logits)
         entities: list[dict[str, object]] = []
         for first, tag in enumerate(path):
             if tag % 2 == 0:
@@ -145,6 +153,8 @@ class Tagger:
             }
             for attribute, logits in zip(ATTRIBUTES, attribute_logits, strict=True):
                 allowed = vocabulary.allowed[attribute][name]
+                if allowed == [0]:  # it never has one
+                    continue
                 shares = softmax(logits[first:stop, allowed].mean(axis=0))
                 if value := vocabulary.values[attribute][allowed[shares.argmax()]]:
                     entity |= {attribute: value, f"confidence_{attribute}": float(shares.max())}
@@ -153,6 +163,7 @@ class Tagger:
 
 
 def _normalised(rows: Array) -> Array:
-    rows = rows - rows.mean(axis=1, keepdims=True)
-    normalised: Array = rows / np.sqrt(np.square(rows).mean(axis=1, keepdims=True) + 1e-5)
+    width = rows.shape[1]  # `mean` is several times slower than `sum` on arrays this small
+    rows = rows - rows.sum(axis=1, keepdims=True) / width
+    normalised: Array = rows / np.sqrt((rows * rows).sum(axis=1, keepdims=True) / width + 1e-5)
     return normalised

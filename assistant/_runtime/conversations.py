@@ -12,7 +12,6 @@ from assistant._dialogue.tracker import Tracker
 from assistant._errors import AssistantError, BusyError, UnavailableError
 from assistant._project.domain import Domain
 from assistant._stores.backend import Row
-from assistant._stores.rows import encode
 from assistant._stores.store import Log, Store
 
 MAX_SENDER_LENGTH = 255  # Rasa's column
@@ -51,14 +50,15 @@ class Conversations:
                 cached = cached if log.continues else None
                 tracker = cached.tracker if cached else Tracker(sender, domain)
                 await _replay(tracker, log)
-                stored, last = len(tracker.events), log.last
+                stored, last, size = len(tracker.events), log.last, 0
                 yield tracker
                 if added := tracker.events[stored:]:
-                    last = await self.store.append(sender, last, added, _next_reminder(tracker))
+                    due = _next_reminder(tracker)
+                    last, size = await self.store.append(sender, last, added, due)
             # Reading it again, after a new session has begun, sheds the earlier ones.
             if last and not (stored and any(isinstance(e, SessionStarted) for e in added)):
-                size = log.size + sum(len(encode(event).data) for event in added)
-                self._keep(sender, _Cached(tracker, last, size + (cached.size if cached else 0)))
+                size += log.size + (cached.size if cached else 0)
+                self._keep(sender, _Cached(tracker, last, size))
 
     async def replace(self, sender: str, events: Sequence[Event], domain: Domain) -> None:
         """With no events, the conversation is deleted."""
@@ -77,13 +77,16 @@ class Conversations:
                 self._take_cached(sender)
                 await self.store.replace(sender, [], None)
 
-    @asynccontextmanager
-    async def _locked(self, sender: str) -> AsyncIterator[None]:
+    def check_room(self, sender: str) -> None:
         check_sender(sender)
         if self.in_flight >= MAX_IN_FLIGHT:
             raise UnavailableError(f"{MAX_IN_FLIGHT:,} turns are under way. Try again shortly.")
         if self.store.waiting(sender) >= MAX_WAITING:
             raise BusyError(f"{MAX_WAITING} turns wait on this conversation. Await their replies.")
+
+    @asynccontextmanager
+    async def _locked(self, sender: str) -> AsyncIterator[None]:
+        self.check_room(sender)
         self.in_flight += 1
         try:
             async with self.store.locked(sender):

@@ -21,6 +21,7 @@ _ADVICE = (
 class CustomPolicy:
     def __init__(self, settings: CustomSettings) -> None:
         self.priority = settings.priority
+        self.computes = True
         self._settings = settings
         module, _, name = settings.name.rpartition(".")
         try:

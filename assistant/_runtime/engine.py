@@ -2,11 +2,9 @@
 
 import asyncio
 import logging
-import os
 import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +20,7 @@ from assistant._project.loading import load_endpoints
 from assistant._project.problems import Problems
 from assistant._runtime.bot import Bot, Surroundings
 from assistant._runtime.conversations import Conversations
+from assistant._runtime.inference import Inference
 from assistant._runtime.intent_messages import entities_from
 from assistant._runtime.model import Model
 from assistant._runtime.turn import Turn, action_limit
@@ -61,9 +60,7 @@ class Engine:
         self._swapping = asyncio.Lock()
         self._upkeep: Upkeep | None = None
         self._own_reminders: set[str] | None = None
-        self._inference = ThreadPoolExecutor(
-            min(32, 4 * (os.cpu_count() or 1)), thread_name_prefix="inference"
-        )
+        self._inference = Inference()
 
     @classmethod
     def load(
@@ -102,11 +99,9 @@ class Engine:
             self._closers += [bot.custom.close, bot.speech.close]
             self.bot = bot
 
-    async def parse(self, text: str, bot: Bot | None = None) -> Json:
+    async def parse(self, text: str) -> Json:
         check_message(text)
-        parse_batch = (bot or self.bot).model.parse_batch
-        work = self._inference.submit(parse_batch, [without_surrogates(text)])
-        return (await asyncio.wrap_future(work))[0]
+        return await self._inference.parse(self.model, without_surrogates(text))
 
     async def respond(
         self,
@@ -118,14 +113,17 @@ class Engine:
     ) -> list[Json]:
         """A `message_id` that the session has had before is a retry, and gets no replies."""
         check_message(text)
-        async with self.turn(sender, channel) as (turn, replies):
-            if message_id is None or not _has_heard(turn.tracker, message_id):
-                parse_data = await self.parse(text, turn.bot)
-                identity = message_id or uuid.uuid4().hex
-                heard = without_surrogates(text)
-                await turn.take(
-                    UserUttered(heard, parse_data, channel, identity, metadata=metadata or {})
-                )
+        self.conversations.check_room(sender)
+        text, identity = without_surrogates(text), message_id or uuid.uuid4().hex
+        parsing = self._inference.parse(self.model, text)  # while the conversation is fetched
+        try:
+            async with self.turn(sender, channel) as (turn, replies):
+                if message_id is None or not _has_heard(turn.tracker, message_id):
+                    await turn.take(
+                        UserUttered(text, await parsing, channel, identity, metadata=metadata or {})
+                    )
+        finally:
+            parsing.cancel()
         return replies
 
     @asynccontextmanager
@@ -174,7 +172,7 @@ class Engine:
             await asyncio.sleep(0.01)
         for close in (*self._closers, self.conversations.store.close):
             await close()
-        self._inference.shutdown()
+        self._inference.close()
 
 
 def check_message(text: str) -> None:

@@ -15,15 +15,6 @@ _INTENT_MESSAGE = re.compile(
 )
 
 
-def unparsed(text: str) -> dict[str, Any]:
-    return {
-        "text": text,
-        "intent": {"name": None, "confidence": 0.0},
-        "entities": [],
-        "intent_ranking": [],
-    }
-
-
 def parse_intent_message(text: str, domain: Domain) -> dict[str, Any] | None:
     """None where `text` is ordinary text, as it is when the domain has no such intent."""
     match = _INTENT_MESSAGE.fullmatch(text.strip())

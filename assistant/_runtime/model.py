@@ -16,10 +16,10 @@ from assistant._dialogue.policies.prediction import Policy
 from assistant._dialogue.policies.reflexes import FallbackPolicy, TriggerPolicy
 from assistant._dialogue.policies.rules import RulePolicy
 from assistant._dialogue.two_stage import Doubt
-from assistant._nlu.interpreter import Interpreter
+from assistant._nlu.interpreter import Interpreter, unparsed
 from assistant._project.domain import Domain
 from assistant._runtime.custom_policy import CustomPolicy
-from assistant._runtime.intent_messages import parse_intent_message, unparsed
+from assistant._runtime.intent_messages import parse_intent_message
 from assistant._runtime.project_code import importable
 
 DOMAIN_FILE = "domain.json"
@@ -54,6 +54,11 @@ class Model:
         digest = hashlib.sha256(msgspec.msgpack.encode(made_from)).hexdigest()[:32]
         doubt = learned.doubt if learned else Doubt()
         return cls(path, domain, interpreter, ensemble, doubt, digest)
+
+    @property
+    def may_wait(self) -> bool:
+        """Whether parsing can wait on something other than the processor."""
+        return self.interpreter is not None and self.interpreter.may_wait
 
     def parse_batch(self, texts: list[str]) -> list[dict[str, Any]]:
         """Blocks while it computes; safe to call from any thread."""

@@ -1,10 +1,8 @@
 """One turn: take in a message, then predict and act until it is time to listen."""
 
-import asyncio
 import logging
 import os
 import time
-from concurrent.futures import Executor
 from dataclasses import dataclass, field
 
 from assistant._dialogue import events as ev
@@ -17,6 +15,7 @@ from assistant._dialogue.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._project.domain import EXTRACT_SLOTS, LISTEN, SESSION_METADATA_SLOT, SESSION_START
 from assistant._runtime.bot import Bot
+from assistant._runtime.inference import Inference
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +36,7 @@ class Turn:
     channel: str
     bot: Bot
     limit: int
-    inference: Executor
+    inference: Inference
     _rejected: list[str] = field(default_factory=list)
 
     async def take(self, message: ev.UserUttered) -> None:
@@ -99,8 +98,7 @@ class Turn:
         for count in range(self.limit + 1):
             if self._ignores(tracker.now.intent):
                 return
-            predicting = self.inference.submit(ensemble.predict, tracker, self._rejected)
-            prediction = await asyncio.wrap_future(predicting)
+            prediction = await self.inference.predict(ensemble, tracker, self._rejected)
             logger.debug("Next: %s", prediction)
             if count == self.limit and prediction.action != LISTEN:
                 break

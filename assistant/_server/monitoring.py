@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 from typing import Any
 
 from sanic import HTTPResponse, Request, Sanic
@@ -47,9 +46,10 @@ def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> Me
 def check_store(engine: Engine) -> None:
     """Refuses a store that can never work. One that is down may come back, so it passes."""
     logger.info("Conversations are kept in %s", engine.conversations.store.title)
-    with suppress(UnavailableError):
-        return asyncio.run(_ping(engine))
-    logger.warning("The store does not answer. Until it does, messages and /ready get a 503.")
+    try:
+        asyncio.run(_ping(engine))
+    except UnavailableError:
+        logger.warning("The store does not answer. Until it does, messages and /ready get a 503.")
 
 
 async def _ping(engine: Engine) -> None:

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from assistant._dialogue.events import Event
 from assistant._errors import BusyError, UnavailableError
-from assistant._stores.backend import Backend, Row, Summary
+from assistant._stores.backend import Backend, NewEvent, Row, Summary
 from assistant._stores.rows import decode, encode
 
 logger = logging.getLogger(__name__)
@@ -47,6 +47,7 @@ class Store:
         self._threads = ThreadPoolExecutor(backend.threads, thread_name_prefix="store")
         self._scans = ThreadPoolExecutor(1, thread_name_prefix="scan")  # no turn waits for one
         self._queues: dict[str, _Queue] = {}
+        self._unlocked: set[str] = set()  # by `append`, ahead of the end of `opened`
         self._outages: tuple[type[Exception], ...] = (TimeoutError, *backend.errors)
         self._prepared = False
         self._down = False
@@ -71,6 +72,7 @@ class Store:
     @asynccontextmanager
     async def opened(self, sender: str, known: Row | None) -> AsyncIterator[Log]:
         """Inside `locked`: locks against other processes, and reads what follows `known`."""
+        self._unlocked.discard(sender)
         deadline, pause = time.monotonic() + _LONGEST_WAIT, 0.002
         try:
             while (log := await self._call(lambda: self._lock_and_read(sender, known))) is None:
@@ -79,8 +81,11 @@ class Store:
                 await asyncio.sleep(pause := min(pause * 1.5, 0.05))
             yield log
         finally:
-            with suppress(UnavailableError):  # then the lock ends with its connection or lease
-                await asyncio.shield(self._call(lambda: self._backend.unlock(sender), None))
+            if sender in self._unlocked:
+                self._unlocked.remove(sender)
+            else:
+                with suppress(UnavailableError):  # then the lock ends with its connection or lease
+                    await asyncio.shield(self._call(lambda: self._backend.unlock(sender), None))
 
     def _lock_and_read(self, sender: str, known: Row | None) -> Log | None:
         if not self._backend.try_lock(sender):
@@ -92,9 +97,21 @@ class Store:
 
     async def append(
         self, sender: str, last: Row | None, events: Sequence[Event], due: float | None
-    ) -> Row:
+    ) -> tuple[Row, int]:
+        """The new end, and the size of `events` as JSON.
+
+        It is the last thing to do inside `opened`: it unlocks too, to spare the turn a call.
+        """
         rows = [*map(encode, events)]
-        return await self._call(lambda: self._backend.append(sender, last, rows, due))
+
+        def append_and_unlock() -> Row:
+            end = self._backend.append(sender, last, rows, due)
+            with suppress(*self._outages):  # the turn is stored all the same
+                self._backend.unlock(sender)
+                self._unlocked.add(sender)
+            return end
+
+        return await self._call(append_and_unlock), _size(rows)
 
     async def replace(self, sender: str, events: Sequence[Event], due: float | None) -> None:
         await self._call(lambda: self._backend.replace(sender, [*map(encode, events)], due))
@@ -145,19 +162,22 @@ class Store:
         return result
 
 
-def _size(rows: list[Row]) -> int:
+def _size(rows: Sequence[Row | NewEvent]) -> int:
     return sum(len(row.data) for row in rows)
 
 
 async def _outcome(work: Future[Result], patience: int | None) -> Result:
     """Work that has begun is always seen to its end, since it may yet write or take a lock."""
-    awaited = asyncio.wrap_future(work)
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+    work.add_done_callback(lambda _: loop.call_soon_threadsafe(ended.set))
+    timer = loop.call_later(patience, work.cancel) if patience else None
     try:
-        await asyncio.wait([awaited], timeout=patience)
+        await ended.wait()
     finally:
-        withdrawn = work.cancel()
-        if not withdrawn and not awaited.done():
-            await asyncio.wait([awaited])
-    if withdrawn:
+        if timer:
+            timer.cancel()
+        if not work.cancel():
+            await ended.wait()
+    if work.cancelled():
         raise TimeoutError
-    return awaited.result()
+    return work.result()

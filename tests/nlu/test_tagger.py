@@ -9,7 +9,7 @@ import torch
 from pangolinn import seq2seq
 
 from assistant._nlu import tagger as served
-from assistant._nlu.crf import best_tags
+from assistant._nlu.crf import Decoder, Paths
 from assistant._nlu.encoder import Vectors
 from assistant._nlu.gazetteer import Gazetteer, Span
 from assistant._nlu.message import Featurizer
@@ -125,7 +125,10 @@ def test_the_crf_agrees_with_trying_every_path(seed):
     for rows, wanted in [(scores[0], (0, 1, 2, 1)), (scores[1, :2], (1, 2))]:
         totals = path_scores(rows, transitions)
         exact += torch.stack(list(totals.values())).logsumexp(0) - totals[wanted]
-        best = best_tags(rows.detach().numpy(), transitions.detach().numpy())
+        scored, moves = rows.detach().numpy(), transitions.detach().numpy()
+        best = Decoder(moves).best_tags(scored)
+        chances = Paths(scored[:, None], moves, np.ones((len(scored), 1), bool)).tag_chances()
+        assert Decoder(moves).tag_chances(scored) == pytest.approx(chances[:, 0], abs=1e-5)
         assert tuple(best) == max(totals, key=totals.get)
     loss = crf_loss(scores, transitions, np.array([[0, 1, 2, 1], [1, 2, UNSCORED, UNSCORED]]))
     torch.testing.assert_close(*(torch.autograd.grad(each, weights) for each in (loss, exact)))

@@ -63,9 +63,9 @@ def test_reading_goes_on_from_a_known_row_or_starts_at_the_latest_session(with_s
 
     async def work(store):
         first, second = session(), session()
-        known = await store.append("ann", None, first, None)
+        known, _ = await store.append("ann", None, first, None)
         await store.append("bob", None, session(), None)
-        last = await store.append("ann", known, second, None)
+        last, _ = await store.append("ann", known, second, None)
         for start in (known, None):
             log = await read(store, "ann", start)
             assert (log.events, log.last, log.continues) == (second, last, start is not None)
@@ -76,7 +76,7 @@ def test_reading_goes_on_from_a_known_row_or_starts_at_the_latest_session(with_s
 
 def test_a_write_from_a_stale_view_is_refused_whole(with_store):
     async def work(store):
-        stale = await store.append("ann", None, [ev.Paused()], None)
+        stale, _ = await store.append("ann", None, [ev.Paused()], None)
         await store.append("ann", stale, [ev.Resumed()], None)
         for last in (stale, None):
             with pytest.raises(ConflictError):
@@ -89,7 +89,7 @@ def test_a_write_from_a_stale_view_is_refused_whole(with_store):
 
 def test_replacing_and_deleting_are_noticed_by_one_who_knew_the_old_end(with_store):
     async def work(store):
-        known = await store.append("ann", None, [ev.Paused()], 1.0)
+        known, _ = await store.append("ann", None, [ev.Paused()], 1.0)
         for events in ([ev.Resumed(), ev.Undo()], []):
             await store.replace("ann", events, None)
             log = await read(store, "ann", known)

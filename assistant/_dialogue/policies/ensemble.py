@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from assistant._dialogue.model import DialogueModel, RuleSettings, TriggerSettings
+from assistant._dialogue.model import CustomSettings, DialogueModel, RuleSettings, TriggerSettings
 from assistant._dialogue.patterns import tail_matches
 from assistant._dialogue.policies.prediction import Policy, Prediction
 from assistant._dialogue.states import all_states
@@ -21,9 +21,14 @@ from assistant._project.domain import (
 _COMMANDS = {"restart": RESTART, "back": BACK, "session_start": SESSION_START}
 
 
+class _MustComputeError(Exception):
+    pass
+
+
 class Ensemble:
     def __init__(self, model: DialogueModel, policies: Sequence[Policy]) -> None:
         self._policies = sorted(policies, key=lambda policy: -policy.priority)
+        self.may_wait = any(isinstance(p, CustomSettings) for p in model.policies)
         self._resumed = model.detours.resumed
         self._story_actions = {node.action for node in model.graph.nodes}
         self._has_rules = any(isinstance(p, RuleSettings) for p in model.policies)
@@ -31,13 +36,23 @@ class Ensemble:
 
     def predict(self, tracker: Tracker, rejected: Collection[str] = ()) -> Prediction:
         """`rejected` are the actions that have just refused to run."""
+        return self._decide(tracker, rejected, may_compute=True)
+
+    def look_up(self, tracker: Tracker, rejected: Collection[str] = ()) -> Prediction | None:
+        """What `predict` gives, if rules and memory settle it. That takes microseconds."""
+        try:
+            return self._decide(tracker, rejected, may_compute=False)
+        except _MustComputeError:
+            return None
+
+    def _decide(self, tracker: Tracker, rejected: Collection[str], may_compute: bool) -> Prediction:
         settled = self._settled(tracker)
         if settled and settled.action not in rejected:
             return settled
         loop = self._loop_step(tracker)
         if loop and self._has_rules:
             return loop
-        best = self._best_bid(tracker, rejected)
+        best = self._best_bid(tracker, rejected, may_compute)
         # Without rules, a trigger may interrupt a form.
         if loop and best.policy not in self._trigger_policies:
             return loop
@@ -69,9 +84,13 @@ class Ensemble:
         hidden = self._has_rules and action not in self._story_actions
         return Prediction(action, reason, rule_only=hidden)
 
-    def _best_bid(self, tracker: Tracker, rejected: Collection[str]) -> Prediction:
+    def _best_bid(
+        self, tracker: Tracker, rejected: Collection[str], may_compute: bool
+    ) -> Prediction:
         bids: list[Prediction] = []
         for policy in self._policies:
+            if policy.computes and not may_compute:
+                raise _MustComputeError
             bids += (bid for bid in policy.bids(tracker) if bid.action not in rejected)
             if any(bid.confidence >= 1 for bid in bids):
                 break  # no policy of a lower priority can win

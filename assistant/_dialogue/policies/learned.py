@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
 
 import msgspec
@@ -19,7 +19,8 @@ from assistant._project.domain import LISTEN
 Array = NDArray[np.float32]
 
 _BIDS = 5
-_CACHED_STATES = 4096
+_STRIDES_FROM = 32
+_CACHED = 1024
 
 
 class Vocabulary(msgspec.Struct):
@@ -62,23 +63,32 @@ class Network:
         self.vocabulary = msgspec.json.decode(vocabulary, type=Vocabulary)
         with np.load(io.BytesIO(weights), allow_pickle=False) as stored:
             self._weights: dict[str, Array] = dict(stored)
-        self._read = lru_cache(_CACHED_STATES)(self._read_state)
+        self._size = self._weights["memory.weight_hh_l0"].shape[1]
+        self._memories: dict[tuple[State, ...], Array] = {}
+        self._read = lru_cache(_CACHED)(self._read_state)
 
     def probabilities(self, states: Sequence[State]) -> Array:
         """Of each action after `states`, which are oldest first."""
-        recurrent, bias = self._weights["memory.weight_hh_l0"], self._weights["memory.bias_hh_l0"]
-        size = recurrent.shape[1]
-        memory = np.zeros(size, dtype=np.float32)
-        for state in states:
-            embedded, row = self._read(state)
-            recalled = recurrent @ memory + bias
-            gates = 0.5 + 0.5 * np.tanh(0.5 * (row[: 2 * size] + recalled[: 2 * size]))
-            fresh = np.tanh(row[2 * size :] + gates[:size] * recalled[2 * size :])
-            memory = fresh + gates[size:] * (memory - fresh)
-        scores = self._linear("output", np.concatenate([memory, embedded]))
+        *earlier, latest = states
+        # The last prediction of this conversation has mostly left what comes before.
+        memory = self._memories.get(tuple(earlier))
+        if memory is None:
+            memory = reduce(self._step, earlier, np.zeros(self._size, np.float32))
+        if len(self._memories) >= _CACHED:
+            self._memories = {}
+        memory = self._memories[tuple(states)] = self._step(memory, latest)
+        scores = self._linear("output", np.concatenate([memory, self._read(latest)[0]]))
         odds: Array = np.exp(scores - scores.max())
         odds /= odds.sum()
         return odds
+
+    def _step(self, memory: Array, state: State) -> Array:
+        weights, size, fed = self._weights, self._size, self._read(state)[1]
+        recalled = weights["memory.weight_hh_l0"] @ memory + weights["memory.bias_hh_l0"]
+        gates = 0.5 + 0.5 * np.tanh(0.5 * (fed[: 2 * size] + recalled[: 2 * size]))
+        fresh = np.tanh(fed[2 * size :] + gates[:size] * recalled[2 * size :])
+        following: Array = fresh + gates[size:] * (memory - fresh)
+        return following
 
     def _read_state(self, state: State) -> tuple[Array, Array]:
         """Its embedding, and what that feeds the memory. One at a time starts no BLAS threads."""
@@ -93,6 +103,7 @@ class Network:
 class LearnedPolicy:
     def __init__(self, settings: LearnedSettings, model: DialogueModel, network: Network) -> None:
         self.priority = settings.priority
+        self.computes = True
         self._settings = settings
         self._rule_only = model.rule_only
         self._network = network
@@ -104,9 +115,15 @@ class LearnedPolicy:
             if node.action == LISTEN == graph.states[node.state].previous_action
         }
 
+    def _window(self, tracker: Tracker) -> int:
+        """A long window's start moves in strides, so that the network can go on from its memory."""
+        most = self._settings.max_history
+        surplus = len(tracker.story_steps) + 1 - most
+        return most - -surplus % (most // 4) if most >= _STRIDES_FROM and surplus > 0 else most
+
     def bids(self, tracker: Tracker) -> list[Prediction]:
         name, priority = self._settings.name, self.priority
-        states = list(islice(story_states(tracker, self._rule_only), self._settings.max_history))
+        states = list(islice(story_states(tracker, self._rule_only), self._window(tracker)))
         latest, actions = states[0], self._network.vocabulary.actions
         answering = latest.previous_action == LISTEN
         # The network can only guess wildly about names that no story holds.

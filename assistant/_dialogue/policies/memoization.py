@@ -18,6 +18,7 @@ _FURTHEST_START = 100
 class MemoizationPolicy:
     def __init__(self, settings: MemoizationSettings, model: DialogueModel) -> None:
         self.priority = settings.priority
+        self.computes = settings.forgetful
         self._settings = settings
         self._rule_only = model.rule_only
         self._nodes = model.graph.nodes

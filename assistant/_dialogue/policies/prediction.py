@@ -35,6 +35,7 @@ class Prediction:
 
 class Policy(Protocol):
     priority: int
+    computes: bool  # a bid takes more than a look-up, and is kept off the event loop
 
     def bids(self, tracker: Tracker) -> list[Prediction]:
         """Nothing, if the policy has no opinion."""

@@ -11,6 +11,7 @@ class TriggerPolicy:
 
     def __init__(self, settings: TriggerSettings) -> None:
         self.priority = settings.priority
+        self.computes = False
         self._settings = settings
 
     def bids(self, tracker: Tracker) -> list[Prediction]:
@@ -25,6 +26,7 @@ class TriggerPolicy:
 class FallbackPolicy:
     def __init__(self, settings: FallbackSettings) -> None:
         self.priority = settings.priority
+        self.computes = False
         self._settings = settings
 
     def bids(self, tracker: Tracker) -> list[Prediction]:

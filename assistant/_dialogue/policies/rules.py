@@ -42,6 +42,7 @@ class RuleBook:
 class RulePolicy:
     def __init__(self, settings: RuleSettings, model: DialogueModel) -> None:
         self.priority = settings.priority
+        self.computes = False
         self._settings = settings
         self._book = RuleBook(model.rules, model.detours)
 

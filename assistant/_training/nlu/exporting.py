@@ -18,9 +18,7 @@ _DIGEST_SIZE = hashlib.sha256().digest_size
 
 def require_export_libraries() -> None:
     if not all(map(importlib.util.find_spec, ("onnx", "safetensors", "transformers"))):
-        raise LookupError(
-            "it must be exported to ONNX, which needs assistant's 'export' extra"
-        )
+        raise LookupError("it must be exported to ONNX, which needs assistant's 'export' extra")
 
 
 def earlier_export(config: Path, weights: Path) -> bytes | None:

@@ -1,0 +1,99 @@
+"""Runs the model's computations in threads, off the event loop."""
+
+import asyncio
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from assistant._dialogue.policies.ensemble import Ensemble
+from assistant._dialogue.policies.prediction import Prediction
+from assistant._dialogue.tracker import Tracker
+from assistant._runtime.model import Model
+from assistant._runtime.wire import Json
+
+Result = TypeVar("Result")
+
+_BATCH = 32
+_SHORT = 300  # characters
+
+
+class _Job(NamedTuple):
+    work: Callable[[list[Any]], Sequence[Any]]  # gives a result for each argument
+    argument: Any
+    outcome: asyncio.Future[Any]
+
+
+class Inference:
+    """All that is sure to be quick shares one thread, since more only fight over Python's lock.
+
+    What queues up there is done together, which is quicker and changes no result.
+    """
+
+    def __init__(self) -> None:
+        self._quick = ThreadPoolExecutor(1, thread_name_prefix="inference")
+        self._slow = ThreadPoolExecutor(min(32, 4 * (os.cpu_count() or 1)), "slow inference")
+        self._waiting: deque[_Job] = deque()
+        self._is_due = False
+
+    def parse(self, model: Model, text: str) -> asyncio.Future[Json]:
+        """Begins at once, before it is awaited."""
+        if len(text) > _SHORT or model.may_wait:
+            return self._alone(lambda: model.parse_batch([text])[0])
+        return self._queued(model.parse_batch, text)
+
+    async def predict(
+        self, ensemble: Ensemble, tracker: Tracker, rejected: Collection[str]
+    ) -> Prediction:
+        if known := ensemble.look_up(tracker, rejected):
+            return known
+        predict = partial(ensemble.predict, tracker, rejected)
+        return await (self._alone(predict) if ensemble.may_wait else self._queued(_call, predict))
+
+    def close(self) -> None:
+        self._quick.shutdown()
+        self._slow.shutdown()
+
+    def _alone(self, work: Callable[[], Result]) -> asyncio.Future[Result]:
+        return asyncio.wrap_future(self._slow.submit(work))
+
+    def _queued(self, work: Callable[[list[Any]], Sequence[Any]], one: Any) -> asyncio.Future[Any]:
+        outcome = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Job(work, one, outcome))
+        if not self._is_due:
+            self._is_due = True
+            self._quick.submit(self._drain, outcome.get_loop())
+        return outcome
+
+    def _drain(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._is_due = False  # first, so that no job is left without a call of this to come
+        while self._waiting:
+            jobs = [self._waiting.popleft() for _ in range(min(len(self._waiting), _BATCH))]
+            for work in dict.fromkeys(job.work for job in jobs):
+                batch = [job for job in jobs if job.work == work]
+                results = _results(work, [job.argument for job in batch])
+                loop.call_soon_threadsafe(_settle, batch, results)
+
+
+def _call(calls: list[Callable[[], Result]]) -> list[Result]:
+    return [call() for call in calls]
+
+
+def _results(work: Callable[[list[Any]], Sequence[Any]], arguments: list[Any]) -> Sequence[Any]:
+    """Only the argument that is at fault gets an exception."""
+    try:
+        return work(arguments)
+    except Exception as error:
+        return [error] if len(arguments) == 1 else [_results(work, [a])[0] for a in arguments]
+
+
+def _settle(jobs: list[_Job], results: Sequence[Any]) -> None:
+    for (_, _, outcome), result in zip(jobs, results, strict=True):
+        if outcome.cancelled():
+            continue
+        if isinstance(result, Exception):
+            outcome.set_exception(result)
+        else:
+            outcome.set_result(result)
