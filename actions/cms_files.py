@@ -23,9 +23,14 @@ _HEADERS = {
     "state": ("state", "providerstate"),
     "zip": ("zipcode", "zip", "providerzipcode"),
     "stars": ("hospitaloverallrating", "overallrating", "qualityofpatientcarestarrating"),
+    "phone": ("telephonenumber", "phonenumber", "providerphonenumber", "phone"),
     "emergency": ("emergencyservices",),
+    "category": ("hospitaltype",),
+    "latitude": ("latitude",),
+    "longitude": ("longitude",),
 }
 _REQUIRED = ("name", "street", "city", "state", "zip")
+_ANSWERS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _LINES_ABOVE_HEADER = 10  # spreadsheets add titles
 _CONTROL_CODES = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]")
 
@@ -47,7 +52,9 @@ def read_facilities(path: Path) -> list[Facility]:
         for _, cells in islice(rows, _LINES_ABOVE_HEADER):
             header = [re.sub("[^a-z]", "", cell.lower()) for cell in cells]
             if kind := _kind_of(header):
-                return list(_facilities(kind, header, rows, path))
+                if facilities := list(_facilities(kind, header, rows, path)):
+                    return facilities
+                raise UnreadableFileError(f"{path.name}: it has no usable rows. Download it again.")
     raise UnreadableFileError(
         f"{path.name}: its header is not that of CMS's list of hospitals, nursing homes or home "
         "health agencies. Download it again, or move it out of the folder."
@@ -81,7 +88,8 @@ def _kind_of(header: list[str]) -> Kind | None:
         return Kind.HOSPITAL
     if "providername" not in names:
         return None
-    return Kind.NURSING_HOME if names & {"provideraddress", "overallrating"} else Kind.HOME_HEALTH
+    only_of_nursing_homes = {"provideraddress", "overallrating", "federalprovidernumber"}
+    return Kind.NURSING_HOME if names & only_of_nursing_homes else Kind.HOME_HEALTH
 
 
 def _facilities(
@@ -116,14 +124,24 @@ def _facilities(
             row["city"].partition(",")[0].rstrip("0123456789 "),  # as in "RESTON, VA 20190"
             state_code(row["state"]) or row["state"],
             zip_code[1].zfill(5),  # spreadsheets drop leading zeros
-            _stars(row.get("stars", "")),
-            row.get("emergency", "").lower() in ("yes", "y", "true"),
+            stars=_number(row.get("stars", ""), 1, 5),
+            phone=_phone(row.get("phone", "")),
+            has_emergency_services=_ANSWERS.get(row.get("emergency", "").lower()),
+            category=row.get("category") or None,
+            latitude=_number(row.get("latitude", ""), -90, 90) or None,
+            longitude=_number(row.get("longitude", ""), -180, 180) or None,
         )
 
 
-def _stars(cell: str) -> float | None:
+def _number(cell: str, least: float, most: float) -> float | None:
     try:
-        stars = float(cell.replace(",", "."))
+        number = float(cell.replace(",", "."))
     except ValueError:  # "Not Available", "-" or nothing
         return None
-    return stars if 1 <= stars <= 5 else None
+    return number if least <= number <= most else None
+
+
+def _phone(cell: str) -> str | None:
+    """None for one that a spreadsheet has rounded, as to 4.15E+09."""
+    digits = re.fullmatch(r"1?(\d{3})(\d{3})(\d{4})(?:,0+)?", re.sub(r"\.0$|[-+(). ]", "", cell))
+    return "({}) {}-{}".format(*digits.groups()) if digits else None

@@ -1,5 +1,6 @@
 """A health care facility, and the kinds that the bot can find."""
 
+import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -16,29 +17,10 @@ class Kind(StrEnum):
     def counted(self, count: int) -> str:
         return f"{count} {self if count == 1 else self.plural}"
 
-    @classmethod
-    def named_in(cls, text: str) -> "Kind | None":
-        """The kind that a slot's value means, for wordings that data/nlu.md has no synonym for."""
-        words = text.lower().replace("_", " ").replace("-", " ")
-        return next((kind for clue, kind in _CLUES.items() if clue in words), None)
-
-
-# The first clue found decides: "home nursing" is not a nursing home.
-_CLUES = {
-    "home health": Kind.HOME_HEALTH,
-    "home care": Kind.HOME_HEALTH,
-    "home nurs": Kind.HOME_HEALTH,
-    "agenc": Kind.HOME_HEALTH,
-    "nursing": Kind.NURSING_HOME,
-    "care home": Kind.NURSING_HOME,
-    "hospit": Kind.HOSPITAL,
-    "medical cent": Kind.HOSPITAL,
-}
-
 
 @dataclass(frozen=True, slots=True)
 class Facility:
-    """One row of CMS's data, in CMS's own spelling."""
+    """One row of CMS's data, in CMS's own spelling. None means that CMS does not say."""
 
     kind: Kind
     name: str
@@ -47,4 +29,14 @@ class Facility:
     state: str
     zip_code: str
     stars: float | None = None
-    has_emergency_room: bool = False
+    phone: str | None = None
+    has_emergency_services: bool | None = None
+    category: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+
+    @property
+    def id(self) -> str:
+        """The same after a refresh, so that the buttons in a chat go on working."""
+        identity = "|".join([self.kind, self.name, self.street, self.zip_code])
+        return hashlib.sha256(identity.encode()).hexdigest()[:12]

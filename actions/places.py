@@ -1,5 +1,6 @@
 """Places in the United States, as people type them."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -19,53 +20,67 @@ STATES = dict(
     """.split(",")  # noqa: SIM905
 )
 
+MILES_PER_DEGREE = 69.1
+
 _ABBREVIATIONS = {
     "st": "saint",
-    "ste": "sainte",
+    "ste": "saint",
+    "sainte": "saint",
     "ft": "fort",
     "mt": "mount",
     "n": "north",
     "s": "south",
     "e": "east",
     "w": "west",
+    "hts": "heights",
+    "spgs": "springs",
+    "twp": "township",
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A ZIP code, or a city (as its `city_key`), a state's code, or both."""
+    """A town, or one of its ZIP codes, with its center if that is known."""
 
-    city: str | None = None
-    state: str | None = None
+    key: str
+    name: str
+    state: str
+    latitude: float | None
+    longitude: float | None
     zip_code: str | None = None
 
+    @property
+    def position(self) -> tuple[float, float] | None:
+        if self.latitude is None or self.longitude is None:
+            return None
+        return self.latitude, self.longitude
 
-def _words(text: str) -> list[str]:
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    return re.findall(r"[^\W_]+", re.sub("['\u2019]", "", unaccented.lower()))
+    def __str__(self) -> str:
+        return f"{self.name}, {self.state} {self.zip_code or ''}".strip()
 
 
-def city_key(name: str) -> str:
+def plain(text: str) -> str:
+    """In lower case, with no accents or apostrophes."""
+    return re.sub("[\u0300-\u036f'\u2019]", "", unicodedata.normalize("NFKD", text.lower()))
+
+
+def town_key(name: str) -> str:
     """The same for "St. Louis" and "SAINT LOUIS", and for "McAllen" and "MC ALLEN"."""
-    return "".join(_ABBREVIATIONS.get(word, word) for word in _words(name))
+    return "".join(_ABBREVIATIONS.get(word, word) for word in re.findall(r"[^\W_]+", plain(name)))
 
 
 _STATE_CODES = {
-    "".join(_words(spelling)): code for code, name in STATES.items() for spelling in (code, name)
-}
+    re.sub(" ", "", spelling.lower()): code
+    for code, name in STATES.items()
+    for spelling in (code, name)
+} | {"calif": "CA", "cali": "CA", "fla": "FL", "mass": "MA", "penn": "PA", "tenn": "TN"}
 
 
 def state_code(text: str) -> str | None:
-    return text if text in STATES else _STATE_CODES.get("".join(_words(text)))
+    return text if text in STATES else _STATE_CODES.get(re.sub(r" state$|[\W_]", "", plain(text)))
 
 
-def readings(text: str) -> list[Place]:
-    """What the text could mean, likeliest first: "Port Washington" is not a port in Washington."""
-    if zip_code := re.search(r"(?<!\d)\d{5}(?!\d)", text):
-        return [Place(zip_code=zip_code[0])]
-    words = _words(text)
-    found = [Place(city_key(text))]
-    for split in range(1, len(words)):
-        if state := state_code(" ".join(words[split:])):
-            found.append(Place(city_key(" ".join(words[:split])), state))
-    return found[::-1] if "," in text else found
+def miles_between(one: tuple[float, float], other: tuple[float, float]) -> float:
+    """Of two (latitude, longitude) points, as if the earth were flat between them."""
+    east = (one[1] - other[1]) * math.cos(math.radians((one[0] + other[0]) / 2))
+    return MILES_PER_DEGREE * math.hypot(one[0] - other[0], east)

@@ -1,20 +1,22 @@
-"""The action that finds facilities. Its sentences are in domain.yml."""
+"""The actions that list facilities. Their sentences are in domain.yml."""
 
 import json
-from collections import Counter
 from typing import Any
 
 from assistant.sdk import Action, CollectingDispatcher, EventType, SlotSet, Tracker
 
-from .directory import Directory, current_directory
-from .facility import Facility, Kind
-from .places import STATES, Place, state_code
-from .wording import describe, readable, town_of
+from .directory import Directory, Found
+from .facility import Kind
+from .mentions import Mention, find_place
+from .places import STATES, Place, miles_between, state_code
+from .request import kind_named_in
+from .supply import Supply, current_supply
+from .wording import entry, readable
 
-MOST_LISTED = 10
-# A town with this share of the facilities under its name is shown at once: Houston means Texas.
-OBVIOUS_SHARE = 0.8
-STATES_THAT_MEAN_A_CITY = ("new york", "washington", "dc")
+PAGE = 8  # with "Show more", each button is one key press
+OBVIOUS_SHARE = 0.9  # of the facilities under one name: Houston means Texas
+NEXT_DOOR_MILES = 60
+STATES_THAT_MEAN_A_CITY = ("new york", "washington", "dc", "la")
 
 
 class FacilitySearch(Action):
@@ -24,120 +26,181 @@ class FacilitySearch(Action):
     def run(
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
     ) -> list[EventType]:
-        directory = current_directory()
-        wanted = str(tracker.get_slot("facility_type") or "")
-        kind = Kind.named_in(wanted)
-        location = _location(tracker, directory)
-        if kind is None:
-            if wanted:
-                dispatcher.utter_message(response="utter_unknown_kind")
-            dispatcher.utter_message(response="utter_ask_facility_type")
-            return [SlotSet("facility_type", None)]
-        if not location:
-            dispatcher.utter_message(response="utter_ask_location")
-            return [SlotSet("location", None)]
-
-        search = _Search(dispatcher, directory, kind)
-        search.answer(location)
-        if kind is Kind.HOSPITAL:  # an emergency can be worded as an ordinary search
-            search.say("utter_emergency_reminder")
-        if directory.problems and (directory.is_sample or kind not in directory.kinds):
-            search.say("utter_data_problem", problems="\n".join(directory.problems))
-        if directory.is_sample:
-            search.say("utter_sample_notice")
-        return [SlotSet("location", search.location), SlotSet("shared_name", search.shared_name)]
+        return search(dispatcher, tracker, tracker.get_slot("location"))
 
 
-def _location(tracker: Tracker, directory: Directory) -> str:
-    """The place asked about, joining a town and its state if they were given apart."""
-    location = str(tracker.get_slot("location") or "").strip()
-    if not state_code(location):
-        return location
-    towns = list(tracker.get_latest_entity_values("location"))[:-1]
-    if not towns and not any(tracker.get_latest_entity_values("facility_type")):
-        towns = [tracker.get_slot("shared_name")]  # an answer to "Which Springfield?"
-    joined = (f"{town}, {location}" for town in towns if town)
-    return next((place for place in joined if directory.locate(place)), location)
+class ShowMore(Action):
+    def name(self) -> str:
+        return "action_show_more"
+
+    def run(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
+    ) -> list[EventType]:
+        skipped = tracker.get_slot("shown") or 0
+        return search(dispatcher, tracker, tracker.get_slot("location"), skipped)
 
 
-class _Search:
-    """One reply, and what it leaves in the slots."""
+class RepeatQuestion(Action):
+    """After a digression, takes the user back to a search that was half asked for."""
 
-    def __init__(self, dispatcher: CollectingDispatcher, directory: Directory, kind: Kind) -> None:
+    def name(self) -> str:
+        return "action_repeat_question"
+
+    def run(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
+    ) -> list[EventType]:
+        missing = [slot for slot in ("facility_type", "location") if not tracker.get_slot(slot)]
+        if len(missing) == 1:
+            dispatcher.utter_message(response=f"utter_ask_{missing[0]}")
+        return []
+
+
+def search(
+    dispatcher: CollectingDispatcher, tracker: Tracker, location: object, skipped: int = 0
+) -> list[EventType]:
+    """Lists the results after the first `skipped`, or asks for what is missing."""
+    wanted, text = tracker.get_slot("facility_type"), str(location or "").strip()
+    kind = kind_named_in(str(wanted or ""))
+    if kind is None:
+        if wanted:
+            dispatcher.utter_message(response="utter_unknown_kind")
+        dispatcher.utter_message(response="utter_ask_facility_type")
+        return [SlotSet("facility_type", None)]
+    if not text:
+        dispatcher.utter_message(response="utter_ask_location")
+        return [SlotSet("location", None)]
+
+    supply = current_supply()
+    mention = _look_up(text, supply.directory)
+    if supply.download and not mention.places:  # the sample is of no use here
+        supply.download.wait_briefly()
+        supply = current_supply()
+        mention = _look_up(text, supply.directory)
+    reply = _Reply(dispatcher, supply.directory, kind, tracker.get_slot("last_position"))
+    reply.answer(mention, skipped)
+    if kind is Kind.HOSPITAL and not skipped:  # an emergency can be worded as an ordinary search
+        reply.say("utter_emergency_reminder")
+    reply.explain_gaps(supply)
+    reply.offer_choice()
+    return [SlotSet(name, value) for name, value in reply.slots.items()]
+
+
+def _look_up(text: str, directory: Directory) -> Mention:
+    return find_place(text, directory, hints=[(0, len(text))]) or Mention(text, [])
+
+
+class _Reply:
+    def __init__(
+        self,
+        dispatcher: CollectingDispatcher,
+        directory: Directory,
+        kind: Kind,
+        last_position: tuple[float, float] | None,
+    ) -> None:
+        self._last_position = last_position
+        self._choice: dict[str, Any] = {}
         self._dispatcher = dispatcher
         self._directory = directory
         self._kind = kind
-        self.location: str | None = None  # kept only if it is worth searching again
-        self.shared_name: str | None = None  # a name that towns in several states have
+        # The location is kept only if it is worth searching again.
+        self.slots: dict[str, Any] = dict.fromkeys(["location", "towns", "listed", "shown"])
 
     def say(self, response: str, **values: Any) -> None:
         self._dispatcher.utter_message(response=response, kinds=self._kind.plural, **values)
 
-    def answer(self, location: str) -> None:
-        state = state_code(location)
-        place = self._directory.locate(location)
-        if self._kind not in self._directory.kinds:
-            self.location = location
+    def answer(self, mention: Mention, skipped: int) -> None:
+        state = state_code(mention.text)
+        if self._kind not in self._directory.origins:
+            self.slots["location"] = mention.text
             self.say("utter_no_list")
-        elif state and location.lower() not in STATES_THAT_MEAN_A_CITY:
+        elif state and mention.text.lower() not in STATES_THAT_MEAN_A_CITY:
             self.say("utter_ask_town_in_state", state=STATES[state])
-        elif place is None:
-            self.say("utter_unknown_place", place=location)
+        elif not mention.places:
+            lacking = "utter_not_in_sample" if self._directory.is_sample else "utter_unknown_place"
+            self.say(lacking, place=mention.text[:80])
         else:
-            self.location = location
-            if place.zip_code:
-                self._answer_for_zip_code(place.zip_code)
-            else:
-                self._answer_for_town(place)
+            self._answer_for(mention, skipped)
 
-    def _answer_for_zip_code(self, zip_code: str) -> None:
-        around = [f for f in self._directory.around(zip_code) if f.kind is self._kind]
-        if inside := [facility for facility in around if facility.zip_code == zip_code]:
-            self._list(inside, f"ZIP code {zip_code}", with_town=True)
-            return
-        if not around:
-            self.say("utter_none_found", place=f"ZIP code {zip_code}")
-            return
-        # With no distances to go by, the towns that share this ZIP code are the best guess.
-        towns = {town_of(f) for f in self._directory.within(Place(zip_code=zip_code))}
-        around.sort(key=lambda facility: town_of(facility) not in towns)
-        self.say("utter_none_in_zip_code", zip_code=zip_code)
-        self._list(around, f"the ZIP codes that begin with {zip_code[:3]}", with_town=True)
+    def explain_gaps(self, supply: Supply) -> None:
+        is_sample = self._directory.is_sample
+        if supply.problems and (is_sample or self._kind not in self._directory.origins):
+            self.say("utter_data_problem", problems="\n".join(supply.problems))
+        if is_sample:
+            self.say("utter_sample_while_downloading" if supply.download else "utter_sample_notice")
 
-    def _answer_for_town(self, place: Place) -> None:
-        everything = self._directory.within(place)
-        found = [facility for facility in everything if facility.kind is self._kind]
-        name = readable(everything[0].city)
-        if not found:
-            self.say("utter_none_found", place=f"{name}, {place.state}" if place.state else name)
-            return
-        states = Counter(facility.state for facility in found)
-        likeliest, count = states.most_common(1)[0]
-        if len({facility.state for facility in self._directory.within(Place(place.city))}) > 1:
-            self.shared_name = name
-        if count < OBVIOUS_SHARE * len(found):
-            self.say("utter_ask_which_town", town=name, buttons=_town_buttons(name, states))
-            return
-        found = [facility for facility in found if facility.state == likeliest]
-        self._list(found, town_of(found[0]), with_town=False)
-        del states[likeliest]
-        if states:
-            self.say("utter_other_towns", town=name, buttons=_town_buttons(name, states))
+    def offer_choice(self) -> None:
+        """Last, since chat widgets show the buttons of the last message only."""
+        if self._choice:
+            self.say(**self._choice)
 
-    def _list(self, found: list[Facility], place: str, *, with_town: bool) -> None:
-        self.say(
-            "utter_found_all" if len(found) <= MOST_LISTED else "utter_found_many",
-            found=self._kind.counted(len(found)),
-            place=place,
-            shown=MOST_LISTED,
-            facilities="\n".join(
-                f"- {describe(facility, with_town=with_town)}" for facility in found[:MOST_LISTED]
-            ),
+    def _is_next_door(self, place: Place) -> bool:
+        if not self._last_position or not place.position:
+            return False
+        return 0 < miles_between(self._last_position, place.position) < NEXT_DOOR_MILES
+
+    def _answer_for(self, mention: Mention, skipped: int) -> None:
+        sizes = {place: self._directory.count(place) for place in mention.places}
+        place, *others = sorted(
+            sizes, key=lambda p: (not self._is_next_door(p), -sizes[p], p.state)
         )
+        if others:
+            self.slots["towns"] = [*map(str, [place, *others])]
+        is_obvious = sizes[place] > OBVIOUS_SHARE * sum(sizes.values()) or (
+            self._is_next_door(place) and sizes[place] == max(sizes.values())
+        )
+        if others and not is_obvious:
+            self.slots["location"] = place.name
+            buttons = _to_towns([place, *others])
+            self._choice = {
+                "response": "utter_ask_which_town",
+                "town": place.name,
+                "buttons": buttons,
+            }
+            return
+        self.slots |= {"location": str(place), "last_position": place.position}
+        if mention.is_mistyped:
+            self.say("utter_took_to_mean", typed=mention.text, place=str(place))
+        self._list(self._directory.search(self._kind, place), place, skipped)
+        if any(sizes[other] for other in others):
+            self.say("utter_other_towns", town=place.name)
+
+    def _list(self, found: list[Found], place: Place, skipped: int) -> None:
+        page = found[skipped : skipped + PAGE]
+        self.slots["shown"] = skipped + len(page)
+        if not page:
+            self.say("utter_no_more" if skipped else "utter_none_found", place=str(place))
+            if skipped:
+                del self.slots["listed"]  # the last page can still be asked about
+            return
+        inside = sum(item.is_inside for item in found)
+        if skipped:
+            heading = "utter_found_more"
+        elif not inside:
+            heading = "utter_found_nearby"
+        else:
+            heading = "utter_found" if page[-1].is_inside else "utter_found_and_nearby"
+        entries = (entry(n, item.facility, item.miles) for n, item in enumerate(page, 1))
+        self.say(
+            heading,
+            found=self._kind.counted(inside),
+            place=str(place),
+            facilities="\n".join(entries),
+        )
+        self.slots["listed"] = [item.facility.id for item in page]
+        buttons = [
+            _button(readable(item.facility.name), "ask_details", facility_id=item.facility.id)
+            for item in page
+        ]
+        if len(found) > skipped + PAGE:
+            buttons.append({"title": "Show more", "payload": "/show_more"})
+        if self._kind is Kind.HOME_HEALTH and not skipped:
+            self.say("utter_offices")
+        self._choice = {"response": "utter_offer_details", "buttons": buttons}
 
 
-def _town_buttons(name: str, states: Counter[str]) -> list[dict[str, str]]:
-    towns = (f"{name}, {state}" for state in sorted(states))
-    return [
-        {"title": town, "payload": "/inform" + json.dumps({"location": town})} for town in towns
-    ]
+def _to_towns(towns: list[Place]) -> list[dict[str, str]]:
+    return [_button(str(town), "inform", location=str(town)) for town in towns[:PAGE]]
+
+
+def _button(title: str, intent: str, **entities: str) -> dict[str, str]:
+    return {"title": title, "payload": f"/{intent}{json.dumps(entities)}"}

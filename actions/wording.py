@@ -1,8 +1,9 @@
-"""Turns CMS's capitals into text that is easy to read."""
+"""Turns CMS's rows into text that is easy to read."""
 
 import re
+from datetime import date
 
-from .facility import Facility
+from .facility import Facility, Kind
 
 _SMALL_WORDS = re.compile("AND|AT|BY|FOR|IN|OF|ON|THE|TO|WITH")
 _ORDINAL = re.compile(r"\d+(ST|ND|RD|TH)")
@@ -31,10 +32,39 @@ def _recased(word: str, *, first: bool) -> str:
     return word.capitalize()
 
 
-def town_of(facility: Facility) -> str:
-    return f"{readable(facility.city)}, {facility.state}"
+def address(facility: Facility) -> str:
+    street, city = readable(facility.street), readable(facility.city)
+    return f"{street}, {city}, {facility.state} {facility.zip_code}"
 
 
-def describe(facility: Facility, *, with_town: bool) -> str:
-    town = f", {town_of(facility)} {facility.zip_code}" if with_town else ""
-    return f"{readable(facility.name)}: {readable(facility.street)}{town}"
+def distance(miles: float) -> str:
+    return "about a mile or less" if miles < 1.5 else f"about {miles:.0f} miles"
+
+
+def rating(facility: Facility) -> str:
+    return f"{facility.stars:g} of 5 stars" if facility.stars else "not rated"
+
+
+def entry(number: int, facility: Facility, miles: float | None) -> str:
+    """A facility in a list."""
+    emergency = {True: "emergency services", False: "no emergency services", None: None}
+    where = [address(facility), None if miles is None else distance(miles)]
+    facts = [rating(facility), facility.phone, emergency[facility.has_emergency_services]]
+    lines = (" · ".join(filter(None, parts)) for parts in (where, facts))
+    return "\n   ".join([f"{number}. {readable(facility.name)}", *lines])
+
+
+def details(facility: Facility) -> str:
+    emergency = {True: "yes", False: "no", None: None}
+    facts = {
+        "Type": facility.category or facility.kind.capitalize(),
+        "Office" if facility.kind is Kind.HOME_HEALTH else "Address": address(facility),
+        "Phone": facility.phone or "not in my data",
+        "Medicare's rating": rating(facility),
+        "Emergency services": emergency[facility.has_emergency_services],
+    }
+    return "\n".join([readable(facility.name), *(f"{k}: {v}" for k, v in facts.items() if v)])
+
+
+def long_date(day: date) -> str:
+    return f"{day:%B} {day.day}, {day.year}"

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, bots, serving, training
+from benchmarks import accuracy, bots, locator, serving, training
 from benchmarks.frameworks import OURS, Framework
 from benchmarks.setting import Setting
 
@@ -18,6 +18,7 @@ PARTS = {
     "serving": serving.speed,
     "conversations": serving.many_conversations,
     "bots": bots.real_bots,
+    "locator": locator.random_places,
 }
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import assistant
 from assistant._cli.main import main
+from benchmarks.locator import copy_locator
 
 pytest.register_assert_rewrite("tests.processes")
 
@@ -18,6 +19,11 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 # No test may call a service that it did not start.
 os.environ["RASA_DUCKLING_HTTP_URL"] = "off"
 os.environ["MEDICARE_API_URL"] = "off"
+os.environ.pop("MEDICARE_DATA", None)
+# Downloaded and exported encoders stay where they are, though `_own_cache` moves the rest.
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+os.environ.setdefault("HF_HOME", str(_CACHE / "huggingface"))
+os.environ.setdefault("ASSISTANT_CACHE_DIR", str(_CACHE / "assistant"))
 
 
 def pytest_runtest_setup(item):
@@ -31,6 +37,22 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the ../shared folder of real bots and corpora")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def locator(tmp_path_factory):
+    """A trained copy of the bot at the repository's root."""
+    folder = copy_locator(tmp_path_factory.mktemp("locator"))
+    assistant.train(folder)
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """The locator must not find, or touch, what its user has downloaded."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 import yaml
@@ -11,26 +10,12 @@ import assistant
 from tests.bots import Chat
 from tests.processes import cli, http
 
-ROOT = Path(__file__).parents[2]
-WITH_SAMPLE = {name: value for name, value in os.environ.items() if name != "MEDICARE_DATA"}
-
-
-@pytest.fixture(scope="module")
-def locator(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("locator")
-    for name in ("data", "actions"):
-        shutil.copytree(ROOT / name, folder / name)
-    for name in ("domain.yml", "config.yml"):
-        shutil.copy(ROOT / name, folder)
-    cli(folder, "train")
-    return folder
-
 
 @pytest.mark.parametrize("data", ["sample", "national"])
 @pytest.mark.parametrize("actions", ["in process", "on the action server"])
 @pytest.mark.parametrize("channel", ["shell", "webhook"])
 def test_the_locator_finds_hospitals(locator, serve, tmp_path, request, channel, actions, data):
-    env, flags = WITH_SAMPLE, []
+    env, flags = dict(os.environ), []
     if data == "national":
         env = env | {"MEDICARE_DATA": str(request.getfixturevalue("shared") / "medicare")}
     if actions == "on the action server":
@@ -38,7 +23,7 @@ def test_the_locator_finds_hospitals(locator, serve, tmp_path, request, channel,
         (tmp_path / "endpoints.yml").write_text(f"action_endpoint:\n  url: {url}/webhook\n")
         # From a folder that has no action code.
         flags = ["-m", shutil.copy(next(locator.glob("models/*")), tmp_path)]
-        locator, env = tmp_path, WITH_SAMPLE
+        locator, env = tmp_path, dict(os.environ)
     messages = ["Hello", "I need a hospital in San Francisco", "Thank you"]
     messages += ["/restart", "I need a hospital", "San Francisco"]
     if channel == "shell":

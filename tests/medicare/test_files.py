@@ -1,128 +1,31 @@
-import asyncio
+"""The folder of MEDICARE_DATA, the sample, and CMS's real files."""
+
 import json
-from pathlib import Path
+import uuid
 
 import pytest
-import yaml
 
-from assistant.sdk._executor import ActionExecutor
-
-ROOT = Path(__file__).resolve().parents[2]
-RESPONSES = yaml.safe_load((ROOT / "domain.yml").read_text())["responses"]
-REMINDER = "In an emergency, call 911."
-
-# Invented facilities, under CMS's headers.
-HOSPITALS = """\
-Facility ID,Facility Name,Address,City/Town,State,ZIP,Emergency Services,Hospital overall rating
-1,QUIET CLINIC,1 ELM ST,SAINT LOUIS,MO,63101,No,5
-2,ST. MARY'S HOSPITAL OF THE OZARKS,"2 NW 3RD AVE, STE 4B",ST. LOUIS,MO,63110,Yes,Not Available
-3,MCKAY VA MEDICAL CTR,3 OAK RD,SPRINGFIELD,IL,62701,Yes,3
-4,RIVER HOSPITAL,4 PINE RD,SPRINGFIELD,MA,01104,Yes,3
-5,Café Hill Hospital,5 Bay St,Port Washington,NY,11050,Yes,2
-"""
-NURSING_HOMES = """\
-CMS Certification Number (CCN),Provider Name,Provider Address,City/Town,State,ZIP Code
-6,MAPLE MANOR,6 MAPLE LN,SMALLVILLE,KS,66002
-"""
-
-
-@pytest.fixture(scope="module")
-def executor():
-    return ActionExecutor.load("actions", ROOT)
+from actions.cms_files import UnreadableFileError, read_facilities
+from actions.facility import Kind
+from actions.sample import SAMPLE
+from benchmarks.locator import misses
+from tests.bots import write_files
+from tests.medicare.lists import FILES, HOSPITALS, NURSING_HOMES
 
 
 @pytest.fixture
-def data(tmp_path, monkeypatch):
-    monkeypatch.setenv("MEDICARE_DATA", str(tmp_path))
-    (tmp_path / "a.csv").write_text(HOSPITALS, encoding="utf-8")
-    (tmp_path / "b.CSV").write_text(NURSING_HOMES)
-    return tmp_path
+def search(bot_of_the_root):
+    def ask(place, kind="hospital"):
+        message = "/search_provider" + json.dumps({"facility_type": kind, "location": place})
+        replies = bot_of_the_root.respond(message, uuid.uuid4().hex)
+        return "\n".join(reply["text"] for reply in replies)
+
+    return ask
 
 
-class Answer:
-    def __init__(self, reply):
-        messages = reply["responses"]
-        texts = [RESPONSES[m["response"]][0]["text"].format(**m) for m in messages]
-        self.mentions_911 = REMINDER in texts
-        self.text = "\n".join(text for text in texts if text != REMINDER)
-        self.buttons = [button for message in messages for button in message["buttons"]]
-        self.slots = {event["name"]: event["value"] for event in reply["events"]}
-
-
-@pytest.fixture
-def search(executor):
-    def run(*places, kind="hospital", **slots):
-        tracker = {
-            "slots": {**slots, "facility_type": kind, "location": places[-1]},
-            "latest_message": {"entities": [{"entity": "location", "value": p} for p in places]},
-        }
-        request = {"next_action": "action_facility_search", "tracker": tracker}
-        return Answer(asyncio.run(executor.run(request)))
-
-    return run
-
-
-@pytest.mark.parametrize("place", ["St. Louis", "saint louis, MO", "st louis missouri"])
-def test_a_town_however_it_is_typed_with_emergency_rooms_first(data, search, place):
-    assert search(place).text.splitlines() == [
-        "I found 2 hospitals in St. Louis, MO:",
-        "- St. Mary's Hospital of the Ozarks: 2 NW 3rd Ave, Ste 4B",
-        "- Quiet Clinic: 1 Elm St",
-    ]
-
-
-def test_a_town_whose_name_ends_like_a_state(data, search):
-    assert "Café Hill Hospital" in search("port washington").text
-
-
-def test_springfields_are_never_mixed(data, search):
-    question = search("springfield")
-    assert "more than one Springfield" in question.text
-    assert [button["title"] for button in question.buttons] == [
-        "Springfield, IL",
-        "Springfield, MA",
-    ]
-    pressed = json.loads(question.buttons[0]["payload"].removeprefix("/inform"))["location"]
-    for answer in (
-        search(pressed),
-        search("Illinois", shared_name=question.slots["shared_name"]),
-        search("Springfield", "IL"),
-    ):
-        assert (
-            answer.text
-            == "I found 1 hospital in Springfield, IL:\n- McKay VA Medical Ctr: 3 Oak Rd"
-        )
-
-
-def test_a_state_that_lacks_the_last_town_is_a_new_search(data, search):
-    assert "Where in Kansas?" in search("Kansas", shared_name="Springfield").text
-
-
-def test_a_search_for_hospitals_mentions_911(data, search):
-    assert search("63101").mentions_911
-    assert not search("66002", kind="nursing home").mentions_911
-
-
-def test_zip_codes(data, search):
-    assert "River Hospital: 4 Pine Rd, Springfield, MA 01104" in search("01104-1234").text
-    nearby = search("63199").text
-    assert "no hospitals in ZIP code 63199" in nearby
-    assert "2 hospitals in the ZIP codes that begin with 631" in nearby
-
-
-def test_only_a_known_place_is_remembered_when_nothing_is_found(data, search):
-    known, unknown = search("Smallville"), search("Atlantis")
-    assert "no hospitals in Smallville" in known.text
-    assert 'nothing in "Atlantis"' in unknown.text
-    assert (known.slots["location"], unknown.slots["location"]) == ("Smallville", None)
-    assert "Maple Manor" in search("Smallville", kind="Nursing Homes").text
-
-
-def test_what_is_missing_is_asked_for(data, search):
-    assert "What kind" in search("Smallville", kind="spa").text
-    assert "What location" in search(None).text
-    assert "Where in Missouri?" in search("MO").text
-    assert "no list of home health agencies" in search("Smallville", kind="home care").text
+def read(tmp_path, content):
+    (tmp_path / "a.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_facilities(tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize(
@@ -131,16 +34,24 @@ def test_what_is_missing_is_asked_for(data, search):
         HOSPITALS.encode("utf-8-sig"),
         HOSPITALS.encode("utf-16"),
         HOSPITALS.replace("\n", "\r\n").encode("cp1252"),
-        ("My export\n\n" + HOSPITALS.replace(",", ";").replace("01104", "1104")).encode(),
-        HOSPITALS.replace("Facility Name", "Hospital Name").replace("City/Town", "City").encode(),
-        HOSPITALS.replace("Facility ID,Facility Name", "facility_id,facility_name").encode(),
+        "My export\n\n" + HOSPITALS.replace(",", ";").replace("01104", "1104"),
+        HOSPITALS.replace("Facility ID,Facility Name", "Provider ID,Hospital Name")
+        .replace("City/Town", "City")
+        .replace("Telephone", "Phone")
+        .replace("Yes", "true"),
+        HOSPITALS.replace("Facility ID,Facility Name", "facility_id,facility_name"),
     ],
     ids=["bom", "utf-16", "windows", "spreadsheet", "older headers", "api names"],
 )
-def test_files_as_people_save_them(data, search, saved):
-    (data / "a.csv").write_bytes(saved)
-    assert "River Hospital" in search("01104").text
-    assert "Café Hill" in search("11050").text
+def test_files_as_people_save_them(tmp_path, saved):
+    assert read(tmp_path, saved) == read(tmp_path, HOSPITALS)
+
+
+def test_older_nursing_homes_with_a_rounded_phone_and_no_rating(tmp_path):
+    header = "Federal Provider Number,Provider Name,Provider Address,Provider City,Provider State"
+    text = f"{header},Provider Zip Code,Provider Phone Number\n1,A,1 B ST,C,MA,1104,4.14E+09\n"
+    [home] = read(tmp_path, text)
+    assert (home.kind, home.zip_code, home.phone) == (Kind.NURSING_HOME, "01104", None)
 
 
 @pytest.mark.parametrize(
@@ -148,65 +59,69 @@ def test_files_as_people_save_them(data, search, saved):
     [
         ("<html>Not found</html>", "a.csv: its header is not"),
         (HOSPITALS.replace("ZIP", "Other"), "a.csv: it has no column for the zip"),
-        (HOSPITALS + "7,CUT SHORT,7 EL", "a.csv:7: it is cut short"),
+        (HOSPITALS + "7,CUT SHORT,7 EL", "a.csv:10: it is cut short"),
         (HOSPITALS.partition("\n")[0], "a.csv: it has no usable rows"),
     ],
 )
-def test_an_unreadable_file_is_named_and_the_others_still_serve(data, search, content, cause):
-    assert "Quiet Clinic" in search("63101").text
-    (data / "a.csv").write_text(content, encoding="utf-8")
-    assert cause in search("63101").text
-    assert "Maple Manor" in search("66002", kind="nursing home").text
+def test_an_unreadable_file_is_named(tmp_path, content, cause):
+    with pytest.raises(UnreadableFileError, match=cause):
+        read(tmp_path, content)
 
 
-def test_a_row_that_is_no_facility_is_logged_and_left_out(data, search, caplog):
-    (data / "a.csv").write_text(HOSPITALS + "Total,5,,,,,,\n", encoding="utf-8")
-    assert "Quiet Clinic" in search("63101").text
-    assert "a.csv:7: left out" in caplog.text
+def test_a_row_that_is_no_facility_is_logged_and_left_out(tmp_path, caplog):
+    assert len(read(tmp_path, HOSPITALS + "Total,5,,,,,,\n")) == 8
+    assert "a.csv:10: left out" in caplog.text
+
+
+def test_a_changed_file_is_read_again_and_the_folder_left_alone(tmp_path, monkeypatch, search):
+    monkeypatch.setenv("MEDICARE_DATA", str(write_files(tmp_path, FILES)))
+    assert "Quiet Clinic" in search("63101")
+    (tmp_path / "hospitals.csv").write_text("<html>")
+    assert "hospitals.csv: its header is not" in search("63101")
+    assert "Prairie Manor" in search("67901", "nursing home")
+    assert {path.name for path in tmp_path.iterdir()} == set(FILES)
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, monkeypatch, search):
+    monkeypatch.setenv("MEDICARE_DATA", str(write_files(tmp_path, {"a.csv": NURSING_HOMES})))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "a.csv"))
+    assert "Prairie Manor" in search("Liberal, KS", "nursing home")
 
 
 def test_an_unreadable_folder_is_named(tmp_path, monkeypatch, search):
     monkeypatch.setenv("MEDICARE_DATA", str(tmp_path / "absent"))
-    text = search("Chicago").text
+    text = search("Chicago")
     assert "absent': No such file or directory" in text
     assert "built-in sample" in text
 
 
-def test_files_are_read_once(data, search, monkeypatch):
-    search("63101")
-    monkeypatch.delattr(Path, "read_bytes")
-    assert "Quiet Clinic" in search("63101").text
-
-
-def test_without_data_the_sample_answers_and_says_so(monkeypatch, search):
-    monkeypatch.delenv("MEDICARE_DATA", raising=False)
-    assert "1001 Potrero Avenue" in search("San Francisco").text
+def test_without_data_the_sample_answers_and_says_so(tmp_path, monkeypatch, search):
+    monkeypatch.delenv("MEDICARE_DATA")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert "1001 Potrero Avenue" in search("San Francisco")
     for place in ("San Francisco", "Boston"):
-        assert "built-in sample" in search(place).text
+        assert "built-in sample" in search(place)
 
 
-def test_the_national_files(shared, monkeypatch, search):
+def test_the_national_files(shared, monkeypatch, search, bot_of_the_root):
     monkeypatch.setenv("MEDICARE_DATA", str(shared / "medicare"))
-    hospitals = search("San Francisco").text
-    assert hospitals.startswith("I found 13 hospitals in San Francisco, CA. Here are the first 10")
-    assert "UCSF Medical Center: 505 Parnassus Ave" in hospitals
+    hospitals = search("San Francisco")
+    assert hospitals.startswith("I found 13 hospitals in San Francisco, CA")
     assert "1001 Potrero Avenue" in hospitals
-    assert "18 nursing homes" in search("San Francisco", kind="nursing home").text
-    assert "7 home health agencies" in search("San Francisco", kind="home health agency").text
-    houston = search("Houston").text
-    assert "in Houston, TX" in houston
-    assert "another Houston?" in houston
+    assert "another Houston" in search("Houston")
+    missed = list(misses(bot_of_the_root, shared / "medicare", seed=1))
+    assert len(missed) <= 6, missed
 
 
-def test_the_sample_agrees_with_the_national_files(shared, monkeypatch, search):
-    for kind in ("hospital", "nursing home", "home health agency"):
-        for area in ("94100", "60600"):
-            monkeypatch.delenv("MEDICARE_DATA", raising=False)
-            listed = [s for s in search(area, kind=kind).text.splitlines() if s.startswith("- ")]
-            assert listed or area == "60600"
-            monkeypatch.setenv("MEDICARE_DATA", str(shared / "medicare"))
-            for line in listed:
-                name, address = line.split(": ")
-                real = search(address[-5:], kind=kind).text
-                assert f"{name[:30]}" in real
-                assert address.split(",")[0] in real
+def test_the_sample_agrees_with_the_national_files(shared):
+    real = [f for path in (shared / "medicare").glob("*.csv") for f in read_facilities(path)]
+    for ours in SAMPLE:
+        [theirs] = [
+            f
+            for f in real
+            if f.kind is ours.kind
+            and f.name.startswith(ours.name[:30].upper())
+            and ours.street.upper() in f.street
+        ]
+        for fact in ("zip_code", "stars", "phone", "has_emergency_services"):
+            assert getattr(ours, fact) == getattr(theirs, fact)

@@ -1,0 +1,119 @@
+"""Downloads a list of facilities from CMS's Provider Data Catalog."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin
+
+import requests
+from tqdm import tqdm
+
+from .cms_files import UnreadableFileError, read_facilities
+from .facility import Facility, Kind
+
+CATALOG = "https://data.cms.gov/provider-data/api/1"
+DATASETS = {
+    Kind.HOSPITAL: "xubh-q36u",
+    Kind.NURSING_HOME: "4pq5-n9py",
+    Kind.HOME_HEALTH: "6jpm-sxkc",
+}
+
+_TIMEOUTS = (10, 30)  # seconds to connect, and of silence
+_PAUSES = (1, 3)  # seconds before each further try
+_LONGEST_SECONDS = 900
+_MOST_BYTES = 500 * 2**20
+
+
+class DownloadError(Exception):
+    """The message names the list and the cause."""
+
+
+@dataclass(frozen=True)
+class Catalog:
+    address: str
+    shows_progress: bool = False
+    on_setback: Callable[[], None] = lambda: None
+
+    def fetch(self, kind: Kind, folder: Path) -> tuple[list[Facility], date | None]:
+        """The current list, and the day of its release. `folder` holds the file meanwhile."""
+        pauses = iter(_PAUSES)
+        while True:
+            try:
+                return self._fetch_once(kind, folder / f"{DATASETS[kind]}.csv")
+            except (requests.RequestException, UnreadableFileError, DownloadError) as error:
+                self.on_setback()
+                if not _may_pass(error) or (pause := next(pauses, None)) is None:
+                    raise DownloadError(f"The list of {kind.plural}: {_cause(error)}") from error
+                time.sleep(pause)
+
+    def _fetch_once(self, kind: Kind, file: Path) -> tuple[list[Facility], date | None]:
+        base = self.address.rstrip("/")
+        url = f"{base}/metastore/schemas/dataset/items/{DATASETS[kind]}"
+        answer = requests.get(url, timeout=_TIMEOUTS)
+        answer.raise_for_status()
+        about = answer.json()
+        lasting = f"{base}/datastore/query/{DATASETS[kind]}/0/download?format=csv"
+        self._save(urljoin(url, _file_url(about) or lasting), file, kind.plural)
+        facilities = read_facilities(file)
+        if facilities[0].kind is not kind:
+            raise DownloadError(f"the catalog sent {facilities[0].kind.plural} instead.")
+        return facilities, _release_date(about)
+
+    def _save(self, url: str, file: Path, title: str) -> None:
+        deadline = time.monotonic() + _LONGEST_SECONDS
+        with requests.get(url, stream=True, timeout=_TIMEOUTS) as answer, file.open("wb") as out:
+            answer.raise_for_status()
+            length = answer.headers.get("Content-Length", "")
+            is_plain = length.isdecimal() and "Content-Encoding" not in answer.headers
+            with tqdm(
+                desc=title,
+                total=int(length) if is_plain else None,
+                unit="B",
+                unit_scale=True,
+                disable=not self.shows_progress,
+            ) as bar:
+                for chunk in answer.iter_content(2**14):
+                    bar.update(out.write(chunk))
+                    if out.tell() > _MOST_BYTES or time.monotonic() > deadline:
+                        raise DownloadError("the file does not come to an end.")
+
+
+def _file_url(about: Any) -> str | None:
+    match about:
+        case {
+            "distribution": [{"downloadURL": str(url)} | {"data": {"downloadURL": str(url)}}, *_]
+        }:
+            return url
+    return None
+
+
+def _release_date(about: Any) -> date | None:
+    try:
+        return date.fromisoformat(about["modified"][:10])
+    except (KeyError, TypeError, ValueError):
+        return None
+
+
+def _may_pass(error: Exception) -> bool:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return error.response.status_code == 429 or error.response.status_code >= 500
+    return not isinstance(error, DownloadError | ValueError)
+
+
+def _cause(error: Exception) -> str:
+    """Without the address, which may hold a mirror's password."""
+    match error:
+        case requests.HTTPError(response=answer) if answer is not None:
+            return f"the catalog answered with status {answer.status_code}."
+        case requests.Timeout():
+            return "the catalog did not answer in time."
+        case requests.JSONDecodeError():
+            return "the catalog's answer is not JSON. Check MEDICARE_API_URL."
+        case requests.RequestException() if isinstance(error, ValueError):
+            return "the address is not a URL. Check MEDICARE_API_URL."
+        case requests.RequestException():
+            return f"the connection failed ({type(error).__name__}). Check the network."
+    return str(error)

@@ -1,0 +1,128 @@
+"""Builds the SQLite index of facilities, towns and ZIP codes.
+
+Coordinates come from the `zipcodes` package, which has them from GeoNames (CC BY 4.0).
+"""
+
+import sqlite3
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import fields, replace
+from operator import attrgetter
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import zipcodes
+
+from .facility import Facility, Kind
+from .places import STATES, Place, town_key
+from .wording import readable
+
+FORMAT_VERSION = 1  # the index is a cache: one of another version is built or downloaded again
+FACILITY_COLUMNS = [field.name for field in fields(Facility)]
+PLACE_COLUMNS = [field.name for field in fields(Place)]
+
+_SCHEMA = f"""
+    PRAGMA user_version = {FORMAT_VERSION};
+    CREATE TABLE facilities (id PRIMARY KEY, town, {", ".join(FACILITY_COLUMNS)});
+    CREATE INDEX by_town ON facilities (town, state);
+    CREATE INDEX by_zip_code ON facilities (zip_code);
+    CREATE INDEX by_position ON facilities (kind, latitude, longitude);
+    CREATE TABLE places ({", ".join(PLACE_COLUMNS)});
+    CREATE INDEX by_name ON places (zip_code, key);
+    CREATE TABLE origins (kind, description);
+    CREATE TABLE problems (description);
+"""
+
+Zip = dict[str, Any]
+
+
+def build_index(
+    facilities: Iterable[Facility],
+    origins: Mapping[Kind, str],
+    problems: Sequence[str] = (),
+    *,
+    with_empty_towns: bool = True,
+) -> sqlite3.Connection:
+    """In memory. `origins` say where each kind's list is from, and `problems` what is missing."""
+    unique = {facility.id: facility for facility in facilities}
+    zips = [*_zips(STATES if with_empty_towns else {f.state for f in unique.values()})]
+    if not with_empty_towns:
+        wanted = {facility.city for facility in unique.values()}
+        zips = [record for record in zips if record["city"] in wanted]
+    postal = {
+        record["zip_code"]: _place(record["city"], record["state"], [record], record["zip_code"])
+        for record in zips
+    }
+    towns = _towns(zips)
+    rows, values = [], attrgetter(*FACILITY_COLUMNS)
+    for identity, facility in unique.items():
+        key = town_key(facility.city)
+        # CMS knows towns, spellings and ZIP codes that the post office does not.
+        unplaced = Place(key, readable(facility.city), facility.state, None, None)
+        near = postal.get(facility.zip_code) or towns.get((key, facility.state)) or unplaced
+        position = near.latitude, near.longitude
+        town = Place(key, unplaced.name, facility.state, *position)
+        towns.setdefault((key, facility.state), town)
+        if facility.zip_code not in postal:
+            postal[facility.zip_code] = replace(town, zip_code=facility.zip_code)
+        if facility.latitude is None or facility.longitude is None:
+            facility = replace(facility, latitude=position[0], longitude=position[1])
+        rows.append((identity, key, *values(facility)))
+
+    index = sqlite3.connect(":memory:", check_same_thread=False)
+    index.executescript(_SCHEMA)
+    with index:
+        _insert(index, "facilities", rows)
+        places = [*towns.values(), *postal.values()]
+        _insert(index, "places", [*map(attrgetter(*PLACE_COLUMNS), places)])
+        _insert(index, "origins", [*origins.items()])
+        _insert(index, "problems", [(problem,) for problem in problems])
+    return index
+
+
+def save_index(index: sqlite3.Connection, path: Path) -> None:
+    """Either the whole index appears at `path`, or what was there stays."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with closing(sqlite3.connect(unfinished)) as file:
+            index.backup(file)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _insert(index: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:
+    if rows:
+        index.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
+
+
+def _zips(states: Iterable[str]) -> Iterator[Zip]:
+    kept = ("zip_code", "zip_code_type", "city", "acceptable_cities", "state", "lat", "long")
+    for state in states:  # a state at a time, since all at once takes 100 MB
+        records = zipcodes.filter_by(state=state)  # type: ignore[no-untyped-call]
+        yield from ({key: record[key] for key in kept} for record in records)
+
+
+def _towns(zips: list[Zip]) -> dict[tuple[str, str], Place]:
+    own: dict[tuple[str, str], list[Zip]] = defaultdict(list)
+    shared: dict[tuple[str, str], list[Zip]] = defaultdict(list)  # ZIP codes of a larger town
+    for record in zips:
+        own[record["city"], record["state"]].append(record)
+        for name in record["acceptable_cities"]:
+            shared[name, record["state"]].append(record)
+    towns = (_place(*town, records) for town, records in [*shared.items(), *own.items()])
+    return {(town.key, town.state): town for town in towns}
+
+
+def _place(name: str, state: str, zips: list[Zip], zip_code: str | None = None) -> Place:
+    # Those of post boxes and of single firms say less about where people live.
+    streets = [record for record in zips if record["zip_code_type"] == "STANDARD"] or zips
+    points = [(float(z["lat"] or 0), float(z["long"] or 0)) for z in streets]
+    if known := [point for point in points if any(point)]:
+        latitude, longitude = map(median, zip(*known, strict=True))
+        return Place(town_key(name), name, state, latitude, longitude, zip_code)
+    return Place(town_key(name), name, state, None, None, zip_code)

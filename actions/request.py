@@ -1,0 +1,127 @@
+"""Fills the slots after each message: which kind of facility is wanted, and where."""
+
+import re
+from typing import Any
+
+from assistant.sdk import Action, CollectingDispatcher, EventType, SlotSet, Tracker
+
+from .facility import Facility, Kind
+from .mentions import STATES_THAT_ARE_WORDS, Mention, Span, find_place, names_nothing
+from .places import plain, state_code
+from .supply import current_supply
+
+_SEARCHING = ("search_provider", "inform")
+_MISTAKABLE = (*_SEARCHING, "nlu_fallback", "out_of_scope")
+_OTHER_TOPICS = ("out_of_scope", "medical_advice", "emergency", "help", "ask_about_data")
+_SMALL_TALK = ("greet", "goodbye", "thanks", "affirm", "deny", "help", "how_are_you", "show_more")
+_ASKING = {"tell", "details", "info", "information", "phone", "number", "address", "first", "last"}
+_KINDS = {
+    Kind.HOME_HEALTH: r"(in )?home ?(health(care)?|care|nurs\w+)( care)?( (agenc|provid|serv)\w+)?"
+    r"|visiting nurses?|agenc(y|ies)",
+    Kind.NURSING_HOME: r"(skilled )?nurse?ing? ?(home|facilit|center|care)\w*|skilled nursing|snfs?"
+    r"|(care|rest|convalescent) homes?|long term care( facilit\w+)?",
+    Kind.HOSPITAL: r"hosp[aeit]{2,4}le?s?|medical cent(er|re)s?|emergency (room|department)s?|er",
+}
+_KIND = re.compile("|".join(rf"\b(?P<{k.name}>{words})\b" for k, words in _KINDS.items()), re.I)
+_NOT_WANTED = re.compile(r"\b(not|instead of|(in|at|from|leaving|out of) the)( an?)? $", re.I)
+
+
+def kind_named_in(text: str) -> Kind | None:
+    """In "she is in the hospital and needs a nursing home", that is the nursing home."""
+    found = _kind_phrases(text)
+    wanted = [phrase for phrase in found if not _NOT_WANTED.search(text[: phrase.start()][-30:])]
+    return Kind[str((wanted or found)[-1].lastgroup)] if found else None
+
+
+def number_named_in(text: str, page: list[Facility | None]) -> int:
+    """That of the only facility whose name shares the most telling words with the text, or 0."""
+    said = {word for word in _words(_KIND.sub("", text)) if not names_nothing(word)}
+    shared = [len(said & _words(f.name) - _words(f.city)) if f else 0 for f in page]
+    best = max(shared, default=0)
+    is_clear = best and shared.count(best) == 1 and best >= len(said) / 2
+    return shared.index(best) + 1 if is_clear else 0
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{3,}", plain(text))) - _ASKING
+
+
+def _kind_phrases(text: str) -> list[re.Match[str]]:
+    return list(_KIND.finditer(re.sub("[-_]", " ", text)))
+
+
+class ReadRequest(Action):
+    """The entities have filled the slots already. This corrects them, knowing every town."""
+
+    def name(self) -> str:
+        return "action_read_request"
+
+    def run(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
+    ) -> list[EventType]:
+        text = tracker.latest_message.get("text") or ""
+        intent = tracker.latest_message["intent"].get("name")
+        slots: dict[str, Any] = {"plain_request": None}
+        if not text.startswith("/"):  # a button's payload needs no correcting
+            slots |= _read(text, intent, tracker)
+        return [SlotSet(name, value) for name, value in slots.items()]
+
+
+def _read(text: str, intent: str | None, tracker: Tracker) -> dict[str, Any]:
+    kind = kind_named_in(text)
+    hints: list[Span] = [
+        (entity["start"], entity["end"])
+        for entity in tracker.latest_message["entities"]
+        if entity["entity"] == "location"
+    ]
+    taken = [phrase.span() for phrase in _kind_phrases(text)]
+    directory = current_supply().directory
+    is_awaited = bool(tracker.get_slot("facility_type") and not tracker.get_slot("location"))
+    place = find_place(text, directory, hints, taken, is_awaited=is_awaited)
+    if kind is None and (chosen := _chosen_town(text, intent, tracker)):
+        return {"location": chosen, "plain_request": "search"}
+    if intent == "ask_details" and not is_awaited:  # a facility's name may hold a kind and a town
+        return {}
+    is_elsewhere = place and (_has_state(place) or re.search(r"\b(in|near|around)\b", text, re.I))
+    page = [*map(directory.facility, tracker.get_slot("listed") or ())]
+    if intent in _MISTAKABLE and not is_elsewhere and number_named_in(text, page):
+        unchanged = {slot: tracker.get_slot(slot) for slot in ("facility_type", "location")}
+        return unchanged | {"plain_request": "details"}
+    if place and place.places and (kind or _is_an_answer(place, intent, is_awaited)):
+        wanted = kind or tracker.get_slot("facility_type")
+        request = "search" if wanted else None
+        return {"facility_type": wanted, "location": place.text, "plain_request": request}
+    if intent not in _SEARCHING:
+        return {}
+    slots: dict[str, Any] = {"facility_type": kind} if kind else {}
+    if place:
+        slots["location"] = place.text
+    elif hints:
+        written = text[hints[-1][0] : hints[-1][1]]
+        is_no_place = names_nothing(written) or kind_named_in(written)
+        slots["location"] = tracker.get_slot("location") if is_no_place else written
+    return slots
+
+
+def _is_an_answer(place: Mention, intent: str | None, is_awaited: bool) -> bool:
+    """Whether a bare name means the town, as "Hope" or "Liberal" does after "Where?"."""
+    if names_nothing(place.text) or (intent in _OTHER_TOPICS and not place.is_whole):
+        return False
+    return (place.is_whole and _has_state(place)) or (is_awaited and not place.is_mistyped)
+
+
+def _has_state(place: Mention) -> bool:
+    return any(map(state_code, re.findall(r"\w+", place.text)[1:]))
+
+
+def _chosen_town(text: str, intent: str | None, tracker: Tracker) -> str | None:
+    """After "Which Springfield?", a state is enough."""
+    towns = {town[-2:]: town for town in tracker.get_slot("towns") or ()}
+    words = re.findall(r"\w+", text)[:12]
+    for first in range(len(words)):
+        for stop in range(len(words), first, -1):
+            written, rest = " ".join(words[first:stop]), " ".join(words[:first] + words[stop:])
+            is_a_word = written.lower() in STATES_THAT_ARE_WORDS and (rest or intent in _SMALL_TALK)
+            if (state := state_code(written)) in towns and names_nothing(rest) and not is_a_word:
+                return str(towns[state])
+    return None
