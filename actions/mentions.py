@@ -12,8 +12,6 @@ from .places import Place, plain, state_code, town_key
 
 Span = tuple[int, int]
 
-STATES_THAT_ARE_WORDS = ("hi", "id", "in", "me", "oh", "ok", "or")
-
 _WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)*")
 _ZIP_CODE = re.compile(
     r"(?<![\d$])(\d{5})(?:-\d{4})?(?!\d)(?! (?:\w+ ){1,2}(?:st|street|ave|avenue|rd|road|blvd)\b)",
@@ -159,7 +157,7 @@ class _Reader:
                 is_code = len(written) == 2
                 if is_code and first > at and not written.isupper():
                     continue
-                is_word = written in STATES_THAT_ARE_WORDS
+                is_word = written in ("in", "or", "me")
                 if not is_word or self._is_set_off(first) or self._is_set_off(end):
                     yield state, end
 
@@ -179,6 +177,8 @@ class _Reader:
                 score -= 2.5  # "Mirkwood Springs" is not Springs, nor "Toronto, Canada" in Ohio
             else:
                 score += 0.75 if self._is_set_off(gap) else 0.5 * is_idle
+        rest = self.words[:first] + self.words[end:]
+        score += bool(rest) and all(word.is_taken for word in rest)  # "hospital Warren"
         is_denied = before[0] in _DENIALS or (is_led and before[1] in _DENIALS)
         return score - 3 * is_denied + first / 1000  # in a tie, the last word counts
 

@@ -6,7 +6,7 @@ from typing import Any
 from assistant.sdk import Action, CollectingDispatcher, EventType, SlotSet, Tracker
 
 from .facility import Facility, Kind
-from .mentions import STATES_THAT_ARE_WORDS, Mention, Span, find_place, names_nothing
+from .mentions import Mention, Span, find_place, names_nothing
 from .places import plain, state_code
 from .supply import current_supply
 
@@ -14,6 +14,7 @@ _SEARCHING = ("search_provider", "inform")
 _MISTAKABLE = (*_SEARCHING, "nlu_fallback", "out_of_scope")
 _OTHER_TOPICS = ("out_of_scope", "medical_advice", "emergency", "help", "ask_about_data")
 _SMALL_TALK = ("greet", "goodbye", "thanks", "affirm", "deny", "help", "how_are_you", "show_more")
+_STATES_THAT_ARE_WORDS = ("hi", "id", "in", "me", "oh", "ok", "or")
 _ASKING = {"tell", "details", "info", "information", "phone", "number", "address", "first", "last"}
 _KINDS = {
     Kind.HOME_HEALTH: r"(in )?home ?(health(care)?|care|nurs\w+)( care)?( (agenc|provid|serv)\w+)?"
@@ -107,7 +108,10 @@ def _is_an_answer(place: Mention, intent: str | None, is_awaited: bool) -> bool:
     """Whether a bare name means the town, as "Hope" or "Liberal" does after "Where?"."""
     if names_nothing(place.text) or (intent in _OTHER_TOPICS and not place.is_whole):
         return False
-    return (place.is_whole and _has_state(place)) or (is_awaited and not place.is_mistyped)
+    if _has_state(place):
+        return place.is_whole or is_awaited
+    is_a_name = place.is_whole or not place.text.islower()  # unlike that in "what a lovely day"
+    return is_awaited and is_a_name and not place.is_mistyped
 
 
 def _has_state(place: Mention) -> bool:
@@ -121,7 +125,9 @@ def _chosen_town(text: str, intent: str | None, tracker: Tracker) -> str | None:
     for first in range(len(words)):
         for stop in range(len(words), first, -1):
             written, rest = " ".join(words[first:stop]), " ".join(words[:first] + words[stop:])
-            is_a_word = written.lower() in STATES_THAT_ARE_WORDS and (rest or intent in _SMALL_TALK)
+            is_a_word = written.lower() in _STATES_THAT_ARE_WORDS and (
+                rest or intent in _SMALL_TALK
+            )
             if (state := state_code(written)) in towns and names_nothing(rest) and not is_a_word:
                 return str(towns[state])
     return None

@@ -20,12 +20,12 @@ def test_url_verification_and_signatures(server):
 
 def test_a_mention_is_answered_once_in_its_thread(server, platforms):
     where = {"channel": "CHOME", "channel_type": "channel"}
-    event = slack_event("U1", "<@UBOT> /greet", ts="7.0", **where)
-    twin = slack_event("U1", "<@UBOT> /greet", ts="7.0", type="app_mention", **where)
+    event = slack_event("U1", "<@UBOT> /greet", ts="7.5", **where)
+    twin = slack_event("U1", "<@UBOT> /greet", ts="7.5", type="app_mention", **where)
     for body in (event, event, twin, slack_event("U1", act(say="end"), **where)):
         assert to_slack_webhook(server, body)[0] == 200
     assert platforms.texts("CHOME", 3) == ["one", "two", "end"]
-    assert platforms.taken["CHOME"][0]["thread_ts"] == "7.0"
+    assert platforms.taken["CHOME"][0]["thread_ts"] == "7.5"
 
 
 def test_what_is_not_for_the_bot_is_ignored(server, platforms):
