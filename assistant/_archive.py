@@ -7,6 +7,7 @@ import os
 import tarfile
 import uuid
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -97,6 +98,15 @@ def read_archive(path: Path) -> Archive:
         ):
             raise damaged(path, f"{name} is not as it was written")
     return Archive(files, manifest.fingerprints)
+
+
+def peek_at_manifest(path: Path) -> dict[str, str]:
+    """The fingerprints, by part, without reading the rest. Nothing for a file of another kind."""
+    with suppress(tarfile.TarError, EOFError, OSError, zlib.error), tarfile.open(path) as tar:
+        first = tar.next()
+        if first and first.name == _MANIFEST and (content := tar.extractfile(first)):
+            return _read_manifest(path, content.read()).fingerprints
+    return {}
 
 
 def _read_tar(path: Path) -> Files:

@@ -51,6 +51,7 @@ def serve(
     title: str,
     tls: ssl.SSLContext | None = None,
     timeouts: Timeouts | None = None,
+    on_ready: Callable[[str], None] | None = None,
 ) -> None:
     """Serve in this process until SIGINT or SIGTERM. Port 0 takes any free port.
 
@@ -68,6 +69,8 @@ def serve(
             while not app.state.is_running:
                 await asyncio.sleep(0.005)
             logger.info("%s is running on %s", title, url)
+            if on_ready:
+                on_ready(url)
 
         app.add_task(announce())
         Sanic.register_app(app)

@@ -1,66 +1,18 @@
 """A conversation in the terminal, or through a pipe."""
 
-import io
 import json
-import os
-import re
 import sys
 import uuid
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
+from assistant._cli.explaining import Explainer
 from assistant._errors import AssistantError
 from assistant._runtime.assistant import Assistant
 from assistant._runtime.engine import Delivery, Engine
-
-_PROMPT = "You: "
-_SPEAKER = "Bot: "
-# Text that reaches the screen from data or from users must not be able to steer the terminal.
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from assistant._terminal import Terminal
 
 
-class Terminal:
-    def __init__(self) -> None:
-        self._interactive = sys.stdin.isatty()
-        self._coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        for stream in (sys.stdin, sys.stdout):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="replace")
-        if self._interactive:
-            with suppress(ImportError):  # Windows edits lines by itself
-                import readline  # noqa: F401
-
-    def messages(self) -> Iterator[str]:
-        while True:
-            try:
-                text = input(_PROMPT if self._interactive else "").lstrip("\ufeff").strip()
-            except EOFError:
-                self.hint("")
-                return
-            if text == "/stop":
-                return
-            if text:
-                yield text
-
-    def echo(self, text: str) -> None:
-        """Piped input is not on the screen, so show it, to make a whole transcript."""
-        if not self._interactive:
-            print(_PROMPT + _CONTROL_CHARACTERS.sub("", text), flush=True)
-
-    def say(self, text: str) -> None:
-        lines = _CONTROL_CHARACTERS.sub("", text).replace("\n", "\n" + " " * len(_SPEAKER))
-        print(self._paint(_SPEAKER + lines, "36"), flush=True)
-
-    def hint(self, text: str) -> None:
-        if self._interactive:
-            print(self._paint(text, "2"), flush=True)
-
-    def _paint(self, text: str, code: str) -> str:
-        return f"\x1b[{code}m{text}\x1b[0m" if self._coloured else text
-
-
-def chat(engine: Engine, sender: str | None = None) -> None:
+def chat(engine: Engine, sender: str | None = None, *, explaining: bool = False) -> None:
     terminal = Terminal()
     payloads: list[str] = []
 
@@ -74,6 +26,7 @@ def chat(engine: Engine, sender: str | None = None) -> None:
             show(delivery.replies)
 
     sender = sender or uuid.uuid4().hex
+    explainer = Explainer(engine) if explaining else None
     engine.deliver = show_unprompted
     terminal.hint("Type a message, or a button's number. /restart starts over, /stop leaves.")
     if engine.model.interpreter is None:
@@ -90,6 +43,8 @@ def chat(engine: Engine, sender: str | None = None) -> None:
             show(replies)
             if not replies:
                 terminal.hint("(started over)" if text == "/restart" else "(no reply)")
+            if explainer:
+                terminal.aside(explainer.latest_turn(assistant.tracker(sender)))
 
 
 def _render(reply: dict[str, Any], payloads: list[str]) -> str:

@@ -3,7 +3,7 @@
 import argparse
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -15,10 +15,12 @@ Handler = Callable[[argparse.Namespace], int | None]
 
 
 def add_parser(
-    commands: Commands, name: str, summary: str, handler: Handler
+    commands: Commands, name: str, summary: str, handler: Handler, aliases: Sequence[str] = ()
 ) -> argparse.ArgumentParser:
     description = f"{summary[0].upper()}{summary[1:]}."
-    parser = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+    parser = commands.add_parser(
+        name, aliases=aliases, help=summary, description=description, allow_abbrev=False
+    )
     parser.set_defaults(handler=handler)
     levels = parser.add_argument_group("logging")
     for flags, level, effect in (

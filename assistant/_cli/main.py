@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from assistant._cli import data, init, run, shell, test, train
+from assistant._cli import completion, data, export, init, inspect, run, shell, sources, test, train
 from assistant._errors import AssistantError
 from assistant._version import __version__
 
@@ -23,13 +23,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"assistant {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (init, train, shell, run, test, data):
+    for module in (init, train, shell, run, inspect, export, test, data, sources, completion):
         module.add_command(commands)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = build_parser()
+    completion.complete_if_asked(parser)
     arguments = parser.parse_args(argv)
     if "handler" not in arguments:
         parser.print_help()

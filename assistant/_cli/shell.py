@@ -15,13 +15,15 @@ def add_command(commands: Commands) -> None:
     add_model_flag(parser)
     add_action_flags(parser)
     parser.add_argument("--conversation-id", metavar="ID", help="default: a new one")
+    parser.add_argument("--explain", action="store_true", help="give the reasons for each turn")
 
 
 def _shell(arguments: argparse.Namespace) -> None:
     from assistant._archive import find_archive
-    from assistant._cli.chat import Terminal, chat
+    from assistant._cli.chat import chat
     from assistant._runtime.engine import project_folder
     from assistant._runtime.model import Model
+    from assistant._terminal import Terminal
 
     if arguments.part == "nlu":
         archive = find_archive(arguments.model)
@@ -29,7 +31,7 @@ def _shell(arguments: argparse.Namespace) -> None:
     else:
         engine = load_engine(arguments)
         if engine.model.ensemble:
-            chat(engine, arguments.conversation_id)
+            chat(engine, arguments.conversation_id, explaining=arguments.explain)
             return
         model = engine.model
     if model.interpreter is None:

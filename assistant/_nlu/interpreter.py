@@ -11,7 +11,7 @@ from assistant._nlu.custom import CustomStep
 from assistant._nlu.duckling import DucklingStep, server_url
 from assistant._nlu.encoder import Encoder
 from assistant._nlu.entities import MatchStep, SynonymStep, TaggerStep
-from assistant._nlu.files import Files, under
+from assistant._nlu.files import Array, Files, under
 from assistant._nlu.intents import FallbackStep, IntentStep, KeywordStep, ResponseStep
 from assistant._nlu.message import Featurizer, Step
 from assistant._nlu.patterns import PATTERNS, Patterns
@@ -73,6 +73,10 @@ class Interpreter:
                 "Train the model again."
             ) from error
         return cls(featurizer, steps, manifest.steps)
+
+    def sentence_vector(self, text: str) -> Array | None:
+        vectors = self._featurizer.read(text).vectors
+        return vectors.sentence if vectors else None
 
     def parse(self, text: str) -> dict[str, Any]:
         return self.parse_batch([text])[0]

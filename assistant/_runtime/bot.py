@@ -1,5 +1,7 @@
 """A model with its actions and its voice: what a turn needs, and what a swap replaces at once."""
 
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,9 +28,13 @@ class Surroundings:
     endpoints: Endpoints
     actions_module: str | None = None
     seed: int | None = None
+    # Given the way to connect the real custom actions, it may wrap or replace them.
+    intercept: Callable[[Callable[[], CustomActions]], CustomActions] = operator.call
 
     def load(self, archive: Path) -> Bot:
         model = Model.load(archive, self.folder)
-        custom = connect_actions(model, self.endpoints, self.actions_module, self.folder)
+        custom = self.intercept(
+            lambda: connect_actions(model, self.endpoints, self.actions_module, self.folder)
+        )
         speech = Speech(self.endpoints.nlg, self.seed)
         return Bot(model, ActionRunner(model, custom, speech), speech, custom)

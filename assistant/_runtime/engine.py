@@ -74,7 +74,7 @@ class Engine:
     ) -> "Engine":
         archive = find_archive(model)
         folder = project_folder(archive)
-        surroundings = Surroundings(folder, _read_endpoints(endpoints, folder), actions, seed)
+        surroundings = Surroundings(folder, read_endpoints(endpoints, folder), actions, seed)
         settings = StoreSettings() if keeping == "memory" else surroundings.endpoints.store
         store = open_store(settings, folder, durable=keeping == "durable")
         return cls(surroundings.load(archive), surroundings, store)
@@ -194,7 +194,7 @@ def project_folder(archive: Path) -> Path:
     return above if is_project and above != Path.cwd() else Path()
 
 
-def _read_endpoints(path: Path | None, folder: Path) -> Endpoints:
+def read_endpoints(path: Path | None, folder: Path) -> Endpoints:
     if path is None:
         path = folder / "endpoints.yml"
         if not path.is_file():

@@ -9,6 +9,7 @@ import msgspec
 
 from assistant._archive import Archive, damaged, read_archive
 from assistant._dialogue import model as dialogue
+from assistant._dialogue.model import DialogueModel
 from assistant._dialogue.policies.ensemble import Ensemble
 from assistant._dialogue.policies.learned import LearnedPolicy, Network
 from assistant._dialogue.policies.memoization import MemoizationPolicy
@@ -34,6 +35,7 @@ class Model:
     domain: Domain
     interpreter: Interpreter | None
     ensemble: Ensemble | None
+    dialogue: DialogueModel | None
     doubt: Doubt
     id: str  # a digest of what it was trained from
 
@@ -44,7 +46,7 @@ class Model:
         try:
             domain = msgspec.json.decode(archive.files[DOMAIN_FILE], type=Domain)
             stored = archive.files.get(DIALOGUE_FILE)
-            learned = msgspec.json.decode(stored, type=dialogue.DialogueModel) if stored else None
+            learned = msgspec.json.decode(stored, type=DialogueModel) if stored else None
         except (KeyError, msgspec.DecodeError) as error:
             raise damaged(path, str(error)) from None
         with importable(folder):
@@ -53,7 +55,7 @@ class Model:
         made_from = [archive.fingerprints, archive.files[DOMAIN_FILE], stored]
         digest = hashlib.sha256(msgspec.msgpack.encode(made_from)).hexdigest()[:32]
         doubt = learned.doubt if learned else Doubt()
-        return cls(path, domain, interpreter, ensemble, doubt, digest)
+        return cls(path, domain, interpreter, ensemble, learned, doubt, digest)
 
     @property
     def may_wait(self) -> bool:
@@ -78,7 +80,7 @@ class Model:
         return parse_data
 
 
-def _policies(model: dialogue.DialogueModel, archive: Archive) -> list[Policy]:
+def _policies(model: DialogueModel, archive: Archive) -> list[Policy]:
     policies: list[Policy] = []
     for settings in model.policies:
         match settings:

@@ -1,11 +1,19 @@
-"""Writes a conversation as test stories."""
+"""Turns a conversation into stories."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from assistant._dialogue import events as ev
-from assistant._project.domain import LISTEN, NLU_FALLBACK, SESSION_METADATA_SLOT, SESSION_START
-from assistant._project.problems import Problems
+from assistant._dialogue.slot_filling import implied_slot_events
+from assistant._dialogue.slots import slot_features, stored_value
+from assistant._dialogue.tracker import initial_slots
+from assistant._project.domain import (
+    LISTEN,
+    NLU_FALLBACK,
+    SESSION_METADATA_SLOT,
+    SESSION_START,
+    Domain,
+)
 from assistant._project.stories import (
     ActionStep,
     LoopStep,
@@ -15,37 +23,79 @@ from assistant._project.stories import (
     StoryEntity,
     UserStep,
 )
-from assistant._project.writers.yaml_files import data_to_yaml
 from assistant._runtime.history import applied
+from assistant._runtime.reasons import has_words
 
 
-def as_test_stories(sender: str, sessions: Sequence[Sequence[ev.Event]]) -> str:
-    told = [steps for events in sessions if (steps := tuple(_steps(applied(events))))]
-    stories = [
-        Story(f"{sender}, story {number}" if len(told) > 1 else sender, steps)
+def as_stories(
+    name: str,
+    sessions: Sequence[Sequence[ev.Event]],
+    *,
+    with_words: bool,
+    domain: Domain | None = None,
+    ignored_slots: Collection[str] = (),
+) -> list[Story]:
+    """A story a session, and a test story if `with_words`.
+
+    With a `domain`, a slot is mentioned only where the policies would see it change.
+    """
+    told = []
+    for session in sessions:
+        events = applied(_before_restart(session))
+        if domain:
+            events = list(_with_telling_slots(events, domain, ignored_slots))
+        steps = tuple(_steps(events, with_words))
+        if any(isinstance(step, UserStep) for step in steps):
+            told.append(steps)
+    return [
+        Story(f"{name}, story {number}" if len(told) > 1 else name, steps)
         for number, steps in enumerate(told, 1)
     ]
-    return data_to_yaml(Problems(), stories=stories)
 
 
-def _steps(events: Sequence[ev.Event]) -> Iterator[Step]:
+def _before_restart(events: Sequence[ev.Event]) -> Sequence[ev.Event]:
+    """A restart ends a session by forgetting it, but a story wants what led up to that."""
+    heard = [at for at, event in enumerate(events) if isinstance(event, ev.UserUttered)]
+    restarts = heard and any(isinstance(event, ev.Restarted) for event in events[heard[-1] :])
+    return events[: heard[-1]] if restarts else events
+
+
+def _with_telling_slots(
+    events: Sequence[ev.Event], domain: Domain, ignored: Collection[str]
+) -> Iterator[ev.Event]:
+    actual = initial_slots(domain)
+    told = actual.copy()
+    for event in [*events, None]:
+        if isinstance(event, ev.SlotSet):
+            actual[event.name] = event.value
+        elif isinstance(event, ev.SlotsReset):
+            actual = initial_slots(domain)
+        elif isinstance(event, ev.ActionExecuted | ev.UserUttered | None):
+            for name, slot in domain.slots.items():
+                seen = {slot_features(slot, stored_value(slot, s[name])) for s in (actual, told)}
+                if len(seen) > 1 and name not in ignored:
+                    told[name] = actual[name]
+                    yield ev.SlotSet(name, actual[name])
+        if isinstance(event, ev.UserUttered):
+            implied = implied_slot_events(event, domain)
+            told |= {e.name: e.value for e in implied if isinstance(e, ev.SlotSet)}
+        if event is not None and not isinstance(event, ev.SlotSet):
+            yield event
+
+
+def _steps(events: Sequence[ev.Event], with_words: bool) -> Iterator[Step]:
     for event in events:
         match event:
             case ev.UserUttered():
-                yield _user_step(event)
+                words = (event.text or "") if with_words and has_words(event) else ""
+                entities = tuple(_entity(entity, words) for entity in event.entities)
+                yield UserStep(event.intent or NLU_FALLBACK, entities, words or None)
             case ev.ActionExecuted(name) if name not in (LISTEN, SESSION_START):
                 yield ActionStep(name)
             case ev.SlotSet(name, value) if name != SESSION_METADATA_SLOT:
                 yield SlotStep(name, value)
             case ev.ActiveLoop(name):
                 yield LoopStep(name)
-
-
-def _user_step(message: ev.UserUttered) -> UserStep:
-    text = message.text or ""
-    words = "" if text.startswith("/") or message.metadata.get("is_external") else text
-    entities = tuple(_entity(entity, words) for entity in message.entities)
-    return UserStep(message.intent or NLU_FALLBACK, entities, words or None)
 
 
 def _entity(entity: dict[str, Any], words: str) -> StoryEntity:

@@ -53,6 +53,11 @@ class Turn:
         await self.begin()
         await self._act(prediction)
 
+    async def go_on_with(self, prediction: Prediction) -> None:
+        """Takes the rest of a turn, beginning with this action."""
+        if await self._act(prediction) and self.bot.model.ensemble:
+            await self._answer(self.bot.model.ensemble)
+
     async def hear(self, message: ev.UserUttered) -> None:
         tracker = self.tracker
         if self._session_is_due():

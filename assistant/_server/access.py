@@ -74,7 +74,7 @@ class Access:
     def _keep_web_pages_out(self, request: Request) -> None:
         """Any page in a browser can post to loopback, or point its own host name there."""
         host = request.headers.get("host", "localhost")
-        if not self._exposed and not _names_loopback(host):
+        if not self._exposed and not names_loopback(host):
             raise Forbidden(
                 "Without authentication, the API answers only to localhost and loopback "
                 "addresses. Start the server with --auth-token."
@@ -88,7 +88,7 @@ class Access:
             )
 
 
-def _names_loopback(host: str) -> bool:
+def names_loopback(host: str) -> bool:
     name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
     try:
         return name.lower() == "localhost" or ip_address(name).is_loopback

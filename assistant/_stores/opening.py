@@ -26,6 +26,18 @@ def open_store(settings: StoreSettings, folder: Path, *, durable: bool) -> Store
     return Store(backend, settings.keep_seconds)
 
 
+def open_existing_store(settings: StoreSettings, folder: Path) -> Store:
+    """That of `assistant run`, to read from. No file is created for it."""
+    if settings.kind == "memory":
+        raise AssistantError(f"{settings.place}: conversations in memory end with their server.")
+    file = folder / (settings.db or DEFAULT_FILE)
+    if settings.kind in (None, "sqlite") and not file.exists():
+        raise AssistantError(
+            f"{file}: no conversations are stored yet. 'assistant run' keeps them."
+        )
+    return open_store(settings, folder, durable=True)
+
+
 def _sqlite(settings: StoreSettings, folder: Path) -> Backend:
     from assistant._stores.sqlite import SqliteBackend
 

@@ -4,15 +4,18 @@ import hashlib
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from assistant._archive import SUFFIX, Archive, Files, newest_archive, read_archive, write_archive
 from assistant._dialogue.model import DialogueModel, LearnedSettings
+from assistant._dialogue.story_graph import Source
 from assistant._errors import AssistantError
 from assistant._project.nlu_data import NluData
-from assistant._project.problems import Problems
+from assistant._project.problems import Place, Problems
 from assistant._runtime.model import DIALOGUE_FILE, DOMAIN_FILE, NLU_PART, POLICY_PART
 from assistant._runtime.project_code import importable
 from assistant._training.nlu.plan import NluPlan
@@ -47,7 +50,7 @@ def train_project(sources: Sources, output: Output, augmentation: int, progress:
         with importable(sources.folder):
             builder.add_nlu(prepared.project.nlu, prepared.nlu)
     if prepared.dialogue:
-        builder.add_dialogue(prepared.dialogue, augmentation)
+        builder.add_dialogue(_placed_within(sources.folder, prepared.dialogue), augmentation)
     if latest and output.name is None and builder.archive == builder.previous:
         progress.note("  Nothing has changed since the last model.")
         return latest
@@ -99,6 +102,21 @@ class _Builder:
     def _add(self, part: str, files: Files, fingerprint: str) -> None:
         self.archive.files.update({f"{part}/{name}": data for name, data in files.items()})
         self.archive.fingerprints[part] = fingerprint
+
+
+def _placed_within(folder: Path, model: DialogueModel) -> DialogueModel:
+    """With paths from the project's folder, so that they hold wherever the project is taken."""
+
+    @cache
+    def relative(path: str) -> str:
+        return str(Path(path).relative_to(folder)) if Path(path).is_relative_to(folder) else path
+
+    def moved(source: Source) -> Source:
+        return Source(source.name, Place(relative(source.place.path), source.place.line))
+
+    nodes = [replace(node, source=moved(node.source)) for node in model.graph.nodes]
+    rules = [replace(rule, source=moved(rule.source)) for rule in model.rules]
+    return replace(model, graph=replace(model.graph, nodes=nodes), rules=rules)
 
 
 def _fingerprint(*inputs: object) -> str:

@@ -150,7 +150,7 @@ def test_an_export_is_small_and_needs_its_libraries_only_once(exported, monkeypa
     monkeypatch.setitem(sys.modules, "transformers", None)
     assert fetch_encoder(choice, Progress()) == first
     monkeypatch.setenv("ASSISTANT_CACHE_DIR", "off")
-    with pytest.raises(assistant.AssistantError, match="needs assistant.*export"):
+    with pytest.raises(assistant.AssistantError, match=r"needs assistant.*export"):
         best_encoder(choice, Progress())
 
 

@@ -45,6 +45,11 @@ class Ensemble:
         except _MustComputeError:
             return None
 
+    def all_bids(self, tracker: Tracker) -> list[Prediction]:
+        """Of every policy, even those that `predict` need not ask; the best first."""
+        bids = [bid for policy in self._policies for bid in policy.bids(tracker)]
+        return sorted(bids, key=lambda bid: (-bid.confidence, -bid.priority))
+
     def _decide(self, tracker: Tracker, rejected: Collection[str], may_compute: bool) -> Prediction:
         settled = self._settled(tracker)
         if settled and settled.action not in rejected:

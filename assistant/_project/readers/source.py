@@ -1,10 +1,12 @@
 """One file's text, however it was saved, and a way to report on its lines."""
 
 import codecs
+import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from assistant._errors import AssistantError
 from assistant._project.problems import Place, Problems
 from assistant._project.readers.limits import MAX_FILE_BYTES
 
@@ -64,6 +66,17 @@ def open_source(path: Path, problems: Problems) -> Source:
     return source
 
 
+def decoded_text(path: Path) -> str:
+    """Just as it was written, for a file that is not Rasa's. Trouble is raised, or logged."""
+    source = Source(path, Problems())
+    try:
+        text = _decode(path.read_bytes(), source)
+    except OSError as error:
+        raise AssistantError(f"{path}: cannot read this file: {error.strerror}.") from None
+    source.problems.report(logging.getLogger(__name__).warning)
+    return text.removeprefix("\ufeff").removesuffix("\x1a")
+
+
 def with_plain_spaces(text: str) -> str:
     for space in NO_BREAK_SPACES:
         text = text.replace(space, " ")
@@ -71,7 +84,7 @@ def with_plain_spaces(text: str) -> str:
 
 
 def _decode(data: bytes, source: Source) -> str:
-    encoding = _encoding_of(data)
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -85,7 +98,7 @@ def _decode(data: bytes, source: Source) -> str:
     return text.rstrip("\0")
 
 
-def _encoding_of(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

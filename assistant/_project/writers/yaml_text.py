@@ -44,9 +44,9 @@ def document(sections: dict[str, Any]) -> str:
     parts = []
     for key, value in sections.items():
         if key in ("nlu", "stories", "rules") and value:
-            parts.append(f"{key}:\n" + "\n".join(_dump([item]) for item in value))
+            parts.append(f"{key}:\n" + "\n".join(dump([item]) for item in value))
         elif value:
-            parts.append(_dump({key: value}))
+            parts.append(dump({key: value}))
     return "\n".join(parts)
 
 
@@ -54,5 +54,5 @@ def without_blanks(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value not in (None, (), [], {})}
 
 
-def _dump(value: Any) -> str:
+def dump(value: Any) -> str:
     return yaml.dump(value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=2**30)

@@ -12,6 +12,7 @@ from sanic.exceptions import SanicException
 from assistant._dialogue.events import Event, event_from_json
 from assistant._dialogue.tracker import Tracker
 from assistant._errors import AssistantError
+from assistant._project.problems import Problems
 from assistant._runtime import history, operations
 from assistant._runtime.engine import Engine
 from assistant._runtime.wire import Json, tracker_json
@@ -68,13 +69,18 @@ class ConversationRoutes:
         return empty()
 
     async def story(self, request: Request, sender: str) -> HTTPResponse:
-        from assistant._runtime.transcripts import as_test_stories
+        from assistant._project.writers.yaml_files import data_to_yaml
+        from assistant._runtime.transcripts import as_stories
 
         until, every = _until(request), _flag(request, "all_sessions")
         events = await operations.read(self._engine, sender, must_exist=True)
         sessions = history.sessions(history.up_to(events, until))
         chosen = sessions if every else sessions[-1:]
-        return text(await asyncio.to_thread(as_test_stories, sender, chosen))
+
+        def written() -> str:
+            return data_to_yaml(Problems(), stories=as_stories(sender, chosen, with_words=True))
+
+        return text(await asyncio.to_thread(written))
 
     async def add_message(self, request: Request, sender: str) -> HTTPResponse:
         shown = _shown(request)

@@ -1,0 +1,108 @@
+"""`assistant export`."""
+
+import argparse
+import json
+import logging
+import math
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assistant._cli.flags import Commands, add_parser
+from assistant._errors import AssistantError
+
+if TYPE_CHECKING:
+    from assistant._dialogue.events import Event
+
+logger = logging.getLogger(__name__)
+
+
+def add_command(commands: Commands) -> None:
+    parser = add_parser(commands, "export", "write out the stored conversations", _export)
+    add = parser.add_argument
+    add(
+        "--format",
+        choices=["stories", "test-stories", "jsonl"],
+        help="default: jsonl for such a file, otherwise stories",
+    )
+    add("--out", type=Path, metavar="FILE", help="a .md, .yml or .jsonl file (default: print)")
+    add("--force", action="store_true", help="replace that file if it exists")
+    add("--endpoints", type=Path, metavar="FILE", help="default: endpoints.yml, if there is one")
+    add("--conversation-ids", metavar="ID,...", help="only these")
+    for bound, default, side in (("minimum", 0, "since"), ("maximum", math.inf, "before")):
+        meaning = f"only conversations whose last event is {side} this Unix time"
+        add(f"--{bound}-timestamp", type=float, default=default, metavar="TIME", help=meaning)
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    import asyncio
+
+    import msgspec
+
+    from assistant._atomic import write_atomically
+
+    out: Path | None = arguments.out
+    if out and out.is_file() and not arguments.force:
+        raise AssistantError(f"{out}: this file exists. Choose another, or give --force.")
+    kind = arguments.format or ("jsonl" if out and out.suffix == ".jsonl" else "stories")
+    conversations = asyncio.run(_read(arguments))
+    if kind == "jsonl":
+        records = ({"sender_id": sender, "events": events} for sender, events in conversations)
+        text = "".join(f"{json.dumps(msgspec.to_builtins(record))}\n" for record in records)
+    else:
+        text = _as_stories(conversations, out, with_words=kind == "test-stories")
+    if out:
+        write_atomically(out, text.encode(errors="replace"))
+        logger.info("Conversations written to %s: %d.", out, len(conversations))
+    else:
+        sys.stdout.buffer.write(text.encode(errors="replace"))
+
+
+async def _read(arguments: argparse.Namespace) -> list[tuple[str, Sequence["Event"]]]:
+    from assistant._runtime.engine import read_endpoints
+    from assistant._stores.opening import open_existing_store
+
+    store = open_existing_store(read_endpoints(arguments.endpoints, Path()).store, Path())
+    try:
+        summaries = await store.summaries(2**31 - 1, arguments.maximum_timestamp)
+        senders = [
+            s.sender for s in reversed(summaries) if s.updated >= arguments.minimum_timestamp
+        ]
+        if arguments.conversation_ids is not None:
+            wanted = arguments.conversation_ids.split(",")
+            if missing := [sender for sender in wanted if sender not in senders]:
+                raise AssistantError(
+                    f"No such conversation in {store.title}: {', '.join(missing)}."
+                )
+            senders = wanted
+        return [(sender, await store.history(sender)) for sender in senders]
+    finally:
+        await store.close()
+
+
+def _as_stories(
+    conversations: list[tuple[str, Sequence["Event"]]], out: Path | None, *, with_words: bool
+) -> str:
+    from assistant._project.loading import load_project
+    from assistant._project.problems import Problems
+    from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
+    from assistant._project.writers.markdown_stories import stories_to_markdown
+    from assistant._project.writers.yaml_files import data_to_yaml
+    from assistant._runtime.history import sessions
+    from assistant._runtime.transcripts import as_stories
+    from assistant._training.preparation import usual_domain
+
+    path, problems = usual_domain(Path()), Problems()
+    domain = load_project(Problems(), domain=path).domain if path else None
+    stories = [
+        story
+        for sender, events in conversations
+        for story in as_stories(sender, sessions(events), with_words=with_words, domain=domain)
+    ]
+    if out and out.suffix.lower() in MARKDOWN_SUFFIXES:
+        text = stories_to_markdown(stories, problems)
+    else:
+        text = data_to_yaml(problems, stories=stories)
+    problems.report(logger.warning)
+    return text

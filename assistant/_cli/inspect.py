@@ -1,0 +1,91 @@
+"""`assistant inspect`, `assistant interactive` and `assistant visualize`."""
+
+import argparse
+import subprocess
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assistant._cli.flags import (
+    Commands,
+    add_action_flags,
+    add_model_flag,
+    add_parser,
+    add_project_flags,
+    load_engine,
+)
+from assistant._errors import AssistantError
+
+if TYPE_CHECKING:
+    from assistant._training.preparation import Sources
+
+
+def add_command(commands: Commands) -> None:
+    for name, summary, view in (
+        ("inspect", "chat in a web page that shows the bot's reasons, and teach it", ""),
+        ("interactive", "the same page, opened for teaching", "#teach"),
+    ):
+        parser = add_parser(commands, name, summary, _inspect)
+        parser.set_defaults(view=view)
+        parser.add_argument("-p", "--port", type=int, default=5006, help="default: 5006")
+        parser.add_argument("--no-browser", action="store_true", help="only print the address")
+        add_model_flag(parser)
+        add_project_flags(parser)
+        add_action_flags(parser)
+
+    parser = add_parser(commands, "visualize", "draw the stories and rules", _visualize)
+    add_project_flags(parser)
+    parser.add_argument("-s", "--stories", type=Path, metavar="PATH", help="default: --data")
+    parser.add_argument(
+        "--out", type=Path, default=Path("graph.html"), metavar="FILE", help="default: graph.html"
+    )
+
+
+def _sources(arguments: argparse.Namespace) -> "Sources":
+    from assistant._training.preparation import Sources
+
+    return Sources.whole(Path(), arguments.config, arguments.domain, arguments.data)
+
+
+def _inspect(arguments: argparse.Namespace) -> None:
+    import webbrowser
+
+    from assistant._archive import newest_archive
+    from assistant._inspector.app import build_app
+    from assistant._inspector.review import Review
+    from assistant._inspector.workshop import Workshop, training_command
+    from assistant._serving import serve
+
+    sources = _sources(arguments)
+    is_untrained = arguments.model == Path("models") and newest_archive(arguments.model) is None
+    if is_untrained and subprocess.run(training_command(sources), check=False).returncode:
+        raise AssistantError("There is no model to inspect. Mend the errors above.")
+    workshop = Workshop(load_engine(arguments, "memory"), sources)
+
+    def show(url: str) -> None:
+        if not arguments.no_browser:  # a browser in the terminal blocks until it is closed
+            threading.Thread(
+                target=webbrowser.open, args=[f"{url}/{arguments.view}"], daemon=True
+            ).start()
+
+    app = build_app(workshop, Review(workshop, arguments.endpoints))
+    serve(app, host="127.0.0.1", port=arguments.port, title="The inspector", on_ready=show)
+
+
+def _visualize(arguments: argparse.Namespace) -> None:
+    from assistant._atomic import write_atomically
+    from assistant._inspector.drawing import whole_page
+    from assistant._inspector.story_map import StoryMap
+    from assistant._project.loading import load_project
+    from assistant._project.problems import Problems
+
+    out, sources, problems = arguments.out, _sources(arguments), Problems()
+    if out.is_file() and out.suffix.lower() not in (".html", ".htm"):
+        raise AssistantError(f"{out}: this file exists, and is no web page. Choose another --out.")
+    stories = [arguments.stories] if arguments.stories else sources.stories
+    project = load_project(problems, domain=sources.domain, stories=stories)
+    problems.raise_errors()
+    if not project.stories and not project.rules:
+        raise AssistantError(f"{', '.join(map(str, stories))}: there are no stories or rules.")
+    write_atomically(out, whole_page(StoryMap(project), Path.cwd().name).encode(errors="replace"))
+    print(f"The graph is {out}.")

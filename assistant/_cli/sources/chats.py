@@ -1,0 +1,127 @@
+"""`self-chat` and `render`."""
+
+import argparse
+import json
+import logging
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tqdm import tqdm
+
+from assistant._atomic import write_atomically
+from assistant._cli.flags import is_quiet
+from assistant._cli.sources.options import agent_options, all_options, limit, task_options
+from assistant._errors import AssistantError
+from assistant._project.readers.source import decoded_text
+from assistant._terminal import show
+from assistant.sources._agent import text_of
+from assistant.sources._formats import Chat, read_either, read_entries
+from assistant.sources._logs import Log
+from assistant.sources._render import page_of
+from assistant.sources._self_chat import Plan, Table, pair_up, play_all
+from assistant.sources._worlds import SECOND_SEED, episode_seed
+
+if TYPE_CHECKING:
+    from assistant.sources._simulation.report import Report
+
+logger = logging.getLogger(__name__)
+
+_RESULTS = Path("results/self_chat")
+
+
+def self_chat(arguments: argparse.Namespace) -> int:
+    with closing(Table(_plan(arguments))) as table:
+        count = arguments.num_self_chats or (200 if table.is_simulation else 1)
+        report = _report(table, arguments)
+        outfile = arguments.outfile or _RESULTS / "chats"
+        log = Log(outfile, arguments.save_format, all_options(arguments))
+        shown = count <= 10 if arguments.display_examples is None else arguments.display_examples
+        chats = play_all(table, count, arguments.jobs)
+        first = next(chats)  # so that a mistake in the flags leaves the last run's file alone
+        hidden = shown or is_quiet(arguments) or count <= 10
+        with log.opened(is_self_chat=True):
+            tracked = tqdm(chain([first], chats), total=count, unit=" chats", disable=hidden)
+            for number, played in enumerate(tracked):
+                log.write(played.chat, played.stories)
+                if shown:
+                    _show(played.chat, number)
+                if report and played.findings:
+                    report.add(played.findings, episode_seed(arguments.seed, number) + SECOND_SEED)
+        print(f"Chats: {count}, in {log.path}.")
+        for line in report.write(_RESULTS) if report else ():
+            show("", line)
+    return int(bool(arguments.fail_on_faults and report and report.counts))
+
+
+def _plan(arguments: argparse.Namespace) -> Plan:
+    for name, least in (("num_self_chats", 1), ("selfchat_max_turns", 2)):
+        if (given := getattr(arguments, name)) is not None and given < least:
+            raise AssistantError(f"--{name.replace('_', '-')} is {given}. Give {least} or more.")
+    if arguments.jobs == 0:
+        raise AssistantError("--jobs is 0. Give 1 or more, or -1 for one a core.")
+    first = {"model": arguments.model, "model_file": arguments.model_file}
+    second = {"model": arguments.partner_model, "model_file": arguments.partner_model_file}
+    if arguments.partner_opt_file:
+        second = _options_in(arguments.partner_opt_file) | {k: v for k, v in second.items() if v}
+    openers = arguments.seed_messages_from_file
+    return Plan(
+        *pair_up(first, second, agent_options(arguments)),
+        task=None if arguments.task == "self_chat" else arguments.task,
+        task_options=task_options(arguments),
+        datatype=arguments.datatype or "train",
+        weights=arguments.multitask_weights,
+        max_turns=arguments.selfchat_max_turns,
+        uses_task_world=arguments.selfchat_task,
+        includes_personas=arguments.include_personas,
+        includes_initial_utterances=arguments.include_initial_utterances,
+        opens_from_task=arguments.seed_messages_from_task,
+        openers=read_entries(openers) if openers else (),
+        seed=arguments.seed,
+        wants_stories=arguments.save_format == "stories",
+    )
+
+
+def _options_in(path: Path) -> dict[str, Any]:
+    try:
+        return {key.replace("-", "_"): v for key, v in json.loads(decoded_text(path)).items()}
+    except (ValueError, AttributeError) as error:
+        place = f"{path}:{getattr(error, 'lineno', 1)}"
+        raise AssistantError(f'{place}: write a JSON object, as {{"inference": "topk"}}.') from None
+
+
+def _report(table: Table, arguments: argparse.Namespace) -> "Report | None":
+    """If the simulated user meets a trained assistant."""
+    if not table.is_simulation:
+        return None
+    from assistant.sources._agents.bot import Bot
+    from assistant.sources._simulation.report import Report
+    from assistant.sources._simulation.user import SimulatedUser
+
+    user, bot = table.agent(0), table.agent(1)
+    if not isinstance(user, SimulatedUser) or not isinstance(bot, Bot):
+        logger.warning("Its real actions will run. Only a trained assistant gets a report.")
+        return None
+    if bot.model.ensemble is None:
+        raise AssistantError(f"{bot.model.path}: it has no dialogue. Run 'assistant train'.")
+    if not arguments.stub_actions:
+        logger.warning("The bot's real actions will run. --stub-actions replaces them.")
+    return Report(user.project, bot)
+
+
+def _show(chat: Chat, number: int) -> None:
+    show("", f"- - - CHAT {number + 1} - - -")
+    for message in [*filter(text_of, chat.context), *(m for said in chat.dialog for m in said)]:
+        show(f"[{message['id']}] ", text_of(message))
+
+
+def render(arguments: argparse.Namespace) -> None:
+    output = arguments.output or arguments.input.with_suffix(".html")
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise AssistantError(f"{output}: name an .html file. A browser can print it as PDF.")
+    if not (chats := read_either(arguments.input)):
+        raise AssistantError(f"{arguments.input}: there are no chats in this file.")
+    chosen = chats[: limit(arguments.num_examples)]
+    write_atomically(output, page_of(chosen, arguments.input.name).encode(errors="replace"))
+    print(f"{output} has {len(chosen)} of {len(chats)} chats.")

@@ -1,0 +1,201 @@
+"""Serves the inspector's page, and the private routes behind it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from sanic import HTTPResponse, Request, Sanic, raw
+from sanic.exceptions import Forbidden, NotFound
+
+from assistant._inspector.drawing import fragment
+from assistant._inspector.lesson import Lesson
+from assistant._inspector.markup import example_from
+from assistant._inspector.review import Review
+from assistant._inspector.story_map import StoryMap
+from assistant._inspector.workshop import Workshop
+from assistant._project.editing.additions import Additions
+from assistant._runtime.wire import Json
+from assistant._server.access import names_loopback
+from assistant._server.bodies import MAX_BODY_BYTES, answer, failure_from, read_body
+from assistant._serving import create_app
+
+Body = TypeVar("Body")
+
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_HEADERS = {
+    # Only a bot's own pictures come from elsewhere.
+    "Content-Security-Policy": "default-src 'self'; img-src http: https: data:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+
+
+class _Nothing(msgspec.Struct):
+    pass
+
+
+class _Said(msgspec.Struct):
+    text: str
+
+
+class _Start(msgspec.Struct):
+    stored: str | None = None
+
+
+class _Example(msgspec.Struct):
+    marked_up: str
+    intent: str
+
+
+class _Understanding(_Example):
+    at: int
+
+
+class _Action(msgspec.Struct):
+    at: int
+    action: str
+    text: str | None = None
+
+
+class _Saving(msgspec.Struct):
+    examples: list[_Example] = []
+    name: str = ""
+    story: bool = False
+    test_story: bool = False
+
+
+def build_app(workshop: Workshop, review: Review) -> "Sanic[Any, Any]":
+    app = create_app("inspector", (), failure_from)
+    app.config.REQUEST_MAX_SIZE = MAX_BODY_BYTES
+    app.register_middleware(_admit, "request")
+    app.register_middleware(lambda _, response: response.headers.update(_HEADERS), "response")
+    app.add_route(_page, "/", name="index")
+    app.add_route(_page, "/page/<name:str>", name="page")
+    routes = _Routes(workshop, review)
+    lesson = routes.lesson
+
+    def show(name: str, view: Callable[[], Awaitable[Json]]) -> None:
+        async def handler(_: Request) -> HTTPResponse:
+            return answer(await view())
+
+        app.add_route(handler, f"/api/{name}", name=f"show_{name}")
+
+    def do(name: str, shape: type[Body], work: Callable[[Body], Awaitable[object]]) -> None:
+        async def handler(request: Request) -> HTTPResponse:
+            # A closed tab must not cut a change short.
+            result = await asyncio.shield(work(read_body(request, shape, "the page does")))
+            workshop.revision += 1
+            return answer(result)
+
+        app.add_route(handler, f"/api/{name}", methods=["POST"], name=f"do_{name}")
+
+    show("status", routes.status)
+    show("chat", routes.chat)
+    show("graph", routes.graph)
+    show("review", review.overview)
+    do("say", _Said, lambda body: lesson.say(body.text))
+    do("start", _Start, routes.start)
+    do("undo", _Nothing, lambda _: lesson.take_back())
+    do("message", _Understanding, lambda b: lesson.correct_message(b.at, b.marked_up, b.intent))
+    do("action", _Action, lambda body: lesson.correct_action(body.at, body.action, body.text))
+    do("save", _Saving, routes.save)
+    do("train", _Nothing, lambda _: workshop.retrain())
+    app.before_server_start(routes.open)
+    app.after_server_stop(routes.close)
+    return app
+
+
+def _admit(request: Request) -> None:
+    """It writes the user's files, and any page in their browser can call loopback."""
+    headers = request.headers
+    host = headers.get("host", "")
+    if not names_loopback(host):
+        raise Forbidden("The inspector answers only to localhost and loopback addresses.")
+    is_foreign = headers.get("origin", f"http://{host}") != f"http://{host}" or (
+        request.path != "/" and headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
+    )
+    # No form of another site can send JSON.
+    if is_foreign or (request.method != "GET" and request.content_type != "application/json"):
+        raise Forbidden("The inspector answers only its own page.")
+
+
+async def _page(_: Request, name: str = "index.html") -> HTTPResponse:
+    for file in (files("assistant._inspector") / "page").iterdir():
+        if file.name == name and (kind := _TYPES.get(Path(name).suffix)):
+            return raw(file.read_bytes(), content_type=f"{kind}; charset=utf-8")
+    raise NotFound("The page has no such file.")
+
+
+class _Routes:
+    def __init__(self, workshop: Workshop, review: Review) -> None:
+        self._workshop = workshop
+        self._review = review
+        self.lesson = Lesson(workshop)
+
+    async def open(self, _: object) -> None:
+        def note_change(*_: object) -> None:  # as when a reminder fires
+            self._workshop.revision += 1
+
+        self._workshop.engine.observers.append(note_change)
+        self._workshop.engine.start()
+        self._watching = asyncio.create_task(self._workshop.watch())
+
+    async def close(self, _: object) -> None:
+        self._watching.cancel()
+        await asyncio.wait([self._watching])
+        await self._review.close()
+        await self._workshop.engine.close()
+
+    async def status(self) -> Json:
+        workshop = self._workshop
+        return {"revision": workshop.revision, "state": workshop.state, "log": workshop.log}
+
+    async def chat(self) -> Json:
+        domain, examples = self._workshop.engine.model.domain, self._workshop.project.nlu.examples
+        intents = {*domain.intents, *(e.full_intent for e in examples if e.full_intent)}
+        return await self.status() | {
+            "project": Path.cwd().name,
+            "origin": self.lesson.origin,
+            "intents": sorted(intents),
+            "entities": sorted(domain.entities),
+            "actions": sorted(domain.action_names()),
+            "turns": await self.lesson.turns(),
+        }
+
+    async def graph(self) -> Json:
+        events = await self.lesson.events()
+
+        def drawn() -> str:
+            story_map = StoryMap(self._workshop.project)
+            story_map.mark(events)
+            return fragment(story_map)
+
+        return {"html": await asyncio.to_thread(drawn)}
+
+    async def start(self, body: _Start) -> None:
+        events = [] if body.stored is None else await self._review.events(body.stored)
+        await self.lesson.start(events, body.stored)
+
+    async def save(self, body: _Saving) -> list[str]:
+        examples = {
+            example.text: example
+            for example in (example_from(item.marked_up, item.intent) for item in body.examples)
+        }
+        stories = await self.lesson.stories(body.name, as_test=False) if body.story else []
+        tests = await self.lesson.stories(body.name, as_test=True) if body.test_story else []
+
+        def change(additions: Additions) -> None:
+            for example in examples.values():
+                additions.add_example(example)
+            for story in stories:
+                additions.add_story(story, as_test=False)
+            for story in tests:
+                additions.add_story(story, as_test=True)
+            additions.declare([*examples.values()], stories + tests)
+
+        return await self._workshop.add(change)

@@ -1,0 +1,74 @@
+"""Messages as the page shows and edits them: `[Leeds](town)`, and back."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from assistant._dialogue.events import UserUttered
+from assistant._errors import AssistantError
+from assistant._nlu.tokens import without_surrogates
+from assistant._project.nlu_data import Annotation, Example
+from assistant._project.problems import Place, Problems
+from assistant._project.readers.annotations import read_annotated
+from assistant._project.readers.source import Source
+from assistant._project.writers.annotations import annotated
+from assistant._runtime.reasons import BY_HAND
+from assistant._runtime.wire import Json
+
+_NAME = re.compile(r"\w[\w./+-]{0,99}")
+
+
+def checked_name(name: str, kind: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise AssistantError(f"'{name}' cannot name {kind}. Use letters, digits and '_'.")
+    return name
+
+
+def example_from(written: str, intent: str) -> Example:
+    problems = Problems()
+    line = " ".join(without_surrogates(written).split())
+    text, entities = read_annotated(line, Source(Path(), problems), 0)
+    if problems.errors or not text:
+        raise AssistantError(problems.errors[0].message if text else "The message has no text.")
+    for mark in entities:
+        checked_name(mark.entity, "an entity")
+    name, _, key = checked_name(intent, "an intent").partition("/")
+    return Example(text, name, entities, key or None)
+
+
+def marked_up(message: UserUttered, extractors: Collection[str]) -> str | None:
+    """With the entities that examples teach. None if its own brackets would pass for markup."""
+    text, problems = re.sub(r"\s", " ", message.text or ""), Problems()
+    marks = [
+        Annotation(e["entity"], e["start"], e["end"], e.get("value"), e.get("role"), e.get("group"))
+        for e in _placed(message)
+        if e.get("extractor") in (*extractors, BY_HAND, None)
+    ]
+    written = annotated(text, marks, Place(), problems)
+    is_faithful = read_annotated(written, Source(Path(), problems), 0)[0] == text.strip()
+    return written.strip() if is_faithful else None
+
+
+def full_intent(message: UserUttered) -> str | None:
+    """`faq/hours`, where the intent is `faq`."""
+    match (message.parse_data.get("response_selector") or {}).get(message.intent):
+        case {"response": {"intent_response_key": str(key)}}:
+            return key
+    return message.intent
+
+
+def segments(message: UserUttered) -> list[tuple[str, str | None]]:
+    """The text in pieces, each with its entity or none."""
+    text, position = message.text or "", 0
+    pieces: list[tuple[str, str | None]] = []
+    for entity in [] if text.startswith("/") else _placed(message):
+        if entity["start"] >= position:
+            pieces += [(text[position : entity["start"]], None)]
+            pieces += [(text[entity["start"] : entity["end"]], entity["entity"])]
+            position = entity["end"]
+    return [*pieces, (text[position:], None)]
+
+
+def _placed(message: UserUttered) -> list[Json]:
+    placed = (e for e in message.entities if type(e.get("start")) is type(e.get("end")) is int)
+    return sorted(placed, key=lambda entity: (entity["start"], -entity["end"]))

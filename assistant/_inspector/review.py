@@ -1,0 +1,102 @@
+"""The conversations that real users have had."""
+
+import asyncio
+from collections import Counter
+from pathlib import Path
+
+from assistant._dialogue.events import Event, UserUttered
+from assistant._errors import AssistantError
+from assistant._inspector.markup import marked_up
+from assistant._inspector.troubles import WEIGHTS, Exchange, Expectations, exchanges
+from assistant._inspector.workshop import Workshop
+from assistant._runtime.engine import read_endpoints
+from assistant._runtime.wire import Json
+from assistant._stores.backend import Summary
+from assistant._stores.opening import open_existing_store
+from assistant._stores.store import Store
+
+MOST_CONVERSATIONS = 1000  # the newest
+_MOST_GROUPED = 1000
+
+
+class Review:
+    def __init__(self, workshop: Workshop, endpoints: Path | None) -> None:
+        self._workshop = workshop
+        self._settings = read_endpoints(endpoints, Path()).store
+        self._opened: Store | None = None
+
+    @property
+    def _store(self) -> Store:
+        self._opened = self._opened or open_existing_store(self._settings, Path())
+        return self._opened
+
+    async def events(self, sender: str) -> list[Event]:
+        if events := await self._store.history(sender):
+            return events
+        raise AssistantError("That conversation is no longer stored.")
+
+    async def overview(self) -> Json:
+        try:
+            summaries = await self._store.summaries(MOST_CONVERSATIONS)
+            stored = [(summary, await self._store.history(summary.sender)) for summary in summaries]
+        except AssistantError as error:
+            return {"conversations": [], "groups": [], "note": str(error)}
+        return await asyncio.to_thread(self._overview, stored)
+
+    async def close(self) -> None:
+        if self._opened:
+            await self._opened.close()
+
+    def _overview(self, stored: list[tuple[Summary, list[Event]]]) -> Json:
+        expected = Expectations(self._workshop.engine.model.dialogue)
+        judged = [(summary, [*exchanges(events, expected)]) for summary, events in stored]
+        rows = [_row(summary, turns) for summary, turns in judged if turns]
+        missed = [e.message for _, turns in judged for e in turns if e.was_not_understood]
+        is_cut = len(stored) == MOST_CONVERSATIONS
+        return {
+            "conversations": sorted(rows, key=lambda row: -row["weight"]),
+            "groups": self._groups(missed),
+            "note": f"These are the newest {MOST_CONVERSATIONS:,}." if is_cut else None,
+        }
+
+    def _groups(self, missed: list[UserUttered]) -> list[Json]:
+        """The largest first. What has become an example since is left out."""
+        workshop = self._workshop
+        interpreter = workshop.engine.model.interpreter
+        known = {_plain(example.text) for example in workshop.project.nlu.examples}
+        counts = Counter(key for message in missed if (key := _plain(message.text)) not in known)
+        messages = {_plain(message.text): message for message in missed}
+        groups: list[list[Json]] = [
+            [
+                {
+                    "text": messages[key].text,
+                    "marked_up": marked_up(
+                        messages[key], interpreter.extractors if interpreter else ()
+                    ),
+                    "count": counts[key],
+                }
+                for key in keys
+            ]
+            for keys in workshop.meanings.groups([k for k, _ in counts.most_common(_MOST_GROUPED)])
+        ]
+        sized: list[Json] = [
+            {"messages": group, "count": sum(m["count"] for m in group)} for group in groups
+        ]
+        return sorted(sized, key=lambda group: -group["count"])
+
+
+def _plain(text: str | None) -> str:
+    return " ".join((text or "").casefold().split())
+
+
+def _row(summary: Summary, turns: list[Exchange]) -> Json:
+    troubles = Counter(trouble for turn in turns for trouble in turn.troubles)
+    worst = max(turns, key=lambda turn: sum(map(WEIGHTS.__getitem__, turn.troubles)))
+    return {
+        "sender": summary.sender,
+        "updated": summary.updated,
+        "turns": len(turns),
+        "troubles": [(trouble, troubles[trouble]) for trouble in WEIGHTS if troubles[trouble]],
+        "weight": sum(WEIGHTS[trouble] * count for trouble, count in troubles.items()),
+        "quote": (worst.message.text or "")[:200],
+    }

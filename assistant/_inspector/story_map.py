@@ -1,0 +1,134 @@
+"""Stories and rules as a graph of turns, in which those that begin alike share their turns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from assistant._dialogue import events as ev
+from assistant._project.domain import LISTEN, SESSION_START
+from assistant._project.problems import Place
+from assistant._project.project import Project
+from assistant._project.stories import (
+    ActionStep,
+    Checkpoint,
+    Choice,
+    EventStep,
+    LoopStep,
+    Rule,
+    SlotStep,
+    Step,
+    Story,
+    UserStep,
+)
+from assistant._runtime.reasons import turn_spans
+
+
+class Line(NamedTuple):
+    kind: str  # "user", "action", "note" or "checkpoint"
+    name: str
+    detail: str = ""
+
+
+@dataclass(eq=False)
+class Card:
+    """A turn, or a checkpoint."""
+
+    lines: tuple[Line, ...] = ()
+    place: Place = field(default_factory=Place)
+    next: dict[tuple[Line, ...], "Card"] = field(default_factory=dict)
+    endings: list[str] = field(default_factory=list)  # the stories that end here
+    visits: list[int] = field(default_factory=list)  # the turns of the marked conversation
+
+    def names(self, kind: str) -> list[str]:
+        return [line.name for line in self.lines if line.kind == kind]
+
+    @property
+    def checkpoint(self) -> str | None:
+        return next(iter(self.names("checkpoint")), None)
+
+
+class StoryMap:
+    def __init__(self, project: Project) -> None:
+        self.stories, self.rules = Card(), Card()
+        self.checkpoints: dict[str, Card] = {}  # what follows each
+        self._cards: list[Card] = []
+        for story in project.stories:
+            self._add(story, story.steps, self.stories)
+        for rule in project.rules:
+            self._add(rule, rule.steps, self.rules)
+
+    def _add(self, story: Story | Rule, steps: Sequence[Step], root: Card) -> None:
+        entries: list[Checkpoint] = []
+        while len(entries) < len(steps) and isinstance(first := steps[len(entries)], Checkpoint):
+            entries.append(first)
+        starts = [(self.checkpoints.setdefault(e.name, Card()), e.conditions) for e in entries]
+        for card, conditions in starts or [(root, getattr(story, "conditions", ()))]:
+            notes = [Line("note", f"if {line.name}") for c in conditions for line in _lines(c)]
+            for lines, place in _turns(steps[len(entries) :], notes):
+                if lines not in card.next:
+                    card.next[lines] = Card(lines, place)
+                    self._cards.append(card.next[lines])
+                card = card.next[lines]
+            card.endings.append(story.name)
+
+    def mark(self, events: Sequence[ev.Event]) -> None:
+        """Follows a conversation, and looks elsewhere whenever it leaves its story."""
+        here = self.stories
+        for number, (start, stop) in enumerate(turn_spans(events), 1):
+            if not isinstance(message := events[start], ev.UserUttered):
+                continue
+            taken = [e.name for e in events[start:stop] if isinstance(e, ev.ActionExecuted)]
+            taken = [name for name in taken if name not in (LISTEN, SESSION_START)]
+            onward = [*self._after(here)]
+            rules = [*self.rules.next.values()]
+            order = [*onward, *self._after(self.stories), *rules, *self._cards]
+            if card := _best_fit(order, message.intent, taken):
+                card.visits.append(number)
+                here = here if card in rules and not card.next else card
+
+    def _after(self, card: Card, passed: frozenset[str] = frozenset()) -> Iterator[Card]:
+        for following in card.next.values():
+            if (name := following.checkpoint) is None:
+                yield following
+            elif name not in passed:
+                for onward in (following, self.checkpoints.get(name, Card())):
+                    yield from self._after(onward, passed | {name})
+
+
+def _best_fit(cards: Iterable[Card], intent: str | None, taken: list[str]) -> Card | None:
+    heard = [c for c in cards if intent in [name.partition("/")[0] for name in c.names("user")]]
+    exact = (card for card in heard if card.names("action") == taken)
+    begun = (card for card in heard if card.names("action")[:1] == taken[:1])
+    return next(exact, None) or next(begun, None)
+
+
+def _turns(steps: Iterable[Step], lines: list[Line]) -> Iterator[tuple[tuple[Line, ...], Place]]:
+    place = None
+    for step in steps:
+        added = list(_lines(step))
+        has_ended = lines and lines[-1].kind == "checkpoint"
+        if place and added and (has_ended or added[0].kind in ("user", "checkpoint")):
+            yield tuple(lines), place
+            lines, place = [], None
+        lines, place = [*lines, *added], place or step.place
+    if place:
+        yield tuple(lines), place
+
+
+def _lines(step: Step) -> Iterator[Line]:
+    match step:
+        case UserStep():
+            yield Line("user", step.intent, ", ".join(e.entity for e in step.entities))
+        case ActionStep() if step.name != LISTEN:
+            yield Line("action", step.name)
+        case SlotStep():
+            value = "set" if step.bare else "unset" if step.value is None else str(step.value)
+            yield Line("note", f"{step.name}: {value[:40]}")
+        case LoopStep():
+            yield Line("note", f"in {step.name}" if step.name else "no form active")
+        case EventStep():
+            yield Line("note", step.event)
+        case Checkpoint():
+            yield Line("checkpoint", step.name)
+        case Choice():
+            yield from (line for option in step.options for s in option for line in _lines(s))

@@ -1,0 +1,89 @@
+"""What shows that a stored conversation went badly."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from assistant._dialogue import events as ev
+from assistant._dialogue.model import DialogueModel
+from assistant._project.domain import (
+    ASK_AFFIRMATION,
+    BUILT_IN_INTENTS,
+    DEFAULT_FALLBACK,
+    LISTEN,
+    NLU_FALLBACK,
+    TWO_STAGE_FALLBACK,
+)
+from assistant._runtime.reasons import has_words, turn_spans
+
+FALLBACK, DOUBT = "fallback", "low confidence"
+WEIGHTS = {"failed action": 5, FALLBACK: 3, "repeated question": 2, DOUBT: 1, "unlikely intent": 1}
+
+_LOW_CONFIDENCE = 0.5
+_FALLBACKS = (DEFAULT_FALLBACK, TWO_STAGE_FALLBACK, ASK_AFFIRMATION)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    message: ev.UserUttered
+    troubles: list[str]
+
+    @property
+    def was_not_understood(self) -> bool:
+        doubted = self.message.intent == NLU_FALLBACK or DOUBT in self.troubles
+        return doubted and has_words(self.message)
+
+
+class Expectations:
+    """After which actions the stories always go on, and with which intents."""
+
+    def __init__(self, dialogue: DialogueModel | None) -> None:
+        self._answers: dict[str | None, set[str | None]] = defaultdict(set)
+        self._endings: set[str | None] = {None}
+        self._any_time: set[str | None] = {None, *BUILT_IN_INTENTS}
+        if dialogue:
+            graph = dialogue.graph
+            self._any_time |= {rule.tail[0].intent for rule in dialogue.rules}
+            for node, children in zip(graph.nodes, graph.children(), strict=True):
+                if node.action == LISTEN:
+                    last = graph.states[node.state].previous_action
+                    self._answers[last] |= {graph.state_at(child).intent for child in children}
+                    self._endings |= set() if children else {last}
+
+    def is_unlikely(self, intent: str | None, after: str | None) -> bool:
+        awaits = after in self._answers and after not in self._endings
+        return awaits and intent not in self._answers[after] | self._any_time
+
+
+def exchanges(events: Sequence[ev.Event], expected: Expectations) -> Iterator[Exchange]:
+    last_message, last_action, last_question = None, None, None
+    for start, stop in turn_spans(events):
+        message, turn = events[start], events[start:stop]
+        if not isinstance(message, ev.UserUttered):
+            continue
+        actions = [e.name for e in turn if isinstance(e, ev.ActionExecuted) and e.name != LISTEN]
+        said = [event.text for event in turn if isinstance(event, ev.BotUttered) and event.text]
+        # After something else was said, asking again is only coming back to the question.
+        question = said[-1] if said and "?" in said[-1] else None
+        confidence = (message.parse_data.get("intent") or {}).get("confidence")
+        is_doubted = confidence is not None and confidence < _LOW_CONFIDENCE
+        found = {
+            "failed action": any(event.metadata.get("failed") for event in turn[1:]),
+            FALLBACK: message.intent == NLU_FALLBACK or any(a in _FALLBACKS for a in actions),
+            "repeated question": said == [last_question] or _repeats(message, last_message),
+            DOUBT: is_doubted and message.intent != NLU_FALLBACK,
+            "unlikely intent": expected.is_unlikely(message.intent, last_action),
+        }
+        yield Exchange(message, [trouble for trouble, is_so in found.items() if is_so])
+        last_message, last_question = message, question
+        last_action = actions[-1] if actions else None
+
+
+def _repeats(message: ev.UserUttered, last: ev.UserUttered | None) -> bool:
+    """Not of "yes" or "more", which are often meant twice."""
+    if last is None or not has_words(message) or len((message.text or "").split()) < 3:
+        return False
+    one, other = ((m.text or "").lower()[:300] for m in (message, last))
+    values = [[entity.get("value") for entity in m.entities] for m in (message, last)]
+    return values[0] == values[1] and SequenceMatcher(None, one, other).ratio() >= 0.8

@@ -1,0 +1,200 @@
+"""Adds examples, stories and names to a project, each in the file and dialect that fits."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant._errors import AssistantError
+from assistant._project.domain import BUILT_IN_INTENTS, Domain, Variation
+from assistant._project.editing.drafts import Draft, Drafts
+from assistant._project.editing.yaml_sections import with_item
+from assistant._project.loading import load_project
+from assistant._project.nlu_data import Example, NluData
+from assistant._project.problems import Place, Placed, Problems
+from assistant._project.project import Project
+from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
+from assistant._project.readers.files import YAML_SUFFIXES, Files
+from assistant._project.readers.story_tests import read_test_stories
+from assistant._project.stories import Story, UserStep
+from assistant._project.writers.annotations import annotated
+from assistant._project.writers.markdown_stories import stories_to_markdown
+from assistant._project.writers.nlu import nlu_items, nlu_to_markdown
+from assistant._project.writers.yaml_stories import story_item
+from assistant._project.writers.yaml_text import dump
+
+
+@dataclass(frozen=True)
+class Additions:
+    """Nothing is written until `drafts.written()`."""
+
+    project: Project
+    drafts: Drafts
+    data: Path  # the folder for a new file of training data
+    tests: Path
+    domain: Path | None
+
+    def add_example(self, example: Example) -> None:
+        """One that has the same text and other labels is replaced."""
+        known = self.project.nlu.examples
+        twins = [other for other in known if other.text == example.text]
+        for twin in twins:
+            if _labels(twin) != _labels(example):
+                self._remove(twin)
+        if any(_labels(twin) == _labels(example) for twin in twins):
+            return
+        kin = [other for other in known if other.full_intent == example.full_intent]
+        for draft in self._homes(kin or known, self.data / "nlu"):
+            if draft.change(
+                _with_example(draft, example),
+                _examples_in,
+                lambda old, new: _counted(new) == _counted([*old, example]),
+            ):
+                return
+        raise AssistantError(
+            f"'{example.text}' cannot be written so that it reads back the same. Leave out "
+            "square brackets, backslashes and '<!--'."
+        )
+
+    def add_story(self, story: Story, *, as_test: bool) -> None:
+        kin: Sequence[Placed] = self.project.stories
+        new = self.data / "stories"
+        if as_test:
+            kin = _stories_in(self.tests)
+            new = self.tests / ("conversation_tests" if self._is_markdown else "test_stories")
+        for draft in self._homes(kin, new):
+            if draft.change(
+                _with_story(draft, story),
+                _stories_in,
+                lambda old, new: new[:-1] == old and _outline(new[-1:]) == _outline([story]),
+            ):
+                return
+        raise AssistantError(f"The story '{story.name}' cannot be written so that it reads back.")
+
+    def declare(self, examples: Sequence[Example], stories: Sequence[Story]) -> None:
+        """Their new intents and entities. Where that fails, training adds them with a warning."""
+        said = [step for story in stories for step in story.steps if isinstance(step, UserStep)]
+        intents = {str(e.intent) for e in examples} | {s.intent.partition("/")[0] for s in said}
+        entities = {mark.entity for example in examples for mark in example.entities}
+        declared = _domain_in(self.domain) if self.domain else Domain()
+        for intent in sorted(intents - {*declared.intents, *BUILT_IN_INTENTS}):
+            self._add_to_domain("intents", intent, dump([intent]))
+        for entity in sorted(entities - {*declared.entities}):
+            self._add_to_domain("entities", entity, dump([entity]))
+
+    def add_response(self, name: str, text: str) -> None:
+        item = dump({name: [{"text": text}]})
+        added = (Variation({"text": text}),)
+        if not any(
+            self._add_to_domain(key, name, item, added) for key in ("responses", "templates")
+        ):
+            raise AssistantError(f"'{name}' could not be added to the domain. Add it by hand.")
+
+    def _add_to_domain(self, key: str, name: str, item: str, value: object = None) -> bool:
+        section = "responses" if key == "templates" else key
+
+        def is_right(old: Domain, new: Domain) -> bool:
+            items = dict(getattr(new, section))
+            added = items.pop(name, None)
+            return (
+                bool(added) and value in (None, added) and vars(new) | {section: items} == vars(old)
+            )
+
+        files = Files(Problems()).under(self.domain) if self.domain else []
+        drafts = [
+            self.drafts.of(path)
+            for path in files
+            if path.suffix in YAML_SUFFIXES and self.drafts.is_inside(path)
+        ]
+        having = [d for d in drafts if any(line.startswith(f"{key}:") for line in d.lines)]
+        return any(
+            draft.change(with_item(draft, key, item, apart=bool(value)), _domain_in, is_right)
+            for draft in having or drafts
+        )
+
+    def _remove(self, example: Example) -> None:
+        draft = self.drafts.of(Path(example.place.path))
+        for now in draft.read(_examples_in):  # its line may have moved
+            at = now.place.line
+            if _labels(now) == _labels(example) and draft.change(
+                [draft.lines[: at - 1] + draft.lines[at:]],
+                _examples_in,
+                lambda old, new: _counted([*new, example]) == _counted(old),
+            ):
+                return
+        raise AssistantError(
+            f"{example.place}: '{example.text}' is an example of '{example.full_intent}' already, "
+            "and could not be replaced. Change it there."
+        )
+
+    def _homes(self, kin: Sequence[Placed], new: Path) -> Iterator[Draft]:
+        """The files that hold most of `kin`, and then new ones."""
+        suffixes = (*MARKDOWN_SUFFIXES, *YAML_SUFFIXES)
+        paths = [Path(path) for path, _ in Counter(k.place.path for k in kin).most_common(2)]
+        for path in paths:
+            if path.suffix.lower() in suffixes and self.drafts.is_inside(path):
+                yield self.drafts.of(path)
+        suffix = ".md" if self._is_markdown else ".yml"
+        yield self.drafts.of(new.with_suffix(suffix))
+        yield self.drafts.of(new.with_name(f"{new.name}_taught{suffix}"))
+
+    @property
+    def _is_markdown(self) -> bool:
+        written: Sequence[Placed] = self.project.stories or self.project.nlu.examples
+        return bool(written) and _is_markdown(Path(written[0].place.path))
+
+
+def _is_markdown(path: Path) -> bool:
+    return path.suffix.lower() in MARKDOWN_SUFFIXES
+
+
+def _with_example(draft: Draft, example: Example) -> Iterator[list[str]]:
+    present, unheard = draft.read(_examples_in), Problems()
+    kin = [other.place.line for other in present if other.full_intent == example.full_intent]
+    if kin and (bullet := re.match(r"\s*[-*+] ", draft.lines[max(kin) - 1])):
+        written = annotated(example.text, example.entities, Place(), unheard)
+        yield draft.inserted(max(kin), bullet[0] + written)
+    nlu = NluData((example,))
+    if _is_markdown(draft.path):
+        yield _appended(draft, nlu_to_markdown(nlu, unheard))
+    else:
+        yield from with_item(draft, "nlu", dump(nlu_items(nlu, unheard)), apart=True)
+
+
+def _with_story(draft: Draft, story: Story) -> Iterator[list[str]]:
+    if _is_markdown(draft.path):
+        yield _appended(draft, stories_to_markdown([story], Problems()))
+    else:
+        yield from with_item(draft, "stories", dump([story_item(story, Problems())]), apart=True)
+
+
+def _appended(draft: Draft, block: str) -> list[str]:
+    gap = "\n" if draft.lines and draft.lines[-1].strip() else ""
+    return draft.inserted(len(draft.lines), gap + block)
+
+
+def _labels(example: Example) -> str:
+    return repr((example.text, example.full_intent, example.entities))
+
+
+def _counted(examples: Sequence[Example]) -> Counter[str]:
+    return Counter(map(_labels, examples))
+
+
+def _outline(stories: Sequence[Story]) -> list[object]:
+    """What must survive in either dialect."""
+    steps = [step for story in stories for step in story.steps]
+    return [(type(s), getattr(s, "intent", None), getattr(s, "name", None)) for s in steps]
+
+
+def _examples_in(path: Path) -> tuple[Example, ...]:
+    return load_project(Problems(), nlu=[path]).nlu.examples
+
+
+def _stories_in(path: Path) -> list[Story]:
+    return read_test_stories(Files(Problems()), [path])
+
+
+def _domain_in(path: Path) -> Domain:
+    return load_project(Problems(), domain=path).domain

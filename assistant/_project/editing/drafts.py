@@ -1,0 +1,109 @@
+"""Changes to files, held in memory until all of them are known to be sound."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from assistant._atomic import write_atomically
+from assistant._errors import AssistantError
+from assistant._project.readers.files import identity
+from assistant._project.readers.source import encoding_of
+
+Content = TypeVar("Content")
+
+_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+
+
+class Draft:
+    """One file as lines with their endings. It keeps its encoding, down to any stray bytes."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self.original = path.read_bytes() if path.exists() else None
+            self._encoding = _exact_encoding(self.original or b"")
+            self.lines: list[str] = _LINE.findall(
+                (self.original or b"").decode(self._encoding, self._errors)
+            )
+        except (OSError, UnicodeError) as error:
+            raise AssistantError(f"{path}: cannot read this file: {error}.") from None
+        self._newline = "\r\n" if self.lines and self.lines[0].endswith("\r\n") else "\n"
+
+    @property
+    def _errors(self) -> str:
+        return "surrogateescape" if self._encoding == "utf-8" else "surrogatepass"
+
+    def encoded(self, lines: list[str] | None = None) -> bytes:
+        return "".join(self.lines if lines is None else lines).encode(self._encoding, self._errors)
+
+    def inserted(self, at: int, text: str) -> list[str]:
+        """The lines, with `text` before line `at`, counted from 0."""
+        above = self.lines[:at]
+        if above and not above[-1].endswith(("\n", "\r")):
+            above[-1] += self._newline
+        added = [line + self._newline for line in text.removesuffix("\n").split("\n")]
+        return [*above, *added, *self.lines[at:]]
+
+    def change(
+        self,
+        candidates: Iterable[list[str]],
+        read: Callable[[Path], Content],
+        is_right: Callable[[Content, Content], bool],
+    ) -> bool:
+        """Takes the first candidate that reads back as intended, given the old and new content."""
+        old = self.read(read)
+        for lines in candidates:
+            if is_right(old, self.read(read, lines)):
+                self.lines = lines
+                return True
+        return False
+
+    def read(self, read: Callable[[Path], Content], lines: list[str] | None = None) -> Content:
+        with tempfile.TemporaryDirectory() as folder:
+            (copy := Path(folder, self.path.name)).write_bytes(self.encoded(lines))
+            return read(copy)
+
+
+class Drafts:
+    def __init__(self, folder: Path) -> None:
+        self._folder = identity(folder)
+        self._drafts: dict[Path, Draft] = {}
+
+    def is_inside(self, path: Path) -> bool:
+        return identity(path).is_relative_to(self._folder)
+
+    def of(self, path: Path) -> Draft:
+        if not self.is_inside(path):
+            raise AssistantError(f"{path}: this is outside the project, so it is not written to.")
+        if (key := identity(path)) not in self._drafts:
+            self._drafts[key] = Draft(path)
+        return self._drafts[key]
+
+    @contextmanager
+    def written(self) -> Iterator[list[Path]]:
+        """Writes all that has changed, and takes it back if the block fails."""
+        done: list[Draft] = []
+        try:
+            for draft in self._drafts.values():
+                if draft.encoded() != (draft.original or b""):
+                    write_atomically(draft.path, draft.encoded())
+                    done.append(draft)
+            yield [draft.path for draft in done]
+        except BaseException:
+            for draft in done:
+                if draft.original is None:
+                    draft.path.unlink()
+                else:
+                    write_atomically(draft.path, draft.original)
+            raise
+
+
+def _exact_encoding(data: bytes) -> str:
+    """One that reads a byte order mark as a character, and so writes it back."""
+    encoding = encoding_of(data)
+    if encoding in ("utf-16", "utf-32"):
+        return f"{encoding}-le" if data.startswith(b"\xff") else f"{encoding}-be"
+    return encoding

@@ -1,0 +1,108 @@
+"""A trained assistant as an agent."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from assistant._archive import find_archive
+from assistant._dialogue import events as ev
+from assistant._project.config import StoreSettings
+from assistant._project.domain import LISTEN, REQUESTED_SLOT, SESSION_START
+from assistant._project.stories import Story
+from assistant._runtime.bot import Surroundings
+from assistant._runtime.custom_actions import CustomActions
+from assistant._runtime.engine import MAX_MESSAGE_LENGTH, Engine, project_folder, read_endpoints
+from assistant._runtime.history import sessions
+from assistant._runtime.model import Model
+from assistant._runtime.transcripts import as_stories
+from assistant._stores.opening import open_store
+from assistant.sources._agent import Agent, Message
+from assistant.sources._agents.rest import heard_in, joined
+from assistant.sources._simulation.stubs import Stubs
+
+
+class Bot(Agent):
+    """Its conversations are kept in memory, whatever store the project names."""
+
+    def __init__(
+        self,
+        model_file: str = "models",
+        endpoints: str | None = None,
+        actions: str | None = None,
+        stub_actions: bool = False,
+    ) -> None:
+        archive = find_archive(Path(model_file))
+        folder = project_folder(archive)
+        services = read_endpoints(Path(endpoints) if endpoints else None, folder)
+        if stub_actions:
+            services = replace(services, nlg=None)
+        self.events: list[ev.Event] = []
+        self.called: set[str] = set()  # validators and the like leave no event
+        self._stubs = Stubs(folder) if stub_actions else None
+        surroundings = Surroundings(folder, services, actions, 0, self._connect)
+        store = open_store(StoreSettings(), folder, durable=False)
+        self._engine = Engine(surroundings.load(archive), surroundings, store)
+        self._engine.observers.append(lambda events, _: self.events.extend(events))
+        self._loop = asyncio.Runner()
+        self._sender = ""
+
+    def _connect(self, connect: Callable[[], CustomActions]) -> CustomActions:
+        return _Counted(self._stubs or connect(), self.called)
+
+    @property
+    def model(self) -> Model:
+        return self._engine.model
+
+    def reset(self, seed: int | None = None) -> None:
+        super().reset(seed)
+        if self.events:
+            self._loop.run(self._engine.conversations.replace(self._sender, [], self.model.domain))
+        self.events = []
+        self.called.clear()
+        self._sender = f"self-chat-{self.rng.getrandbits(64):016x}"  # it seeds the wordings
+
+    def act(self) -> Message:
+        return self._loop.run(self._take_turn(heard_in(self.observation)[:MAX_MESSAGE_LENGTH]))
+
+    async def _take_turn(self, text: str) -> Message:
+        start = len(self.events)
+        replies = await self._engine.respond(text, self._sender, "rest")
+        async with self._engine.conversation(self._sender) as tracker:
+            now, turn = tracker.now, self.events[start:]
+        taken = (event.name for event in turn if isinstance(event, ev.ActionExecuted))
+        return joined(replies) | {
+            "intent": next(event.intent for event in turn if isinstance(event, ev.UserUttered)),
+            "actions": [name for name in taken if name not in (LISTEN, SESSION_START)],
+            "active_loop": now.loop_name,
+            "requested_slot": now.slots[REQUESTED_SLOT],
+            "slots": {name: value for name, value in now.slots.items() if value is not None},
+        }
+
+    def stories(self, name: str) -> list[Story]:
+        dialogue = self.model.dialogue
+        return as_stories(
+            name,
+            sessions(self.events),
+            with_words=False,
+            domain=self.model.domain,
+            ignored_slots=dialogue.rule_only.slots if dialogue else (),
+        )
+
+    def close(self) -> None:
+        self._loop.run(self._engine.close())
+        self._loop.close()
+
+
+class _Counted:
+    def __init__(self, actions: CustomActions, called: set[str]) -> None:
+        self._actions = actions
+        self._called = called
+
+    async def call(self, request: dict[str, Any]) -> object:
+        self._called.add(request["next_action"])
+        return await self._actions.call(request)
+
+    async def close(self) -> None:
+        await self._actions.close()

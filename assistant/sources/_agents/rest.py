@@ -1,0 +1,64 @@
+"""Any bot behind a REST webhook of Rasa's shape."""
+
+import asyncio
+import uuid
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from assistant._errors import AssistantError
+from assistant._project.config import HttpEndpoint
+from assistant._project.problems import Place
+from assistant._runtime.http import HttpClient
+from assistant.sources._agent import CONTEXT, Agent, Message, text_of
+from assistant.sources._worlds import DEFAULT_CONTEXTS
+
+
+class RestBot(Agent):
+    def __init__(self, model_file: str) -> None:
+        """`model_file` is the webhook's URL, or just the server's."""
+        address = urlsplit(model_file)
+        if address.scheme not in ("http", "https") or not address.netloc:
+            raise AssistantError(f"'{model_file}' is no web address. Begin it with http://.")
+        if address.path in ("", "/"):
+            address = address._replace(path="/webhooks/rest/webhook")
+        self._client = HttpClient(HttpEndpoint(address.geturl(), place=Place("its URL")), "the bot")
+        self._loop = asyncio.Runner()
+
+    def reset(self, seed: int | None = None) -> None:
+        super().reset(seed)
+        self._sender = f"self-chat-{uuid.uuid4().hex}"  # the server remembers earlier runs
+
+    def act(self) -> Message:
+        body = {"sender": self._sender, "message": heard_in(self.observation)}
+        status, replies = self._loop.run(self._client.post(body))
+        if status != 200 or not isinstance(replies, list):
+            raise AssistantError(f"{self._client.title} gave no list of replies (HTTP {status}).")
+        return joined([reply for reply in replies if isinstance(reply, dict)])
+
+    def close(self) -> None:
+        self._loop.run(self._client.close())
+        self._loop.close()
+
+
+def heard_in(observation: Message) -> str:
+    """A bot only ever answers, so one that must open a chat is greeted."""
+    return DEFAULT_CONTEXTS[0] if observation.get("id") == CONTEXT else text_of(observation)
+
+
+def joined(replies: Sequence[dict[str, Any]]) -> Message:
+    """A turn's replies as one message."""
+    lines = [
+        str(reply[key]) if key == "text" else f"[{key}] {reply[key]}"
+        for reply in replies
+        for key in ("text", "image", "attachment", "custom")
+        if reply.get(key)
+    ]
+    given = [
+        b if isinstance(b, dict) else {"title": b} for r in replies for b in r.get("buttons") or ()
+    ]
+    buttons = [
+        {"title": str(b.get("title", "")), "payload": str(b.get("payload") or b.get("title", ""))}
+        for b in given
+    ]
+    return {"text": "\n".join(lines)} | ({"buttons": buttons} if buttons else {})

@@ -1,0 +1,118 @@
+"""Picks the best of the candidates, or of the replies that it was trained on."""
+
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from assistant._archive import damaged, read_archive
+from assistant._errors import AssistantError
+from assistant._nlu.encoder import Encoder
+from assistant._nlu.files import Array, under, unpack_arrays
+from assistant._nlu.tokens import without_surrogates
+from assistant.sources._agent import Message, Remembering
+
+PART = "retrieval"
+FORMAT_VERSION = 1
+WORD_BUCKETS = 4096
+VIEWS = 4  # the last three utterances, and the whole history
+
+
+class About(msgspec.Struct):
+    format_version: int
+    replies: list[str]
+
+
+class Reader:
+    """Gives a text's meaning and its words, each as a vector of length 1."""
+
+    def __init__(self, encoder: Mapping[str, bytes], rarity: Array) -> None:
+        self._encoder = Encoder(encoder)
+        self._rarity = rarity
+        self.meaning = lru_cache(200_000)(self._encode)
+
+    def _encode(self, text: str) -> Array:
+        return self._encoder.encode(without_surrogates(text), []).sentence
+
+    def views(self, history: Sequence[str]) -> Array:
+        vectors = [self.meaning(text) for text in history]
+        recent = [*vectors[::-1], *[np.zeros_like(vectors[0])] * VIEWS][: VIEWS - 1]
+        whole = np.sum(vectors, axis=0)
+        return np.stack([*recent, whole / max(float(np.linalg.norm(whole)), 1e-6)])
+
+    def words(self, texts: Sequence[str]) -> Array:
+        rows = np.zeros((len(texts), WORD_BUCKETS), np.float32)
+        for row, text in zip(rows, texts, strict=True):
+            present = buckets(text)
+            row[present] = self._rarity[present] / (np.linalg.norm(self._rarity[present]) or 1)
+        return rows
+
+
+@lru_cache(200_000)
+def buckets(text: str) -> list[int]:
+    words = re.findall(r"\w+", text.casefold())
+    return sorted({zlib.crc32(word.encode()) % WORD_BUCKETS for word in words})
+
+
+def word_views(history: Sequence[str]) -> tuple[str, str]:
+    return history[-1], " ".join(history[-12:])
+
+
+class Retrieval(Remembering):
+    def __init__(self, model_file: str) -> None:
+        super().__init__()
+        path = Path(model_file)
+        if not (files := read_archive(path).part(PART)):
+            raise AssistantError(f"{path}: not a retrieval model. Make one with train-model.")
+        try:
+            version = msgspec.json.decode(files["about.json"])["format_version"]
+            if version > FORMAT_VERSION:
+                raise AssistantError(f"{path}: its format, {version}, is newer. Upgrade assistant.")
+            self._replies = msgspec.json.decode(files["about.json"], type=About).replies
+            self._weights = unpack_arrays(files["weights.npz"])
+        except (KeyError, ValueError, msgspec.DecodeError) as error:
+            raise damaged(path, str(error)) from None
+        self._reader = Reader(under("encoder", files), self._weights["rarity"])
+
+    def reply(self) -> Message:
+        history = [*filter(None, [self.context]), *self.history] or [""]
+        if offered := [*map(str, self.observation.get("label_candidates") or ())]:
+            meanings = np.stack([self._reader.meaning(text) for text in offered])
+            scores = self._scores(history, self._described(offered, meanings))
+        else:
+            offered, scores = self._replies, self._scores(history, self._known)
+            said = set(self.history)  # or two of them would go round in circles
+            scores -= 1000 * np.fromiter((text in said for text in offered), bool)
+        ranked = [offered[at] for at in np.argsort(-scores, kind="stable")[:100]]
+        has_labels = "eval_labels" in self.observation or "label_candidates" in self.observation
+        return {"text": ranked[0]} | ({"text_candidates": ranked} if has_labels else {})
+
+    @cached_property
+    def _known(self) -> tuple[Array, Array, Array]:
+        return self._described(self._replies, self._weights["replies"].astype(np.float32))
+
+    def _described(self, texts: Sequence[str], meanings: Array) -> tuple[Array, Array, Array]:
+        return self._tower("reply", meanings), meanings, self._reader.words(texts).T.copy()
+
+    def _scores(self, history: Sequence[str], candidates: tuple[Array, Array, Array]) -> Array:
+        """What `Ranker` computes in torch."""
+        towers, meanings, words = candidates
+        views, mix = self._reader.views(history), self._weights["mix"]
+        wanted = mix[VIEWS:] @ self._reader.words(word_views(history))
+        present = np.flatnonzero(wanted)
+        scores: Array = towers @ self._tower("history", views.reshape(1, -1))[0]
+        scores += meanings @ (mix[:VIEWS] @ views) + wanted[present] @ words[present]
+        return scores
+
+    def _tower(self, name: str, rows: Array) -> Array:
+        def linear(layer: str, values: Array) -> Array:
+            weights, prefix = self._weights, f"{name}.{layer}"
+            result: Array = values @ weights[f"{prefix}.weight"].T + weights[f"{prefix}.bias"]
+            return result
+
+        rows = (rows - self._weights[f"{name}.centre"]) * self._weights[f"{name}.scale"]
+        return linear("output", np.maximum(linear("hidden", rows), 0))

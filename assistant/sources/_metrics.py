@@ -1,0 +1,60 @@
+"""Scores replies against labels, as ParlAI does."""
+
+import string
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from assistant.sources._agent import Message, labels_of, text_of
+
+_NO_PUNCTUATION = str.maketrans(string.punctuation, " " * len(string.punctuation))
+
+
+def _words(text: str) -> tuple[str, ...]:
+    words = text.lower().translate(_NO_PUNCTUATION).split()
+    return tuple(word for word in words if word not in ("a", "an", "the"))
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self._count = 0
+        self._values: dict[str, list[float]] = defaultdict(list)
+        self._grams: dict[int, Counter[tuple[str, ...]]] = {1: Counter(), 2: Counter()}
+
+    def add(self, example: Message, reply: Message) -> None:
+        self._count += 1
+        values, said = self._values, _words(text_of(reply))
+        if labels := [*map(_words, labels_of(example))]:
+            values["accuracy"].append(said in labels)
+            overlaps = zip(*(_overlap(said, label) for label in labels), strict=True)
+            for name, each in zip(("precision", "recall", "f1"), overlaps, strict=True):
+                values[name].append(max(each))
+            if ranked := [*map(_words, (reply.get("text_candidates") or [])[:100])]:
+                for k in (1, 5, 10, 100):
+                    values[f"hits@{k}"].append(any(label in ranked[:k] for label in labels))
+        for n, seen in self._grams.items():
+            grams = [said[at : at + n] for at in range(len(said) - n + 1)]
+            values[f"intradistinct-{n}"].append(len(set(grams)) / max(len(grams), 1))
+            seen.update(grams)
+
+    def report(self) -> dict[str, float]:
+        means = {name: sum(values) / len(values) for name, values in self._values.items()}
+        spread = {f"interdistinct-{n}": len(c) / max(c.total(), 1) for n, c in self._grams.items()}
+        return {"exs": self._count, **means, **spread}
+
+
+def combined(reports: Mapping[str, dict[str, float]]) -> dict[str, float]:
+    """The mean over tasks, and then each task's own as `task/metric`."""
+    if len(reports) == 1:
+        return next(iter(reports.values()))
+    gathered: dict[str, list[float]] = defaultdict(list)
+    for report in reports.values():
+        for name, value in report.items():
+            gathered[name].append(value)
+    whole = {k: sum(each) if k == "exs" else sum(each) / len(each) for k, each in gathered.items()}
+    return whole | {f"{task}/{k}": v for task, report in reports.items() for k, v in report.items()}
+
+
+def _overlap(said: tuple[str, ...], label: tuple[str, ...]) -> tuple[float, float, float]:
+    if not (shared := (Counter(said) & Counter(label)).total()):
+        return 0, 0, 0
+    return shared / len(said), shared / len(label), 2 * shared / (len(said) + len(label))

@@ -1,0 +1,170 @@
+"""The simulated user."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from assistant._dialogue.slots import slot_features, stored_value
+from assistant._errors import AssistantError
+from assistant._project.domain import BUILT_IN_INTENTS, OUT_OF_SCOPE
+from assistant._project.stories import LoopStep, Rule
+from assistant.sources._agent import CONTEXT, Agent, Message, text_of
+from assistant.sources._simulation.routes import Routes, Stop, read_project
+from assistant.sources._simulation.wording import Said, Wording, mistyped
+
+MOST_TRIES = 4  # at one question of a form
+_PRESSING = 0.5
+_AFTERTHOUGHTS = 2  # buttons and rules, once the story is over
+
+
+@dataclass(frozen=True)
+class Move:
+    said: Said
+    is_on_path: bool  # the project's files say that the bot can handle this, here
+    expected: list[str] = field(default_factory=list)
+    answers: str | None = None  # the slot that a form asked for
+
+
+class SimulatedUser(Agent):
+    """Follows one story or rule an episode, and takes them in turn by the episode's seed.
+
+    `stray_rate` is its chance, in each turn, to digress, change its mind or mistype.
+    """
+
+    def __init__(self, project: str = ".", stray_rate: float = 0.15) -> None:
+        if not 0 <= stray_rate <= 1:
+            raise AssistantError(f"--stray-rate is {stray_rate}. Give a chance from 0 to 1.")
+        self.project = read_project(Path(project))
+        self._routes = Routes(self.project.stories, self.project.rules)
+        if not self._routes.goals:
+            raise AssistantError(
+                f"{Path(project, 'data')}: there are no stories or rules to follow."
+            )
+        self._wording = Wording(self.project)
+        self._stray_rate = stray_rate
+        intents = self.project.domain.intents
+        self._topics = [i for i in intents if i not in BUILT_IN_INTENTS or i == OUT_OF_SCOPE]
+
+    def reset(self, seed: int | None = None) -> None:
+        super().reset(seed)
+        goals = self._routes.goals
+        goal = self.rng.choice(goals) if seed is None else goals[seed % len(goals)]
+        self._ahead, self._places = self._routes.through(goal, self.rng)
+        self._awaited: Stop | None = None
+        self._is_on_path = True
+        self._afterthoughts = _AFTERTHOUGHTS
+        self.moves: list[Move] = []
+        self.followed: list[str] = []  # the places of the stories that it took to their end
+
+    def observe(self, message: Message) -> None:
+        super().observe(message)
+        if message.get("id") == CONTEXT:
+            return
+        if self._awaited and "actions" in message:
+            self._is_on_path &= self._went_as_written(self._awaited, message)
+        self._awaited = None
+        if self._is_on_path and not self._ahead:
+            self.followed = self._places
+
+    def self_observe(self, message: Message) -> None:
+        self._is_on_path = False
+        self.moves.append(Move(Said(text_of(message), ""), is_on_path=False))
+
+    def act(self) -> Message:
+        if (move := self._next_move()) is None:
+            return {"episode_done": True}
+        self.moves.append(move)
+        return {"text": move.said.text, "intent": move.said.intent}
+
+    def _next_move(self) -> Move | None:
+        rng, asked = self.rng, self.observation.get("requested_slot")
+        loop = self.observation.get("active_loop")
+        interrupts = (
+            self._ahead and self._ahead[0].loop == loop and self._ahead[0].actions != [loop]
+        )
+        is_answering = loop and asked and not interrupts
+        if not is_answering and not self._ahead:
+            return self._afterthought()
+        way = (
+            rng.choice(["digress", "change", "mistype"]) if rng.random() < self._stray_rate else ""
+        )
+        if way == "digress" or (way == "change" and self.moves):
+            self._is_on_path = False
+            return self._digression() if way == "digress" else self._change_of_mind()
+        move = self._answer(str(loop), str(asked)) if is_answering else self._follow()
+        if move and way == "mistype" and (slip := mistyped(move.said, rng)) != move.said:
+            self._is_on_path = False
+            return Move(slip, False)
+        return move
+
+    def _follow(self) -> Move:
+        stop = self._awaited = self._ahead.pop(0)
+        if "actions" in self.observation and stop.loop != self.observation["active_loop"]:
+            self._is_on_path = False
+        said = self._wording.of(stop.step, self.rng)
+        offered = [b for b in self._buttons() if b.text == f"/{stop.step.intent}"]
+        if offered and not stop.step.entities and self.rng.random() < _PRESSING:
+            said = offered[0]
+        return Move(said, self._is_on_path, stop.actions)
+
+    def _answer(self, form: str, slot: str) -> Move | None:
+        tries = sum(move.answers == slot for move in self.moves[-2 * MOST_TRIES :])
+        if tries >= MOST_TRIES:
+            return None
+        if (buttons := self._buttons()) and self.rng.random() < 0.8:
+            return Move(self.rng.choice(buttons), False, answers=slot)
+        return Move(self._wording.answer(form, slot, self.rng, plainly=tries > 1), False, [], slot)
+
+    def _digression(self) -> Move:
+        """A rule that applies only now comes first, since it is seldom reached."""
+        if (rules := self._applicable()) and self.rng.random() < 0.5:
+            return self._start_of(self.rng.choice(rules))
+        return Move(self._wording.any_of(self.rng.choice(self._topics or [""]), self.rng), False)
+
+    def _change_of_mind(self) -> Move:
+        """Gives an earlier message again with other values, or turns to another story."""
+        valued = [m.said.intent for m in self.moves if m.said.entities and m.said.intent]
+        if valued and self.rng.random() < 0.7:
+            return Move(self._wording.any_of(self.rng.choice(valued), self.rng), False)
+        self._ahead = self._routes.through(self.rng.choice(self._routes.goals), self.rng)[0]
+        return self._follow() if self._ahead else self._digression()
+
+    def _afterthought(self) -> Move | None:
+        self._afterthoughts -= 1
+        if self._afterthoughts < 0 or self.rng.random() > _PRESSING:
+            return None
+        if buttons := self._buttons():  # what the bot offers, it must understand
+            return Move(self.rng.choice(buttons), self._is_on_path)
+        return self._start_of(self.rng.choice(rules)) if (rules := self._applicable()) else None
+
+    def _start_of(self, rule: Rule) -> Move:
+        stops = self._routes.through(rule, self.rng)[0]
+        return Move(self._wording.of(stops[0].step, self.rng), False) if stops else self._follow()
+
+    def _applicable(self) -> list[Rule]:
+        slots, loop = self.observation.get("slots", {}), self.observation.get("active_loop")
+        return [
+            rule
+            for rule in self._routes.conditional
+            if all(
+                c.name == loop
+                if isinstance(c, LoopStep)
+                else self._agrees(c.name, "filled" if c.bare else c.value, slots)
+                for c in rule.conditions
+            )
+        ]
+
+    def _buttons(self) -> list[Said]:
+        payloads = [button["payload"] for button in self.observation.get("buttons") or ()]
+        return [Said(p, p[1:].partition("{")[0] if p[:1] == "/" else "") for p in payloads if p]
+
+    def _went_as_written(self, stop: Stop, reply: Message) -> bool:
+        if loop := reply["active_loop"]:  # the story skips ahead to the form's end
+            return loop in stop.actions or reply["actions"] == stop.actions
+        agreed = (self._agrees(name, value, reply["slots"]) for name, value in stop.slots.items())
+        return bool(reply["actions"] == stop.actions) and all(agreed)
+
+    def _agrees(self, name: str, value: object, slots: dict[str, object]) -> bool:
+        if (slot := self.project.domain.slots.get(name)) is None:
+            return True
+        seen = {slot_features(slot, stored_value(slot, v)) for v in (value, slots.get(name))}
+        return len(seen) == 1

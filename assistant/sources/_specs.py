@@ -1,0 +1,63 @@
+"""Specs such as `name:positional:key=value`, and making the class that one names."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from assistant._errors import AssistantError
+from assistant._project.problems import suggest
+
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    positional: tuple[str, ...]
+    options: dict[str, str]
+
+    @classmethod
+    def parse(cls, text: str) -> "Spec":
+        """In a value, `;` stands for a colon."""
+        name, *parts = text.strip().removeprefix("internal:").split(":")
+        pairs = [part.replace(";", ":").partition("=") for part in parts]
+        positional = tuple(key for key, equals, _ in pairs if not equals)
+        options = {key.replace("-", "_"): value for key, equals, value in pairs if equals}
+        return cls(name, positional, options)
+
+    def make(self, maker: Callable[..., Made], offered: Mapping[str, Any]) -> Made:
+        """Of the `offered` options, it takes those that the maker has."""
+        signature = inspect.signature(maker)
+        known = signature.parameters
+        is_open = any(p.kind is p.VAR_KEYWORD for p in known.values())
+        for key in () if is_open else self.options.keys() - known.keys():
+            advice = suggest(key, known, f"It has: {', '.join(known) or 'none'}.")
+            raise AssistantError(f"'{self.name}' has no option '{key}'. {advice}")
+        placed = [*known.values()][: len(self.positional)]
+        options = {k: v for k, v in offered.items() if k in known and known[k] not in placed}
+        options |= {key: _typed(key, text, known.get(key)) for key, text in self.options.items()}
+        positional = [
+            _typed(parameter.name, text, parameter)
+            for text, parameter in zip(self.positional, placed, strict=False)
+        ]
+        try:
+            bound = signature.bind(*positional, *self.positional[len(placed) :], **options)
+        except TypeError as error:
+            usage = ":".join([self.name, *(f"{key}=..." for key in known)])
+            raise AssistantError(f"'{self.name}': {error}. Write {usage}") from None
+        return maker(*bound.args, **bound.kwargs)
+
+
+def _typed(key: str, text: str, parameter: inspect.Parameter | None) -> Any:
+    wanted = parameter.annotation if parameter else None
+    if wanted in (str, str | None, "str"):  # a file may well be called 2024
+        return text
+    value: Any = {"true": True, "false": False}.get(text.lower(), text)
+    for kind in (float, int):
+        with suppress(ValueError):
+            value = kind(text)
+    if wanted in (bool, int, float) and type(value) not in (wanted, int):
+        raise AssistantError(f"'{key}' is '{text}'. Give a value of the type {wanted.__name__}.")
+    return value

@@ -1,0 +1,79 @@
+"""Tasks from a bot's own stories, and from the conversations that it has stored."""
+
+import asyncio
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from assistant._dialogue import events as ev
+from assistant._dialogue.responses import choose_variation, fill_text
+from assistant._project.loading import load_test_stories
+from assistant._project.problems import Problems
+from assistant._runtime.engine import read_endpoints
+from assistant._runtime.history import sessions
+from assistant._runtime.reasons import turn_spans
+from assistant._stores.opening import open_existing_store
+from assistant.sources._simulation.routes import Routes, Stop, read_project
+from assistant.sources._simulation.wording import Wording
+from assistant.sources._task import Episode, Task
+
+
+class Stories(Task):
+    """Worded from the NLU examples and the responses. Test stories, if any, are held out."""
+
+    def __init__(self, project: str = ".") -> None:
+        self._folder = Path(project)
+        self._project = read_project(self._folder)
+        self._wording = Wording(self._project)
+
+    def episodes(self, split: str) -> Iterator[Episode]:
+        project, tests, rng = self._project, self._folder / "tests", random.Random(0)
+        held_out = split != "train" and load_test_stories([tests], project.domain, Problems())
+        routes = Routes(held_out, ()) if held_out else Routes(project.stories, project.rules)
+        for goal in routes.goals:
+            slots: dict[str, object] = {}
+            yield [self._example(stop, slots, rng) for stop in routes.through(goal, rng)[0]]
+
+    def _example(
+        self, stop: Stop, slots: dict[str, object], rng: random.Random
+    ) -> dict[str, object]:
+        said = self._wording.of(stop.step, rng)
+        slots |= {entity.entity: entity.value for entity in said.entities} | stop.slots
+        replies = []
+        for action in stop.actions:
+            responses = self._project.domain.responses
+            is_family = action == f"utter_{said.intent.partition('/')[0]}"
+            variations = responses.get(f"utter_{said.intent}" if is_family else action, ())
+            chosen = choose_variation(variations, slots, "rest", rng)
+            text = chosen.content.get("text") if chosen else None
+            replies.append(fill_text(str(text), slots) if text else f"[{action}]")
+        return {"text": said.text, "labels": ["\n".join(replies)]}
+
+
+class StoredConversations(Task):
+    """An episode a session. Every split has them all."""
+
+    def __init__(self, project: str = ".", endpoints: str | None = None) -> None:
+        self._folder = Path(project)
+        self._settings = read_endpoints(Path(endpoints) if endpoints else None, self._folder).store
+
+    def episodes(self, split: str) -> Iterator[Episode]:
+        for events in asyncio.run(self._stored()):
+            for session in sessions(events):
+                turns = (session[start:stop] for start, stop in turn_spans(session))
+                yield [
+                    {"text": heard.text or "", "labels": ["\n".join(_said(turn))]}
+                    for turn in turns
+                    if isinstance(heard := turn[0], ev.UserUttered)
+                ]
+
+    async def _stored(self) -> list[list[ev.Event]]:
+        store = open_existing_store(self._settings, self._folder)
+        try:
+            return [await store.history(s.sender) for s in (await store.summaries(2**31 - 1))[::-1]]
+        finally:
+            await store.close()
+
+
+def _said(events: Sequence[ev.Event]) -> list[str]:
+    return [event.text for event in events if isinstance(event, ev.BotUttered) and event.text]

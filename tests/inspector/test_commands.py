@@ -1,0 +1,106 @@
+import json
+
+import pytest
+
+import assistant
+from assistant._dialogue import events as ev
+from assistant._inspector.troubles import Expectations, exchanges
+from assistant._runtime.model import Model
+from tests.processes import cli, http
+
+
+def test_only_its_own_page_may_call(inspector, bakery):
+    before = (bakery / "data/nlu.md").read_text()
+    body = {"examples": [{"marked_up": "smuggled", "intent": "greet"}]}
+    for headers in (
+        {"Origin": "https://other.test"},
+        {"Origin": "null"},
+        {"Host": "other.test"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Content-Type": "text/plain"},
+    ):
+        assert http(f"{inspector.url}/api/save", body, headers=headers)[0] == 403
+    assert http(f"{inspector.url}/api/review", headers={"Host": "other.test"})[0] == 403
+    assert http(f"{inspector.url}/page/..%2Fapp.py")[0] == 404
+    assert (bakery / "data/nlu.md").read_text() == before
+    assert inspector.url.startswith("http://127.0.0.1:")
+    assert "no conversations are stored" in http(f"{inspector.url}/api/review")[1]["note"]
+
+
+def test_a_story_that_a_rule_contradicts_is_not_saved(inspector, bakery):
+    rule = "rules:\n- {rule: hours, steps: [{intent: hours}, {action: utter_hours}]}\n"
+    (bakery / "data/rules.yml").write_text(rule)
+    before = (bakery / "data/stories.md").read_text()
+    http(f"{inspector.url}/api/say", {"text": "/hours"})
+    at = http(f"{inspector.url}/api/chat")[1]["turns"][0]["choices"][0]["at"]
+    assert http(f"{inspector.url}/api/action", {"at": at, "action": "utter_bye"})[0] == 200
+    status, refusal, _ = http(f"{inspector.url}/api/save", {"story": True})
+    assert (status, "data/rules.yml:2" in refusal["message"]) == (400, True)
+    assert (bakery / "data/stories.md").read_text() == before
+
+
+def test_the_shell_explains(bakery):
+    typed = "hello\ncan I have a muffin\n/restart\n/hours"
+    turns = cli(bakery, "shell", "--explain", typed=typed).stdout.split("You: ")
+    for line in (
+        "intent   order ",
+        'entity   cake = "muffin"',
+        'slot     cake: null -> "muffin"',
+        "action_bake by MemoizationPolicy at 1.00 from story 'an order' (data/stories.md:5)",
+        "over action_default_fallback 0.10 (RulePolicy)",
+        "(data/nlu.md:",
+    ):
+        assert line in turns[2]
+    assert "action_restart by a built-in intent" in turns[3]
+    assert "from closest story 'a question' (data/stories.md:12)" in turns[4]
+
+
+def test_visualize_writes_one_page_in_which_names_stay_text(bakery, command):
+    with (bakery / "data/stories.md").open("a") as stories:
+        stories.write("\n## <script>x</script>\n> circle\n* bye\n  - utter_bye\n> circle\n")
+        stories.write("\n## <script>y</script>\n* bye\n  - utter_bye\n")
+    command(bakery, "visualize", "--out", "out/graph.html")
+    page = (bakery / "out/graph.html").read_text()
+    assert page.count(">greet<") == 1
+    assert "go to leaving" in page
+    assert "&lt;script&gt;y" in page
+    assert not any(sign in page for sign in ("<script", "src=", "<link", "url("))
+    assert "is no web page" in command(bakery, "visualize", "--out", "domain.yml", code=1)
+
+
+@pytest.mark.parametrize("name", ["real.md", "real.yml"])
+def test_exported_stories_train(customers, bakery, command, name):
+    command(bakery, "export", "--out", f"data/{name}", "--conversation-ids", "happy")
+    assert "action_bake" in (bakery / "data" / name).read_text()
+    assistant.train(bakery, augmentation=0)
+    assert "--force" in command(bakery, "export", "--out", f"data/{name}", code=1)
+
+
+def test_export_as_json_lines(customers, bakery, command):
+    command(bakery, "export", "--out", "all.jsonl")
+    records = [*map(json.loads, (bakery / "all.jsonl").read_text().splitlines())]
+    assert [r["sender_id"] for r in records] == ["happy", "<b>lost</b>", "crashed", "stranger"]
+    assert "One muffin coming up." in [event.get("text") for event in records[0]["events"]]
+    assert "nobody" in command(bakery, "export", "--conversation-ids", "nobody", code=1)
+
+
+def test_each_kind_of_trouble(trained_bakery):
+    def turn(text, intent, action, reply, confidence=0.9):
+        parsed = {"intent": {"name": intent, "confidence": confidence}}
+        return [ev.UserUttered(text, parsed), ev.ActionExecuted(action), ev.BotUttered(reply)]
+
+    events = [
+        *turn("hello", "greet", "utter_greet", "What for you?"),
+        *turn("bye", "bye", "utter_greet", "What for you?"),
+        *turn("when are you open", "hours", "utter_hours", "At seven.", 0.4),
+        *turn("when are you open?!", "bye", "utter_bye", "Bye."),
+        *turn("hm", "nlu_fallback", "action_default_fallback", "Pardon."),
+    ]
+    model = Model.load(next(trained_bakery.glob("models/*")), trained_bakery)
+    assert [e.troubles for e in exchanges(events, Expectations(model.dialogue))] == [
+        [],
+        ["repeated question", "unlikely intent"],
+        ["low confidence"],
+        ["repeated question"],
+        ["fallback"],
+    ]
