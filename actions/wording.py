@@ -38,7 +38,7 @@ def address(facility: Facility) -> str:
 
 
 def distance(miles: float) -> str:
-    return "about a mile or less" if miles < 1.5 else f"about {miles:.0f} miles"
+    return "under 2 miles" if miles < 1.5 else f"about {miles:.0f} miles"
 
 
 def rating(facility: Facility) -> str:

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, bots, locator, serving, training
+from benchmarks import accuracy, bots, locator, serving, sources, training
 from benchmarks.frameworks import OURS, Framework
 from benchmarks.setting import Setting
 
@@ -19,6 +19,8 @@ PARTS = {
     "conversations": serving.many_conversations,
     "bots": bots.real_bots,
     "locator": locator.random_places,
+    "retrieval": sources.retrieval,
+    "self-chat": sources.self_chat,
 }
 
 

@@ -150,7 +150,10 @@ class Turn:
                 APOLOGY_RESPONSE, self.tracker, self.channel, {}
             )
         listen = ev.ActionExecuted(LISTEN, hide_rule_turn=prediction.rule_only)
-        self._record([failed, utterance(message or {"text": APOLOGY}), listen])
+        # The story would have led back to a form that it interrupted.
+        loop = self.tracker.now.loop
+        resumed = [ev.ActiveLoop(loop.name)] if loop and loop.rejected else []
+        self._record([failed, utterance(message or {"text": APOLOGY}), *resumed, listen])
 
     async def _run_quietly(self, name: str, tracker: Tracker) -> list[ev.Event]:
         """For actions that run behind the scenes: if one fails, the turn can still be answered."""

@@ -91,7 +91,7 @@ def _line(message: Message) -> str:
         if isinstance(value, str | list) and _value(key, written, "") != value:
             lost[key] = value
     if lost:
-        fields.append(f"{_EXACT}:{quote(json.dumps(lost, default=str))}")
+        fields.append(f"{_EXACT}:{quote(json.dumps(lost, default=str)).replace('_', '%5F')}")
     return "\t".join(fields)
 
 

@@ -1,6 +1,5 @@
 """The page, in headless Chromium."""
 
-import re
 import shutil
 
 import pytest
@@ -47,7 +46,7 @@ def retrained(page):
 def test_a_chat_with_its_reasons_and_its_path(page):
     greeting = say(page, "hello there")
     expect(greeting.locator("img")).to_be_visible()
-    expect(greeting.locator(".why")).to_contain_text(re.compile(r"hi theregreetdata/nlu.md:5"))
+    expect(greeting.locator(".why")).to_contain_text("hi there greet data/nlu.md:5")
     order = say(page, "I would like a muffin")
     expect(order.locator("mark")).to_have_text("muffin")
     expect(order).to_contain_text("One muffin coming up.")

@@ -42,7 +42,9 @@ def self_chat(arguments: argparse.Namespace) -> int:
         first = next(chats)  # so that a mistake in the flags leaves the last run's file alone
         hidden = shown or is_quiet(arguments) or count <= 10
         with log.opened(is_self_chat=True):
-            tracked = tqdm(chain([first], chats), total=count, unit=" chats", disable=hidden)
+            tracked = tqdm(
+                chain([first], chats), total=count, unit=" chats", disable=hidden, mininterval=1
+            )
             for number, played in enumerate(tracked):
                 log.write(played.chat, played.stories)
                 if shown:

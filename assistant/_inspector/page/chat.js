@@ -59,14 +59,15 @@ function intent(turn) {
       hasFallen && el("span.tag", {}, "not understood"),
       message.is_taught && el("span.tag.good", {}, "corrected"),
       el("span.grow"),
-      message.marked_up && el("button.link", correct, "Correct")),
+      message.marked_up && el("button.link", correct, "Correct…")),
     !message.is_taught && el(hasFallen ? "div.fallen" : "div", {}, likely.map(rank)),
   ];
 }
 
 function neighbour({ text, intent, similarity, place: where }) {
-  return el("div.row", {},
-    el("span.number.muted", {}, share(similarity)), el("q", {}, text), el("span.muted", {}, intent), place(where));
+  return el("div.near", {},
+    el("span.number.muted", {}, share(similarity)),
+    el("span", {}, el("q", {}, text), " ", el("span.muted", {}, intent), " ", place(where)));
 }
 
 function choice(chosen) {
@@ -83,7 +84,7 @@ function choice(chosen) {
         ? el("span.tag.good", {}, "corrected")
         : el("span.muted", {}, confidence === null ? policy : `${policy} ${share(confidence)}`),
       el("span.grow"),
-      el("button.link", correct, "Correct")),
+      el("button.link", correct, "Correct…")),
     !isPlain && (source || chosen.place) && el("div.row.muted", {}, source && el("span", {}, source), place(chosen.place)),
     !isPlain && others && el("div.muted", { title: runners_up.map((bid) => bid.policy).join(", ") }, `over ${others}`));
 }

@@ -61,8 +61,8 @@ export async function save(lesson) {
 
 /** A line with a tick and an editable example. `chosen()` gives its text if it is ticked. */
 export function exampleRow(markedUp, isTicked, ...after) {
-  const tick = el("input", { type: "checkbox", checked: isTicked, ariaLabel: `Add ${markedUp}` });
-  const text = el("input.grow", { type: "text", value: markedUp, ariaLabel: "Example" });
+  const tick = el("input", { type: "checkbox", defaultChecked: isTicked, ariaLabel: `Add ${markedUp}` });
+  const text = el("input.grow", { type: "text", defaultValue: markedUp, ariaLabel: "Example" });
   const row = el("div.row.example", {}, tick, text, ...after);
   row.chosen = () => (tick.checked ? text.value : null);
   return row;

@@ -1,6 +1,7 @@
 """A trained assistant as an agent."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +22,8 @@ from assistant._stores.opening import open_store
 from assistant.sources._agent import Agent, Message
 from assistant.sources._agents.rest import heard_in, joined
 from assistant.sources._simulation.stubs import Stubs
+
+_TURNS = logging.getLogger("assistant._runtime.turn")
 
 
 class Bot(Agent):
@@ -47,6 +50,7 @@ class Bot(Agent):
         self._engine.observers.append(lambda events, _: self.events.extend(events))
         self._loop = asyncio.Runner()
         self._sender = ""
+        self._logged: set[str] = set()
 
     def _connect(self, connect: Callable[[], CustomActions]) -> CustomActions:
         return _Counted(self._stubs or connect(), self.called)
@@ -64,7 +68,17 @@ class Bot(Agent):
         self._sender = f"self-chat-{self.rng.getrandbits(64):016x}"  # it seeds the wordings
 
     def act(self) -> Message:
-        return self._loop.run(self._take_turn(heard_in(self.observation)[:MAX_MESSAGE_LENGTH]))
+        _TURNS.addFilter(self._is_news)
+        try:
+            return self._loop.run(self._take_turn(heard_in(self.observation)[:MAX_MESSAGE_LENGTH]))
+        finally:
+            _TURNS.removeFilter(self._is_news)
+
+    def _is_news(self, record: logging.LogRecord) -> bool:
+        """A thousand chats need not log one failure a thousand times."""
+        is_new = record.getMessage() not in self._logged
+        self._logged.add(record.getMessage())
+        return is_new or record.levelno < logging.WARNING
 
     async def _take_turn(self, text: str) -> Message:
         start = len(self.events)

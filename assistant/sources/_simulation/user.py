@@ -13,6 +13,7 @@ from assistant.sources._simulation.wording import Said, Wording, mistyped
 
 MOST_TRIES = 4  # at one question of a form
 _PRESSING = 0.5
+_CURIOSITY = 0.2  # the chance to leave a story for a button
 _AFTERTHOUGHTS = 2  # buttons and rules, once the story is over
 
 
@@ -84,17 +85,20 @@ class SimulatedUser(Agent):
         is_answering = loop and asked and not interrupts
         if not is_answering and not self._ahead:
             return self._afterthought()
+        if not is_answering and (buttons := self._buttons()) and rng.random() < _CURIOSITY:
+            move, self._is_on_path = Move(rng.choice(buttons), self._is_on_path), False
+            return move
         way = (
             rng.choice(["digress", "change", "mistype"]) if rng.random() < self._stray_rate else ""
         )
         if way == "digress" or (way == "change" and self.moves):
             self._is_on_path = False
             return self._digression() if way == "digress" else self._change_of_mind()
-        move = self._answer(str(loop), str(asked)) if is_answering else self._follow()
-        if move and way == "mistype" and (slip := mistyped(move.said, rng)) != move.said:
+        due = self._answer(str(loop), str(asked)) if is_answering else self._follow()
+        if due and way == "mistype" and (slip := mistyped(due.said, rng)) != due.said:
             self._is_on_path = False
             return Move(slip, False)
-        return move
+        return due
 
     def _follow(self) -> Move:
         stop = self._awaited = self._ahead.pop(0)
