@@ -6,7 +6,19 @@ import os
 import sys
 from collections.abc import Sequence
 
-from assistant._cli import completion, data, export, init, inspect, run, shell, sources, test, train
+from assistant._cli import (
+    completion,
+    data,
+    export,
+    games,
+    init,
+    inspect,
+    run,
+    shell,
+    sources,
+    test,
+    train,
+)
 from assistant._errors import AssistantError
 from assistant._version import __version__
 
@@ -23,7 +35,19 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"assistant {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (init, train, shell, run, inspect, export, test, data, sources, completion):
+    for module in (
+        init,
+        train,
+        shell,
+        run,
+        inspect,
+        export,
+        test,
+        data,
+        sources,
+        games,
+        completion,
+    ):
         module.add_command(commands)
     return parser
 

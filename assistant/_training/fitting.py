@@ -61,6 +61,10 @@ class AdamW:
         self._squares = [torch.zeros_like(parameter) for parameter in self._parameters]
         self._counts = [torch.zeros(()) for _ in self._parameters]
 
+    @property
+    def state(self) -> list[Tensor]:
+        return [*self._means, *self._squares, *self._counts]
+
     def descend(self, loss: Tensor, rate: float) -> None:
         gradients = list(torch.autograd.grad(loss, self._parameters))
         norm = torch.stack([gradient.norm() for gradient in gradients]).norm()

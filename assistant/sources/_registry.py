@@ -33,6 +33,12 @@ _BUILT_IN: dict[type, dict[str, str]] = {
         "local_human": "_agents.person:Person",
         "repeat_label": "_agents.echoes:RepeatLabel",
         "repeat_query": "_agents.echoes:RepeatQuery",
+        "game": "games._players:GameHost",
+        "random": "games._players:RandomPlayer",
+        "walkthrough": "games._players:Walkthrough",
+        "explorer": "games._players:Explorer",
+        "drrn": "games._players:LearnedPlayer",
+        "tdqn": "games._players:LearnedPlayer",
     },
     Task: {
         "stories": "_tasks.project:Stories",
@@ -40,6 +46,7 @@ _BUILT_IN: dict[type, dict[str, str]] = {
         "fromfile": "_tasks.files:TextFile",
         "jsonfile": "_tasks.files:ConversationsFile",
         "personas": "_tasks.personas:Personas",
+        "game": "games._players:GameTask",
     },
 }
 

@@ -106,6 +106,12 @@ def test_five_planted_faults_are_found(sound, tmp_path, command):
     assert len(report_in(folder)["faults"]) == 2
 
 
+def test_a_form_goes_on_after_a_digression_that_failed(bot):
+    chat = bot(DATA[DATA.index("stories:") :], DOMAIN.replace("wine", "inform"))
+    chat("/book", "/pay")
+    assert chat('/inform{"town": "York"}') == ["Booked in York."]
+
+
 def test_a_seed_gives_the_same_chats_in_any_number_of_processes(sound, tmp_path):
     def chats(seed, jobs):
         flags = [

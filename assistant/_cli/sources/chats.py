@@ -54,6 +54,8 @@ def self_chat(arguments: argparse.Namespace) -> int:
         print(f"Chats: {count}, in {log.path}.")
         for line in report.write(_RESULTS) if report else ():
             show("", line)
+        if report and report.counts and arguments.stub_actions:
+            print("Stubs validate and compute nothing, so some of these may be their doing.")
     return int(bool(arguments.fail_on_faults and report and report.counts))
 
 

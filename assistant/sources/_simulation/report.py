@@ -124,7 +124,7 @@ class Report:
         before = as_stories(name, sessions(events[:start])[-1:], with_words=True, domain=domain)
         heard = events[start]
         assert isinstance(heard, ev.UserUttered)
-        is_owed = last.is_on_path and last.expected
+        is_owed = fault.kind == FALLBACK or (last.is_on_path and last.expected)
         taken = [event.name for event in events[start:] if isinstance(event, ev.ActionExecuted)]
         actions = (
             last.expected if is_owed else [a for a in taken if a not in (LISTEN, SESSION_START)]

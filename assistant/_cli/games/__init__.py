@@ -1,0 +1,66 @@
+"""`assistant games`: its commands and their flags."""
+
+import argparse
+import importlib
+import math
+from pathlib import Path
+from typing import Any
+
+from assistant._cli.flags import Commands, add_parser
+
+_AIDS = ["seed", "save", "tree", "templates", "changes", "valid-actions"]
+_GAME = "a story file, or textworld or textworld-tiny, which are generated (default: textworld)"
+
+
+def add_command(commands: Commands) -> None:
+    summary = "play text games, and let agents play them"
+    parser = commands.add_parser("games", help=summary, description=f"{summary.capitalize()}.")
+    group = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    _command(group, "play", "play a game yourself", "playing")
+    _command(group, "info", "say what is known of a game", "playing")
+
+    add = _command(group, "train", "train DRRN or TDQN on a game", "learning").add_argument
+    add("--agent", choices=["drrn", "tdqn"], default="drrn", help="default: drrn")
+    add("--encoder", choices=["bag", "gru"], default="bag", help="fast (default), or the paper's")
+    add("--seconds", type=_positive, default=300, metavar="N", help="default: 300")
+    add("--steps", type=_positive, metavar="N", help="stop sooner, after this many more")
+    add("--model-file", type=Path, metavar="FILE", help="default: GAME-AGENT.tar.gz")
+    add("--resume", action="store_true", help="go on from that checkpoint")
+
+    run = _command(group, "run", "let an agent play for a while", "running")
+    many = _command(group, "benchmark", "the same for every game in a folder", "running")
+    many.add_argument("--only", nargs="+", metavar="NAME", help="these games, as in zork1")
+    many.add_argument("--jobs", "-j", type=int, default=-1, metavar="N", help="default: one a core")
+    for add in (run.add_argument, many.add_argument):
+        names = "explorer (default), random, walkthrough, drrn, tdqn, or one of your own"
+        add("--agent", default="explorer", metavar="NAME", help=names)
+        add("--seconds", type=_positive, default=60, metavar="N", help="a game (default: 60)")
+        add("--model-file", metavar="FILE", help="a checkpoint; with none, a learner trains anew")
+        add("--encoder", choices=["bag", "gru"], default="bag", help="of such a learner")
+        add("--outfile", type=Path, metavar="FILE", help="for the result, as JSON")
+
+
+def _command(group: Commands, name: str, summary: str, module: str) -> argparse.ArgumentParser:
+    def handler(arguments: argparse.Namespace) -> Any:
+        return getattr(importlib.import_module(f"{__name__}.{module}"), name)(arguments)
+
+    parser = add_parser(group, name, summary, handler)
+    if name == "benchmark":
+        parser.add_argument("folder", type=Path, help="of story files")
+    else:
+        parser.add_argument("game", nargs="?", help=_GAME)
+    parser.add_argument("--seed", type=int, default=42, help="default: 42")
+    parser.add_argument(
+        "--without", nargs="+", choices=_AIDS, default=[], metavar="AID", help=", ".join(_AIDS)
+    )
+    return parser
+
+
+def _positive(given: str) -> float:
+    if not given.replace(".", "", 1).isdecimal() or not 0 < float(given) < math.inf:
+        raise argparse.ArgumentTypeError(f"'{given}' is not a number above 0")
+    return float(given)
+
+
+def known(number: float | None) -> str:
+    return "unknown" if number is None else f"{number:g}"

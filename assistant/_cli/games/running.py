@@ -1,0 +1,93 @@
+"""`games run` and `games benchmark`."""
+
+import argparse
+import logging
+from pathlib import Path
+
+import msgspec
+
+from assistant._atomic import write_atomically
+from assistant._cli.games import known
+from assistant._errors import AssistantError
+from assistant.sources.games import _runs
+from assistant.sources.games._runs import Job, Result
+from assistant.sources.games._stories import SUFFIXES, require_extra, story_file
+
+logger = logging.getLogger(__name__)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    def keep(result: Result) -> None:
+        logger.info("%5.1f s: score %s", result.seconds, known(result.score))
+        _write(arguments.outfile, result)
+
+    result = _runs.run(_job(story_file(arguments.game), arguments), keep)
+    _write(arguments.outfile, result)
+    print(f"{_summary(result)}\nSeed: {result.seed}. Aids: {', '.join(result.aids) or 'none'}.")
+
+
+def benchmark(arguments: argparse.Namespace) -> None:
+    from joblib import Parallel, delayed
+
+    require_extra()
+    if arguments.jobs == 0:
+        raise AssistantError("--jobs is 0. Give 1 or more, or -1 for one a core.")
+    jobs = [_job(path, arguments) for path in _games(arguments.folder, arguments.only)]
+    results: list[Result] = []
+    # Threads will do, since each game has a process of its own.
+    parallel = Parallel(arguments.jobs, prefer="threads", batch_size=1, return_as="generator")
+    for result in parallel(delayed(_run_or_tell)(job) for job in jobs):
+        results.append(result)
+        print(f"{Path(result.game).stem:<15} {result.error or _summary(result)}", flush=True)
+        best, mean = (_share(results, field) for field in ("score", "mean_score"))
+        _write(arguments.outfile, {"best_share": best, "mean_share": mean, "games": results})
+    if all(result.error for result in results):
+        raise AssistantError("No game could be played.")
+    scored = sum(result.score is not None and bool(result.max_score) for result in results)
+    for title, share in (("Best score", best), ("Mean of the last 100 episodes", mean)):
+        if share is not None:
+            print(f"{title}: {share:.1%} of the maximum, on average over {scored} games.")
+    print(f"Aids: {', '.join(dict.fromkeys(a for r in results for a in r.aids)) or 'none'}.")
+
+
+def _games(folder: Path, only: list[str] | None) -> list[Path]:
+    paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in SUFFIXES)
+    if not paths:
+        raise AssistantError(f"{folder}: there is no story file ({', '.join(SUFFIXES)}) here.")
+    if missing := sorted({*(only or ())} - {path.stem for path in paths}):
+        raise AssistantError(f"{folder}: these games are not here: {', '.join(missing)}.")
+    return [path for path in paths if only is None or path.stem in only]
+
+
+def _job(path: Path, arguments: argparse.Namespace) -> Job:
+    settings = arguments.agent, arguments.seconds, arguments.seed, tuple(arguments.without)
+    return Job(str(path), *settings, arguments.model_file, arguments.encoder)
+
+
+def _run_or_tell(job: Job) -> Result:
+    try:
+        return _runs.run(job)
+    except AssistantError as error:
+        return Result(game=job.game, agent=job.agent, error=str(error))
+
+
+def _share(results: list[Result], field: str) -> float | None:
+    """Games whose score is unknown are left out, not counted as 0."""
+    pairs = ((getattr(result, field), result.max_score) for result in results)
+    shares = [score / most for score, most in pairs if score is not None and most]
+    return sum(shares) / len(shares) if shares else None
+
+
+def _summary(result: Result) -> str:
+    parts = [f"Score {known(result.score)} of {known(result.max_score)}"]
+    parts += [f"{len(result.commands):,} commands", f"{result.steps:,} steps tried"]
+    if result.episodes > 1 and result.mean_score is not None:
+        parts.append(
+            f"mean {result.mean_score:.1f} over the last {min(result.episodes, 100)} episodes"
+        )
+    return "; ".join([*parts, *dict.fromkeys(result.incidents)]) + "."
+
+
+def _write(path: Path | None, content: object) -> None:
+    if path:
+        write_atomically(path, msgspec.json.format(msgspec.json.encode(content)) + b"\n")

@@ -1,0 +1,111 @@
+"""Story files: checking one before the emulator sees it, and generating one."""
+
+import importlib.util
+import json
+import os
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant._errors import AssistantError
+
+SUFFIXES = (".z3", ".z4", ".z5", ".z8")
+GENERATED = {"textworld": (5, 8, 5), "textworld-tiny": (2, 3, 3)}  # rooms, objects, quest length
+DEFAULT = "textworld"
+
+_HEADER = 64
+_LENGTH_UNITS = {3: 2, 4: 4, 5: 4, 7: 8, 8: 8}  # by version
+
+
+def require_extra() -> None:
+    if not all(map(importlib.util.find_spec, ("jericho", "textworld"))):
+        raise AssistantError(
+            "Text games need Jericho and TextWorld. In the project's checkout, run: "
+            'pip install ".[games]". Jericho is built with gcc and make.'
+        )
+
+
+def story_file(name: str | os.PathLike[str] | None) -> Path:
+    """Also for the name of a generated game, which is made on first use."""
+    require_extra()
+    name = DEFAULT if name is None else os.fspath(name)
+    path = _generated(name) if name in GENERATED and not Path(name).is_file() else Path(name)
+    try:
+        with path.open("rb") as file:
+            header, size = file.read(_HEADER), path.stat().st_size
+    except OSError as error:
+        raise AssistantError(f"{path}: cannot read the game: {error.strerror}.") from None
+    if problem := _problem(header, size):
+        raise AssistantError(f"{path}: {problem}")
+    return path
+
+
+def _problem(header: bytes, size: int) -> str | None:
+    """The emulator would end the whole process over any of these."""
+    if header.startswith((b"FORM", b"Glul")):
+        return "this is a Blorb or Glulx file. Only plain Z-machine story files can be played."
+    start, dictionary, objects, _, static, length = (
+        int.from_bytes(header[at : at + 2]) for at in (6, 8, 10, 12, 14, 26)
+    )
+    tables = (start, dictionary, objects, static)
+    is_story = len(header) == _HEADER and header[0] in _LENGTH_UNITS
+    if not is_story or min(tables) < _HEADER or objects > static:
+        return f"this is no Z-machine story file. Give one, such as {', '.join(SUFFIXES)}."
+    if size < max(length * _LENGTH_UNITS[header[0]], *tables):
+        return "the story file is cut short. Get it again."
+    return None
+
+
+def _generated(name: str) -> Path:
+    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "assistant"
+    named = os.environ.get("ASSISTANT_CACHE_DIR")
+    # Jericho tells TextWorld's games by the start of the file's name.
+    path = (Path(named) if named and named != "off" else base) / "games" / f"tw-{name}.z8"
+    if path.exists() and path.with_suffix(".json").exists():
+        return path
+    import textworld
+
+    options = textworld.GameOptions()
+    options.nb_rooms, options.nb_objects, options.quest_length = GENERATED[name]
+    options.seeds = 1
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            options.path = str(Path(folder, path.name))
+            made = Path(textworld.make(options)[0])
+            for suffix in (".json", ".z8"):
+                made.with_suffix(suffix).replace(path.with_suffix(suffix))
+    except OSError as error:
+        raise AssistantError(f"{path}: cannot generate the game: {error}.") from None
+    return path
+
+
+@dataclass(frozen=True)
+class TextWorldNotes:
+    """What TextWorld wrote beside its game."""
+
+    templates: list[str]
+    names: list[str]
+    walkthrough: list[str]
+
+    @classmethod
+    def beside(cls, path: Path) -> "TextWorldNotes | None":
+        notes = path.with_suffix(".json")
+        try:
+            written = json.loads(notes.read_bytes())
+            if not {"quests", "infos", "KB"} <= written.keys():
+                return None
+        except (OSError, ValueError, AttributeError):
+            return None
+        import textworld
+
+        game = textworld.Game.deserialize(written)
+        forms = (re.sub(r"\{[^}]*\}", "OBJ", form) for form in game.command_templates)
+        return cls(sorted(set(forms)), sorted(game.objects_names), list(game.walkthrough or ()))
+
+
+def named_for_jericho(path: Path, folder: Path) -> Path:
+    """Under another name, Jericho would not know a game of TextWorld's."""
+    return path if path.name.startswith("tw-") else Path(shutil.copy(path, folder / "tw-game.z8"))

@@ -1,0 +1,142 @@
+"""The process that plays. It reads a job, and writes its result so far as lines of JSON."""
+
+import os
+import signal
+import sys
+import time
+from collections import deque
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import IO
+
+import msgspec
+
+from assistant._errors import AssistantError
+from assistant.sources._registry import load_agent
+from assistant.sources._worlds import SelfChatWorld, episode_seed
+from assistant.sources.games._game import Game
+from assistant.sources.games._players import GameHost
+from assistant.sources.games._runs import FINISHED, Job, Result
+from assistant.sources.games._search import Search
+
+_EPISODE_STEPS = 100
+_BLIND = ("random", "walkthrough")  # to valid actions, which are costly
+_REPORT_EVERY = 0.5  # seconds
+
+
+class _Play:
+    def __init__(self, job: Job, out: IO[bytes]) -> None:
+        self._job, self._out = job, out
+        seed = None if job.agent == "walkthrough" else job.seed
+        self._host = GameHost(job.game, seed, "+".join(job.without))
+        self._game = game = self._host.game
+        self._referee = Game(job.game, without=["save"])
+        self._scores = deque[int](maxlen=100)
+        score = game.reset().score
+        self._result = Result(
+            game=job.game, agent=job.agent, score=score, max_score=game.max_score, seed=game.seed
+        )
+        self._began = self._reported = time.monotonic()
+
+    def run(self) -> None:
+        job, self._began = self._job, time.monotonic()
+        self._report()
+        is_untrained = job.agent in ("drrn", "tdqn") and job.model_file is None
+        work = (
+            self._search if job.agent == "explorer" else self._learn if is_untrained else self._act
+        )
+        for _ in work():
+            if (now := time.monotonic()) - self._began > job.seconds and job.agent != "walkthrough":
+                break
+            if now - self._reported > _REPORT_EVERY:
+                self._report()
+        self._report()
+
+    def _search(self) -> Iterator[None]:
+        search = Search(self._game, episode_seed(self._job.seed, self._job.attempt))
+        search.follow(self._job.route)
+        for route in search.improvements(self._job.seconds):
+            self._result.steps = search.steps
+            if route:
+                self._offer(route)
+            yield
+
+    def _learn(self) -> Iterator[None]:
+        from assistant.sources.games._training import Training
+
+        job = self._job
+        training = Training(self._game, job.agent, job.encoder, job.seed + job.attempt)
+        self._began = time.monotonic()
+        for ended in training.rounds():
+            self._result.steps = training.about.steps
+            for score, commands in ended:
+                self._count(score, commands)
+            yield
+
+    def _act(self) -> Iterator[None]:
+        job = self._job
+        agent = load_agent(job.agent, job.model_file)
+        self._began = time.monotonic()  # loading torch is not playing
+        is_fixed = job.agent == "walkthrough"
+        self._host.lists_actions &= getattr(agent, "needs_valid_actions", job.agent not in _BLIND)
+        for number in range(1) if is_fixed else count(job.attempt * 10**6):
+            world = SelfChatWorld(self._host, agent, seed=episode_seed(job.seed, number))
+            commands: list[str] = []
+            for seen, *reply in islice(world, None if is_fixed else _EPISODE_STEPS + 1):
+                score, played = seen["score"], commands[: len(commands) - seen["halted"]]
+                commands += [message["text"] for message in reply]
+                self._result.steps += 1
+                yield
+            if seen["halted"] and "the emulator halted" not in self._result.incidents:
+                self._result.incidents.append("the emulator halted")
+            self._count(score, played)
+
+    def _count(self, score: int | None, commands: list[str]) -> None:
+        result = self._result
+        result.episodes += 1
+        if score is None:
+            result.commands, result.seed = commands, self._game.seed
+            return
+        self._scores.append(score)
+        result.mean_score = sum(self._scores) / len(self._scores)
+        if score > (result.score or 0):
+            self._offer(commands)
+
+    def _offer(self, commands: list[str]) -> None:
+        """Only a replay from the start counts: a restored state can differ from a lived one."""
+        self._referee.seed, result = self._game.seed, self._result
+        self._referee.reset()
+        machine = self._referee._machine
+        for length, command in enumerate(commands, 1):
+            outcome = machine.step(command)
+            is_real = not machine.has_halted and outcome.score is not None
+            if is_real and (outcome.score or 0) > (result.score or 0):
+                result.score, result.commands = outcome.score, commands[:length]
+                result.seed = self._game.seed
+            if outcome.is_over:
+                break
+        self._report()
+
+    def _report(self) -> None:
+        self._reported = time.monotonic()
+        self._result.seconds = round(self._reported - self._began, 1)
+        self._result.aids = self._game.aids_used
+        self._out.write(msgspec.json.encode(self._result) + b"\n")
+        self._out.flush()
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
+    job = msgspec.json.decode(sys.stdin.buffer.read(), type=Job)
+    with os.fdopen(os.dup(1), "wb") as out:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # the emulator prints too
+        try:
+            _Play(job, out).run()
+        except AssistantError as error:
+            refusal = Result(game=job.game, agent=job.agent, error=str(error))
+            out.write(msgspec.json.encode(refusal) + b"\n")
+    sys.exit(FINISHED)
+
+
+if __name__ == "__main__":
+    main()

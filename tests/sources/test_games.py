@@ -1,0 +1,164 @@
+"""On a generated game. With GAMES naming a folder of Jericho's suite, on Zork I too."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+import warnings
+from pathlib import Path
+
+import jericho
+import pytest
+
+from assistant import AssistantError
+from assistant.sources._formats import read_chats
+from assistant.sources.games import Game
+from tests.processes import ASSISTANT, cli, eventually
+
+TINY = "textworld-tiny"
+ROUTE = ["go south", "open bureau", "take laptop from bureau"]
+
+
+def replayed(result):
+    with warnings.catch_warnings(action="ignore"):
+        emulator = jericho.FrotzEnv(result["game"], seed=result["seed"])
+    emulator.reset()
+    for command in result["commands"]:
+        emulator.step(command)
+    return emulator.get_score()
+
+
+def run(command, folder, *flags):
+    command(folder, "games", "run", *flags, "--outfile", "r.json")
+    return json.loads((folder / "r.json").read_text())
+
+
+def test_the_environment():
+    with Game(TINY) as game:
+        opening, start = game.reset(), game.save()
+        assert "worm" in opening.inventory
+        assert "Spare Room" in opening.description
+        assert (opening.score, game.max_score, opening.done) == (0, 1, False)
+        assert set(game.valid_actions()) == {"go south", "drop worm"}
+        assert "open OBJ" in game.templates()
+        assert "bureau" in game.vocabulary()
+        before = game.objects()
+        for command, changes in [("go north", False), ("inventory", False), ("go south", True)]:
+            game.step(command)
+            assert game.world_changed() == changes
+        assert game.objects() != before
+        assert "open bureau" in game.valid_actions()
+        assert game.restore(start) == opening
+        end = [game.step(command) for command in ROUTE][-1]
+        assert (end.score, end.reward, end.done, end.won) == (1, 1, True, True)
+
+
+def test_an_aid_that_is_off_cannot_be_used():
+    game = Game(TINY, without=["save", "tree"])
+    assert game.step("go south").description is None
+    for method in (game.save, game.objects, game.valid_actions):
+        with pytest.raises(AssistantError, match="switched off"):
+            method()
+    assert "save" not in game.aids_used
+
+
+def test_an_unsupported_story_plays_and_its_score_is_unknown(tmp_path, command):
+    story = shutil.copy(Game(TINY).path, tmp_path / "mine.z8")
+    seen = Game(story).step("go south")
+    assert ("Studio" in seen.narration, seen.score, seen.done) == (True, None, None)
+    result = run(command, tmp_path, story, "--seconds", 1)
+    assert (result["score"], result["max_score"]) == (None, None)
+
+
+@pytest.mark.parametrize(("size", "cause"), [(0, "no Z-machine"), (5000, "cut short")])
+def test_a_file_that_is_no_game(tmp_path, command, size, cause):
+    (tmp_path / "a.z8").write_bytes(Game(TINY).path.read_bytes()[:size] + b"text " * 30)
+    assert cause in command(tmp_path, "games", "info", "a.z8", code=1)
+
+
+def test_without_the_extra_the_commands_say_how_to_get_it(tmp_path, command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "jericho", None)
+    assert '".[games]"' in command(tmp_path, "games", "play", code=1)
+
+
+@pytest.mark.parametrize(
+    "flags", [[], ["--without", "tree", "changes"], ["--agent", "walkthrough"]]
+)
+def test_the_game_is_won_and_the_win_replays(tmp_path, command, flags):
+    result = run(command, tmp_path, TINY, "--seconds", 60, "--seed", 0, *flags)
+    assert result["score"] == result["max_score"] == replayed(result) == 1
+    assert ("tree" in result["aids"]) == (not flags)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it finds the worker through /proc")
+def test_a_crash_does_not_take_the_result(tmp_path, start):
+    flags = ["games", "run", TINY, "--agent", "tdqn", "--seconds", "8", "--outfile", "r.json"]
+    process = start([*ASSISTANT, *flags], tmp_path)
+    process.wait_for((tmp_path / "r.json").exists)
+    own = process.popen.pid
+    os.kill(int(Path(f"/proc/{own}/task/{own}/children").read_text()), signal.SIGSEGV)
+    eventually(lambda: process.popen.poll() is not None)
+    result = json.loads((tmp_path / "r.json").read_text())
+    assert "crashed" in result["incidents"][0]
+    assert result["score"] == replayed(result) == 1
+
+
+@pytest.mark.parametrize("agent", ["drrn", "tdqn"])
+def test_a_learner_learns_resumes_and_plays(tmp_path, command, agent):
+    flags = ["games", "train", TINY, "--agent", agent, "--model-file", "m.tar.gz", "--steps", 1200]
+    command(tmp_path, *flags)
+    assert "--resume" in command(tmp_path, *flags, code=1)
+    assert "after 2,400 steps" in command(tmp_path, *flags, "--resume")
+    assert (tmp_path / "m-curve.png").stat().st_size
+
+    from assistant.sources.games._training import read_checkpoint
+
+    # A win is worth only 1, so the choice stays loose: look at the best command instead.
+    learner, game = read_checkpoint(tmp_path / "m.tar.gz")[1], Game(TINY)
+    learner._noisy, seen = lambda values: values, game.reset()
+    for _ in ROUTE:
+        fields = seen.narration, seen.inventory, seen.description
+        seen = game.step(learner.choose([learner.state(fields, game._valid_actions())])[0][0])
+    assert seen.won
+    assert run(
+        command, tmp_path, TINY, "--agent", agent, "--model-file", "m.tar.gz", "--seconds", 2
+    )["episodes"]
+
+
+def test_a_person_plays_with_hints_undo_and_a_saved_game(tmp_path):
+    typed = ["go south", "/save", "/hint", "open bureau", "undo", "/hint", "/restart", "/restore"]
+    turns = cli(tmp_path, "games", "play", TINY, typed="\n".join(typed + ROUTE[1:])).stdout
+    turns = turns.split("You: ")
+    assert "open bureau" in turns[3]
+    assert turns[6] == turns[3]
+    assert "Score: 1 of 1." in turns[-1]
+
+
+def test_a_folder_is_benchmarked_past_a_bad_file(tmp_path, command):
+    for suffix in (".z8", ".json"):
+        shutil.copy(Game(TINY).path.with_suffix(suffix), tmp_path / f"good{suffix}")
+    (tmp_path / "bad.z5").write_text("no game")
+    shown = command(tmp_path, "games", "benchmark", ".")
+    assert "no Z-machine story file" in shown
+    assert "100.0% of the maximum, on average over 1 games" in shown
+
+
+def test_a_game_is_a_partner_and_a_task(tmp_path, command):
+    task = ["-t", f"game:{TINY}"]
+    command(tmp_path, "sources", "self-chat", *task, "-m", "walkthrough", "--outfile", "a")
+    [chat] = read_chats(tmp_path / "a.jsonl")
+    assert [example["labels"] for example in chat.episode()] == [[step] for step in ROUTE]
+    command(tmp_path, "sources", "render", "-i", "a.jsonl")
+    command(tmp_path, "sources", "train-model", "-t", "a.jsonl")
+    shown = command(tmp_path, "sources", "eval-model", *task, "-mf", "retrieval.tar.gz")
+    assert "accuracy         1.0000" in shown
+
+
+def test_zork(tmp_path, command):
+    story = Path(os.environ.get("GAMES", ""), "zork1.z5")
+    if not story.exists():
+        pytest.skip("set GAMES to the folder of Jericho's story files, which may not be passed on")
+    assert {"open mailbox", "north", "west"} <= set(Game(story).valid_actions())
+    result = run(command, tmp_path, story, "--agent", "walkthrough")
+    assert result["score"] == replayed(result) == 350
