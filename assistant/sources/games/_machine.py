@@ -53,6 +53,14 @@ class Machine:
         # In version 3 the second global is the score, unless the game shows the time instead.
         self._has_plain_score = self.version == 3 and not memory[1] & 2
         self.has_halted = False
+        # Once only: a second reading can hang.
+        words = {w._word.decode("cp1252", "replace"): w for w in env.get_dictionary()}
+        is_marked = sum(word.is_noun for word in words.values()) > len(words) / 10
+        # Each word as the game cuts it short, and whether it can name a thing.
+        self.dictionary: dict[str, bool] = {
+            text: word.is_noun or word.is_adj or not is_marked for text, word in words.items()
+        }
+        self.adjectives = {text for text, word in words.items() if word.is_adj}
 
     def reset(self, seed: int) -> Outcome:
         self._env.seed(seed)
@@ -175,18 +183,6 @@ class Machine:
             properties = _word(memory, at - 2)
             end, count = min(end, properties) if properties >= at else end, count + 1
         return min(count, 255) if self.version == 3 else count
-
-    @cached_property
-    def dictionary(self) -> dict[str, bool]:
-        """Each word as the game cuts it short, and whether it can name a thing."""
-        words = [(w._word.decode("cp1252", "replace"), w) for w in self._env.get_dictionary()]
-        is_marked = sum(word.is_noun for _, word in words) > len(words) / 10
-        return {text: word.is_noun or word.is_adj or not is_marked for text, word in words}
-
-    @cached_property
-    def adjectives(self) -> set[str]:
-        words = self._env.get_dictionary()
-        return {word._word.decode("cp1252", "replace") for word in words if word.is_adj}
 
     @property
     def word_length(self) -> int:

@@ -291,8 +291,8 @@ class Search:
             )
             names = ""
             if self._player and isinstance(node.room, int):
-                about = contents(self._machine.parents(node.snapshot), node.room)
-                names = " ".join(self._machine.object_names[number] for number in about)
+                inside = contents(self._machine.parents(node.snapshot), node.room)
+                names = " ".join(self._machine.object_names[number] for number in inside)
                 own = node.held if isinstance(node.held, tuple) else ()
                 carried += " " + " ".join(self._machine.object_names[number] for number in own)
             texts = f"{' '.join(self._heard[node.room])} {names} {seen}"
