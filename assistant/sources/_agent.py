@@ -14,6 +14,7 @@ class Agent:
 
     observation: Message
     rng: random.Random = random.Random()
+    _runs_actions = False
 
     @property
     def id(self) -> str:

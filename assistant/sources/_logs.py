@@ -1,7 +1,7 @@
 """Writes chats as they are made, so that a run that is cut short keeps what it has."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -22,11 +22,17 @@ _SUFFIXES = {"conversations": ".jsonl", "parlai": ".txt", "stories": ".yml"}
 
 
 class Log:
-    def __init__(self, outfile: Path, save_format: str, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self, outfile: Path, save_format: str, options: Mapping[str, Any], inputs: Iterable[Path]
+    ) -> None:
+        if not outfile.name:
+            raise AssistantError(f"{outfile}: this is a folder. Name a file.")
         if save_format not in _SUFFIXES:
             raise AssistantError(f"Unknown format '{save_format}'. Use: {', '.join(_SUFFIXES)}.")
         is_kept = outfile.suffix and save_format != "conversations"
         self.path = outfile if is_kept else outfile.with_suffix(_SUFFIXES[save_format])
+        if self.path.is_file() and any(p.is_file() and p.samefile(self.path) for p in inputs):
+            raise AssistantError(f"{self.path}: this run reads that file. Write to another.")
         self._format = save_format
         self._options = options
         self._speakers: dict[str, None] = {}

@@ -71,8 +71,9 @@ def load_agent(
 
 def load_task(spec: str, **options: Any) -> Task:
     """`spec` names one task, or a file in either of ParlAI's formats."""
-    if Path(spec).suffix in (".txt", ".jsonl") and ":" not in spec.removeprefix(Path(spec).drive):
-        parsed = Spec("jsonfile" if spec.endswith(".jsonl") else "fromfile", (spec,), {})
+    suffix = Path(spec).suffix.lower()
+    if suffix in (".txt", ".jsonl") and ":" not in spec.removeprefix(Path(spec).drive):
+        parsed = Spec("jsonfile" if suffix == ".jsonl" else "fromfile", (spec,), {})
     else:
         parsed = Spec.parse(spec)
     task: Task = parsed.make(_find(Task, parsed.name), options)

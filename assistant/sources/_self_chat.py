@@ -4,7 +4,7 @@ import os
 import random
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _CHUNK = 25  # chats that a worker is given at once
 _workers = threading.local()
+_RANDOM = threading.Lock()  # threads share the module `random`
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ def self_chat(
     **options: Any,
 ) -> Iterator[list[list[Message]]]:
     """The rounds of each chat, in order. Without `jobs`, joblib's `parallel_config` decides."""
+    if max_turns is not None and max_turns < 2:
+        raise AssistantError(f"max_turns is {max_turns}. Give 2 or more: the contexts take one.")
     first = {"model": model, "model_file": model_file}
     second = {"model": partner_model, "model_file": partner_model_file}
     plan = Plan(*pair_up(first, second, options), task, max_turns=max_turns, seed=seed)
@@ -122,12 +125,13 @@ class Table:
         contexts, opening = self._scene(name, rng)
         world = SelfChatWorld(first, second, contexts=contexts, opening=opening, seed=seed)
         max_turns = plan.max_turns or (31 if self.is_simulation else 101 if host else 6)
-        state = random.getstate()
-        random.seed(seed)  # for the actions that choose at random
-        try:
-            played = Played(Chat([*islice(world, max_turns - 1)], world.contexts))
-        finally:
-            random.setstate(state)
+        with _RANDOM if first._runs_actions or second._runs_actions else nullcontext():
+            state = random.getstate()
+            random.seed(seed)  # for the actions that choose at random
+            try:
+                played = Played(Chat([*islice(world, max_turns - 1)], world.contexts))
+            finally:
+                random.setstate(state)
         if plan.wants_stories or self.is_simulation:
             self._examine(played, first, second, number)
         return played

@@ -58,6 +58,7 @@ def _typed(key: str, text: str, parameter: inspect.Parameter | None) -> Any:
     for kind in (float, int):
         with suppress(ValueError):
             value = kind(text)
-    if wanted in (bool, int, float) and type(value) not in (wanted, int):
-        raise AssistantError(f"'{key}' is '{text}'. Give a value of the type {wanted.__name__}.")
+    needed = next((kind for kind in (bool, int, float) if wanted in (kind, kind | None)), None)
+    if needed and type(value) not in (needed, int):
+        raise AssistantError(f"'{key}' is '{text}'. Give a value of the type {needed.__name__}.")
     return value

@@ -47,12 +47,21 @@ def test_metrics_by_task_and_overall(project, command):
         (["-t", "fromfile:pth=a.txt"], "no option 'pth'. Did you mean 'path'?"),
         (["-t", "fromfile"], "needs a file"),
         (["-t", "c.txt"], "c.txt: cannot read"),
+        (["-t", "C.TXT"], "C.TXT: cannot read"),
+        (["-t", "game:seed=x"], "'seed' is 'x'"),
         (["-t", "a.txt", "-dt", "dev"], "--datatype is 'dev'"),
         (["-t", "a.txt", "-mtw", "1,x"], "--multitask-weights is '1,x'"),
     ],
 )
 def test_mistakes_are_told(project, command, flags, cause):
     assert cause in command(project(FILES), "sources", "display-data", *flags, code=1)
+
+
+@pytest.mark.parametrize("flags", [["em", "--world-logs"], ["sc", "--outfile"]])
+def test_a_log_does_not_replace_its_task(project, command, flags):
+    folder, rest = project(FILES), ["-t", "a.txt", "-m", "repeat_query", "--save-format", "parlai"]
+    assert "reads that file" in command(folder, "sources", *flags, "a", *rest, code=1)
+    assert (folder / "a.txt").read_text() == FILES["a.txt"]
 
 
 def test_the_manuals_own_agent_and_task(project, command):

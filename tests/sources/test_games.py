@@ -162,3 +162,29 @@ def test_zork(tmp_path, command):
     assert {"open mailbox", "north", "west"} <= set(Game(story).valid_actions())
     result = run(command, tmp_path, story, "--agent", "walkthrough")
     assert result["score"] == replayed(result) == 350
+
+
+def test_a_damaged_story_is_refused_and_a_patched_one_plays(tmp_path):
+    story = Game(TINY).path.read_bytes()
+    (tmp_path / "damaged.z8").write_bytes(story[:64] + b"\xff" * len(story))
+    (tmp_path / "patched.z8").write_bytes(story[:28] + b"\0\0" + story[30:])
+    with pytest.raises(AssistantError, match="damaged"):
+        Game(tmp_path / "damaged.z8")
+    assert "Studio" in Game(tmp_path / "patched.z8").step("go south").narration
+
+
+def test_the_emulator_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with Game(TINY) as game:
+        for command in ("look. SAVE", "script", "restore"):
+            game.step(command)
+        assert "Studio" in game.step("go south").narration
+    assert not [*tmp_path.iterdir()]
+
+
+def test_flags_are_not_passed_over(tmp_path, command):
+    for suffix in (".z8", ".json"):
+        shutil.copy(Game(TINY).path.with_suffix(suffix), tmp_path / f"mine{suffix}")
+    for flag, cause in [("--outfile", "part of the game"), ("--model-file", "takes no")]:
+        assert cause in command(tmp_path, "games", "run", "mine.z8", flag, "mine.json", code=1)
+    assert "switched off" in command(tmp_path, "games", "info", TINY, "--without", "tree")

@@ -1,9 +1,11 @@
 import json
 import shutil
 
+import joblib
 import pytest
 
 import assistant
+from assistant.sources import self_chat
 from tests.bots import bot_files, write_files
 from tests.processes import cli
 
@@ -130,6 +132,13 @@ def test_a_seed_gives_the_same_chats_in_any_number_of_processes(sound, tmp_path)
     alone = chats(1, 1)
     assert all(said in alone for said in ("Welcome!", "Come in!", "Dish 0."))
     assert alone == chats(1, 2) != chats(2, 1)
+
+
+def test_a_seed_gives_the_same_chats_in_threads(sound, monkeypatch):
+    monkeypatch.chdir(sound)
+    with joblib.parallel_config(backend="threading", n_jobs=3):
+        threaded = [*self_chat(30)]
+    assert threaded == [*self_chat(30)]
 
 
 @pytest.mark.parametrize("name", ["generated.md", "generated.yml"])

@@ -2,6 +2,7 @@
 
 import argparse
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -15,7 +16,7 @@ from assistant.sources.games import Game
 _HELP = (
     "/hint lists what can be done. /undo, /save [FILE], /restore [FILE], /restart, /score, /stop."
 )
-_BARE = ("hint", "undo", "save", "restore", "restart")  # the emulator's own would wait for a file
+_BARE = ("hint", "undo", "save", "restore", "restart")  # the emulator's own save keeps nothing
 
 
 class _SavedGame(msgspec.Struct):
@@ -28,7 +29,7 @@ class _SavedGame(msgspec.Struct):
 
 
 def info(arguments: argparse.Namespace) -> None:
-    with Game(arguments.game, seed=arguments.seed) as game:
+    with Game(arguments.game, seed=arguments.seed, without=arguments.without) as game:
         machine, opening = game._machine, game.reset()
         usual = "" if machine.is_supported else " (the usual ones; its own are unknown)"
         for name, value in {
@@ -38,12 +39,19 @@ def info(arguments: argparse.Namespace) -> None:
             "Score at the start": known(opening.score),
             "Maximum score": known(game.max_score),
             "Walkthrough, in commands": known(len(machine.walkthrough) or None),
-            "Objects": len(game.objects()),
-            "Vocabulary": len(game.vocabulary()),
-            "Templates": f"{len(game.templates())}{usual}",
-            "Valid at the start": ", ".join(game.valid_actions()),
+            "Objects": _told(lambda: len(game.objects())),
+            "Vocabulary": _told(lambda: len(game.vocabulary())),
+            "Templates": _told(lambda: f"{len(game.templates())}{usual}"),
+            "Valid at the start": _told(lambda: ", ".join(game.valid_actions())),
         }.items():
             show(f"{name + ':':<26}", str(value))
+
+
+def _told(ask: Callable[[], object]) -> object:
+    try:
+        return ask()
+    except AssistantError:
+        return "switched off"
 
 
 def play(arguments: argparse.Namespace) -> None:
@@ -72,7 +80,7 @@ class _Sitting:
 
     def take(self, line: str) -> str:
         name, _, rest = line.partition(" ")
-        file = Path(rest.strip() or f"{self._game.path.stem}.save")
+        file = Path(rest.replace("\0", "").strip() or f"{self._game.path.stem}.save")
         match name:
             case "/hint":
                 return f"You could try: {', '.join(self._game.valid_actions()) or 'waiting'}."

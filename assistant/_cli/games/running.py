@@ -11,7 +11,7 @@ from assistant._cli.games import known
 from assistant._errors import AssistantError
 from assistant.sources.games import _runs
 from assistant.sources.games._runs import Job, Result
-from assistant.sources.games._stories import SUFFIXES, require_extra, story_file
+from assistant.sources.games._stories import SUFFIXES, TextWorldNotes, require_extra, story_file
 
 logger = logging.getLogger(__name__)
 
@@ -60,6 +60,12 @@ def _games(folder: Path, only: list[str] | None) -> list[Path]:
 
 
 def _job(path: Path, arguments: argparse.Namespace) -> Job:
+    if arguments.model_file and arguments.agent in ("explorer", "random", "walkthrough"):
+        raise AssistantError(f"{arguments.agent} takes no --model-file. Give --agent drrn or tdqn.")
+    if (outfile := arguments.outfile) and outfile.is_file():
+        is_notes = outfile.resolve() == path.with_suffix(".json").resolve()
+        if outfile.samefile(path) or (is_notes and TextWorldNotes.beside(path)):
+            raise AssistantError(f"{outfile}: this is part of the game. Choose another name.")
     settings = arguments.agent, arguments.seconds, arguments.seed, tuple(arguments.without)
     return Job(str(path), *settings, arguments.model_file, arguments.encoder)
 

@@ -21,6 +21,7 @@ from assistant.sources._formats import Chat, read_either, read_entries
 from assistant.sources._logs import Log
 from assistant.sources._render import page_of
 from assistant.sources._self_chat import Plan, Table, pair_up, play_all
+from assistant.sources._tasks.files import files_of
 from assistant.sources._worlds import SECOND_SEED, episode_seed
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ def self_chat(arguments: argparse.Namespace) -> int:
         count = arguments.num_self_chats or (200 if table.is_simulation else 1)
         report = _report(table, arguments)
         outfile = arguments.outfile or _RESULTS / "chats"
-        log = Log(outfile, arguments.save_format, all_options(arguments))
+        inputs = [*files_of(table.tasks.tasks.values() if table.tasks else ())]
+        inputs += filter(None, [arguments.seed_messages_from_file])
+        log = Log(outfile, arguments.save_format, all_options(arguments), inputs)
         shown = count <= 10 if arguments.display_examples is None else arguments.display_examples
         chats = play_all(table, count, arguments.jobs)
         first = next(chats)  # so that a mistake in the flags leaves the last run's file alone
@@ -89,10 +92,14 @@ def _plan(arguments: argparse.Namespace) -> Plan:
 
 def _options_in(path: Path) -> dict[str, Any]:
     try:
-        return {key.replace("-", "_"): v for key, v in json.loads(decoded_text(path)).items()}
+        options = {key.replace("-", "_"): v for key, v in json.loads(decoded_text(path)).items()}
     except (ValueError, AttributeError) as error:
         place = f"{path}:{getattr(error, 'lineno', 1)}"
         raise AssistantError(f'{place}: write a JSON object, as {{"inference": "topk"}}.') from None
+    for key in ("model", "model_file"):
+        if not isinstance(options.get(key), str | None):
+            raise AssistantError(f"{path}: '{key}' must be text, in quotes.")
+    return options
 
 
 def _report(table: Table, arguments: argparse.Namespace) -> "Report | None":
@@ -121,11 +128,11 @@ def _show(chat: Chat, number: int) -> None:
 
 
 def render(arguments: argparse.Namespace) -> None:
+    if not (chats := read_either(arguments.input)):
+        raise AssistantError(f"{arguments.input}: there are no chats in this file.")
     output = arguments.output or arguments.input.with_suffix(".html")
     if output.suffix.lower() not in (".html", ".htm"):
         raise AssistantError(f"{output}: name an .html file. A browser can print it as PDF.")
-    if not (chats := read_either(arguments.input)):
-        raise AssistantError(f"{arguments.input}: there are no chats in this file.")
     chosen = chats[: limit(arguments.num_examples)]
     write_atomically(output, page_of(chosen, arguments.input.name).encode(errors="replace"))
     print(f"{output} has {len(chosen)} of {len(chats)} chats.")

@@ -20,6 +20,7 @@ from assistant.sources._agent import Message, labels_of, text_of
 from assistant.sources._formats import Chat
 from assistant.sources._logs import Log
 from assistant.sources._metrics import Metrics, combined
+from assistant.sources._tasks.files import files_of
 from assistant.sources._worlds import TaskWorld
 
 logger = logging.getLogger(__name__)
@@ -82,7 +83,8 @@ def train_model(arguments: argparse.Namespace) -> None:
 
 def eval_model(arguments: argparse.Namespace) -> None:
     tasks, options, reports = tasks_of(arguments, "valid"), all_options(arguments), {}
-    log = arguments.world_logs and Log(arguments.world_logs, arguments.save_format, options)
+    inputs = files_of(tasks.tasks.values())
+    log = arguments.world_logs and Log(arguments.world_logs, arguments.save_format, options, inputs)
     with agent_of(arguments) as agent, log.opened(is_self_chat=False) if log else nullcontext():
         for name in tasks.tasks:
             episodes = Progress(not is_quiet(arguments)).track(tasks.episodes(name), name)

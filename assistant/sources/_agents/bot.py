@@ -29,6 +29,8 @@ _TURNS = logging.getLogger("assistant._runtime.turn")
 class Bot(Agent):
     """Its conversations are kept in memory, whatever store the project names."""
 
+    _runs_actions = True
+
     def __init__(
         self,
         model_file: str = "models",

@@ -17,7 +17,10 @@ from assistant.sources._worlds import DEFAULT_CONTEXTS
 class RestBot(Agent):
     def __init__(self, model_file: str) -> None:
         """`model_file` is the webhook's URL, or just the server's."""
-        address = urlsplit(model_file)
+        try:
+            address = urlsplit(model_file)
+        except ValueError as error:
+            raise AssistantError(f"'{model_file}' is no web address: {error}.") from None
         if address.scheme not in ("http", "https") or not address.netloc:
             raise AssistantError(f"'{model_file}' is no web address. Begin it with http://.")
         if address.path in ("", "/"):

@@ -1,6 +1,7 @@
 """Tasks from files in ParlAI's formats."""
 
 import random
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -42,6 +43,14 @@ class ConversationsFile(Task):
     def _with_contexts(self) -> list[Chat]:
         chats = read_chats(_file(self._path, "train", ".jsonl"))
         return [chat for chat in chats if len(chat.context) == 2]
+
+
+def files_of(tasks: Iterable[Task]) -> Iterator[Path]:
+    """Those that the tasks may read, for any split."""
+    for task in tasks:
+        if isinstance(task, TextFile | ConversationsFile):
+            suffix = ".txt" if isinstance(task, TextFile) else ".jsonl"
+            yield from (task._path, *(task._path / f"{split}{suffix}" for split in SPLITS))
 
 
 def _path(own: str | None, flagged: str | None, task: str) -> Path:

@@ -2,7 +2,9 @@
 
 import re
 import tempfile
+import threading
 import warnings
+from contextlib import chdir
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,6 +30,9 @@ _USUAL_TEMPLATES = """
 _SCRATCH_ATTRIBUTE = 30  # TextWorld's games set it whenever they list things
 _MOST_BYTES = 190
 _READ_CHAR = 246  # an opcode
+# At these the emulator reads or replaces a file in the working directory, unasked.
+_USES_FILES = re.compile(r"\b(?:save\b|restor|script|transc|recording|replay)", re.IGNORECASE)
+_ELSEWHERE = threading.Lock()
 
 
 class Outcome(NamedTuple):
@@ -74,7 +79,12 @@ class Machine:
             command = re.sub("[^ -~]", " ", command)[:_MOST_BYTES]
         env = self._env
         # A backslash begins a command to the emulator itself, and can make it wait for input.
-        text = env.frotz_lib.step(command.replace("\\", " ").encode() + b"\n")
+        line = command.replace("\\", " ").encode() + b"\n"
+        if _USES_FILES.search(command):
+            with _ELSEWHERE, tempfile.TemporaryDirectory() as empty, chdir(empty):
+                text = env.frotz_lib.step(line)
+        else:
+            text = env.frotz_lib.step(line)
         self.has_halted = env._emulator_halted()
         is_over = self.has_halted or (self.is_supported and (env.game_over() or env.victory()))
         return Outcome(text.decode("cp1252", "replace"), self._score(), is_over)

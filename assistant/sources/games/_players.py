@@ -39,6 +39,9 @@ class GameHost(Agent):
         super().reset(seed)
         self.game.reset()
 
+    def self_observe(self, message: Message) -> None:
+        raise AssistantError("A game has its own opening. Give it no seed or initial messages.")
+
     def act(self) -> Message:
         has_command = "text" in self.observation and self.observation.get("id") != CONTEXT
         seen = self.game.step(text_of(self.observation)) if has_command else self.game._latest

@@ -5,8 +5,11 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from assistant._errors import AssistantError
@@ -17,6 +20,12 @@ DEFAULT = "textworld"
 
 _HEADER = 64
 _LENGTH_UNITS = {3: 2, 4: 4, 5: 4, 7: 8, 8: 8}  # by version
+_TRIAL = """
+import sys, jericho
+game = jericho.FrotzEnv(sys.argv[1], 1)
+game.reset(), game.get_dictionary(), game.step("look")
+sys.exit(0 if game._emulator_halted() else 64)  # the emulator itself may exit with 0
+"""
 
 
 def require_extra() -> None:
@@ -39,7 +48,25 @@ def story_file(name: str | os.PathLike[str] | None) -> Path:
         raise AssistantError(f"{path}: cannot read the game: {error.strerror}.") from None
     if problem := _problem(header, size):
         raise AssistantError(f"{path}: {problem}")
+    if _is_damaged(path.resolve(), path.stat().st_mtime_ns):
+        raise AssistantError(f"{path}: the story file is damaged. Get it again.")
     return path
+
+
+@cache
+def _is_damaged(path: Path, _version: int) -> bool:
+    """A patched story fails its checksum too, so it gets a trial in a process that may crash."""
+    story = path.read_bytes()
+    length = int.from_bytes(story[26:28]) * _LENGTH_UNITS[story[0]]
+    if length and sum(story[_HEADER:length]) % 2**16 == int.from_bytes(story[28:30]):
+        return False
+    command = [sys.executable, "-c", _TRIAL, str(path)]
+    try:
+        with tempfile.TemporaryDirectory() as empty:
+            trial = subprocess.run(command, input=b"", capture_output=True, cwd=empty, timeout=20)
+    except subprocess.TimeoutExpired:
+        return True
+    return trial.returncode != 64
 
 
 def _problem(header: bytes, size: int) -> str | None:

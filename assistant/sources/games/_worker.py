@@ -76,6 +76,8 @@ class _Play:
     def _act(self) -> Iterator[None]:
         job = self._job
         agent = load_agent(job.agent, job.model_file)
+        if job.agent in ("drrn", "tdqn") and agent.id != job.agent:
+            raise AssistantError(f"{job.model_file}: it is {agent.id}'s. Give --agent {agent.id}.")
         self._began = time.monotonic()  # loading torch is not playing
         is_fixed = job.agent == "walkthrough"
         self._host.lists_actions &= getattr(agent, "needs_valid_actions", job.agent not in _BLIND)
