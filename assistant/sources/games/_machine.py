@@ -29,9 +29,10 @@ _USUAL_TEMPLATES = """
 """
 _SCRATCH_ATTRIBUTE = 30  # TextWorld's games set it whenever they list things
 _MOST_BYTES = 190
+_LONGEST_NAME = 16  # in words of three letters; Jericho's buffer overflows on a long one
 _READ_CHAR = 246  # an opcode
 # At these the emulator reads or replaces a file in the working directory, unasked.
-_USES_FILES = re.compile(r"\b(?:save\b|restor|script|transc|recording|replay)", re.IGNORECASE)
+_USES_FILES = re.compile(r"\b(?:save\b|pause|suspen|restor|script|transc|recording|replay)", re.IGNORECASE)
 _ELSEWHERE = threading.Lock()
 
 
@@ -181,7 +182,12 @@ class Machine:
     @cached_property
     def object_names(self) -> list[str]:
         """By an object's number."""
-        found = (self._env.get_object(number) for number in range(1, self._object_count + 1))
+        memory, size = self._memory(), 9 if self.version == 3 else 14
+        found = []
+        for number in range(1, self._object_count + 1):
+            name_at = _word(memory, self._objects_at + size * number - 2)
+            fits = name_at < len(memory) and memory[name_at] <= _LONGEST_NAME
+            found.append(self._env.get_object(number) if fits else None)
         return ["", *(item._name.decode("cp1252", "replace") if item else "" for item in found)]
 
     @cached_property
