@@ -48,6 +48,8 @@ slots:
     type: any
     mappings:
       - {type: custom}
+  # The state that the bot has just asked about, as in "Where in Maine?".
+  state: *set_by_the_search
   # The ids of the facilities on the last page, and how many all pages have shown.
   listed: *set_by_the_search
   shown: *set_by_the_search

@@ -84,7 +84,8 @@ def _rows(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str
 
 def _kind_of(header: list[str]) -> Kind | None:
     names = set(header)
-    if "hospitalname" in names or {"facilityname", "facilityid"} <= names:
+    only_of_hospitals = {"facilityid", "hospitaltype", "hospitaloverallrating", "emergencyservices"}
+    if "hospitalname" in names or ("facilityname" in names and names & only_of_hospitals):
         return Kind.HOSPITAL
     if "providername" not in names:
         return None

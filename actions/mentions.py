@@ -29,7 +29,9 @@ _NICKNAMES = {
     "dc": ("washington", "DC"),
     "philly": ("philadelphia", "PA"),
     "vegas": ("lasvegas", "NV"),
+    "queens": ("jamaica", "NY"),  # no address says Queens; this is in the middle of it
 }
+_DENIED = re.compile(r"\b(not|instead of)( in| near)? $", re.IGNORECASE)
 
 
 def _words(text: str) -> frozenset[str]:
@@ -82,7 +84,8 @@ def find_place(
     is_awaited: bool = False,
 ) -> Mention | None:
     """`hints` are likely to be a place, and `taken` are known to be something else."""
-    if zip_codes := list(_ZIP_CODE.finditer(text)):
+    zip_codes = [z for z in _ZIP_CODE.finditer(text) if not _DENIED.search(text[: z.start()][-30:])]
+    if zip_codes:
         last = zip_codes[-1]
         if places := directory.zip_code(last[1]):
             return Mention(last[0], places, is_whole=last[0] == text.strip(" .?!"))
@@ -128,6 +131,8 @@ class _Reader:
         nickname, home = _NICKNAMES.get(key, (key, None))
         if home and state in (None, home):
             key, state = nickname, home
+        elif (key, state) == ("manhattan", "NY"):  # with no state, it may be that in Kansas
+            key = "newyork"
         places = [town for town in self.directory.towns(key) if state in (None, town.state)]
         is_mistyped = not places
         if is_mistyped:
@@ -170,17 +175,21 @@ class _Reader:
         score = 2.0 * any(word.is_hinted for word in span) + 1.5 * is_led
         score += 0.5 * (first > 0 and self.text[span[0].start].isupper())
         score += 0.3 * sum(word.text not in _EVERYDAY for word in span) + 0.05 * len(span)
+        is_correction = self._word(0) in _DENIALS and first > 1 and self._is_set_off(first)
         for at, gap in ((first - 1, first), (end, end)):
             other = self.words[at] if 0 <= at < len(self.words) else None
             is_idle = other is None or other.is_taken or other.text in _EVERYDAY
-            if other and other.is_hinted and not is_idle:
+            if other and other.is_hinted and not is_idle and not is_correction:
                 score -= 2.5  # "Mirkwood Springs" is not Springs, nor "Toronto, Canada" in Ohio
             else:
                 score += 0.75 if self._is_set_off(gap) else 0.5 * is_idle
         rest = self.words[:first] + self.words[end:]
         score += bool(rest) and all(word.is_taken for word in rest)  # "hospital Warren"
         is_denied = before[0] in _DENIALS or (is_led and before[1] in _DENIALS)
-        return score - 3 * is_denied + first / 1000  # in a tie, the last word counts
+        # In a tie the last place counts, but not in "in Miami for my mother, who lives in Boston".
+        is_home = is_led and before[1] in ("live", "lives")
+        is_second = any(word.is_hinted for word in self.words[: max(first - 2, 0)])
+        return score - 3 * is_denied - (is_home and is_second) + first / 1000
 
     def _is_set_off(self, at: int) -> bool:
         """Whether a phrase ends before this word."""

@@ -24,7 +24,11 @@ _KINDS = {
     Kind.HOSPITAL: r"hosp[aeit]{2,4}le?s?|medical cent(er|re)s?|emergency (room|department)s?|er",
 }
 _KIND = re.compile("|".join(rf"\b(?P<{k.name}>{words})\b" for k, words in _KINDS.items()), re.I)
-_NOT_WANTED = re.compile(r"\b(not|instead of|(in|at|from|leaving|out of) the)( an?)? $", re.I)
+_NOT_WANTED = re.compile(
+    r"(\b(not|instead of|rather than|(in|at|from|leaving|out of) the|near|(close|next) to)"
+    r"|(\bnot|\bdont|n['\u2019]t) (want|need))( an?| the)? $",
+    re.IGNORECASE,
+)
 
 
 def kind_named_in(text: str) -> Kind | None:

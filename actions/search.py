@@ -1,6 +1,7 @@
 """The actions that list facilities. Their sentences are in domain.yml."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from assistant.sdk import Action, CollectingDispatcher, EventType, SlotSet, Tracker
@@ -77,7 +78,10 @@ def search(
         supply = current_supply()
         mention = _look_up(text, supply.directory)
     reply = _Reply(dispatcher, supply.directory, kind, tracker.get_slot("last_position"))
-    reply.answer(mention, skipped)
+    reply.answer(_in_state(mention, tracker.get_slot("state")), skipped)
+    towns = tracker.get_slot("towns") or ()
+    if reply.slots["location"] in towns:  # "no, Ohio" can still follow "Oregon"
+        reply.slots["towns"] = towns
     if kind is Kind.HOSPITAL and not skipped:  # an emergency can be worded as an ordinary search
         reply.say("utter_emergency_reminder")
     reply.explain_gaps(supply)
@@ -87,6 +91,12 @@ def search(
 
 def _look_up(text: str, directory: Directory) -> Mention:
     return find_place(text, directory, hints=[(0, len(text))]) or Mention(text, [])
+
+
+def _in_state(mention: Mention, state: str | None) -> Mention:
+    """After "Where in Maine?", Portland is the one there."""
+    places = [place for place in mention.places if place.state == state]
+    return replace(mention, places=places) if places else mention
 
 
 class _Reply:
@@ -103,7 +113,9 @@ class _Reply:
         self._directory = directory
         self._kind = kind
         # The location is kept only if it is worth searching again.
-        self.slots: dict[str, Any] = dict.fromkeys(["location", "towns", "listed", "shown"])
+        self.slots: dict[str, Any] = dict.fromkeys(
+            ["location", "state", "towns", "listed", "shown"]
+        )
 
     def say(self, response: str, **values: Any) -> None:
         self._dispatcher.utter_message(response=response, kinds=self._kind.plural, **values)
@@ -114,6 +126,7 @@ class _Reply:
             self.slots["location"] = mention.text
             self.say("utter_no_list")
         elif state and mention.text.lower() not in STATES_THAT_MEAN_A_CITY:
+            self.slots["state"] = state
             self.say("utter_ask_town_in_state", state=STATES[state])
         elif not mention.places:
             lacking = "utter_not_in_sample" if self._directory.is_sample else "utter_unknown_place"

@@ -75,6 +75,42 @@ test_cases:
       - user: '/inform{"location": "Springfield, MA"}'
       - bot: River Hospital
 
+  - test_case: another Springfield after all
+    steps:
+      - user: hospital in Springfield
+      - user: Illinois
+      - user: no, Massachusetts
+      - bot: River Hospital
+
+  - test_case: a state, and then a town in it
+    steps:
+      - user: nursing homes in Maryland
+      - bot: Where in Maryland?
+      - user: Oakland
+      - bot: Other Oak Manor
+
+  - test_case: two kinds or two places in one message
+    steps:
+      - user: I need a nursing home in Liberal, KS, I don't want a hospital
+      - bot: Prairie Manor
+      - user: a nursing home near the hospital in Oakland, CA
+      - bot: Oak Tree Manor
+      - user: not Oakland, Chicago
+      - bot: 10 nursing homes in Chicago
+      - user: hospital in San Francisco for my mother who lives in Chicago
+      - bot: 1 hospital in San Francisco
+      - user: not San Francisco, Saint Louis
+      - bot: 2 hospitals in Saint Louis
+      - user: not 63110, Oakland CA
+      - bot: 1. Estuary Hospital
+
+  - test_case: boroughs that no address names
+    steps:
+      - user: hospitals in Queens
+      - bot: Jamaica, NY
+      - user: hospitals in Manhattan, NY
+      - bot: New York, NY
+
   - test_case: unknown places, and no invented facility
     steps:
       - user: I need a hospital in Narnia

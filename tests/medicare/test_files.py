@@ -125,3 +125,9 @@ def test_the_sample_agrees_with_the_national_files(shared):
         ]
         for fact in ("zip_code", "stars", "phone", "has_emergency_services"):
             assert getattr(ours, fact) == getattr(theirs, fact)
+
+
+def test_hospitals_need_no_id(tmp_path):
+    file = tmp_path / "list.csv"
+    file.write_text("".join(line.partition(",")[2] for line in HOSPITALS.splitlines(True)))
+    assert len(read_facilities(file)) == 8
