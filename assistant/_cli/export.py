@@ -84,21 +84,25 @@ async def _read(arguments: argparse.Namespace) -> list[tuple[str, Sequence["Even
 def _as_stories(
     conversations: list[tuple[str, Sequence["Event"]]], out: Path | None, *, with_words: bool
 ) -> str:
-    from assistant._project.loading import load_project
     from assistant._project.problems import Problems
     from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
     from assistant._project.writers.markdown_stories import stories_to_markdown
     from assistant._project.writers.yaml_files import data_to_yaml
     from assistant._runtime.history import sessions
     from assistant._runtime.transcripts import as_stories
-    from assistant._training.preparation import usual_domain
+    from assistant._training.preparation import Sources, prepare, usual_config, usual_domain
 
     path, problems = usual_domain(Path()), Problems()
-    domain = load_project(Problems(), domain=path).domain if path else None
+    known = prepare(Sources(Path(), usual_config(Path()), path, [], [Path("data")]), Problems())
+    domain = known.project.domain if path else None
+    # One story with such a slot would set it apart from all the others.
+    ignored = known.dialogue.rule_only.slots if known.dialogue and not with_words else ()
     stories = [
         story
         for sender, events in conversations
-        for story in as_stories(sender, sessions(events), with_words=with_words, domain=domain)
+        for story in as_stories(
+            sender, sessions(events), with_words=with_words, domain=domain, ignored_slots=ignored
+        )
     ]
     if out and out.suffix.lower() in MARKDOWN_SUFFIXES:
         text = stories_to_markdown(stories, problems)

@@ -1,6 +1,7 @@
 """Turns a conversation into stories."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from assistant._dialogue import events as ev
@@ -26,6 +27,8 @@ from assistant._project.stories import (
 from assistant._runtime.history import applied
 from assistant._runtime.reasons import has_words
 
+_ENDING_INTENTS = ("restart", "session_start")  # built in, so no story has to teach them
+
 
 def as_stories(
     name: str,
@@ -40,8 +43,8 @@ def as_stories(
     With a `domain`, a slot is mentioned only where the policies would see it change.
     """
     told = []
-    for session in sessions:
-        events = applied(_before_restart(session))
+    for part in (part for session in sessions for part in _between_restarts(session)):
+        events = applied(part)
         if domain:
             events = list(_with_telling_slots(events, domain, ignored_slots))
         steps = tuple(_steps(events, with_words))
@@ -53,11 +56,13 @@ def as_stories(
     ]
 
 
-def _before_restart(events: Sequence[ev.Event]) -> Sequence[ev.Event]:
+def _between_restarts(events: Sequence[ev.Event]) -> Iterator[Sequence[ev.Event]]:
     """A restart ends a session by forgetting it, but a story wants what led up to that."""
-    heard = [at for at, event in enumerate(events) if isinstance(event, ev.UserUttered)]
-    restarts = heard and any(isinstance(event, ev.Restarted) for event in events[heard[-1] :])
-    return events[: heard[-1]] if restarts else events
+    restarts = [at for at, event in enumerate(events) if isinstance(event, ev.Restarted)]
+    for restart, stop in pairwise([-1, *restarts, len(events)]):
+        part = events[restart + 1 : stop]
+        heard = [(at, e.intent) for at, e in enumerate(part) if isinstance(e, ev.UserUttered)]
+        yield part[: heard[-1][0]] if heard and heard[-1][1] in _ENDING_INTENTS else part
 
 
 def _with_telling_slots(

@@ -3,9 +3,12 @@ import json
 import pytest
 
 import assistant
+from assistant._cli.export import _as_stories
 from assistant._dialogue import events as ev
 from assistant._inspector.troubles import Expectations, exchanges
+from assistant._project.stories import ActionStep, UserStep
 from assistant._runtime.model import Model
+from assistant._runtime.transcripts import as_stories
 from tests.processes import cli, http
 
 
@@ -76,6 +79,18 @@ def test_exported_stories_train(customers, bakery, command, name):
     assert "--force" in command(bakery, "export", "--out", f"data/{name}", code=1)
 
 
+def test_exported_stories_leave_out_what_only_rules_mention(bakery, monkeypatch):
+    domain = bakery / "domain.yml"
+    filling = "filling: {type: text, mappings: [{type: custom}]}"
+    domain.write_text(domain.read_text().replace("slots:\n", f"slots:\n  {filling}\n"))
+    steps = "[{intent: hours}, {slot_was_set: [filling: jam]}, {action: utter_bye}]"
+    (bakery / "data/rules.yml").write_text(f"rules:\n- {{rule: jam, steps: {steps}}}\n")
+    events = [ev.UserUttered("/greet", {"intent": {"name": "greet"}}), ev.SlotSet("filling", "jam")]
+    monkeypatch.chdir(bakery)
+    assert "filling" not in _as_stories([("ann", events)], None, with_words=False)
+    assert "filling" in _as_stories([("ann", events)], None, with_words=True)
+
+
 def test_export_as_json_lines(customers, bakery, command):
     command(bakery, "export", "--out", "all.jsonl")
     records = [*map(json.loads, (bakery / "all.jsonl").read_text().splitlines())]
@@ -103,4 +118,20 @@ def test_each_kind_of_trouble(trained_bakery):
         ["low confidence"],
         ["repeated question"],
         ["fallback"],
+    ]
+
+
+def test_a_story_keeps_the_turn_that_restarts_but_no_command_to():
+    def turn(intent, *actions):
+        said = ev.UserUttered(f"/{intent}", {"intent": {"name": intent}})
+        return [ev.ActionExecuted("action_listen"), said, *map(ev.ActionExecuted, actions)]
+
+    sessions = [
+        [*turn("bye", "utter_bye", "action_restart"), ev.Restarted()],
+        [*turn("greet", "utter_greet"), *turn("restart", "action_restart"), ev.Restarted()],
+        turn("session_start"),
+    ]
+    assert [story.steps for story in as_stories("s", sessions, with_words=False)] == [
+        (UserStep("bye"), ActionStep("utter_bye"), ActionStep("action_restart")),
+        (UserStep("greet"), ActionStep("utter_greet")),
     ]

@@ -116,3 +116,10 @@ def test_real_projects_only_gain_lines(shared, tmp_path, name):
     assert STORY in new.stories
     for file, text in zip(files, before, strict=True):
         assert file.read_text() == text or not lost_lines(text, file.read_text())
+
+
+def test_a_response_goes_below_a_text_whose_last_line_looks_like_a_comment(project):
+    domain = "responses:\n  utter_hi:\n  - text: |\n      Hi\n      #welcome\n"
+    folder = project({"domain.yml": domain, "data/nlu.md": "## intent:go\n- go\n"})
+    assert "utter_gone" in add(folder, story=STORY).domain.responses
+    assert (folder / "domain.yml").read_text().startswith(domain)

@@ -23,7 +23,12 @@ def with_item(draft: Draft, key: str, item: str, *, apart: bool = False) -> Iter
     last = filled[-1] if filled else start
     margin = re.match(r"\s*", lines[filled[0]]) if filled else None
     indented = textwrap.indent(item, margin[0] if margin else "  ")
-    yield draft.inserted(last + 1, "\n" * (apart and bool(filled)) + indented)
+    spaced = "\n" * (apart and bool(filled)) + indented
+    yield draft.inserted(last + 1, spaced)
+
+    # What looked like comments may be the end of a block of text.
+    if below := [at for at in body if at > last and re.match(r"\s+#", lines[at])]:
+        yield draft.inserted(below[-1] + 1, spaced)
 
     # A list in brackets, such as `intents: [greet, bye]`.
     if (bracket := lines[last].rfind("]")) >= 0 and item.startswith("- "):
