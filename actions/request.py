@@ -21,7 +21,8 @@ _KINDS = {
     r"|visiting nurses?|agenc(y|ies)",
     Kind.NURSING_HOME: r"(skilled )?nurse?ing? ?(home|facilit|center|care)\w*|skilled nursing|snfs?"
     r"|(care|rest|convalescent) homes?|long term care( facilit\w+)?",
-    Kind.HOSPITAL: r"hosp[aeit]{2,4}le?s?|medical cent(er|re)s?|emergency (room|department)s?|er",
+    Kind.HOSPITAL: r"(?<!animal )(?<!veterinary )(?<!vet )(?<!pet )hosp[aeit]{2,4}le?s?"
+    r"|medical cent(er|re)s?|emergency (room|department)s?|er",
 }
 _KIND = re.compile("|".join(rf"\b(?P<{k.name}>{words})\b" for k, words in _KINDS.items()), re.I)
 _NOT_WANTED = re.compile(

@@ -142,6 +142,8 @@ test_cases:
       - utter: [utter_fine, utter_ask_location]
       - user: will it rain in Chicago tomorrow?
       - utter: [utter_out_of_scope, utter_ask_location]
+      - user: any veterinary hospital in Chicago?
+      - utter: utter_out_of_scope
       - user: Oakland CA
       - bot: Oak Tree Manor
 

@@ -93,7 +93,7 @@ def test_the_game_is_won_and_the_win_replays(tmp_path, command, flags):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it finds the worker through /proc")
 def test_a_crash_does_not_take_the_result(tmp_path, start):
-    flags = ["games", "run", TINY, "--agent", "tdqn", "--seconds", "8", "--outfile", "r.json"]
+    flags = ["games", "run", TINY, "--agent", "drrn", "--seconds", "6", "--outfile", "r.json"]
     process = start([*ASSISTANT, *flags], tmp_path)
     process.wait_for((tmp_path / "r.json").exists)
     own = process.popen.pid

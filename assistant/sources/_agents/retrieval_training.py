@@ -26,7 +26,7 @@ from assistant.sources._task import Mixture
 _HIDDEN, _WIDTH = 512, 128
 _BATCH = 128  # the other replies of a batch are the wrong answers
 _EPOCHS = 12
-_LEAST_UPDATES = 100
+_LEAST_UPDATES = 250
 _MOST_REPLIES = 20_000  # the most frequent are kept
 _MIX_SCALE = 30  # lets a few weights of cosines move as fast as the towers' many
 

@@ -32,7 +32,9 @@ _MOST_BYTES = 190
 _LONGEST_NAME = 16  # in words of three letters; Jericho's buffer overflows on a long one
 _READ_CHAR = 246  # an opcode
 # At these the emulator reads or replaces a file in the working directory, unasked.
-_USES_FILES = re.compile(r"\b(?:save\b|pause|suspen|restor|script|transc|recording|replay)", re.IGNORECASE)
+_USES_FILES = re.compile(
+    r"\b(?:save\b|pause|suspen|restor|script|transc|recording|replay)", re.IGNORECASE
+)
 _ELSEWHERE = threading.Lock()
 
 

@@ -1,0 +1,28 @@
+import asyncio
+import threading
+from types import SimpleNamespace
+
+from assistant._runtime.inference import Inference
+
+
+def test_queued_messages_are_parsed_together_and_one_fails_alone():
+    batches, begun, go = [], threading.Event(), threading.Event()
+
+    def parse_batch(texts):
+        begun.set()
+        go.wait()
+        batches.append(texts)
+        return [{"text": text, "number": int(text)} for text in texts]
+
+    async def parse_all():
+        inference, model = Inference(), SimpleNamespace(parse_batch=parse_batch, may_wait=False)
+        parsing = [inference.parse(model, "1")]
+        begun.wait()
+        parsing += [inference.parse(model, text) for text in ("2", "x", "3")]
+        go.set()
+        return await asyncio.gather(*parsing, return_exceptions=True)
+
+    one, two, failure, three = asyncio.run(parse_all())
+    assert [one["number"], two["number"], three["number"]] == [1, 2, 3]
+    assert isinstance(failure, ValueError)
+    assert batches[:2] == [["1"], ["2", "x", "3"]]
