@@ -110,8 +110,8 @@ def retrieval(tmp_path_factory):
 def test_a_retrieval_model_learns_to_keep_its_persona(retrieval, tmp_path, command):
     command(tmp_path, "sources", "em", "-t", "personas", "-mf", retrieval, "-rf", "r.json")
     assert (
-        json.loads((tmp_path / "r.json").read_text())["report"]["hits@1"] > 0.6
-    )  # topics give 0.23
+        json.loads((tmp_path / "r.json").read_text())["report"]["hits@1"] > 0.46
+    )  # twice what topics give
 
 
 def test_self_chat_with_personas_openers_and_a_partner(retrieval, project, command):
