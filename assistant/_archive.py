@@ -3,16 +3,16 @@
 import gzip
 import hashlib
 import io
-import os
 import tarfile
-import uuid
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 
+from assistant._atomic import replacing
 from assistant._errors import AssistantError
 from assistant._version import __version__
 
@@ -51,33 +51,25 @@ def write_archive(archive: Archive, path: Path) -> None:
     """Either the whole archive appears at `path`, or what was there stays."""
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in archive.files.items()}
     manifest = _Manifest(FORMAT, FORMAT_VERSION, __version__, archive.fingerprints, digests)
-    unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            _write_tar({_MANIFEST: msgspec.json.encode(manifest), **archive.files}, unfinished)
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        with replacing(path) as file:
+            _write_tar({_MANIFEST: msgspec.json.encode(manifest), **archive.files}, file)
     except OSError as error:
         raise AssistantError(
             f"{path}: cannot write the model: {error.strerror}. Choose another folder with --out."
         ) from None
 
 
-def _write_tar(files: Files, path: Path) -> None:
-    with path.open("wb") as raw:
-        # Weights hardly compress, so the quickest level costs little.
-        with (
-            gzip.GzipFile("", "wb", compresslevel=1, fileobj=raw, mtime=0) as zipped,
-            tarfile.open(fileobj=zipped, mode="w") as tar,
-        ):
-            for name, data in files.items():
-                member = tarfile.TarInfo(name)
-                member.size = len(data)
-                tar.addfile(member, io.BytesIO(data))
-        raw.flush()
-        os.fsync(raw.fileno())
+def _write_tar(files: Files, raw: BinaryIO) -> None:
+    # Weights hardly compress, so the quickest level costs little.
+    with (
+        gzip.GzipFile("", "wb", compresslevel=1, fileobj=raw, mtime=0) as zipped,
+        tarfile.open(fileobj=zipped, mode="w") as tar,
+    ):
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
 
 
 def read_archive(path: Path) -> Archive:

@@ -64,8 +64,7 @@ class Lesson:
         """Takes the turn again, as if the message had been understood so."""
         example = example_from(written, intent)
         parsed = await self._engine.parse(example.text)
-        interpreter = self._engine.model.interpreter
-        taught = interpreter.extractors if interpreter else []
+        taught = self._engine.model.extractors
         named = {mark.entity for mark in example.entities}
         built_in = [
             entity
@@ -131,8 +130,7 @@ class Lesson:
     def _json(self, turn: Reasons) -> Json:
         shown: Json = msgspec.to_builtins(turn)
         if message := turn.message:
-            interpreter = self._engine.model.interpreter
-            taught = interpreter.extractors if interpreter else ()
+            taught = self._engine.model.extractors
             shown["message"] = {
                 "segments": segments(message),
                 "marked_up": marked_up(message, taught) if has_words(message) else None,

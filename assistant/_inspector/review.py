@@ -62,7 +62,6 @@ class Review:
     def _groups(self, missed: list[UserUttered]) -> list[Json]:
         """The largest first. What has become an example since is left out."""
         workshop = self._workshop
-        interpreter = workshop.engine.model.interpreter
         known = {_plain(example.text) for example in workshop.project.nlu.examples}
         counts = Counter(key for message in missed if (key := _plain(message.text)) not in known)
         messages = {_plain(message.text): message for message in missed}
@@ -70,9 +69,7 @@ class Review:
             [
                 {
                     "text": messages[key].text,
-                    "marked_up": marked_up(
-                        messages[key], interpreter.extractors if interpreter else ()
-                    ),
+                    "marked_up": marked_up(messages[key], workshop.engine.model.extractors),
                     "count": counts[key],
                 }
                 for key in keys

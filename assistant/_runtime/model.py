@@ -58,6 +58,11 @@ class Model:
         return cls(path, domain, interpreter, ensemble, learned, doubt, digest)
 
     @property
+    def extractors(self) -> list[str]:
+        """Those that learn from the examples."""
+        return self.interpreter.extractors if self.interpreter else []
+
+    @property
     def may_wait(self) -> bool:
         """Whether parsing can wait on something other than the processor."""
         return self.interpreter is not None and self.interpreter.may_wait

@@ -1,11 +1,9 @@
 """JSON requests in, JSON answers and errors out."""
 
 import logging
-from collections.abc import Callable, Coroutine
-from functools import wraps
 from http import HTTPStatus
 from itertools import accumulate
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from sanic import HTTPResponse, Request, raw
@@ -18,7 +16,6 @@ from assistant._version import __version__
 logger = logging.getLogger(__name__)
 
 Body = TypeVar("Body")
-Arguments = ParamSpec("Arguments")
 
 MAX_BODY_BYTES = 2**20
 MAX_NESTING = 64
@@ -80,19 +77,6 @@ def failure_from(request: Request, error: Exception) -> HTTPResponse:
     # The route's pattern, since the path may hold a user's id.
     logger.error("%s %s failed.", request.method, request.uri_template, exc_info=error)
     return failure(HTTPStatus.INTERNAL_SERVER_ERROR, "The server's log has the cause.")
-
-
-def refusing_bad_input(
-    handler: Callable[Arguments, Coroutine[Any, Any, HTTPResponse]],
-) -> Callable[Arguments, Coroutine[Any, Any, HTTPResponse]]:
-    @wraps(handler)
-    async def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> HTTPResponse:
-        try:
-            return await handler(*args, **kwargs)
-        except AssistantError as error:
-            return _refusal(error)
-
-    return guarded
 
 
 def _refusal(error: AssistantError) -> HTTPResponse:

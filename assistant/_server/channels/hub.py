@@ -11,7 +11,7 @@ from assistant._dialogue.events import UserUttered
 from assistant._errors import AssistantError, UnavailableError
 from assistant._runtime.engine import Delivery, Engine
 from assistant._runtime.wire import Json
-from assistant._server.bodies import answer, refusing_bad_input
+from assistant._server.bodies import answer
 from assistant._server.channels.outbox import Outbox
 
 BUILT_IN = ("callback", "slack", "socketio", "telegram")  # besides REST
@@ -49,8 +49,7 @@ class Hub:
         app.register_listener(self._close, "after_server_stop", priority=1)
 
     def route(self, path: str, handler: Handler, *methods: str) -> None:
-        guarded = refusing_bad_input(handler)
-        self.app.add_route(guarded, path, methods, strict_slashes=False, name=f"channel:{path}")
+        self.app.add_route(handler, path, methods, strict_slashes=False, name=f"channel:{path}")
 
     def serve(self, channel: str, webhook: Handler | None, *methods: str) -> None:
         async def health(_: Request) -> HTTPResponse:

@@ -11,13 +11,14 @@ from assistant._project.domain import (
     DEFAULT_FALLBACK,
     LISTEN,
     NLU_FALLBACK,
+    REQUESTED_SLOT,
     SESSION_START,
     TWO_STAGE_FALLBACK,
 )
 from assistant._runtime.reasons import turn_spans
 from assistant._runtime.turn import action_limit
 from assistant.sources._agents.bot import Bot
-from assistant.sources._simulation.user import MOST_TRIES, Move
+from assistant.sources._simulation.user import MOST_TRIES, Move, tries_at
 
 NO_REPLY, LOOP, FALLBACK = "no reply", "endless loop", "fallback on the happy path"
 FAILED, UNFILLED = "failed action", "unfilled slot"
@@ -57,8 +58,8 @@ def examine(bot: Bot, moves: Sequence[Move], followed: Sequence[str] = ()) -> Fi
                 findings.places.add(str(event.metadata.get("source")))
             tracker.append(event)
         form, asked = tracker.now.loop_name, move.answers
-        tries = sum(earlier.answers == asked for earlier in moves[:count][-2 * MOST_TRIES :])
-        if asked and tries >= MOST_TRIES and tracker.now.slots["requested_slot"] == asked:
+        is_asked_again = tracker.now.slots[REQUESTED_SLOT] == asked
+        if asked and is_asked_again and tries_at(asked, moves[:count]) >= MOST_TRIES:
             if _is_judged_by_code(bot, str(form)):  # the answers may just have been wrong
                 findings.unanswered.add(asked)
             else:

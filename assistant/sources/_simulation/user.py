@@ -1,5 +1,6 @@
 """The simulated user."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,11 @@ class Move:
     is_on_path: bool  # the project's files say that the bot can handle this, here
     expected: list[str] = field(default_factory=list)
     answers: str | None = None  # the slot that a form asked for
+
+
+def tries_at(slot: str, moves: Sequence[Move]) -> int:
+    """How many of the recent moves have answered a form's question for this slot."""
+    return sum(move.answers == slot for move in moves[-2 * MOST_TRIES :])
 
 
 class SimulatedUser(Agent):
@@ -111,7 +117,7 @@ class SimulatedUser(Agent):
         return Move(said, self._is_on_path, stop.actions)
 
     def _answer(self, form: str, slot: str) -> Move | None:
-        tries = sum(move.answers == slot for move in self.moves[-2 * MOST_TRIES :])
+        tries = tries_at(slot, self.moves)
         if tries >= MOST_TRIES:
             return None
         if (buttons := self._buttons()) and self.rng.random() < 0.8:

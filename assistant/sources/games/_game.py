@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from assistant.sources.games._machine import Outcome, Snapshot
 
 AIDS = ("seed", "save", "tree", "templates", "changes", "valid-actions")
+EPISODE_STEPS = 100  # as in the paper
 _LARGEST_SEED = 2**31 - 1
 
 

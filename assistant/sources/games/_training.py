@@ -15,11 +15,10 @@ from assistant._archive import Archive, damaged, read_archive, write_archive
 from assistant._errors import AssistantError
 from assistant._nlu.files import into, pack_arrays, unpack_arrays
 from assistant._training.fitting import AdamW, one_thread, repeatable
-from assistant.sources.games._game import Game, Observation
+from assistant.sources.games._game import EPISODE_STEPS, Game, Observation
 from assistant.sources.games._learners import Drrn, Learner, State, Tdqn, Transition
 
 FORMAT_VERSION = 1
-EPISODE_STEPS = 100
 LEARNERS = ("drrn", "tdqn")
 
 _COPIES = 8

@@ -14,12 +14,11 @@ import msgspec
 from assistant._errors import AssistantError
 from assistant.sources._registry import load_agent
 from assistant.sources._worlds import SelfChatWorld, episode_seed
-from assistant.sources.games._game import Game
+from assistant.sources.games._game import EPISODE_STEPS, Game
 from assistant.sources.games._players import GameHost
 from assistant.sources.games._runs import FINISHED, Job, Result
 from assistant.sources.games._search import Search
 
-_EPISODE_STEPS = 100
 _BLIND = ("random", "walkthrough")  # to valid actions, which are costly
 _REPORT_EVERY = 0.5  # seconds
 
@@ -84,7 +83,7 @@ class _Play:
         for number in range(1) if is_fixed else count(job.attempt * 10**6):
             world = SelfChatWorld(self._host, agent, seed=episode_seed(job.seed, number))
             commands: list[str] = []
-            for seen, *reply in islice(world, None if is_fixed else _EPISODE_STEPS + 1):
+            for seen, *reply in islice(world, None if is_fixed else EPISODE_STEPS + 1):
                 score, played = seen["score"], commands[: len(commands) - seen["halted"]]
                 commands += [message["text"] for message in reply]
                 self._result.steps += 1
