@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant._project.loading import load_project
-from assistant._project.nlu_data import Example
+from assistant._project.model.nlu_data import Example
 from assistant._project.problems import Problems
 from benchmarks.frameworks import Framework
 

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from itertools import cycle, islice
 
-from assistant._project.nlu_data import NluData
+from assistant._project.model.nlu_data import NluData
 from assistant._project.problems import Problems
 from assistant._project.writers.yaml_files import data_to_yaml
 from benchmarks.frameworks import OURS, Cost

@@ -78,12 +78,12 @@ def _add_convert(tasks: Commands) -> None:
 def _validate(arguments: argparse.Namespace) -> int:
     from assistant._project.checks.contradictions import check_contradictions
     from assistant._project.problems import Problems, in_file_order
-    from assistant._training.preparation import Sources, prepare, usual_config, usual_domain
+    from assistant._training.preparation import ProjectPaths, prepare, usual_config, usual_domain
 
     if arguments.max_history is not None and arguments.max_history < 1:
         raise AssistantError(f"--max-history is {arguments.max_history}. Give 1 or more.")
     here, problems = Path(), Problems()
-    sources = Sources(
+    sources = ProjectPaths(
         here,
         config=arguments.config or usual_config(here),
         domain=arguments.domain or usual_domain(here),
@@ -105,7 +105,7 @@ def _decisions(graph: "StoryGraph") -> "list[Decision]":
     from assistant._project.checks.contradictions import Decision
 
     return [
-        Decision(node.source.name, node.source.place, node.state, node.action, node.parents)
+        Decision(node.origin.name, node.origin.place, node.state, node.action, node.parents)
         for node in graph.nodes
     ]
 

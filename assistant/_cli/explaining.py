@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from assistant._dialogue.events import Event, event_from_json
+from assistant._analysis.explanations import Choice, Explanation, explain
+from assistant._analysis.similarity import SimilarityIndex
+from assistant._conversation.events import Event, event_from_json
 from assistant._project.loading import load_project
 from assistant._project.problems import Problems
 from assistant._runtime.engine import Engine, project_folder
-from assistant._runtime.meanings import Meanings
-from assistant._runtime.reasons import Choice, Reasons, explain
 
 _MARGIN = " " * 5
 
@@ -19,7 +19,7 @@ class Explainer:
         self._model = engine.model
         # A model does not keep its examples' words.
         project = load_project(Problems(), nlu=[project_folder(engine.model.path) / "data"])
-        self._meanings = Meanings(engine.model, project.nlu.examples)
+        self._similarity = SimilarityIndex(engine.model, project.nlu.examples)
         self._earlier: list[Event] = []
         self._latest: Sequence[Event] = ()
         engine.observers.append(lambda events, _: setattr(self, "_latest", events))
@@ -29,13 +29,13 @@ class Explainer:
         session = [event_from_json(event) for event in tracker["events"]]
         earlier = session[: -len(self._latest)] or self._earlier
         self._earlier = session
-        turns = explain(self._model, self._meanings, [*earlier, *self._latest], len(earlier))
+        turns = explain(self._model, self._similarity, [*earlier, *self._latest], len(earlier))
         return "\n".join(
             f"{_MARGIN}{label:<9}{line}" for turn in turns for label, line in _lines(turn)
         )
 
 
-def _lines(turn: Reasons) -> Iterator[tuple[str, str]]:
+def _lines(turn: Explanation) -> Iterator[tuple[str, str]]:
     if turn.message:
         ranking = ", ".join(f"{name} {confidence:.2f}" for name, confidence in turn.ranking)
         is_first = turn.ranking and turn.ranking[0][0] == turn.message.intent

@@ -13,7 +13,7 @@ from assistant._cli.flags import Commands, add_parser
 from assistant._errors import AssistantError
 
 if TYPE_CHECKING:
-    from assistant._dialogue.events import Event
+    from assistant._conversation.events import Event
 
 logger = logging.getLogger(__name__)
 
@@ -84,16 +84,18 @@ async def _read(arguments: argparse.Namespace) -> list[tuple[str, Sequence["Even
 def _as_stories(
     conversations: list[tuple[str, Sequence["Event"]]], out: Path | None, *, with_words: bool
 ) -> str:
+    from assistant._analysis.transcripts import as_stories
+    from assistant._conversation.history import sessions
     from assistant._project.problems import Problems
     from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
     from assistant._project.writers.markdown_stories import stories_to_markdown
     from assistant._project.writers.yaml_files import data_to_yaml
-    from assistant._runtime.history import sessions
-    from assistant._runtime.transcripts import as_stories
-    from assistant._training.preparation import Sources, prepare, usual_config, usual_domain
+    from assistant._training.preparation import ProjectPaths, prepare, usual_config, usual_domain
 
     path, problems = usual_domain(Path()), Problems()
-    known = prepare(Sources(Path(), usual_config(Path()), path, [], [Path("data")]), Problems())
+    known = prepare(
+        ProjectPaths(Path(), usual_config(Path()), path, [], [Path("data")]), Problems()
+    )
     domain = known.project.domain if path else None
     # One story with such a slot would set it apart from all the others.
     ignored = known.dialogue.rule_only.slots if known.dialogue and not with_words else ()

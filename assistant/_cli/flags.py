@@ -2,13 +2,14 @@
 
 import argparse
 import logging
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from assistant._blas import use_one_thread
+
 if TYPE_CHECKING:
-    from assistant._runtime.engine import Engine, Keeping
+    from assistant._runtime.engine import Engine, StorePolicy
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Handler = Callable[[argparse.Namespace], int | None]
@@ -74,9 +75,8 @@ def add_project_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-c", "--config", type=Path, metavar="FILE", help="default: config.yml")
 
 
-def load_engine(arguments: argparse.Namespace, keeping: "Keeping" = "configured") -> "Engine":
-    # A message's arrays are small, so NumPy's own threads would only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+def load_engine(arguments: argparse.Namespace, keeping: "StorePolicy" = "configured") -> "Engine":
+    use_one_thread()
     from assistant._runtime.engine import Engine
 
     return Engine.load(

@@ -18,7 +18,7 @@ def add_command(commands: Commands) -> None:
 
 
 def _init(arguments: argparse.Namespace) -> None:
-    from assistant._training.preparation import Sources
+    from assistant._training.preparation import ProjectPaths
     from assistant._training.progress import Progress
     from assistant._training.trainer import DEFAULT_AUGMENTATION, Output, train_project
 
@@ -28,7 +28,7 @@ def _init(arguments: argparse.Namespace) -> None:
         folder = Path(_ask("Folder for the new bot [.]: ") if asks else "").expanduser()
     _write_starter(folder)
     print(f"Wrote a starter bot to {folder.resolve()}.", flush=True)
-    sources = Sources.whole(folder, None, None, [folder / "data"])
+    sources = ProjectPaths.whole(folder, None, None, [folder / "data"])
     progress = Progress(shown=not is_quiet(arguments))
     model = train_project(sources, Output(folder / "models"), DEFAULT_AUGMENTATION, progress)
     move = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "

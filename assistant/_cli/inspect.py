@@ -17,7 +17,7 @@ from assistant._cli.flags import (
 from assistant._errors import AssistantError
 
 if TYPE_CHECKING:
-    from assistant._training.preparation import Sources
+    from assistant._training.preparation import ProjectPaths
 
 
 def add_command(commands: Commands) -> None:
@@ -41,26 +41,26 @@ def add_command(commands: Commands) -> None:
     )
 
 
-def _sources(arguments: argparse.Namespace) -> "Sources":
-    from assistant._training.preparation import Sources
+def _sources(arguments: argparse.Namespace) -> "ProjectPaths":
+    from assistant._training.preparation import ProjectPaths
 
-    return Sources.whole(Path(), arguments.config, arguments.domain, arguments.data)
+    return ProjectPaths.whole(Path(), arguments.config, arguments.domain, arguments.data)
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
     import webbrowser
 
-    from assistant._archive import newest_archive
+    from assistant._http.serving import serve
     from assistant._inspector.app import build_app
     from assistant._inspector.review import Review
-    from assistant._inspector.workshop import Workshop, training_command
-    from assistant._serving import serve
+    from assistant._inspector.workspace import Workspace, training_command
+    from assistant._model.archive import newest_archive
 
     sources = _sources(arguments)
     is_untrained = arguments.model == Path("models") and newest_archive(arguments.model) is None
     if is_untrained and subprocess.run(training_command(sources), check=False).returncode:
         raise AssistantError("There is no model to inspect. Mend the errors above.")
-    workshop = Workshop(load_engine(arguments, "memory"), sources)
+    workspace = Workspace(load_engine(arguments, "memory"), sources)
 
     def show(url: str) -> None:
         if not arguments.no_browser:  # a browser in the terminal blocks until it is closed
@@ -68,7 +68,7 @@ def _inspect(arguments: argparse.Namespace) -> None:
                 target=webbrowser.open, args=[f"{url}/{arguments.view}"], daemon=True
             ).start()
 
-    app = build_app(workshop, Review(workshop, arguments.endpoints))
+    app = build_app(workspace, Review(workspace, arguments.endpoints))
     serve(app, host="127.0.0.1", port=arguments.port, title="The inspector", on_ready=show)
 
 

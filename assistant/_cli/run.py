@@ -14,7 +14,7 @@ from assistant._errors import AssistantError
 from assistant._project.problems import Problems
 
 if TYPE_CHECKING:
-    from assistant._project.config import Component
+    from assistant._project.model.config import Component
     from assistant._server.access import Access
 
 logger = logging.getLogger(__name__)
@@ -110,15 +110,16 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _run_actions(arguments: argparse.Namespace, cors: list[str]) -> None:
-    from assistant.sdk._executor import ActionExecutor
-    from assistant.sdk._server import serve_actions
+    from assistant._plugins.namespace import Namespace
+    from assistant._runtime.actions.executor import ActionExecutor
+    from assistant._server.action_server import serve_actions
 
     for flag in _ONLY_FOR_THE_BOT:
         if _value(arguments, flag):
             raise AssistantError(f"{flag} is not for the action server. Leave it out.")
     token = _setting(arguments, "--auth-token", "ASSISTANT_ACTION_TOKEN")
     listening = _listening(arguments, 5055)
-    executor = ActionExecutor.load(arguments.actions or "actions", Path())
+    executor = ActionExecutor.load(arguments.actions or "actions", Namespace(Path()))
     serve_actions(executor, cors=cors, token=token, **listening)
 
 
@@ -126,10 +127,10 @@ def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
     access, listening = _access(arguments, cors), _listening(arguments, 5005)
     channels = _channels(arguments)
     engine = load_engine(arguments, "durable")
+    from assistant._channels import add_channels
+    from assistant._http.serving import serve
     from assistant._server.app import build_app
-    from assistant._server.channels import add_channels
     from assistant._server.monitoring import check_store
-    from assistant._serving import serve
 
     logger.info("Loaded %s", engine.model.path)
     if engine.model.ensemble is None:
@@ -146,8 +147,8 @@ def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
 
 
 def _access(arguments: argparse.Namespace, cors: list[str]) -> "Access":
+    from assistant._http.serving import is_loopback
     from assistant._server.access import Access, Jwt
-    from assistant._serving import is_loopback
 
     token = _setting(arguments, "--auth-token", "ASSISTANT_AUTH_TOKEN")
     key = _setting(arguments, "--jwt-secret", "ASSISTANT_JWT_SECRET")
@@ -167,8 +168,8 @@ def _access(arguments: argparse.Namespace, cors: list[str]) -> "Access":
 
 
 def _listening(arguments: argparse.Namespace, default_port: int) -> dict[str, Any]:
-    from assistant._runtime.http import timeout_seconds
-    from assistant._serving import Timeouts, tls_context
+    from assistant._http.client import timeout_seconds
+    from assistant._http.serving import Timeouts, tls_context
 
     tls = None
     if arguments.ssl_certificate:

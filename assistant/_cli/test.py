@@ -68,12 +68,13 @@ def _test(arguments: argparse.Namespace) -> int:
 
 
 def _load_model(arguments: argparse.Namespace) -> "Model":
-    from assistant._archive import find_archive
+    from assistant._model.archive import find_archive
+    from assistant._plugins.namespace import Namespace
     from assistant._runtime.engine import project_folder
     from assistant._runtime.model import Model
 
     archive = find_archive(arguments.model)
-    return Model.load(archive, project_folder(archive))
+    return Model.load(archive, Namespace(project_folder(archive)))
 
 
 def _test_paths(arguments: argparse.Namespace) -> list[Path]:
@@ -133,11 +134,13 @@ def _test_nlu(arguments: argparse.Namespace, model: "Model", results: "Results")
 def _cross_validate(arguments: argparse.Namespace, results: "Results") -> bool:
     from assistant._evaluation.cross_validation import cross_validate, spread
     from assistant._evaluation.nlu_reports import report_nlu
-    from assistant._training.preparation import Sources, prepare, usual_config
+    from assistant._training.preparation import ProjectPaths, prepare, usual_config
 
     problems, here = Problems(), Path()
     config = arguments.config or usual_config(here)
-    prepared = prepare(Sources(here, config, arguments.domain, [arguments.nlu or _DATA]), problems)
+    prepared = prepare(
+        ProjectPaths(here, config, arguments.domain, [arguments.nlu or _DATA]), problems
+    )
     problems.report(logger.warning)
     assert prepared.nlu, "a project with no examples is an error"
     logger.info("Training %d folds.", arguments.folds)

@@ -33,12 +33,12 @@ def add_command(commands: Commands) -> None:
 
 def _train(arguments: argparse.Namespace) -> None:
     started = time.perf_counter()
-    from assistant._training.preparation import Sources, usual_config, usual_domain
+    from assistant._training.preparation import ProjectPaths, usual_config, usual_domain
     from assistant._training.progress import Progress
     from assistant._training.trainer import DEFAULT_AUGMENTATION, Output, train_project
 
     here, part = Path(), arguments.part
-    sources = Sources(
+    sources = ProjectPaths(
         here,
         config=arguments.config or usual_config(here),
         domain=arguments.domain or (None if part == "nlu" else usual_domain(here)),

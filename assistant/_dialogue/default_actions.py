@@ -1,11 +1,11 @@
 """The actions that every bot has, unless its domain lists one of its own under the same name."""
 
-from assistant._dialogue import events as ev
+from assistant._conversation import events as ev
+from assistant._conversation.tracker import Tracker
+from assistant._dialogue.loops.two_stage import NluFallback, run_two_stage
 from assistant._dialogue.responses import utterance
-from assistant._dialogue.slot_filling import RunAction, extract_slots
-from assistant._dialogue.tracker import Tracker
-from assistant._dialogue.two_stage import Doubt, run_two_stage
-from assistant._project import domain as names
+from assistant._dialogue.slot_mappings import RunAction, extract_slots
+from assistant._project.model import domain as names
 
 _OPTIONAL_RESPONSES = {
     names.RESTART: "utter_restart",
@@ -16,7 +16,7 @@ _OPTIONAL_RESPONSES = {
 
 
 async def run_default_action(
-    name: str, tracker: Tracker, doubt: Doubt, run_action: RunAction
+    name: str, tracker: Tracker, doubt: NluFallback, run_action: RunAction
 ) -> list[ev.Event]:
     response = _OPTIONAL_RESPONSES.get(name, "")
     said = await run_action(response, tracker) if response in tracker.domain.responses else []
@@ -43,16 +43,16 @@ async def run_default_action(
 
 
 def start_session(tracker: Tracker) -> list[ev.Event]:
-    now = tracker.now
-    kept = now.slots_set_at if tracker.domain.carry_over_slots else {}
-    carried = [ev.SlotSet(name, now.slots[name]) for name in kept]
+    current = tracker.current
+    kept = current.slots_set_at if tracker.domain.carry_over_slots else {}
+    carried = [ev.SlotSet(name, current.slots[name]) for name in kept]
     return [ev.SessionStarted(), *carried, ev.ActionExecuted(names.LISTEN)]
 
 
 def _offer_best_guess(tracker: Tracker, denial: str) -> ev.BotUttered:
-    message = tracker.now.message
+    message = tracker.current.message
     ranking = (message.parse_data.get("intent_ranking") or []) if message else []
-    guesses = [tracker.now.intent, *(entry.get("name") for entry in ranking)]
+    guesses = [tracker.current.intent, *(entry.get("name") for entry in ranking)]
     guess = next((g for g in guesses if g and g != names.NLU_FALLBACK), names.NLU_FALLBACK)
     buttons = [{"title": "Yes", "payload": f"/{guess}"}, {"title": "No", "payload": f"/{denial}"}]
     return utterance({"text": f"Did you mean '{guess}'?", "buttons": buttons})

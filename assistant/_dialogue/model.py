@@ -4,11 +4,11 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from assistant._dialogue.patterns import RuleStep, Tail
+from assistant._dialogue.loops.two_stage import NluFallback
+from assistant._dialogue.rules import RuleStep, Tail
 from assistant._dialogue.states import RuleOnly
 from assistant._dialogue.story_graph import StoryGraph
-from assistant._dialogue.two_stage import Doubt
-from assistant._project.domain import DEFAULT_FALLBACK
+from assistant._project.model.domain import DEFAULT_FALLBACK
 
 
 class PolicySettings(Struct, frozen=True, kw_only=True, tag_field="kind"):
@@ -18,7 +18,9 @@ class PolicySettings(Struct, frozen=True, kw_only=True, tag_field="kind"):
 
 class MemoizationSettings(PolicySettings, frozen=True, tag="memoization"):
     max_history: int | None = None
-    forgetful: bool = False  # tries again while dropping the oldest turns
+    augmented: bool = field(
+        default=False, name="forgetful"
+    )  # tries again while dropping the oldest turns
 
 
 class LearnedSettings(PolicySettings, frozen=True, tag="learned"):
@@ -37,7 +39,7 @@ class TriggerSettings(PolicySettings, frozen=True, tag="triggers"):
 
 
 class FallbackSettings(PolicySettings, frozen=True, tag="fallback"):
-    doubt: Doubt
+    doubt: NluFallback
     two_stage: bool = False
     core_action: str = DEFAULT_FALLBACK
     core_threshold: float = 0.3
@@ -72,5 +74,7 @@ class DialogueModel(Struct):
     detours: LoopDetours = field(default_factory=LoopDetours)
 
     @property
-    def doubt(self) -> Doubt:
-        return next((p.doubt for p in self.policies if isinstance(p, FallbackSettings)), Doubt())
+    def doubt(self) -> NluFallback:
+        return next(
+            (p.doubt for p in self.policies if isinstance(p, FallbackSettings)), NluFallback()
+        )

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from assistant._dialogue.events import BotUttered
-from assistant._project.domain import Variation
+from assistant._conversation.events import BotUttered
+from assistant._project.model.domain import Variation
 
 Message = dict[str, Any]
 

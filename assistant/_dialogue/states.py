@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from assistant._dialogue.events import UserUttered
-from assistant._dialogue.slots import Features, slot_features, stored_value
-from assistant._dialogue.tracker import Moment, Tracker
-from assistant._project.domain import LISTEN, Domain
+from assistant._conversation.events import UserUttered
+from assistant._conversation.slots import Features, slot_features, stored_value
+from assistant._conversation.tracker import Snapshot, Tracker
+from assistant._project.model.domain import LISTEN, Domain
 
 
 class State(Struct, frozen=True, omit_defaults=True):
@@ -26,21 +26,21 @@ class RuleOnly(Struct, frozen=True):
     loops: tuple[str, ...] = ()
 
 
-def state_of(moment: Moment, domain: Domain, since: int = -1) -> State:
+def state_of(snapshot: Snapshot, domain: Domain, since: int = -1) -> State:
     """With `since`, as if the event log began at that position."""
     slots = []
     for name, slot in domain.slots.items():
-        known = moment.slots_set_at.get(name, -1) >= since
-        value = moment.slots[name] if known else stored_value(slot, slot.initial_value)
+        known = snapshot.slots_set_at.get(name, -1) >= since
+        value = snapshot.slots[name] if known else stored_value(slot, slot.initial_value)
         if features := slot_features(slot, value):
             slots.append((name, features))
-    heard = moment.heard if moment.heard_at >= since else None
+    heard = snapshot.heard if snapshot.heard_at >= since else None
     return State(
         intent=heard.intent if heard else None,
         entities=_entity_labels(heard, domain) if heard else (),
         slots=tuple(slots),
-        previous_action=moment.previous_action,
-        loop=moment.loop.name if moment.loop and moment.loop.started_at >= since else None,
+        previous_action=snapshot.previous_action,
+        loop=snapshot.loop.name if snapshot.loop and snapshot.loop.started_at >= since else None,
     )
 
 
@@ -65,7 +65,7 @@ def _entity_labels(message: UserUttered, domain: Domain) -> tuple[str, ...]:
 
 def all_states(tracker: Tracker) -> Iterator[State]:
     """The effective history, newest first. It is lazy, since policies seldom look far back."""
-    yield state_of(tracker.now, tracker.domain)
+    yield state_of(tracker.current, tracker.domain)
     for step in reversed(tracker.steps):
         yield state_of(step.before, tracker.domain)
 
@@ -86,16 +86,16 @@ def story_states(
         if is_kept and isinstance(kept := steps[index].story_state, State):
             yield kept
             continue
-        moment = steps[index].before if index < len(steps) else tracker.now
+        snapshot = steps[index].before if index < len(steps) else tracker.current
         if index == 0 and first_step is not None:
-            moment = replace(moment, previous_action=None)
-        elif index and moment.previous_action != LISTEN:
+            snapshot = replace(snapshot, previous_action=None)
+        elif index and snapshot.previous_action != LISTEN:
             earlier = steps[index - 1]
-            moment = replace(moment, previous_action=earlier.action)
+            snapshot = replace(snapshot, previous_action=earlier.action)
             if earlier.action != LISTEN:
                 heard, heard_at = earlier.before.heard, earlier.before.heard_at
-                moment = replace(moment, heard=heard, heard_at=heard_at)
-        state = state_of(moment, tracker.domain, since)
+                snapshot = replace(snapshot, heard=heard, heard_at=heard_at)
+        state = state_of(snapshot, tracker.domain, since)
         if rule_only.slots or rule_only.loops:
             state = replace(
                 state,

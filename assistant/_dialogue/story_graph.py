@@ -9,7 +9,7 @@ from assistant._dialogue.states import State
 from assistant._project.problems import Place
 
 
-class Source(Struct, frozen=True):
+class Origin(Struct, frozen=True):
     """The story or rule that an action comes from."""
 
     name: str
@@ -21,7 +21,7 @@ class Node(Struct, omit_defaults=True):
 
     state: int  # index into `StoryGraph.states`
     action: str
-    source: Source
+    origin: Origin = field(name="source")
     parents: list[int] = field(default_factory=list)
     target: bool = True  # False for an action that opens a story: nothing leads up to it
 

@@ -9,7 +9,7 @@ from typing import Any
 from assistant._project.problems import Placed, Problems, suggest
 from assistant._project.readers.files import YAML_SUFFIXES, Files
 from assistant._project.readers.nodes import Node
-from assistant._project.readers.source import open_source
+from assistant._project.readers.source_file import open_source
 
 _TEXT_CHECKS = ("bot", "bot_not", "utter", "action")
 _SLOT_CHECKS = ("slot_was_set", "slot_was_not_set")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from assistant._dialogue.events import ActionExecuted, ActionRejected, BotUttered, Event
+from assistant._conversation.events import ActionExecuted, ActionRejected, BotUttered, Event
 from assistant._evaluation.cases import Case, Check, Exchange
-from assistant._project.domain import LISTEN
+from assistant._project.model.domain import LISTEN
 from assistant._project.problems import suggest
 from assistant._runtime.engine import Engine
 
@@ -61,7 +61,7 @@ class CaseRunner:
         self._added.clear()
         await self._engine.respond(text, sender, "rest")
         async with self._engine.conversation(sender) as tracker:
-            return _Turn(self._added.copy(), tracker.now.slots)
+            return _Turn(self._added.copy(), tracker.current.slots)
 
     def close(self) -> None:
         self._loop.run(self._engine.close())

@@ -13,9 +13,9 @@ from assistant._errors import AssistantError
 from assistant._evaluation.nlu_reports import Reading, entity_f1
 from assistant._evaluation.results import accuracy
 from assistant._nlu.interpreter import Interpreter
-from assistant._project.nlu_data import Example, NluData
-from assistant._runtime.project_code import importable
-from assistant._training.nlu.plan import NluPlan
+from assistant._plugins.namespace import Namespace
+from assistant._project.model.nlu_data import Example, NluData
+from assistant._training.config.pipeline import NluPlan
 from assistant._training.nlu.trainer import train_nlu
 from assistant._training.progress import Progress
 
@@ -55,8 +55,9 @@ def deal(examples: Sequence[Example], folds: int, seed: int) -> list[list[Exampl
 
 
 def _test_fold(training: NluData, held_out: list[Example], plan: NluPlan, folder: Path) -> Fold:
-    with importable(folder):
-        interpreter = Interpreter.load(train_nlu(training, plan, Progress()).files)
+    namespace = Namespace(folder)
+    files = train_nlu(training, plan, Progress(), namespace).files
+    interpreter = Interpreter.load(files, namespace)
     readings = [Reading(example, interpreter.parse(example.text)) for example in held_out]
     return Fold(readings, interpreter.extractors)
 

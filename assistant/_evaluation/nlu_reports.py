@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from assistant._evaluation.parses import ParseData, best_intent, is_pretrained, selected_response
 from assistant._evaluation.results import Guess, Results, accuracy, report_on
-from assistant._nlu.tokens import tokenize
-from assistant._project.domain import NLU_FALLBACK
-from assistant._project.nlu_data import Example
+from assistant._nlu.features.tokens import tokenize
+from assistant._project.model.domain import NLU_FALLBACK
+from assistant._project.model.nlu_data import Example
 
 _NO_ENTITY = "no_entity"
 _CONFUSIONS_SHOWN = 5

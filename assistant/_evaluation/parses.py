@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from assistant._project.domain import NLU_FALLBACK
+from assistant._project.model.domain import NLU_FALLBACK
 
 ParseData = dict[str, Any]
 

@@ -6,22 +6,29 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from assistant._dialogue import events as ev
+from assistant._conversation import events as ev
+from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.ensemble import Ensemble
-from assistant._dialogue.story_events import PlainStep, closing_listen, events_of
-from assistant._dialogue.story_expansion import (
+from assistant._errors import AssistantError
+from assistant._evaluation.parses import ParseData, is_pretrained, selected_response
+from assistant._evaluation.results import Guess
+from assistant._project.model.domain import LISTEN
+from assistant._project.model.stories import (
+    ActionStep,
+    Checkpoint,
+    Choice,
+    Story,
+    StoryEntity,
+    UserStep,
+)
+from assistant._project.problems import Place, Problems
+from assistant._runtime.model import Model
+from assistant._training.stories.events import PlainStep, closing_listen, events_of
+from assistant._training.stories.expansion import (
     checkpoint_entries,
     continuations,
     opens_conversation,
 )
-from assistant._dialogue.tracker import Tracker
-from assistant._errors import AssistantError
-from assistant._evaluation.parses import ParseData, is_pretrained, selected_response
-from assistant._evaluation.results import Guess
-from assistant._project.domain import LISTEN
-from assistant._project.problems import Place, Problems
-from assistant._project.stories import ActionStep, Checkpoint, Choice, Story, StoryEntity, UserStep
-from assistant._runtime.model import Model
 
 MAX_PATHS = 1_000  # of one story
 
@@ -133,7 +140,7 @@ class _Player:
         tracker = walk.tracker
         action = step.name.partition("/")[0] if step.name in self._domain.responses else step.name
         prediction = self._ensemble.predict(tracker)
-        if prediction.action != action and prediction.action == tracker.now.loop_name:
+        if prediction.action != action and prediction.action == tracker.current.loop_name:
             # Only running the form could tell whether it takes the message; the story says not.
             tracker.append(ev.ActionRejected(prediction.action))
             prediction = self._ensemble.predict(tracker, [prediction.action])

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from assistant._evaluation.results import Results, accuracy, report_on
 from assistant._evaluation.stories import Outcome, Played
-from assistant._project.domain import LISTEN
+from assistant._project.model.domain import LISTEN
+from assistant._project.model.stories import ActionStep, Story
 from assistant._project.problems import Problems
-from assistant._project.stories import ActionStep, Story
 from assistant._project.writers.yaml_stories import story_item
 from assistant._project.writers.yaml_text import VERSION, document
 

@@ -10,17 +10,17 @@ import msgspec
 from sanic import HTTPResponse, Request, Sanic, raw
 from sanic.exceptions import Forbidden, NotFound
 
+from assistant._conversation.json_forms import Json
+from assistant._http.bodies import MAX_BODY_BYTES, answer, failure_from, read_body
+from assistant._http.serving import create_app
 from assistant._inspector.drawing import fragment
 from assistant._inspector.lesson import Lesson
 from assistant._inspector.markup import example_from
 from assistant._inspector.review import Review
 from assistant._inspector.story_map import StoryMap
-from assistant._inspector.workshop import Workshop
+from assistant._inspector.workspace import Workspace
 from assistant._project.editing.additions import Additions
-from assistant._runtime.wire import Json
 from assistant._server.access import names_loopback
-from assistant._server.bodies import MAX_BODY_BYTES, answer, failure_from, read_body
-from assistant._serving import create_app
 
 Body = TypeVar("Body")
 
@@ -69,14 +69,14 @@ class _Saving(msgspec.Struct):
     test_story: bool = False
 
 
-def build_app(workshop: Workshop, review: Review) -> "Sanic[Any, Any]":
+def build_app(workspace: Workspace, review: Review) -> "Sanic[Any, Any]":
     app = create_app("inspector", (), failure_from)
     app.config.REQUEST_MAX_SIZE = MAX_BODY_BYTES
     app.register_middleware(_admit, "request")
     app.register_middleware(lambda _, response: response.headers.update(_HEADERS), "response")
     app.add_route(_page, "/", name="index")
     app.add_route(_page, "/page/<name:str>", name="page")
-    routes = _Routes(workshop, review)
+    routes = _Routes(workspace, review)
     lesson = routes.lesson
 
     def show(name: str, view: Callable[[], Awaitable[Json]]) -> None:
@@ -89,7 +89,7 @@ def build_app(workshop: Workshop, review: Review) -> "Sanic[Any, Any]":
         async def handler(request: Request) -> HTTPResponse:
             # A closed tab must not cut a change short.
             result = await asyncio.shield(work(read_body(request, shape, "the page does")))
-            workshop.revision += 1
+            workspace.revision += 1
             return answer(result)
 
         app.add_route(handler, f"/api/{name}", methods=["POST"], name=f"do_{name}")
@@ -104,7 +104,7 @@ def build_app(workshop: Workshop, review: Review) -> "Sanic[Any, Any]":
     do("message", _Understanding, lambda b: lesson.correct_message(b.at, b.marked_up, b.intent))
     do("action", _Action, lambda body: lesson.correct_action(body.at, body.action, body.text))
     do("save", _Saving, routes.save)
-    do("train", _Nothing, lambda _: workshop.retrain())
+    do("train", _Nothing, lambda _: workspace.retrain())
     app.before_server_start(routes.open)
     app.after_server_stop(routes.close)
     return app
@@ -132,31 +132,31 @@ async def _page(_: Request, name: str = "index.html") -> HTTPResponse:
 
 
 class _Routes:
-    def __init__(self, workshop: Workshop, review: Review) -> None:
-        self._workshop = workshop
+    def __init__(self, workspace: Workspace, review: Review) -> None:
+        self._workspace = workspace
         self._review = review
-        self.lesson = Lesson(workshop)
+        self.lesson = Lesson(workspace)
 
     async def open(self, _: object) -> None:
         def note_change(*_: object) -> None:  # as when a reminder fires
-            self._workshop.revision += 1
+            self._workspace.revision += 1
 
-        self._workshop.engine.observers.append(note_change)
-        self._workshop.engine.start()
-        self._watching = asyncio.create_task(self._workshop.watch())
+        self._workspace.engine.observers.append(note_change)
+        self._workspace.engine.start()
+        self._watching = asyncio.create_task(self._workspace.watch())
 
     async def close(self, _: object) -> None:
         self._watching.cancel()
         await asyncio.wait([self._watching])
         await self._review.close()
-        await self._workshop.engine.close()
+        await self._workspace.engine.close()
 
     async def status(self) -> Json:
-        workshop = self._workshop
-        return {"revision": workshop.revision, "state": workshop.state, "log": workshop.log}
+        workspace = self._workspace
+        return {"revision": workspace.revision, "state": workspace.state, "log": workspace.log}
 
     async def chat(self) -> Json:
-        domain, examples = self._workshop.engine.model.domain, self._workshop.project.nlu.examples
+        domain, examples = self._workspace.engine.model.domain, self._workspace.project.nlu.examples
         intents = {*domain.intents, *(e.full_intent for e in examples if e.full_intent)}
         return await self.status() | {
             "project": Path.cwd().name,
@@ -171,7 +171,7 @@ class _Routes:
         events = await self.lesson.events()
 
         def drawn() -> str:
-            story_map = StoryMap(self._workshop.project)
+            story_map = StoryMap(self._workspace.project)
             story_map.mark(events)
             return fragment(story_map)
 
@@ -198,4 +198,4 @@ class _Routes:
                 additions.add_story(story, as_test=True)
             additions.declare([*examples.values()], stories + tests)
 
-        return await self._workshop.add(change)
+        return await self._workspace.add(change)

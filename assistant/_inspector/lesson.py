@@ -9,25 +9,26 @@ from dataclasses import asdict
 
 import msgspec
 
-from assistant._dialogue import events as ev
+from assistant._analysis.explanations import BY_HAND, Explanation, explain, has_words, turn_spans
+from assistant._analysis.transcripts import as_stories
+from assistant._conversation import events as ev
+from assistant._conversation import history
+from assistant._conversation.json_forms import Json
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._errors import AssistantError
 from assistant._inspector.markup import checked_name, example_from, full_intent, marked_up, segments
-from assistant._inspector.workshop import Workshop
+from assistant._inspector.workspace import Workspace
+from assistant._project.model.stories import Story
 from assistant._project.problems import suggest
-from assistant._project.stories import Story
-from assistant._runtime import history, operations
-from assistant._runtime.reasons import BY_HAND, Reasons, explain, has_words, turn_spans
-from assistant._runtime.transcripts import as_stories
-from assistant._runtime.wire import Json
+from assistant._runtime import operations
 
 _CHANNEL = "inspector"
 
 
 class Lesson:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
-        self._engine = workshop.engine
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._engine = workspace.engine
         self._changing = asyncio.Lock()
         self._begin(None)
 
@@ -35,7 +36,7 @@ class Lesson:
         self.origin = origin  # the id of the stored conversation that this one is a copy of
         self._sender = f"inspector-{uuid.uuid4().hex}"
         # By a turn's span and its end's time, so that each is explained by the model of its day.
-        self._explained: dict[tuple[int, int, float], Reasons] = {}
+        self._explained: dict[tuple[int, int, float], Explanation] = {}
 
     async def events(self) -> list[ev.Event]:
         return await operations.read(self._engine, self._sender)
@@ -92,8 +93,8 @@ class Lesson:
         if text and action not in self._engine.model.domain.action_names():
             if not checked_name(action, "a response").startswith("utter_"):
                 raise AssistantError(f"A response's name begins with 'utter_'. Try utter_{action}.")
-            await self._workshop.add(lambda additions: additions.add_response(action, text))
-            await self._workshop.retrain()
+            await self._workspace.add(lambda additions: additions.add_response(action, text))
+            await self._workspace.retrain()
         if action not in (known := self._engine.model.domain.action_names()):
             advice = suggest(action, known, "For a new response, give its text.")
             raise AssistantError(f"The model has no action '{action}'. {advice}")
@@ -123,11 +124,11 @@ class Lesson:
         keys = {a: (a, b, events[b - 1].timestamp) for a, b in turn_spans(events)}
         explained = self._explained
         since = next((start for start, key in keys.items() if key not in explained), len(events))
-        for turn in explain(self._engine.model, self._workshop.meanings, events, since):
+        for turn in explain(self._engine.model, self._workspace.similarity, events, since):
             explained.setdefault(keys[turn.at], turn)
         return [self._json(explained[key]) for key in keys.values()]
 
-    def _json(self, turn: Reasons) -> Json:
+    def _json(self, turn: Explanation) -> Json:
         shown: Json = msgspec.to_builtins(turn)
         if message := turn.message:
             taught = self._engine.model.extractors

@@ -4,16 +4,16 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from assistant._dialogue.events import UserUttered
+from assistant._analysis.explanations import BY_HAND
+from assistant._conversation.events import UserUttered
+from assistant._conversation.json_forms import Json
 from assistant._errors import AssistantError
-from assistant._nlu.tokens import without_surrogates
-from assistant._project.nlu_data import Annotation, Example
+from assistant._project.model.nlu_data import Annotation, Example
 from assistant._project.problems import Place, Problems
 from assistant._project.readers.annotations import read_annotated
-from assistant._project.readers.source import Source
+from assistant._project.readers.source_file import SourceFile
 from assistant._project.writers.annotations import annotated
-from assistant._runtime.reasons import BY_HAND
-from assistant._runtime.wire import Json
+from assistant._text import without_surrogates
 
 _NAME = re.compile(r"\w[\w./+-]{0,99}")
 
@@ -27,7 +27,7 @@ def checked_name(name: str, kind: str) -> str:
 def example_from(written: str, intent: str) -> Example:
     problems = Problems()
     line = " ".join(without_surrogates(written).split())
-    text, entities = read_annotated(line, Source(Path(), problems), 0)
+    text, entities = read_annotated(line, SourceFile(Path(), problems), 0)
     if problems.errors or not text:
         raise AssistantError(problems.errors[0].message if text else "The message has no text.")
     for mark in entities:
@@ -45,7 +45,7 @@ def marked_up(message: UserUttered, extractors: Collection[str]) -> str | None:
         if e.get("extractor") in (*extractors, BY_HAND, None)
     ]
     written = annotated(text, marks, Place(), problems)
-    is_faithful = read_annotated(written, Source(Path(), problems), 0)[0] == text.strip()
+    is_faithful = read_annotated(written, SourceFile(Path(), problems), 0)[0] == text.strip()
     return written.strip() if is_faithful else None
 
 

@@ -4,13 +4,13 @@ import asyncio
 from collections import Counter
 from pathlib import Path
 
-from assistant._dialogue.events import Event, UserUttered
+from assistant._conversation.events import Event, UserUttered
+from assistant._conversation.json_forms import Json
 from assistant._errors import AssistantError
 from assistant._inspector.markup import marked_up
 from assistant._inspector.troubles import WEIGHTS, Exchange, Expectations, exchanges
-from assistant._inspector.workshop import Workshop
+from assistant._inspector.workspace import Workspace
 from assistant._runtime.engine import read_endpoints
-from assistant._runtime.wire import Json
 from assistant._stores.backend import Summary
 from assistant._stores.opening import open_existing_store
 from assistant._stores.store import Store
@@ -20,8 +20,8 @@ _MOST_GROUPED = 1000
 
 
 class Review:
-    def __init__(self, workshop: Workshop, endpoints: Path | None) -> None:
-        self._workshop = workshop
+    def __init__(self, workspace: Workspace, endpoints: Path | None) -> None:
+        self._workspace = workspace
         self._settings = read_endpoints(endpoints, Path()).store
         self._opened: Store | None = None
 
@@ -48,7 +48,7 @@ class Review:
             await self._opened.close()
 
     def _overview(self, stored: list[tuple[Summary, list[Event]]]) -> Json:
-        expected = Expectations(self._workshop.engine.model.dialogue)
+        expected = Expectations(self._workspace.engine.model.dialogue)
         judged = [(summary, [*exchanges(events, expected)]) for summary, events in stored]
         rows = [_row(summary, turns) for summary, turns in judged if turns]
         missed = [e.message for _, turns in judged for e in turns if e.was_not_understood]
@@ -61,20 +61,22 @@ class Review:
 
     def _groups(self, missed: list[UserUttered]) -> list[Json]:
         """The largest first. What has become an example since is left out."""
-        workshop = self._workshop
-        known = {_plain(example.text) for example in workshop.project.nlu.examples}
+        workspace = self._workspace
+        known = {_plain(example.text) for example in workspace.project.nlu.examples}
         counts = Counter(key for message in missed if (key := _plain(message.text)) not in known)
         messages = {_plain(message.text): message for message in missed}
         groups: list[list[Json]] = [
             [
                 {
                     "text": messages[key].text,
-                    "marked_up": marked_up(messages[key], workshop.engine.model.extractors),
+                    "marked_up": marked_up(messages[key], workspace.engine.model.extractors),
                     "count": counts[key],
                 }
                 for key in keys
             ]
-            for keys in workshop.meanings.groups([k for k, _ in counts.most_common(_MOST_GROUPED)])
+            for keys in workspace.similarity.groups(
+                [k for k, _ in counts.most_common(_MOST_GROUPED)]
+            )
         ]
         sized: list[Json] = [
             {"messages": group, "count": sum(m["count"] for m in group)} for group in groups

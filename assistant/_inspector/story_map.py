@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from assistant._dialogue import events as ev
-from assistant._project.domain import LISTEN, SESSION_START
-from assistant._project.problems import Place
-from assistant._project.project import Project
-from assistant._project.stories import (
+from assistant._analysis.explanations import turn_spans
+from assistant._conversation import events as ev
+from assistant._project.model.domain import LISTEN, SESSION_START
+from assistant._project.model.project import Project
+from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
     Choice,
@@ -20,7 +20,7 @@ from assistant._project.stories import (
     Story,
     UserStep,
 )
-from assistant._runtime.reasons import turn_spans
+from assistant._project.problems import Place
 
 
 class Line(NamedTuple):

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from assistant._dialogue import events as ev
+from assistant._analysis.explanations import has_words, turn_spans
+from assistant._conversation import events as ev
 from assistant._dialogue.model import DialogueModel
-from assistant._project.domain import (
+from assistant._project.model.domain import (
     ASK_AFFIRMATION,
     BUILT_IN_INTENTS,
     DEFAULT_FALLBACK,
@@ -15,7 +16,6 @@ from assistant._project.domain import (
     NLU_FALLBACK,
     TWO_STAGE_FALLBACK,
 )
-from assistant._runtime.reasons import has_words, turn_spans
 
 FALLBACK, DOUBT = "fallback", "low confidence"
 WEIGHTS = {"failed action": 5, FALLBACK: 3, "repeated question": 2, DOUBT: 1, "unlikely intent": 1}

@@ -1,7 +1,6 @@
 """Components that authors write themselves, named in the pipeline by class path."""
 
 import copy
-import importlib
 import logging
 import threading
 import traceback
@@ -11,10 +10,12 @@ import msgspec
 
 from assistant._errors import AssistantError
 from assistant._nlu import settings
+from assistant._plugins.class_paths import load_class
+from assistant._plugins.namespace import Namespace
 
 if TYPE_CHECKING:  # planning imports this module, and needs no encoder
+    from assistant._nlu.features.featurizer import Message, ParseData
     from assistant._nlu.files import Files
-    from assistant._nlu.message import Message, ParseData
 
 logger = logging.getLogger(__name__)
 
@@ -22,25 +23,9 @@ STATE = "state.json"
 _GUIDE = "docs/extending.md"
 
 
-def import_component(path: str) -> type:
-    on_rasa = AssistantError(
-        f"the component '{path}' is written on Rasa's internals, so it cannot run here. "
-        f"Remove it, or port it to the small interface in {_GUIDE}."
-    )
-    module_name, _, class_name = path.rpartition(".")
-    try:
-        found = getattr(importlib.import_module(module_name), class_name)
-    except Exception as error:  # importing runs the author's code
-        if isinstance(error, ImportError) and _is_rasa(error.name or ""):
-            raise on_rasa from error
-        raise AssistantError(
-            f"the component '{path}' cannot be imported ({type(error).__name__}: {error}). "
-            "Check the class path, which starts at the project's folder. A component written on "
-            f"Rasa's internals cannot run here: remove it, or port it as {_GUIDE} shows."
-        ) from error
-    if isinstance(found, type) and any(_is_rasa(base.__module__) for base in found.__mro__):
-        raise on_rasa
-    if not isinstance(found, type) or not callable(getattr(found, "process", None)):
+def import_component(path: str, namespace: Namespace) -> type:
+    found = load_class(path, namespace, kind="component", guide=_GUIDE)
+    if not callable(getattr(found, "process", None)):
         raise AssistantError(
             f"the component '{path}' must be a class with a method process(message). See {_GUIDE}."
         )
@@ -56,10 +41,6 @@ def construct(component_class: type[Any], step: settings.Custom) -> Any:
     if component_class.__init__ is object.__init__ and not step.options:
         return component_class()
     return component_class(copy.deepcopy(step.options))
-
-
-def _is_rasa(module: str) -> bool:
-    return module.partition(".")[0] in {"rasa", "rasa_nlu", "rasa_core"}
 
 
 def component_failure(path: str, doing: str, error: Exception) -> AssistantError:
@@ -102,10 +83,10 @@ class _Shape(msgspec.Struct):
 
 
 class CustomStep:
-    def __init__(self, options: settings.Custom, files: "Files") -> None:
+    def __init__(self, options: settings.Custom, files: "Files", namespace: Namespace) -> None:
         self._name = options.name
         self._lock = threading.Lock()  # authors need not think about threads
-        component_class = import_component(options.name)
+        component_class = import_component(options.name, namespace)
         try:
             self._component = construct(component_class, options)
             if STATE in files:

@@ -1,6 +1,7 @@
 """Runs a trained pipeline on messages."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -8,16 +9,17 @@ import msgspec
 from assistant._errors import AssistantError
 from assistant._nlu import settings
 from assistant._nlu.custom import CustomStep
-from assistant._nlu.duckling import DucklingStep, server_url
-from assistant._nlu.encoder import Encoder
-from assistant._nlu.entities import MatchStep, SynonymStep, TaggerStep
+from assistant._nlu.entities.duckling import DucklingStep, server_url
+from assistant._nlu.entities.spacy import SpacyStep
+from assistant._nlu.entities.steps import MatchStep, SynonymStep, TaggerStep
+from assistant._nlu.features.encoder import Encoder
+from assistant._nlu.features.featurizer import Featurizer, Step
+from assistant._nlu.features.patterns import PATTERNS, Patterns
+from assistant._nlu.features.spacy import FEATURES, SpacyFeatures
 from assistant._nlu.files import Array, Files, under
-from assistant._nlu.intents import FallbackStep, IntentStep, KeywordStep, ResponseStep
-from assistant._nlu.message import Featurizer, Step
-from assistant._nlu.patterns import PATTERNS, Patterns
-from assistant._nlu.spacy import FEATURES, SpacyFeatures
-from assistant._nlu.spacy_step import SpacyStep
-from assistant._nlu.tokens import without_surrogates
+from assistant._nlu.intents.steps import FallbackStep, IntentStep, KeywordStep, ResponseStep
+from assistant._plugins.namespace import Namespace
+from assistant._text import without_surrogates
 
 _STEPS: dict[type, Callable[[Any, Files], Step]] = {
     settings.Intents: IntentStep,
@@ -29,7 +31,6 @@ _STEPS: dict[type, Callable[[Any, Files], Step]] = {
     settings.Synonyms: SynonymStep,
     settings.Responses: ResponseStep,
     settings.Fallback: FallbackStep,
-    settings.Custom: CustomStep,
 }
 _LEARNED_EXTRACTORS = settings.Entities | settings.Matches
 
@@ -50,7 +51,8 @@ class Interpreter:
         self._steps = steps
 
     @classmethod
-    def load(cls, files: Mapping[str, bytes]) -> "Interpreter":
+    def load(cls, files: Mapping[str, bytes], namespace: Namespace) -> "Interpreter":
+        kinds = _STEPS | {settings.Custom: partial(CustomStep, namespace=namespace)}
         try:
             manifest = msgspec.json.decode(files[settings.MANIFEST], type=settings.Manifest)
             if manifest.format != settings.FORMAT:
@@ -62,7 +64,7 @@ class Interpreter:
                 SpacyFeatures.load(pretrained[FEATURES]) if FEATURES in pretrained else None,
             )
             steps = [
-                _STEPS[type(options)](options, under(f"steps/{index}", files))
+                kinds[type(options)](options, under(f"steps/{index}", files))
                 for index, options in enumerate(manifest.steps)
             ]
         except AssistantError:

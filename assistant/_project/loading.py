@@ -13,32 +13,32 @@ from assistant._project.checks.dialogues import check_checkpoints, check_names, 
 from assistant._project.checks.domain import check_domain
 from assistant._project.checks.nlu import check_answers, check_coverage, check_examples
 from assistant._project.checks.undeclared import with_undeclared
-from assistant._project.config import Config, Credentials, Endpoints
-from assistant._project.domain import Domain
+from assistant._project.formatting import without_repeats
+from assistant._project.model.config import Config, Credentials, Endpoints
+from assistant._project.model.domain import Domain
+from assistant._project.model.project import Project
+from assistant._project.model.stories import Story
 from assistant._project.problems import Problems
-from assistant._project.project import Project
-from assistant._project.readers.config import read_config
 from assistant._project.readers.data_files import TrainingData, read_training_data
-from assistant._project.readers.domain import (
+from assistant._project.readers.domain.sections import (
     NAME_KINDS,
     DomainDraft,
     find_domain_files,
     merge_responses,
     read_domain,
 )
-from assistant._project.readers.endpoints import read_credentials, read_endpoints
 from assistant._project.readers.files import Files, identity
 from assistant._project.readers.generation import infer_generation
+from assistant._project.readers.settings.config import read_config
+from assistant._project.readers.settings.endpoints import read_credentials, read_endpoints
+from assistant._project.readers.settings.variables import with_variables
 from assistant._project.readers.story_tests import read_test_stories
-from assistant._project.readers.variables import with_variables
 from assistant._project.retrieval import (
     old_retrieval_actions,
     rename_actions,
     settle_actions,
     with_unanswered_retrieval_actions,
 )
-from assistant._project.stories import Story
-from assistant._project.wording import without_repeats
 
 
 def load_project(

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from assistant._project.domain import CustomAction, Domain
-from assistant._project.nlu_data import NluData
-from assistant._project.stories import ActionStep, Rule, Story
+from assistant._project.model.domain import CustomAction, Domain
+from assistant._project.model.nlu_data import NluData
+from assistant._project.model.stories import ActionStep, Rule, Story
 
 _Dialogue = TypeVar("_Dialogue", Story, Rule)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from assistant._errors import AssistantError
 from assistant._project.loading import load_project
-from assistant._project.nlu_data import NluData
+from assistant._project.model.nlu_data import NluData
 from assistant._project.problems import Place, Problems
 from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
 from assistant._project.readers.files import identity

@@ -5,18 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from assistant._project.config import Endpoints
-from assistant._runtime.actions import ActionRunner
-from assistant._runtime.custom_actions import CustomActions, connect_actions
+from assistant._plugins.namespace import Namespace
+from assistant._project.model.config import Endpoints
+from assistant._runtime.actions.custom import CustomActions, connect_actions
+from assistant._runtime.actions.runner import ActionRunner
 from assistant._runtime.model import Model
-from assistant._runtime.speech import Speech
+from assistant._runtime.responses import ResponseGenerator
 
 
 @dataclass(frozen=True)
 class Bot:
     model: Model
     actions: ActionRunner
-    speech: Speech
+    speech: ResponseGenerator
     custom: CustomActions
 
 
@@ -32,9 +33,9 @@ class Surroundings:
     intercept: Callable[[Callable[[], CustomActions]], CustomActions] = operator.call
 
     def load(self, archive: Path) -> Bot:
-        model = Model.load(archive, self.folder)
+        model = Model.load(archive, Namespace(self.folder))
         custom = self.intercept(
             lambda: connect_actions(model, self.endpoints, self.actions_module, self.folder)
         )
-        speech = Speech(self.endpoints.nlg, self.seed)
+        speech = ResponseGenerator(self.endpoints.nlg, self.seed)
         return Bot(model, ActionRunner(model, custom, speech), speech, custom)

@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
-from assistant._dialogue.events import Event, SessionStarted
-from assistant._dialogue.tracker import Tracker
+from assistant._conversation.events import Event, SessionStarted
+from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError, BusyError, UnavailableError
-from assistant._project.domain import Domain
+from assistant._project.model.domain import Domain
 from assistant._stores.backend import Row
 from assistant._stores.store import Log, Store
 

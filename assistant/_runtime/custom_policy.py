@@ -1,46 +1,42 @@
-"""A policy of the author's own, named in the config by its class path."""
+"""Runs a policy that the author wrote, which the config names by its class path."""
 
-import importlib
 import logging
 
+from assistant._conversation.json_forms import tracker_json
+from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import CustomSettings
 from assistant._dialogue.policies.prediction import Prediction
-from assistant._dialogue.tracker import Tracker
 from assistant._errors import AssistantError
-from assistant._runtime.wire import tracker_json
+from assistant._plugins.class_paths import describe_error, load_class
+from assistant._plugins.namespace import Namespace
 from assistant.sdk import Tracker as SdkTracker
 
 logger = logging.getLogger(__name__)
 
-_ADVICE = (
-    "A policy written on Rasa's internals cannot run here. Remove it from the config, or give "
-    "it the interface in docs/extending.md."
-)
+_GUIDE = "docs/extending.md"
 
 
 class CustomPolicy:
-    def __init__(self, settings: CustomSettings) -> None:
+    is_slow = True
+
+    def __init__(self, settings: CustomSettings, namespace: Namespace) -> None:
         self.priority = settings.priority
-        self.computes = True
-        self._settings = settings
-        module, _, name = settings.name.rpartition(".")
+        self._name = settings.name
+        policy_class = load_class(settings.name, namespace, kind="policy", guide=_GUIDE)
         try:
-            policy = getattr(importlib.import_module(module), name)(dict(settings.options))
-            self._predict = policy.predict
+            self._predict = policy_class(dict(settings.options)).predict
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
+            cause = describe_error(error, namespace.folder)
             raise AssistantError(
-                f"cannot load policy '{settings.name}' ({cause}). {_ADVICE}"
+                f"the policy '{settings.name}' cannot be created ({cause}). See {_GUIDE}."
             ) from None
 
-    def bids(self, tracker: Tracker) -> list[Prediction]:
-        name, priority = self._settings.name, self.priority
+    def predict(self, tracker: Tracker) -> list[Prediction]:
         try:
             scores = self._predict(SdkTracker.from_dict(tracker_json(tracker))) or {}
-            bids = [Prediction(a, name, float(score), priority) for a, score in scores.items()]
             if unknown := scores.keys() - set(tracker.domain.action_names()):
                 raise ValueError(f"the domain has no action named {unknown.pop()!r}")
+            return [Prediction(a, self._name, float(s), self.priority) for a, s in scores.items()]
         except Exception:
-            logger.exception("Policy '%s' failed, so the other policies decide.", name)
+            logger.exception("Policy '%s' failed, so the other policies decide.", self._name)
             return []
-        return bids

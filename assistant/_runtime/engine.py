@@ -10,31 +10,31 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from assistant._archive import find_archive
-from assistant._dialogue.events import BotUttered, Event, ReminderScheduled, UserUttered
-from assistant._dialogue.tracker import Tracker
+from assistant._conversation.events import BotUttered, Event, ReminderScheduled, UserUttered
+from assistant._conversation.json_forms import Json, replies_json
+from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
-from assistant._nlu.tokens import without_surrogates
-from assistant._project.config import Endpoints, StoreSettings
+from assistant._model.archive import find_archive
 from assistant._project.loading import load_endpoints
+from assistant._project.model.config import Endpoints, StoreSettings
 from assistant._project.problems import Problems
 from assistant._runtime.bot import Bot, Surroundings
 from assistant._runtime.conversations import Conversations
 from assistant._runtime.inference import Inference
 from assistant._runtime.intent_messages import entities_from
 from assistant._runtime.model import Model
+from assistant._runtime.scheduler import Scheduler
 from assistant._runtime.turn import Turn, action_limit
-from assistant._runtime.upkeep import Upkeep
-from assistant._runtime.wire import Json, replies_json
 from assistant._stores.opening import open_store
 from assistant._stores.store import Store
+from assistant._text import without_surrogates
 
 logger = logging.getLogger(__name__)
 
 MAX_MESSAGE_LENGTH = 10_000
 
 # Which store to use: memory; that of endpoints.yml, or else memory; that, or else SQLite.
-Keeping = Literal["memory", "configured", "durable"]
+StorePolicy = Literal["memory", "configured", "durable"]
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Engine:
         self._limit = action_limit()
         self._closers = [bot.custom.close, bot.speech.close]
         self._swapping = asyncio.Lock()
-        self._upkeep: Upkeep | None = None
+        self._scheduler: Scheduler | None = None
         self._own_reminders: set[str] | None = None
         self._inference = Inference()
 
@@ -70,7 +70,7 @@ class Engine:
         endpoints: Path | None = None,
         actions: str | None = None,
         seed: int | None = None,
-        keeping: Keeping = "configured",
+        keeping: StorePolicy = "configured",
     ) -> "Engine":
         archive = find_archive(model)
         folder = project_folder(archive)
@@ -90,7 +90,7 @@ class Engine:
         since their replies would reach nobody.
         """
         self._own_reminders = None if serving else set()
-        self._upkeep = Upkeep(self.conversations, self._remind, self._own_reminders)
+        self._scheduler = Scheduler(self.conversations, self._remind, self._own_reminders)
 
     async def swap(self, model: Path) -> None:
         """Turns under way end on the old model, which also stays if the new one is refused."""
@@ -136,7 +136,7 @@ class Engine:
         """
         bot, replies, began = self.bot, list[Json](), time.perf_counter()
         async with self.conversations.open(sender, bot.model.domain) as tracker:
-            start, last = len(tracker.events), tracker.now.message
+            start, last = len(tracker.events), tracker.current.message
             channel = channel or (last.input_channel if last else None) or ""
             yield Turn(tracker, channel, bot, self._limit, self._inference), replies
             added = tracker.events[start:]
@@ -166,8 +166,8 @@ class Engine:
 
     async def close(self) -> None:
         """Waits for the turns in flight."""
-        if self._upkeep:
-            await self._upkeep.stop()
+        if self._scheduler:
+            await self._scheduler.stop()
         while self.conversations.in_flight:
             await asyncio.sleep(0.01)
         for close in (*self._closers, self.conversations.store.close):
@@ -213,7 +213,7 @@ def _reminder_message(reminder: ReminderScheduled, tracker: Tracker) -> UserUtte
         "intent": {"name": reminder.intent, "confidence": 1.0},
         "entities": entities_from(given) if isinstance(given, dict) else given,
     }
-    last = tracker.now.message or UserUttered()
+    last = tracker.current.message or UserUttered()
     # A channel finds its way back to the user through the metadata.
     metadata = last.metadata | {"is_external": True, "reminder": reminder.name}
     return UserUttered(text, parse_data, last.input_channel, metadata=metadata)

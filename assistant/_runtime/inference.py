@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from assistant._conversation.json_forms import Json
+from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.ensemble import Ensemble
 from assistant._dialogue.policies.prediction import Prediction
-from assistant._dialogue.tracker import Tracker
 from assistant._runtime.model import Model
-from assistant._runtime.wire import Json
 
 Result = TypeVar("Result")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from assistant._project.domain import BUILT_IN_INTENTS, Domain
+from assistant._project.model.domain import BUILT_IN_INTENTS, Domain
 
 logger = logging.getLogger(__name__)
 

@@ -5,18 +5,18 @@ import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from assistant._dialogue.events import Event, UserUttered, event_from_json
+from assistant._conversation.events import Event, UserUttered, event_from_json
+from assistant._conversation.history import opens_session
+from assistant._conversation.json_forms import Json
+from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.prediction import Prediction
-from assistant._dialogue.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._nlu.interpreter import unparsed
-from assistant._project.domain import BUILT_IN_INTENTS
+from assistant._project.model.domain import BUILT_IN_INTENTS
 from assistant._runtime.conversations import check_sender
 from assistant._runtime.engine import Delivery, Engine, check_message
-from assistant._runtime.history import opens_session
 from assistant._runtime.intent_messages import entities_from
 from assistant._runtime.turn import Turn
-from assistant._runtime.wire import Json
 
 _LATEST_CHANNEL = "latest"
 _NO_CONVERSATION = "No conversation has this id."

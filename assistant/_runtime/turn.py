@@ -5,15 +5,20 @@ import os
 import time
 from dataclasses import dataclass, field
 
-from assistant._dialogue import events as ev
+from assistant._conversation import events as ev
+from assistant._conversation.tracker import Tracker
 from assistant._dialogue.default_actions import start_session
 from assistant._dialogue.policies.ensemble import Ensemble
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.responses import utterance
-from assistant._dialogue.slot_filling import extract_slots
-from assistant._dialogue.tracker import Tracker
+from assistant._dialogue.slot_mappings import extract_slots
 from assistant._errors import AssistantError
-from assistant._project.domain import EXTRACT_SLOTS, LISTEN, SESSION_METADATA_SLOT, SESSION_START
+from assistant._project.model.domain import (
+    EXTRACT_SLOTS,
+    LISTEN,
+    SESSION_METADATA_SLOT,
+    SESSION_START,
+)
 from assistant._runtime.bot import Bot
 from assistant._runtime.inference import Inference
 
@@ -64,14 +69,14 @@ class Turn:
             if message.metadata:
                 tracker.append(ev.SlotSet(SESSION_METADATA_SLOT, message.metadata))
             await self._start_session()
-        elif tracker.now.previous_action != LISTEN and not self._ignores(message.intent):
+        elif tracker.current.previous_action != LISTEN and not self._ignores(message.intent):
             tracker.append(ev.ActionExecuted(LISTEN))  # as after a pause
         message.timestamp = time.time()
         tracker.append(message)
         await self._fill_slots()
 
     def _ignores(self, intent: str | None) -> bool:
-        return self.tracker.now.paused and intent != "restart"
+        return self.tracker.current.paused and intent != "restart"
 
     async def _fill_slots(self) -> None:
         if EXTRACT_SLOTS in self.tracker.domain.actions:
@@ -92,8 +97,8 @@ class Turn:
         if not events:
             events = start_session(self.tracker)
         self._record([ev.ActionExecuted(SESSION_START, confidence=1.0), *events])
-        if self.tracker.now.previous_action != LISTEN:
-            if self.tracker.now.followup and self.bot.model.ensemble:
+        if self.tracker.current.previous_action != LISTEN:
+            if self.tracker.current.followup and self.bot.model.ensemble:
                 await self._answer(self.bot.model.ensemble)
             else:
                 self.tracker.append(ev.ActionExecuted(LISTEN))
@@ -101,7 +106,7 @@ class Turn:
     async def _answer(self, ensemble: Ensemble) -> None:
         tracker = self.tracker
         for count in range(self.limit + 1):
-            if self._ignores(tracker.now.intent):
+            if self._ignores(tracker.current.intent):
                 return
             prediction = await self.inference.predict(ensemble, tracker, self._rejected)
             logger.debug("Next: %s", prediction)
@@ -113,7 +118,7 @@ class Turn:
             "The turn was ended after %d actions, the last of them '%s'. Look for a loop in the "
             "stories, or raise MAX_NUMBER_OF_PREDICTIONS.",
             self.limit,
-            tracker.now.previous_action,
+            tracker.current.previous_action,
         )
         tracker.append(ev.ActionExecuted(LISTEN))
 
@@ -137,7 +142,7 @@ class Turn:
         if any(isinstance(event, ev.UserUttered) for event in events):
             await self._fill_slots()
         if name == SESSION_START:
-            return tracker.now.previous_action != LISTEN
+            return tracker.current.previous_action != LISTEN
         return name != LISTEN
 
     def _apologise(self, prediction: Prediction) -> None:
@@ -151,7 +156,7 @@ class Turn:
             )
         listen = ev.ActionExecuted(LISTEN, hide_rule_turn=prediction.rule_only)
         # The story would have led back to a form that it interrupted.
-        loop = self.tracker.now.loop
+        loop = self.tracker.current.loop
         resumed = [ev.ActiveLoop(loop.name)] if loop and loop.rejected else []
         self._record([failed, utterance(message or {"text": APOLOGY}), *resumed, listen])
 
@@ -167,7 +172,7 @@ class Turn:
 
     def _record(self, events: list[ev.Event]) -> None:
         for event in events:
-            if isinstance(event, ev.SlotSet) and event.name not in self.tracker.now.slots:
+            if isinstance(event, ev.SlotSet) and event.name not in self.tracker.current.slots:
                 logger.error("Slot '%s' was not set. Declare it in the domain.", event.name)
             event.timestamp = time.time()
             self.tracker.append(event)

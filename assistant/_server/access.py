@@ -8,7 +8,7 @@ from sanic import Request
 from sanic.exceptions import Forbidden
 
 from assistant._errors import AssistantError
-from assistant._serving import bearer_token, has_token, origin_is_among, unauthenticated
+from assistant._http.serving import bearer_token, has_token, origin_is_among, unauthenticated
 
 
 class Jwt:

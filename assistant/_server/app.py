@@ -6,12 +6,12 @@ from typing import Any
 
 from sanic import HTTPResponse, Request, Sanic, text
 
+from assistant._http.bodies import MAX_BODY_BYTES, failure_from
+from assistant._http.serving import create_app
 from assistant._runtime.engine import Engine
 from assistant._server.access import Access
-from assistant._server.bodies import MAX_BODY_BYTES, failure_from
 from assistant._server.monitoring import add_monitoring
 from assistant._server.swapping import Swapper
-from assistant._serving import create_app
 from assistant._version import __version__
 
 

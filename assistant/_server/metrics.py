@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from sanic import HTTPResponse, Request, raw
 from sanic.response import BaseHTTPResponse
 
-from assistant._dialogue.events import ActionExecuted, ActionRejected, Event, UserUttered
-from assistant._project.domain import BUILT_IN_INTENTS, LISTEN, Domain
+from assistant._conversation.events import ActionExecuted, ActionRejected, Event, UserUttered
+from assistant._project.model.domain import BUILT_IN_INTENTS, LISTEN, Domain
 from assistant._runtime.engine import Engine
 
 if TYPE_CHECKING:

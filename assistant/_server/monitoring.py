@@ -7,9 +7,9 @@ from typing import Any
 from sanic import HTTPResponse, Request, Sanic
 
 from assistant._errors import AssistantError, UnavailableError
+from assistant._http.bodies import answer
 from assistant._runtime.engine import Engine
 from assistant._server.access import Access
-from assistant._server.bodies import answer
 from assistant._server.metrics import Metrics
 
 logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from assistant._errors import AssistantError
-from assistant._project.config import StoreSettings
+from assistant._project.model.config import StoreSettings
 from assistant._stores.backend import Backend
 from assistant._stores.memory import MemoryBackend
 from assistant._stores.store import Store

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from assistant._dialogue.events import Event, UserUttered, event_from_json
+from assistant._conversation.events import Event, UserUttered, event_from_json
 from assistant._errors import AssistantError
 from assistant._stores.backend import NewEvent, Row
 

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from assistant._dialogue.events import Event
+from assistant._conversation.events import Event
 from assistant._errors import BusyError, UnavailableError
 from assistant._stores.backend import Backend, NewEvent, Row, Summary
 from assistant._stores.rows import decode, encode

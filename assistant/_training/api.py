@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from assistant._training.preparation import Sources
+from assistant._training.preparation import ProjectPaths
 from assistant._training.progress import Progress
 from assistant._training.trainer import DEFAULT_AUGMENTATION, Output, train_project
 
@@ -28,7 +28,7 @@ def train(
     """
     folder = Path(project)
     paths = [folder / path for path in ([data] if isinstance(data, str | PathLike) else data)]
-    sources = Sources.whole(
+    sources = ProjectPaths.whole(
         folder,
         config=None if config is None else folder / config,
         domain=None if domain is None else folder / domain,

@@ -3,23 +3,28 @@
 import hashlib
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
+from msgspec import structs
 
-from assistant._archive import SUFFIX, Archive, Files, newest_archive, read_archive, write_archive
 from assistant._dialogue.model import DialogueModel, LearnedSettings
-from assistant._dialogue.story_graph import Source
+from assistant._dialogue.story_graph import Origin
 from assistant._errors import AssistantError
-from assistant._project.nlu_data import NluData
+from assistant._model.archive import (
+    SUFFIX,
+    newest_archive,
+    write_archive,
+)
+from assistant._model.layout import Part, StoredModel, pack_model, read_model
+from assistant._plugins.namespace import Namespace
+from assistant._project.model.domain import Domain
+from assistant._project.model.nlu_data import NluData
 from assistant._project.problems import Place, Problems
-from assistant._runtime.model import DIALOGUE_FILE, DOMAIN_FILE, NLU_PART, POLICY_PART
-from assistant._runtime.project_code import importable
-from assistant._training.nlu.plan import NluPlan
-from assistant._training.preparation import Prepared, Sources, prepare
+from assistant._training.config.pipeline import NluPlan
+from assistant._training.preparation import Prepared, ProjectPaths, prepare
 from assistant._training.progress import Progress
 from assistant._version import __version__
 
@@ -33,90 +38,89 @@ class Output:
     force: bool = False
 
 
-def train_project(sources: Sources, output: Output, augmentation: int, progress: Progress) -> Path:
+def train_project(
+    paths: ProjectPaths, output: Output, augmentation: int, progress: Progress
+) -> Path:
     if augmentation < 0:
         raise AssistantError(f"augmentation is {augmentation}. Give 0 for none, or more.")
     problems = Problems()
-    prepared = prepare(sources, problems)
+    prepared = prepare(paths, problems)
     problems.report(progress.warn)
     progress.note(_summary(prepared))
     for notice in prepared.notices:
         progress.note(f"  {notice}")
 
     latest = None if output.force else newest_archive(output.folder)
-    builder = _Builder(latest, progress)
-    builder.archive.files[DOMAIN_FILE] = msgspec.json.encode(prepared.project.domain)
+    previous = _reusable(latest)
+    model = StoredModel(prepared.project.domain, None, None, None)
     if prepared.nlu:
-        with importable(sources.folder):
-            builder.add_nlu(prepared.project.nlu, prepared.nlu)
+        data, namespace = prepared.project.nlu, Namespace(paths.folder)
+        model = replace(model, nlu=_nlu(data, prepared.nlu, previous.nlu, namespace, progress))
     if prepared.dialogue:
-        builder.add_dialogue(_placed_within(sources.folder, prepared.dialogue), augmentation)
-    if latest and output.name is None and builder.archive == builder.previous:
+        dialogue = _placed_within(paths.folder, prepared.dialogue)
+        policy = _learned_policy(dialogue, augmentation, previous.policy, progress)
+        model = replace(model, dialogue=dialogue, policy=policy)
+    archive = pack_model(model)
+    if latest and output.name is None and archive == pack_model(previous):
         progress.note("  Nothing has changed since the last model.")
         return latest
     path = _archive_path(output, prepared)
-    write_archive(builder.archive, path)
+    write_archive(archive, path)
     return path
 
 
-class _Builder:
-    def __init__(self, latest: Path | None, progress: Progress) -> None:
-        self.archive = Archive({}, {})
-        self.previous = Archive({}, {})
-        self._progress = progress
-        if latest:
-            with suppress(AssistantError):  # a damaged or foreign model just offers nothing
-                self.previous = read_archive(latest)
+def _reusable(latest: Path | None) -> StoredModel:
+    """The last model, or an empty one if there is none or it cannot be read."""
+    if latest:
+        with suppress(AssistantError):
+            return read_model(latest)[0]
+    return StoredModel(Domain(), None, None, None)
 
-    def add_nlu(self, data: NluData, plan: NluPlan) -> None:
-        fingerprint = _fingerprint(repr(data), plan)  # without places, so that lines may move
-        if self._reuse(NLU_PART, fingerprint, "Understanding"):
-            return
-        from assistant._training.nlu.trainer import train_nlu
 
-        trained = train_nlu(data, plan, self._progress)
-        self._add(NLU_PART, trained.files, "" if trained.degraded else fingerprint)
+def _nlu(
+    data: NluData, plan: NluPlan, previous: Part | None, namespace: Namespace, progress: Progress
+) -> Part:
+    fingerprint = _fingerprint(repr(data), plan)  # without places, so that lines may move
+    if previous and previous.fingerprint == fingerprint:
+        progress.note("  Understanding is unchanged.")
+        return previous
+    from assistant._training.nlu.trainer import train_nlu
 
-    def add_dialogue(self, model: DialogueModel, augmentation: int) -> None:
-        self.archive.files[DIALOGUE_FILE] = msgspec.json.encode(model)
-        settings = next((p for p in model.policies if isinstance(p, LearnedSettings)), None)
-        if settings is None or not model.graph.nodes:
-            return
-        shape = [(node.state, node.action, node.parents, node.target) for node in model.graph.nodes]
-        fingerprint = _fingerprint(model.graph.states, shape, settings, augmentation)
-        if self._reuse(POLICY_PART, fingerprint, "The learned policy"):
-            return
-        with self._progress.stage("Learned policy"):
-            from assistant._training.dialogue.learned import train_learned_policy
+    trained = train_nlu(data, plan, progress, namespace)
+    return Part(trained.files, "" if trained.degraded else fingerprint)
 
-            files = train_learned_policy(model.graph, settings, augmentation, self._progress)
-        self._add(POLICY_PART, files, fingerprint)
 
-    def _reuse(self, part: str, fingerprint: str, title: str) -> bool:
-        unchanged = self.previous.fingerprints.get(part) == fingerprint
-        if unchanged:
-            self._add(part, self.previous.part(part), fingerprint)
-            self._progress.note(f"  {title} is unchanged.")
-        return unchanged
+def _learned_policy(
+    model: DialogueModel, augmentation: int, previous: Part | None, progress: Progress
+) -> Part | None:
+    settings = next((p for p in model.policies if isinstance(p, LearnedSettings)), None)
+    if settings is None or not model.graph.nodes:
+        return None
+    shape = [(node.state, node.action, node.parents, node.target) for node in model.graph.nodes]
+    fingerprint = _fingerprint(model.graph.states, shape, settings, augmentation)
+    if previous and previous.fingerprint == fingerprint:
+        progress.note("  The learned policy is unchanged.")
+        return previous
+    with progress.stage("Learned policy"):
+        from assistant._training.policy.trainer import train_learned_policy
 
-    def _add(self, part: str, files: Files, fingerprint: str) -> None:
-        self.archive.files.update({f"{part}/{name}": data for name, data in files.items()})
-        self.archive.fingerprints[part] = fingerprint
+        files = train_learned_policy(model.graph, settings, augmentation, progress)
+    return Part(files, fingerprint)
 
 
 def _placed_within(folder: Path, model: DialogueModel) -> DialogueModel:
-    """With paths from the project's folder, so that they hold wherever the project is taken."""
+    """Makes the paths of stories and rules relative, so that the project can be moved."""
 
     @cache
     def relative(path: str) -> str:
         return str(Path(path).relative_to(folder)) if Path(path).is_relative_to(folder) else path
 
-    def moved(source: Source) -> Source:
-        return Source(source.name, Place(relative(source.place.path), source.place.line))
+    def moved(origin: Origin) -> Origin:
+        return Origin(origin.name, Place(relative(origin.place.path), origin.place.line))
 
-    nodes = [replace(node, source=moved(node.source)) for node in model.graph.nodes]
-    rules = [replace(rule, source=moved(rule.source)) for rule in model.rules]
-    return replace(model, graph=replace(model.graph, nodes=nodes), rules=rules)
+    nodes = [structs.replace(node, origin=moved(node.origin)) for node in model.graph.nodes]
+    rules = [structs.replace(rule, origin=moved(rule.origin)) for rule in model.rules]
+    return structs.replace(model, graph=structs.replace(model.graph, nodes=nodes), rules=rules)
 
 
 def _fingerprint(*inputs: object) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from assistant._errors import AssistantError
-from assistant._project.readers.source import decoded_text
+from assistant._project.readers.source_file import decoded_text
 from assistant.sources._agent import CONTEXT, Message, labels_of, text_of
 from assistant.sources._task import Episode
 

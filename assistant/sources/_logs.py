@@ -9,8 +9,8 @@ from typing import IO, Any
 
 from assistant._atomic import write_atomically
 from assistant._errors import AssistantError
+from assistant._project.model.stories import Story
 from assistant._project.problems import Problems
-from assistant._project.stories import Story
 from assistant._project.writers.markdown_stories import stories_to_markdown
 from assistant._project.writers.yaml_stories import story_item
 from assistant._project.writers.yaml_text import VERSION, dump

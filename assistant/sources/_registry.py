@@ -88,7 +88,7 @@ def load_mixture(specs: str, datatype: str, weights: str | None, **options: Any)
 
 
 def _kind_of(model_file: str) -> str:
-    from assistant._archive import find_archive, peek_at_manifest
+    from assistant._model.archive import find_archive, peek_at_manifest
 
     if "://" in model_file:
         return "rest"

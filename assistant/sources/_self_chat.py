@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from assistant._errors import AssistantError
-from assistant._project.stories import Story
+from assistant._project.model.stories import Story
 from assistant.sources._agent import Agent, Message, labels_of, text_of
 from assistant.sources._formats import Chat
 from assistant.sources._registry import load_agent, load_mixture

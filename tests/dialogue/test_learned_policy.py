@@ -5,10 +5,10 @@ import pytest
 import torch
 
 import assistant
-from assistant._archive import read_archive
 from assistant._dialogue.policies.learned import Network, Vocabulary
 from assistant._dialogue.states import State
-from assistant._training.dialogue.learned import PolicyNetwork, export
+from assistant._model.archive import read_archive
+from assistant._training.policy.trainer import PolicyNetwork, export
 from tests.bots import Chat, bot_files, write_files
 
 STORIES = """
@@ -105,7 +105,7 @@ def test_the_served_network_equals_the_trained_one():
     vocabulary = Vocabulary({name: n for n, name in enumerate(names)}, ["x", "y", "z"])
     network = PolicyNetwork(len(names), 3).eval()
     files = export(network, vocabulary)
-    served = Network(files["vocabulary.json"], files["weights.npz"])
+    served = Network(files)
     with torch.no_grad():
         expected = network(torch.from_numpy(vocabulary.encode(states))[None])[0].softmax(-1)
     for length in range(1, len(states) + 1):

@@ -4,7 +4,7 @@ import pytest
 import torch
 from pangolinn import seq2seq
 
-from assistant._training.dialogue.learned import PolicyNetwork
+from assistant._training.policy.trainer import PolicyNetwork
 
 
 class Wrapper(seq2seq.PangolinnSeq2SeqModuleWrapper):

@@ -63,7 +63,7 @@ def test_many_ors_do_not_multiply(bot):
 
 
 def test_stories_that_branch_beyond_the_limit_are_refused(bot, monkeypatch):
-    monkeypatch.setattr("assistant._dialogue.story_expansion.MAX_BRANCHES", 100)
+    monkeypatch.setattr("assistant._training.stories.expansion.MAX_BRANCHES", 100)
     names = [f"e{n}" for n in range(12)]
     story = "## wide\n" + "".join(f'* a OR a{{"{name}": 1}}\n  - utter_ok\n' for name in names)
     domain = f"entities: {names}\nslots: { {name: {'type': 'text'} for name in names} }"

@@ -5,7 +5,7 @@ import pytest
 import assistant
 from assistant import AssistantError
 from assistant._evaluation.cross_validation import deal
-from assistant._project.nlu_data import Example
+from assistant._project.model.nlu_data import Example
 from tests.processes import cli
 
 KEYWORDS = "pipeline: [{name: KeywordIntentClassifier}, {name: RegexEntityExtractor}]"

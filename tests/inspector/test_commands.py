@@ -3,12 +3,13 @@ import json
 import pytest
 
 import assistant
+from assistant._analysis.transcripts import as_stories
 from assistant._cli.export import _as_stories
-from assistant._dialogue import events as ev
+from assistant._conversation import events as ev
 from assistant._inspector.troubles import Expectations, exchanges
-from assistant._project.stories import ActionStep, UserStep
+from assistant._plugins.namespace import Namespace
+from assistant._project.model.stories import ActionStep, UserStep
 from assistant._runtime.model import Model
-from assistant._runtime.transcripts import as_stories
 from tests.processes import cli, http
 
 
@@ -111,7 +112,7 @@ def test_each_kind_of_trouble(trained_bakery):
         *turn("when are you open?!", "bye", "utter_bye", "Bye."),
         *turn("hm", "nlu_fallback", "action_default_fallback", "Pardon."),
     ]
-    model = Model.load(next(trained_bakery.glob("models/*")), trained_bakery)
+    model = Model.load(next(trained_bakery.glob("models/*")), Namespace(trained_bakery))
     assert [e.troubles for e in exchanges(events, Expectations(model.dialogue))] == [
         [],
         ["repeated question", "unlikely intent"],

@@ -2,15 +2,17 @@ import threading
 from contextlib import ExitStack
 from dataclasses import replace
 from http.server import ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 import yaml
 
 import assistant
 from assistant._nlu.interpreter import Interpreter
+from assistant._plugins.namespace import Namespace
 from assistant._project.problems import Problems
 from assistant._training.nlu.trainer import train_nlu
-from assistant._training.preparation import Sources, prepare
+from assistant._training.preparation import ProjectPaths, prepare
 from assistant._training.progress import Progress
 
 TRAVEL = """\
@@ -142,11 +144,14 @@ def interpreter(write_project):
     def train(*args, encoder=False, **kwargs):
         folder, problems = write_project(*args, **kwargs), Problems()
         prepared = prepare(
-            Sources(folder, folder / "config.yml", None, [folder / "data"]), problems
+            ProjectPaths(folder, folder / "config.yml", None, [folder / "data"]), problems
         )
         problems.raise_errors()
         plan = prepared.nlu if encoder else replace(prepared.nlu, encoder=None)
-        return Interpreter.load(train_nlu(prepared.project.nlu, plan, Progress()).files)
+        return Interpreter.load(
+            train_nlu(prepared.project.nlu, plan, Progress(), Namespace(Path())).files,
+            Namespace(Path()),
+        )
 
     return train
 

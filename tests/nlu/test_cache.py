@@ -3,20 +3,22 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from assistant._nlu.encoder import Encoder, Vectors
-from assistant._nlu.patterns import Patterns
-from assistant._project.nlu_data import NluData
+from assistant._nlu.features.encoder import Encoder, Vectors
+from assistant._nlu.features.patterns import Patterns
+from assistant._plugins.namespace import Namespace
+from assistant._project.model.nlu_data import NluData
 from assistant._project.problems import Problems
+from assistant._training.config.pipeline import NluPlan
+from assistant._training.encoders.cache import VectorCache
 from assistant._training.nlu import tables
-from assistant._training.nlu.cache import VectorCache
-from assistant._training.nlu.plan import NluPlan
 from assistant._training.nlu.reading import TextReader
 from assistant._training.nlu.trainer import train_nlu
-from assistant._training.preparation import Sources, prepare
+from assistant._training.preparation import ProjectPaths, prepare
 from assistant._training.progress import Progress
 
 TEXTS = ["hello there", "a flight to Oslo, please", "", "👏"]
@@ -59,11 +61,14 @@ def entries(*numbers):
 
 def test_a_second_training_encodes_nothing_and_gives_the_same_model(folder, encoded, write_project):
     project = write_project("## intent:go\n- to [Oslo](city)\n## intent:greet\n- hi\n- hello\n")
-    prepared = prepare(Sources.whole(project, None, None, [project / "data"]), Problems())
-    fresh = train_nlu(prepared.project.nlu, prepared.nlu, Progress())
+    prepared = prepare(ProjectPaths.whole(project, None, None, [project / "data"]), Problems())
+    fresh = train_nlu(prepared.project.nlu, prepared.nlu, Progress(), Namespace(Path()))
     assert "to Oslo" in encoded
     encoded.clear()
-    assert train_nlu(prepared.project.nlu, prepared.nlu, Progress()).files == fresh.files
+    assert (
+        train_nlu(prepared.project.nlu, prepared.nlu, Progress(), Namespace(Path())).files
+        == fresh.files
+    )
     assert encoded == []
 
 

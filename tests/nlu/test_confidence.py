@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from assistant._nlu.classifier import Classifier, unit
-from assistant._nlu.encoder import Encoder, Vectors
-from assistant._nlu.message import Featurizer, Message
+from assistant._nlu.features.encoder import Encoder, Vectors
+from assistant._nlu.features.featurizer import Featurizer, Message
+from assistant._nlu.features.tokens import tokenize
+from assistant._nlu.intents.classifier import Classifier, unit
 from assistant._nlu.settings import WordOptions
-from assistant._nlu.tokens import tokenize
-from assistant._training.nlu.background import Background, name_in_words
-from assistant._training.nlu.classifier import train_classifier
-from assistant._training.nlu.download import fetch_encoder
-from assistant._training.nlu.plan import EncoderChoice
-from assistant._training.nlu.recipes import ENCODER_FIRST
+from assistant._training.config.pipeline import EncoderChoice
+from assistant._training.encoders.download import fetch_encoder
+from assistant._training.intents.background import Background, name_in_words
+from assistant._training.intents.classifier import train_classifier
+from assistant._training.intents.recipes import ENCODER_FIRST
 from assistant._training.progress import Progress
 
 MOOD = {

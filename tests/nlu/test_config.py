@@ -10,7 +10,7 @@ import yaml
 import assistant
 from assistant._nlu import settings
 from assistant._project.problems import Problems
-from assistant._training.preparation import Sources, prepare
+from assistant._training.preparation import ProjectPaths, prepare
 
 MANUAL = (Path(__file__).parents[2] / "docs/nlu.md").read_text("utf-8")
 NLU = """\
@@ -60,7 +60,7 @@ def planned(write_project, monkeypatch):
     def plan(pipeline, **config):
         folder, problems = write_project(NLU, pipeline=pipeline, **config), Problems()
         prepared = prepare(
-            Sources(folder, folder / "config.yml", None, [folder / "data"]), problems
+            ProjectPaths(folder, folder / "config.yml", None, [folder / "data"]), problems
         )
         said = list(prepared.notices)
         problems.report(said.append)
@@ -134,7 +134,7 @@ def test_the_default_pipeline_resolves_the_dimensions_that_the_domain_declares(
     write_project, entities, expected
 ):
     folder = write_project(NLU, {"domain.yml": f"entities: {entities}"})
-    plan = prepare(Sources.whole(folder, None, None, [folder / "data"]), Problems()).nlu
+    plan = prepare(ProjectPaths.whole(folder, None, None, [folder / "data"]), Problems()).nlu
     steps = [step for step in plan.steps if isinstance(step, settings.Duckling)]
     assert steps == [settings.Duckling("DucklingEntityExtractor", None, each) for each in expected]
 
@@ -155,7 +155,10 @@ pipeline:
         assistant.train(project)
     name, threshold, url, regex = str(raised.value).splitlines()
     assert "config.yml:2: unknown component 'DietClassifier'. Did you mean 'DIETClassifier'" in name
-    assert "config.yml:3: FallbackClassifier's 'threshold' is 30" in threshold
+    assert (
+        "config.yml:3: FallbackClassifier: 'threshold' must be a number from 0 to 1, not 30"
+        in threshold
+    )
     assert "config.yml:5: DucklingEntityExtractor's 'url'" in url
     assert "nlu.md:4: this is not a valid regular expression" in regex
     assert not (project / "models").exists()

@@ -7,8 +7,8 @@ import sys
 from http.server import BaseHTTPRequestHandler
 
 import assistant
-from assistant._training.nlu.download import fetch_encoder
-from assistant._training.nlu.plan import EncoderChoice
+from assistant._training.config.pipeline import EncoderChoice
+from assistant._training.encoders.download import fetch_encoder
 from assistant._training.progress import Progress
 
 NLU = """\

@@ -7,9 +7,10 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from assistant._nlu import duckling_server, settings
-from assistant._nlu.duckling import DucklingStep
-from assistant._nlu.message import Featurizer
+from assistant._nlu import settings
+from assistant._nlu.entities import duckling_server
+from assistant._nlu.entities.duckling import DucklingStep
+from assistant._nlu.features.featurizer import Featurizer
 
 NLU = "## intent:book\n- table\n"
 TEXT = "table for two from 6 to 8"

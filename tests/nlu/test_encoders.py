@@ -10,13 +10,18 @@ import torch
 from tokenizers import Tokenizer
 
 import assistant
-from assistant._nlu.encoder import Encoder
-from assistant._nlu.tokens import tokenize
+from assistant._nlu.features.encoder import Encoder
+from assistant._nlu.features.tokens import tokenize
 from assistant._project.problems import Problems
-from assistant._training.nlu import download, repository
-from assistant._training.nlu.choices import MULTILINGUAL, EncoderChoice, encoder_for, named_encoder
-from assistant._training.nlu.download import best_encoder, fetch_encoder
-from assistant._training.preparation import Sources, prepare
+from assistant._training.config.pretrained_models import (
+    MULTILINGUAL,
+    EncoderChoice,
+    encoder_for,
+    named_encoder,
+)
+from assistant._training.encoders import download, repository
+from assistant._training.encoders.download import best_encoder, fetch_encoder
+from assistant._training.preparation import ProjectPaths, prepare
 from assistant._training.progress import Progress
 
 NLU = "## intent:greet\n- hello there\n- good morning\n## intent:complain\n- this is terrible\n"
@@ -105,7 +110,7 @@ def hub_holds(monkeypatch):
 def chosen(write_project):
     def plan(*featurizers, **config):
         folder = write_project(NLU, pipeline=[*featurizers, "DIETClassifier"], **config)
-        return prepare(Sources.whole(folder, None, None, [folder / "data"]), Problems()).nlu
+        return prepare(ProjectPaths.whole(folder, None, None, [folder / "data"]), Problems()).nlu
 
     return plan
 
@@ -155,7 +160,7 @@ def test_an_export_is_small_and_needs_its_libraries_only_once(exported, monkeypa
 
 
 def test_a_model_that_brings_code_is_refused(tiny, tmp_path):
-    from assistant._training.nlu.export_process import export
+    from assistant._training.encoders.export_process import export
 
     config = json.loads((tiny[0] / "config.json").read_text())
     (tmp_path / "config.json").write_text(json.dumps(config | {"auto_map": {"AutoModel": "m.M"}}))

@@ -1,12 +1,14 @@
 """What lookup tables and regexes extract in the default pipeline."""
 
 from itertools import islice, product
+from pathlib import Path
 
 import pytest
 
 from assistant._nlu.interpreter import Interpreter
-from assistant._project.nlu_data import Annotation, Example, Lookup, NluData, Regex
-from assistant._training.nlu.plan import DEFAULT_STEPS, NluPlan
+from assistant._plugins.namespace import Namespace
+from assistant._project.model.nlu_data import Annotation, Example, Lookup, NluData, Regex
+from assistant._training.config.pipeline import DEFAULT_STEPS, NluPlan
 from assistant._training.nlu.trainer import train_nlu
 from assistant._training.progress import Progress
 
@@ -27,8 +29,10 @@ def train(examples=(), declared=(), encoder=False, **patterns):
     plan = NluPlan(
         steps=DEFAULT_STEPS[1:3], entities=declared, **({} if encoder else {"encoder": None})
     )
-    files = train_nlu(NluData((*PLAIN, *examples), **patterns), plan, Progress()).files
-    bot = Interpreter.load(files)
+    files = train_nlu(
+        NluData((*PLAIN, *examples), **patterns), plan, Progress(), Namespace(Path())
+    ).files
+    bot = Interpreter.load(files, Namespace(Path()))
     return lambda text: [
         (entity["entity"], text[entity["start"] : entity["end"]])
         for entity in bot.parse(text)["entities"]

@@ -9,9 +9,9 @@ import pytest
 
 import assistant
 from assistant._nlu import settings
-from assistant._nlu.spacy import SpacyFeatures
-from assistant._nlu.tokens import tokenize
-from assistant._training.nlu.choices import installed_spacy_model
+from assistant._nlu.features.spacy import SpacyFeatures
+from assistant._nlu.features.tokens import tokenize
+from assistant._training.config.pretrained_models import installed_spacy_model
 
 # Off the import path, so that the bots of other tests do not depend on it.
 MODELS = Path(sys.prefix, "spacy-models")

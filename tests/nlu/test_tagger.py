@@ -8,18 +8,18 @@ import pytest
 import torch
 from pangolinn import seq2seq
 
-from assistant._nlu import tagger as served
-from assistant._nlu.crf import Decoder, Paths
-from assistant._nlu.encoder import Vectors
-from assistant._nlu.gazetteer import Gazetteer, Span
-from assistant._nlu.message import Featurizer
-from assistant._nlu.patterns import PatternData, Patterns
+from assistant._nlu.entities import tagger as served
+from assistant._nlu.entities.crf import Decoder, Paths
+from assistant._nlu.entities.gazetteer import Gazetteer, Span
+from assistant._nlu.features.encoder import Vectors
+from assistant._nlu.features.featurizer import Featurizer
+from assistant._nlu.features.patterns import PatternData, Patterns
 from assistant._nlu.settings import PatternOptions
-from assistant._project.nlu_data import Annotation, Example, NluData
-from assistant._training.nlu.augment import Augmenter
-from assistant._training.nlu.batches import UNSCORED, vocabulary_of
-from assistant._training.nlu.network import TaggerNetwork
-from assistant._training.nlu.tagger import crf_loss, export, fit
+from assistant._project.model.nlu_data import Annotation, Example, NluData
+from assistant._training.entities.augment import Augmenter
+from assistant._training.entities.batches import UNSCORED, vocabulary_of
+from assistant._training.entities.network import TaggerNetwork
+from assistant._training.entities.tagger import crf_loss, export, fit
 from assistant._training.progress import Progress
 
 WIDTH = 6

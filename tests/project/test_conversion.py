@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from assistant._errors import AssistantError
-from assistant._project.config import Component
 from assistant._project.conversion.folder import convert_project
-from assistant._project.domain import MappingCondition, SlotMapping
-from assistant._project.stories import ActionStep, UserStep
+from assistant._project.model.config import Component
+from assistant._project.model.domain import MappingCondition, SlotMapping
+from assistant._project.model.stories import ActionStep, UserStep
 
 OLD = {
     "config.yml": """

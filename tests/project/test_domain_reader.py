@@ -3,7 +3,13 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from assistant._project.domain import Domain, EntityType, Intent, MappingCondition, SlotMapping
+from assistant._project.model.domain import (
+    Domain,
+    EntityType,
+    Intent,
+    MappingCondition,
+    SlotMapping,
+)
 
 SLOT = "slots: {town: {type: text}}"
 MAPPED = "slots: {town: {type: text, mappings: []}}"

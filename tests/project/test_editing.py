@@ -7,9 +7,9 @@ from assistant import AssistantError
 from assistant._project.editing.additions import Additions
 from assistant._project.editing.drafts import Drafts
 from assistant._project.loading import load_project
-from assistant._project.nlu_data import Annotation, Example
+from assistant._project.model.nlu_data import Annotation, Example
+from assistant._project.model.stories import ActionStep, Story, UserStep
 from assistant._project.problems import Problems
-from assistant._project.stories import ActionStep, Story, UserStep
 from assistant._training.preparation import usual_domain
 
 YAML = """\

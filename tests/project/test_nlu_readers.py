@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from assistant._project.nlu_data import Annotation, Example, Lookup, NluData, Regex, Synonym
+from assistant._project.model.nlu_data import Annotation, Example, Lookup, NluData, Regex, Synonym
 
 EXPECTED = NluData(
     (

@@ -4,8 +4,8 @@ import msgspec
 import pytest
 
 from assistant._project.conversion.folder import convert_project
-from assistant._project.domain import Domain
 from assistant._project.loading import load_endpoints, load_project, load_test_stories
+from assistant._project.model.domain import Domain
 from assistant._project.problems import Problems
 
 BOTS = [

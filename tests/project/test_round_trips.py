@@ -6,8 +6,9 @@ from pathlib import Path
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from assistant._project.config import Component, Config
-from assistant._project.domain import (
+from assistant._project.loading import load_project, load_test_stories
+from assistant._project.model.config import Component, Config
+from assistant._project.model.domain import (
     CustomAction,
     Domain,
     EntityType,
@@ -18,10 +19,8 @@ from assistant._project.domain import (
     SlotMapping,
     Variation,
 )
-from assistant._project.loading import load_project, load_test_stories
-from assistant._project.nlu_data import Annotation, Example, Lookup, NluData, Regex, Synonym
-from assistant._project.problems import Problems
-from assistant._project.stories import (
+from assistant._project.model.nlu_data import Annotation, Example, Lookup, NluData, Regex, Synonym
+from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
     Choice,
@@ -33,6 +32,7 @@ from assistant._project.stories import (
     StoryEntity,
     UserStep,
 )
+from assistant._project.problems import Problems
 from assistant._project.writers.markdown_stories import stories_to_markdown
 from assistant._project.writers.nlu import nlu_to_markdown
 from assistant._project.writers.yaml_files import config_to_yaml, data_to_yaml, domain_to_yaml

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from assistant._errors import AssistantError
-from assistant._project.nlu_data import Example, NluData, Synonym
+from assistant._project.model.nlu_data import Example, NluData, Synonym
 from assistant._project.splitting import split_nlu
 
 SIZES = {"big": 50, "pair": 2, "lone": 1}

@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from assistant._project.domain import Domain, Intent, Variation
 from assistant._project.loading import load_test_stories
-from assistant._project.problems import Problems
-from assistant._project.stories import (
+from assistant._project.model.domain import Domain, Intent, Variation
+from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
     Choice,
@@ -17,6 +16,7 @@ from assistant._project.stories import (
     StoryEntity,
     UserStep,
 )
+from assistant._project.problems import Problems
 
 MARKDOWN = """
     # Hiring

@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant._project.stories import Choice, StoryEntity, UserStep
+from assistant._project.model.stories import Choice, StoryEntity, UserStep
 
 STORY = "stories:\n- story: s\n  steps:\n  - intent: a\n  - "
 NLU = "nlu:\n- {intent: a, examples: [hi]}\n- "

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from assistant._project.stories import ActionStep, UserStep
+from assistant._project.model.stories import ActionStep, UserStep
 
 
 def test_4304_items_of_an_unknown_section_never_become_synonyms(load):

@@ -2,12 +2,13 @@ import asyncio
 
 import pytest
 
-from assistant.sdk._executor import ActionExecutor
+from assistant._plugins.namespace import Namespace
+from assistant._runtime.actions.executor import ActionExecutor
 
 
 @pytest.fixture
 def load(project):
-    return lambda files, module="actions": ActionExecutor.load(module, project(files))
+    return lambda files, module="actions": ActionExecutor.load(module, Namespace(project(files)))
 
 
 @pytest.fixture

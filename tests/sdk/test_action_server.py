@@ -8,7 +8,7 @@ import zlib
 import pytest
 
 from assistant._errors import AssistantError
-from assistant.sdk._server import MAX_BODY_BYTES, serve_actions
+from assistant._server.action_server import MAX_BODY_BYTES, serve_actions
 
 SOURCE = """
     from assistant.sdk import Action, ActionExecutionRejection, SlotSet

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from assistant._errors import AssistantError
-from assistant.sdk._executor import ActionExecutor
+from assistant._plugins.namespace import Namespace
+from assistant._runtime.actions.executor import ActionExecutor
 
 
 def action(name, body="pass", sdk="assistant.sdk"):
@@ -55,9 +56,9 @@ def test_two_projects_keep_their_own_modules_even_for_late_imports(load, run):
 
 def test_loading_again_sees_edits(project):
     folder = project(action("old"))
-    ActionExecutor.load("actions", folder)
+    ActionExecutor.load("actions", Namespace(folder))
     (folder / "actions.py").write_text(action("newer"))
-    assert ActionExecutor.load("actions", folder).names == {"newer"}
+    assert ActionExecutor.load("actions", Namespace(folder)).names == {"newer"}
 
 
 def test_a_project_without_actions_does_not_get_those_of_another(load):
@@ -135,8 +136,9 @@ def test_an_installed_rasa_sdk_gives_way_and_no_ml_library_is_imported(project):
 import pathlib, sys
 sys.path.insert(0, {str(installed)!r})
 import rasa_sdk.endpoint
-from assistant.sdk._server import ActionExecutor
-print(*ActionExecutor.load("actions", pathlib.Path.cwd()).names)
+from assistant._server.action_server import ActionExecutor
+from assistant._plugins.namespace import Namespace
+print(*ActionExecutor.load("actions", Namespace(pathlib.Path.cwd())).names)
 print(sorted({{"numpy", "torch", "onnxruntime", "rasa_sdk.endpoint"}} & set(sys.modules)))
 """
     folder = project(action("one", sdk="rasa_sdk"))

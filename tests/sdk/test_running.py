@@ -3,8 +3,8 @@ import copy
 
 import pytest
 
+from assistant._runtime.actions.executor import ActionNotFoundError
 from assistant.sdk import ActionExecutionRejection
-from assistant.sdk._executor import ActionNotFoundError
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from assistant import Assistant, AssistantError
-from assistant._dialogue import events as ev
+from assistant._conversation import events as ev
 from assistant._project.loading import load_endpoints
 from assistant._project.problems import Problems
 from assistant._stores.backend import ConflictError

@@ -14,7 +14,7 @@ from assistant._atomic import write_atomically
 from assistant._cli.flags import is_quiet
 from assistant._cli.sources.options import agent_options, all_options, limit, task_options
 from assistant._errors import AssistantError
-from assistant._project.readers.source import decoded_text
+from assistant._project.readers.source_file import decoded_text
 from assistant._terminal import show
 from assistant.sources._agent import text_of
 from assistant.sources._formats import Chat, read_either, read_entries

@@ -61,8 +61,8 @@ def _show_example(task: str | None, example: Message) -> None:
 
 def train_model(arguments: argparse.Namespace) -> None:
     started, tasks = time.perf_counter(), tasks_of(arguments, "train")
-    from assistant._archive import peek_at_manifest
-    from assistant._training.nlu.choices import EncoderChoice, named_encoder
+    from assistant._model.archive import peek_at_manifest
+    from assistant._training.config.pretrained_models import EncoderChoice, named_encoder
     from assistant.sources._agents.retrieval import PART
     from assistant.sources._agents.retrieval_training import train_retrieval
 

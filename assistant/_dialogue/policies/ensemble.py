@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import CustomSettings, DialogueModel, RuleSettings, TriggerSettings
-from assistant._dialogue.patterns import tail_matches
 from assistant._dialogue.policies.prediction import Policy, Prediction
+from assistant._dialogue.rules import tail_matches
 from assistant._dialogue.states import all_states
-from assistant._dialogue.tracker import Tracker
-from assistant._project.domain import (
+from assistant._project.model.domain import (
     BACK,
     DEFAULT_FALLBACK,
     LISTEN,
@@ -45,9 +45,9 @@ class Ensemble:
         except _MustComputeError:
             return None
 
-    def all_bids(self, tracker: Tracker) -> list[Prediction]:
+    def predict_all(self, tracker: Tracker) -> list[Prediction]:
         """Of every policy, even those that `predict` need not ask; the best first."""
-        bids = [bid for policy in self._policies for bid in policy.bids(tracker)]
+        bids = [bid for policy in self._policies for bid in policy.predict(tracker)]
         return sorted(bids, key=lambda bid: (-bid.confidence, -bid.priority))
 
     def _decide(self, tracker: Tracker, rejected: Collection[str], may_compute: bool) -> Prediction:
@@ -64,19 +64,19 @@ class Ensemble:
         return replace(best, resumes_loop=self._resumes_loop(tracker, best.action))
 
     def _settled(self, tracker: Tracker) -> Prediction | None:
-        now = tracker.now
-        if now.followup:
-            return Prediction(now.followup, "followup_action")
-        if tracker.just_rewound or now.previous_action is None:
+        current = tracker.current
+        if current.followup:
+            return Prediction(current.followup, "followup_action")
+        if tracker.just_rewound or current.previous_action is None:
             # The conversation stands where it stood when it last listened.
             hidden = bool(tracker.steps) and tracker.steps[-1].hidden
             return Prediction(LISTEN, None, rule_only=hidden)
-        if now.previous_action == LISTEN and now.intent in _COMMANDS:
-            return self._built_in(_COMMANDS[now.intent], "command")
+        if current.previous_action == LISTEN and current.intent in _COMMANDS:
+            return self._built_in(_COMMANDS[current.intent], "command")
         return None
 
     def _loop_step(self, tracker: Tracker) -> Prediction | None:
-        loop, previous = tracker.now.loop, tracker.now.previous_action
+        loop, previous = tracker.current.loop, tracker.current.previous_action
         if loop is None or loop.rejected:
             return None
         if previous == loop.name:
@@ -94,19 +94,19 @@ class Ensemble:
     ) -> Prediction:
         bids: list[Prediction] = []
         for policy in self._policies:
-            if policy.computes and not may_compute:
+            if policy.is_slow and not may_compute:
                 raise _MustComputeError
-            bids += (bid for bid in policy.bids(tracker) if bid.action not in rejected)
+            bids += (bid for bid in policy.predict(tracker) if bid.action not in rejected)
             if any(bid.confidence >= 1 for bid in bids):
                 break  # no policy of a lower priority can win
         if bids:
             return max(bids, key=lambda bid: (bid.confidence, bid.priority))
-        answering = tracker.now.previous_action == LISTEN and DEFAULT_FALLBACK not in rejected
+        answering = tracker.current.previous_action == LISTEN and DEFAULT_FALLBACK not in rejected
         unhandled = answering and not self._has_rules
         return Prediction(DEFAULT_FALLBACK if unhandled else LISTEN, None, confidence=0.0)
 
     def _resumes_loop(self, tracker: Tracker, action: str) -> bool:
-        if action != tracker.now.loop_name:
+        if action != tracker.current.loop_name:
             return False
         states = list(islice(all_states(tracker), 2))
         return any(tail_matches(tail, states) for tail in self._resumed)

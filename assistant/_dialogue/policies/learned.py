@@ -1,7 +1,7 @@
 """The learned policy at serving time: a recurrent network over recent states, in NumPy."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
 from itertools import islice
 
@@ -9,14 +9,17 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, LearnedSettings
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.states import State, story_states
 from assistant._dialogue.story_graph import StoryGraph
-from assistant._dialogue.tracker import Tracker
-from assistant._project.domain import LISTEN
+from assistant._project.model.domain import LISTEN
 
 Array = NDArray[np.float32]
+
+VOCABULARY_FILE = "vocabulary.json"
+WEIGHTS_FILE = "weights.npz"
 
 _BIDS = 5
 _STRIDES_FROM = 32
@@ -59,9 +62,9 @@ def _features(state: State) -> Iterator[tuple[str, float]]:
 class Network:
     """Computes what the torch module of the same weights does."""
 
-    def __init__(self, vocabulary: bytes, weights: bytes) -> None:
-        self.vocabulary = msgspec.json.decode(vocabulary, type=Vocabulary)
-        with np.load(io.BytesIO(weights), allow_pickle=False) as stored:
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self.vocabulary = msgspec.json.decode(files[VOCABULARY_FILE], type=Vocabulary)
+        with np.load(io.BytesIO(files[WEIGHTS_FILE]), allow_pickle=False) as stored:
             self._weights: dict[str, Array] = dict(stored)
         self._size = self._weights["memory.weight_hh_l0"].shape[1]
         self._memories: dict[tuple[State, ...], Array] = {}
@@ -103,7 +106,7 @@ class Network:
 class LearnedPolicy:
     def __init__(self, settings: LearnedSettings, model: DialogueModel, network: Network) -> None:
         self.priority = settings.priority
-        self.computes = True
+        self.is_slow = True
         self._settings = settings
         self._rule_only = model.rule_only
         self._network = network
@@ -121,7 +124,7 @@ class LearnedPolicy:
         surplus = len(tracker.story_steps) + 1 - most
         return most - -surplus % (most // 4) if most >= _STRIDES_FROM and surplus > 0 else most
 
-    def bids(self, tracker: Tracker) -> list[Prediction]:
+    def predict(self, tracker: Tracker) -> list[Prediction]:
         name, priority = self._settings.name, self.priority
         states = list(islice(story_states(tracker, self._rule_only), self._window(tracker)))
         latest, actions = states[0], self._network.vocabulary.actions

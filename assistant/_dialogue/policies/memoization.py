@@ -4,21 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
 
+from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, MemoizationSettings
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.states import State, story_states
 from assistant._dialogue.story_graph import Node
-from assistant._dialogue.tracker import Tracker
-from assistant._project.domain import LISTEN
+from assistant._project.model.domain import LISTEN
 
-# How many actions back a forgetful policy with no `max_history` looks for the start of a story.
+# How many actions back a augmented policy with no `max_history` looks for the start of a story.
 _FURTHEST_START = 100
 
 
 class MemoizationPolicy:
     def __init__(self, settings: MemoizationSettings, model: DialogueModel) -> None:
         self.priority = settings.priority
-        self.computes = settings.forgetful
+        self.is_slow = settings.augmented
         self._settings = settings
         self._rule_only = model.rule_only
         self._nodes = model.graph.nodes
@@ -28,16 +28,16 @@ class MemoizationPolicy:
             if node.target:
                 self._targets[node.state].append(index)
 
-    def bids(self, tracker: Tracker) -> list[Prediction]:
+    def predict(self, tracker: Tracker) -> list[Prediction]:
         name, priority = self._settings.name, self.priority
         for first_step in self._starting_points(tracker):
             if node := self._recall(story_states(tracker, self._rule_only, first_step)):
-                return [Prediction(node.action, name, priority=priority, source=node.source)]
+                return [Prediction(node.action, name, priority=priority, origin=node.origin)]
         return []
 
     def _starting_points(self, tracker: Tracker) -> Iterable[int | None]:
         yield None
-        if not self._settings.forgetful:
+        if not self._settings.augmented:
             return
         steps = tracker.steps
         first = max(0, len(steps) - (self._settings.max_history or _FURTHEST_START) - 1)

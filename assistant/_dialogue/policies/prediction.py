@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from assistant._dialogue.events import ActionExecuted
-from assistant._dialogue.story_graph import Source
-from assistant._dialogue.tracker import Tracker
+from assistant._conversation.events import ActionExecuted
+from assistant._conversation.tracker import Tracker
+from assistant._dialogue.story_graph import Origin
 
 
 @dataclass(frozen=True)
@@ -14,16 +14,16 @@ class Prediction:
     policy: str | None
     confidence: float = 1.0
     priority: int = 0
-    source: Source | None = None
+    origin: Origin | None = None
     rule_only: bool = False  # no story knows this turn, so it is hidden from the story policies
     resumes_loop: bool = False  # the loop is to ask again, not to take the message as its answer
 
     def __str__(self) -> str:
-        source = f" from '{self.source.name}' ({self.source.place})" if self.source else ""
-        return f"{self.action} by {self.policy or 'default'} at {self.confidence:.2f}{source}"
+        origin = f" from '{self.origin.name}' ({self.origin.place})" if self.origin else ""
+        return f"{self.action} by {self.policy or 'default'} at {self.confidence:.2f}{origin}"
 
     def event(self) -> ActionExecuted:
-        reason = {"source": str(self.source.place)} if self.source else {}
+        reason = {"source": str(self.origin.place)} if self.origin else {}
         return ActionExecuted(
             self.action,
             self.policy,
@@ -35,7 +35,7 @@ class Prediction:
 
 class Policy(Protocol):
     priority: int
-    computes: bool  # a bid takes more than a look-up, and is kept off the event loop
+    is_slow: bool  # a bid takes more than a look-up, and is kept off the event loop
 
-    def bids(self, tracker: Tracker) -> list[Prediction]:
+    def predict(self, tracker: Tracker) -> list[Prediction]:
         """Nothing, if the policy has no opinion."""

@@ -6,12 +6,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, LoopDetours, RuleSettings
-from assistant._dialogue.patterns import RuleStep, best_match, tail_matches
 from assistant._dialogue.policies.prediction import Prediction
+from assistant._dialogue.rules import RuleStep, best_match, tail_matches
 from assistant._dialogue.states import State, all_states
-from assistant._dialogue.tracker import Tracker
-from assistant._project.domain import LISTEN
+from assistant._project.model.domain import LISTEN
 
 
 class RuleBook:
@@ -33,7 +33,7 @@ class RuleBook:
         if rule is None or loop is None or rule.action != LISTEN or rule.tail[0].loop:
             return rule
         # A rule that knows nothing of the loop has ended, so the loop goes on, unless a story
-        # or another rule has plans for this moment.
+        # or another rule has plans for this snapshot.
         if any(tail_matches(tail, states) for tail in self._held):
             return None
         return replace(rule, action=loop)
@@ -42,18 +42,18 @@ class RuleBook:
 class RulePolicy:
     def __init__(self, settings: RuleSettings, model: DialogueModel) -> None:
         self.priority = settings.priority
-        self.computes = False
+        self.is_slow = False
         self._settings = settings
         self._book = RuleBook(model.rules, model.detours)
 
-    def bids(self, tracker: Tracker) -> list[Prediction]:
+    def predict(self, tracker: Tracker) -> list[Prediction]:
         name, priority = self._settings.name, self.priority
         bids = []
         if rule := self._book.match(list(islice(all_states(tracker), self._book.depth))):
             hidden = not rule.in_stories
-            bids.append(Prediction(rule.action, name, 1.0, priority, rule.source, rule_only=hidden))
+            bids.append(Prediction(rule.action, name, 1.0, priority, rule.origin, rule_only=hidden))
         # Even beside a rule, whose action may be one that has just refused to run.
         if fallback := self._settings.fallback_action:
-            action = LISTEN if tracker.now.previous_action == fallback else fallback
+            action = LISTEN if tracker.current.previous_action == fallback else fallback
             bids.append(Prediction(action, name, self._settings.fallback_threshold, priority))
         return bids

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from assistant._project.domain import LISTEN
+from assistant._project.formatting import listing
+from assistant._project.model.domain import LISTEN
 from assistant._project.problems import Place, Problems
-from assistant._project.wording import listing
 
 
 @dataclass(frozen=True)

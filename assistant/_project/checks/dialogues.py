@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
-from assistant._project.config import Config
-from assistant._project.domain import BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain, Slot
-from assistant._project.problems import Place, Problems, suggest
-from assistant._project.steps import every_step
-from assistant._project.stories import (
+from assistant._project.formatting import listing
+from assistant._project.model.config import Config
+from assistant._project.model.domain import BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain, Slot
+from assistant._project.model.steps import every_step
+from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
     Choice,
@@ -18,7 +18,7 @@ from assistant._project.stories import (
     Story,
     UserStep,
 )
-from assistant._project.wording import listing
+from assistant._project.problems import Place, Problems, suggest
 
 _START = "STORY_START"  # the checkpoint at which every story begins unless it names another
 

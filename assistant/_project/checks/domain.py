@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from assistant._project.domain import (
+from assistant._project.formatting import quoted
+from assistant._project.model.domain import (
     BUILT_IN_INTENTS,
     BUILT_IN_SLOTS,
     Domain,
@@ -11,7 +12,6 @@ from assistant._project.domain import (
     SlotMapping,
 )
 from assistant._project.problems import Place, Problems, suggest
-from assistant._project.wording import quoted
 
 _Reference = tuple[Place, str, str | None]  # where, the kind of name, and the name
 

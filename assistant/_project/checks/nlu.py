@@ -1,9 +1,9 @@
 """Checks NLU data against itself and against the domain."""
 
-from assistant._project.domain import BUILT_IN_INTENTS, Domain
-from assistant._project.nlu_data import Example, NluData
+from assistant._project.formatting import quoted
+from assistant._project.model.domain import BUILT_IN_INTENTS, Domain
+from assistant._project.model.nlu_data import Example, NluData
 from assistant._project.problems import Problems
-from assistant._project.wording import quoted
 
 
 def check_examples(nlu: NluData, problems: Problems) -> None:

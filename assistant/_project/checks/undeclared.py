@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from assistant._project.domain import BUILT_IN_INTENTS, Domain, EntityType, Intent
-from assistant._project.nlu_data import Example
+from assistant._project.formatting import quoted
+from assistant._project.model.domain import BUILT_IN_INTENTS, Domain, EntityType, Intent
+from assistant._project.model.nlu_data import Example
+from assistant._project.model.project import Project
+from assistant._project.model.steps import every_step
+from assistant._project.model.stories import UserStep
 from assistant._project.problems import Place, Problems, suggest
-from assistant._project.project import Project
-from assistant._project.steps import every_step
-from assistant._project.stories import UserStep
-from assistant._project.wording import quoted
 
 _MAX_SUGGESTIONS = 20  # with more names missing than this, the cause is not a slip of the finger
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from assistant._project.domain import (
+from assistant._project.model.domain import (
     DEACTIVATE_FORM,
     DEACTIVATE_LOOP,
     Domain,
@@ -13,9 +13,9 @@ from assistant._project.domain import (
     SlotMapping,
     Variation,
 )
+from assistant._project.model.project import Project
 from assistant._project.problems import Problems
-from assistant._project.project import Project
-from assistant._project.readers.responses import VARIATION_KEYS
+from assistant._project.readers.domain.responses import VARIATION_KEYS
 
 RENAMED_ACTIONS = {DEACTIVATE_FORM: DEACTIVATE_LOOP}
 

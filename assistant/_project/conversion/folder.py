@@ -12,14 +12,14 @@ from assistant._errors import AssistantError
 from assistant._project.conversion.domain import RENAMED_ACTIONS, convert_domain
 from assistant._project.conversion.layout import origins, texts_by_path
 from assistant._project.conversion.policies import convert_policies
+from assistant._project.formatting import without_repeats
 from assistant._project.loading import load_project, load_test_stories
 from assistant._project.problems import Place, Problem, Problems
 from assistant._project.readers.files import YAML_SUFFIXES, identity
-from assistant._project.readers.markdown_kinds import markdown_kind
-from assistant._project.readers.markdown_lines import read_lines
-from assistant._project.readers.source import open_source
+from assistant._project.readers.markdown.kinds import markdown_kind
+from assistant._project.readers.markdown.lines import read_lines
+from assistant._project.readers.source_file import open_source
 from assistant._project.retrieval import rename_actions
-from assistant._project.wording import without_repeats
 from assistant._project.writers.yaml_files import config_to_yaml, domain_to_yaml
 
 _NOT_COPIED = ("models", "results", "__pycache__", "node_modules")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from assistant._project.domain import Variation
-from assistant._project.nlu_data import Example, Lookup, NluData, Regex, Synonym
+from assistant._project.model.domain import Variation
+from assistant._project.model.nlu_data import Example, Lookup, NluData, Regex, Synonym
+from assistant._project.model.project import Project
+from assistant._project.model.stories import Rule, Story
 from assistant._project.problems import Placed, Problems
-from assistant._project.project import Project
 from assistant._project.readers.files import identity
-from assistant._project.stories import Rule, Story
 from assistant._project.writers.yaml_files import data_to_yaml
 
 _Responses = dict[str, tuple[Variation, ...]]

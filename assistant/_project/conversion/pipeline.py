@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from assistant._project.config import Component, Config
+from assistant._project.model.config import Component, Config
 from assistant._project.problems import Problems
 
 _RENAMED = {

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from assistant._project.config import Component, Config
 from assistant._project.conversion.pipeline import convert_pipeline
-from assistant._project.domain import (
+from assistant._project.model.config import Component, Config
+from assistant._project.model.domain import (
     DEFAULT_FALLBACK,
     LISTEN,
     NLU_FALLBACK,
@@ -13,10 +13,18 @@ from assistant._project.domain import (
     TWO_STAGE_FALLBACK,
     Intent,
 )
+from assistant._project.model.project import Project
+from assistant._project.model.steps import every_step
+from assistant._project.model.stories import (
+    ActionStep,
+    Choice,
+    LoopStep,
+    Rule,
+    Step,
+    Story,
+    UserStep,
+)
 from assistant._project.problems import Problems
-from assistant._project.project import Project
-from assistant._project.steps import every_step
-from assistant._project.stories import ActionStep, Choice, LoopStep, Rule, Step, Story, UserStep
 
 _LEARNED = ("KerasPolicy", "EmbeddingPolicy", "SklearnPolicy")
 _FALLBACKS = ("FallbackPolicy", "TwoStageFallbackPolicy")

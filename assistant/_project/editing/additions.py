@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant._errors import AssistantError
-from assistant._project.domain import BUILT_IN_INTENTS, Domain, Variation
 from assistant._project.editing.drafts import Draft, Drafts
 from assistant._project.editing.yaml_sections import with_item
 from assistant._project.loading import load_project
-from assistant._project.nlu_data import Example, NluData
+from assistant._project.model.domain import BUILT_IN_INTENTS, Domain, Variation
+from assistant._project.model.nlu_data import Example, NluData
+from assistant._project.model.project import Project
+from assistant._project.model.stories import Story, UserStep
 from assistant._project.problems import Place, Placed, Problems
-from assistant._project.project import Project
 from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
 from assistant._project.readers.files import YAML_SUFFIXES, Files
 from assistant._project.readers.story_tests import read_test_stories
-from assistant._project.stories import Story, UserStep
 from assistant._project.writers.annotations import annotated
 from assistant._project.writers.markdown_stories import stories_to_markdown
 from assistant._project.writers.nlu import nlu_items, nlu_to_markdown

@@ -10,7 +10,7 @@ from typing import TypeVar
 from assistant._atomic import write_atomically
 from assistant._errors import AssistantError
 from assistant._project.readers.files import identity
-from assistant._project.readers.source import encoding_of
+from assistant._project.readers.source_file import encoding_of
 
 Content = TypeVar("Content")
 

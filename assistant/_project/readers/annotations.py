@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from assistant._project.nlu_data import Annotation
+from assistant._project.model.nlu_data import Annotation
 from assistant._project.problems import suggest
-from assistant._project.readers.inline_json import decode_json_at
-from assistant._project.readers.source import Source, with_plain_spaces
+from assistant._project.readers.json.inline import decode_json_at
+from assistant._project.readers.source_file import SourceFile, with_plain_spaces
 
 _MARKED = re.compile(
     r"\[(?P<text>[^\[\]]++)\]"
@@ -16,7 +16,9 @@ _NEARLY_MARKED = re.compile(r"\[[^\[\]]*+\]\s*+[({]")
 _KEYS = ("entity", "value", "role", "group")
 
 
-def read_annotated(written: str, source: Source, line: int) -> tuple[str, tuple[Annotation, ...]]:
+def read_annotated(
+    written: str, source: SourceFile, line: int
+) -> tuple[str, tuple[Annotation, ...]]:
     """The sentence without its markup, and the entities that were marked."""
     written = with_plain_spaces(written).strip()
     if "[" not in written:

@@ -5,25 +5,25 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from assistant._project.domain import Variation
+from assistant._project.formatting import listing
+from assistant._project.model.domain import Variation
+from assistant._project.model.stories import Rule, Story
 from assistant._project.problems import Place, Problems, suggest
-from assistant._project.readers.domain import DOMAIN_KEYS, merge_responses
+from assistant._project.readers.domain.responses import read_responses
+from assistant._project.readers.domain.sections import DOMAIN_KEYS, merge_responses
 from assistant._project.readers.files import YAML_SUFFIXES, Files, identity
-from assistant._project.readers.json_nlu import read_json_nlu
-from assistant._project.readers.markdown_kinds import markdown_kind
-from assistant._project.readers.markdown_lines import read_lines
-from assistant._project.readers.markdown_nlu import read_markdown_nlu
-from assistant._project.readers.markdown_responses import read_markdown_responses
-from assistant._project.readers.markdown_stories import read_markdown_stories
+from assistant._project.readers.json.nlu import read_json_nlu
+from assistant._project.readers.markdown.kinds import markdown_kind
+from assistant._project.readers.markdown.lines import read_lines
+from assistant._project.readers.markdown.nlu import read_markdown_nlu
+from assistant._project.readers.markdown.responses import read_markdown_responses
+from assistant._project.readers.markdown.stories import read_markdown_stories
 from assistant._project.readers.nlu_items import NluItems
 from assistant._project.readers.nodes import Node
-from assistant._project.readers.responses import read_responses
-from assistant._project.readers.source import Source, open_source
-from assistant._project.readers.yaml_nlu import read_yaml_nlu
-from assistant._project.readers.yaml_stories import read_yaml_rules, read_yaml_stories
-from assistant._project.readers.yaml_tree import parse_yaml
-from assistant._project.stories import Rule, Story
-from assistant._project.wording import listing
+from assistant._project.readers.source_file import SourceFile, open_source
+from assistant._project.readers.yaml.nlu import read_yaml_nlu
+from assistant._project.readers.yaml.stories import read_yaml_rules, read_yaml_stories
+from assistant._project.readers.yaml.tree import parse_yaml
 
 DATA_KEYS = ("nlu", "stories", "rules", "responses")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -67,7 +67,7 @@ def read_training_data(
         elif suffix == ".json" and wanted.nlu:
             _read_json(open_source(wanted.path, files.problems), wanted, data)
         elif wanted.nlu or wanted.named:  # otherwise it may be a lookup table that was not sought
-            _set_aside(Source(wanted.path, files.problems), wanted, data)
+            _set_aside(SourceFile(wanted.path, files.problems), wanted, data)
     data.strays = [path for path in data.strays if identity(path) not in data.nlu.lookup_files]
     for paths, message in (
         (data.strays, "not Rasa training data in Markdown, YAML or JSON, and so ignored"),
@@ -104,7 +104,7 @@ def _is_broken_stray(path: Path) -> bool:
     return bool(source.losses)
 
 
-def _set_aside(source: Source, wanted: _Wanted, data: TrainingData) -> None:
+def _set_aside(source: SourceFile, wanted: _Wanted, data: TrainingData) -> None:
     if wanted.named:
         source.error(
             0, "this is not training data. Give NLU data or stories in a .md, .yml or .json file."
@@ -168,7 +168,7 @@ def _read_section(key: str, section: Node, wanted: _Wanted, data: TrainingData) 
         data.rules += read_yaml_rules(section)
 
 
-def _read_markdown(source: Source, wanted: _Wanted, data: TrainingData) -> None:
+def _read_markdown(source: SourceFile, wanted: _Wanted, data: TrainingData) -> None:
     lines = read_lines(source)
     if not lines:
         if source.losses:
@@ -191,7 +191,7 @@ def _read_markdown(source: Source, wanted: _Wanted, data: TrainingData) -> None:
         data.unsure.add(kind)
 
 
-def _read_json(source: Source, wanted: _Wanted, data: TrainingData) -> None:
+def _read_json(source: SourceFile, wanted: _Wanted, data: TrainingData) -> None:
     if '"rasa_nlu_data"' in source.text:
         data.dialects.add("json")
         read_json_nlu(source, data.nlu)

@@ -7,8 +7,8 @@ from pathlib import Path
 from assistant._project.problems import Place, Problems, suggest
 from assistant._project.readers.limits import MAX_FILES
 from assistant._project.readers.nodes import Node
-from assistant._project.readers.source import open_source
-from assistant._project.readers.yaml_tree import parse_yaml
+from assistant._project.readers.source_file import open_source
+from assistant._project.readers.yaml.tree import parse_yaml
 
 YAML_SUFFIXES = (".yml", ".yaml")
 _LITTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "node_modules")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from assistant._project.nlu_data import Annotation, Example, Lookup, NluData, Regex, Synonym
+from assistant._project.model.nlu_data import Annotation, Example, Lookup, NluData, Regex, Synonym
 from assistant._project.readers.annotations import read_annotated
-from assistant._project.readers.source import Source, open_source, with_plain_spaces
+from assistant._project.readers.source_file import SourceFile, open_source, with_plain_spaces
 
 SECTION_KINDS = ("intent", "synonym", "regex", "lookup")
 
@@ -20,7 +20,7 @@ _GLOBAL_FLAGS = re.compile(r"(?<!\\)\(\?[aimsux]+\)")
 class Section:
     """A heading or YAML item, with its entries and the line of each."""
 
-    source: Source
+    source: SourceFile
     line: int
     kind: str
     name: str
@@ -63,7 +63,7 @@ class NluItems:
 
     def add_example(
         self,
-        source: Source,
+        source: SourceFile,
         line: int,
         text: str,
         full_intent: str | None,
@@ -83,7 +83,9 @@ class NluItems:
             )
             self.examples.append(example)
 
-    def lookup_file_entries(self, written: str, source: Source, line: int) -> list[tuple[int, str]]:
+    def lookup_file_entries(
+        self, written: str, source: SourceFile, line: int
+    ) -> list[tuple[int, str]]:
         """The lines of the file that a lookup table names."""
         path = find_lookup_file(written, source)
         if path is None:
@@ -97,7 +99,7 @@ class NluItems:
         return [(line, entry) for entry in open_source(path, source.problems).text.split("\n")]
 
 
-def find_lookup_file(written: str, source: Source) -> Path | None:
+def find_lookup_file(written: str, source: SourceFile) -> Path | None:
     """The project's folder is not known here, so each folder above the data file is tried."""
     relative = written.strip().replace("\\", "/")
     for folder in (*source.path.parents, *source.path.absolute().parents, Path()):
@@ -109,7 +111,7 @@ def find_lookup_file(written: str, source: Source) -> Path | None:
     return None
 
 
-def _checked_pattern(pattern: str, source: Source, line: int) -> str | None:
+def _checked_pattern(pattern: str, source: SourceFile, line: int) -> str | None:
     # Python 3.10, the last that runs Rasa, took flags such as (?i) anywhere in a pattern.
     hoisted = "".join(_GLOBAL_FLAGS.findall(pattern)) + _GLOBAL_FLAGS.sub("", pattern)
     cause = None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assistant._project.problems import Place, suggest
-from assistant._project.readers.source import Source, with_plain_spaces
+from assistant._project.readers.source_file import SourceFile, with_plain_spaces
 
 Scalar = str | int | float | bool | None
 
@@ -19,7 +19,7 @@ NEEDS_SPACE = "a list item needs a space after its dash. Write '- ' instead of '
 
 @dataclass(slots=True)
 class Node:
-    source: Source
+    source: SourceFile
     line: int  # of its key, if it has one
     value: "Scalar | list[Node] | dict[str, Node]" = None
     written: str = ""  # a scalar as the author typed it: `007`, not 7

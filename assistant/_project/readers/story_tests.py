@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from assistant._project.model.stories import Story
 from assistant._project.problems import Place
 from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
 from assistant._project.readers.files import YAML_SUFFIXES, Files, identity
-from assistant._project.readers.markdown_kinds import markdown_kind
-from assistant._project.readers.markdown_lines import read_lines
-from assistant._project.readers.markdown_stories import read_markdown_stories
-from assistant._project.readers.source import open_source
-from assistant._project.readers.yaml_stories import read_yaml_stories
-from assistant._project.stories import Story
+from assistant._project.readers.markdown.kinds import markdown_kind
+from assistant._project.readers.markdown.lines import read_lines
+from assistant._project.readers.markdown.stories import read_markdown_stories
+from assistant._project.readers.source_file import open_source
+from assistant._project.readers.yaml.stories import read_yaml_stories
 
 
 def read_test_stories(files: Files, paths: Sequence[Path]) -> list[Story]:

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from assistant._project.model.stories import StoryEntity, UserStep
 from assistant._project.readers.annotations import read_annotated
-from assistant._project.readers.inline_json import decode_json_at
-from assistant._project.readers.source import Source
-from assistant._project.stories import StoryEntity, UserStep
+from assistant._project.readers.json.inline import decode_json_at
+from assistant._project.readers.source_file import SourceFile
 
 _INTENT = re.compile(r"\s*/?([^{@]*)(?:@[0-9.]*\s*)?")
 
@@ -20,7 +20,7 @@ def entities_from(values: dict[str, Any]) -> tuple[StoryEntity, ...]:
     )
 
 
-def read_payload(written: str, source: Source, line: int) -> UserStep | None:
+def read_payload(written: str, source: SourceFile, line: int) -> UserStep | None:
     """Reads `/intent{"entity": "value"}`."""
     head = _INTENT.match(written)
     if head is None or not head[1].strip():
@@ -36,7 +36,7 @@ def read_payload(written: str, source: Source, line: int) -> UserStep | None:
 
 
 def spoken_step(
-    intent: str, written: str, listed: tuple[StoryEntity, ...], source: Source, line: int
+    intent: str, written: str, listed: tuple[StoryEntity, ...], source: SourceFile, line: int
 ) -> UserStep:
     """A step with the user's words. Entities marked in them stand in for those `listed`."""
     text = written.strip()

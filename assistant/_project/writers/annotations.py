@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from assistant._project.nlu_data import Annotation
+from assistant._project.model.nlu_data import Annotation
+from assistant._project.model.stories import StoryEntity, UserStep
 from assistant._project.problems import Place, Problems
 from assistant._project.readers.annotations import read_annotated
-from assistant._project.readers.source import Source
-from assistant._project.stories import StoryEntity, UserStep
+from assistant._project.readers.source_file import SourceFile
 from assistant._project.writers.markdown_text import inline_json
 
 
@@ -22,7 +22,7 @@ def annotated(text: str, entities: Iterable[Annotation], place: Place, problems:
             written += f"{text[position:start]}[{words}]{_labels(words, list(same_span))}"
             position = end
     written += text[position:]
-    if read_annotated(written, Source(Path(), Problems()), 0) != (text, ordered):
+    if read_annotated(written, SourceFile(Path(), Problems()), 0) != (text, ordered):
         problems.warn(
             place,
             "the entities of this sentence cannot be written exactly, since they overlap or "

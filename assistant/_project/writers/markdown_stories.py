@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from assistant._project.problems import Problems
-from assistant._project.stories import (
+from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
     Choice,
@@ -15,6 +14,7 @@ from assistant._project.stories import (
     Story,
     UserStep,
 )
+from assistant._project.problems import Problems
 from assistant._project.writers.annotations import spoken
 from assistant._project.writers.markdown_text import inline_json, one_line
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from assistant._project.nlu_data import Example, NluData
+from assistant._project.model.nlu_data import Example, NluData
 from assistant._project.problems import Place, Problems
 from assistant._project.writers.annotations import annotated
 from assistant._project.writers.markdown_text import one_line

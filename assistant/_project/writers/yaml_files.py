@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from assistant._project.config import Component, Config
-from assistant._project.domain import Domain, Variation
-from assistant._project.nlu_data import NluData
+from assistant._project.model.config import Component, Config
+from assistant._project.model.domain import Domain, Variation
+from assistant._project.model.nlu_data import NluData
+from assistant._project.model.stories import Rule, Story
 from assistant._project.problems import Problems
-from assistant._project.stories import Rule, Story
+from assistant._project.writers.domain import domain_sections, responses_section
 from assistant._project.writers.nlu import nlu_items
-from assistant._project.writers.yaml_domain import domain_sections, responses_section
 from assistant._project.writers.yaml_stories import rule_item, story_item
 from assistant._project.writers.yaml_text import VERSION, Verbatim, document
 

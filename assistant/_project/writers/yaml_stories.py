@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
-from assistant._project.problems import Problems
-from assistant._project.stories import (
+from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
     Choice,
@@ -18,6 +17,7 @@ from assistant._project.stories import (
     StoryEntity,
     UserStep,
 )
+from assistant._project.problems import Problems
 from assistant._project.writers.annotations import spoken
 from assistant._project.writers.yaml_text import without_blanks
 

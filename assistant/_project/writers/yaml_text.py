@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
-from assistant._project.readers.source import NO_BREAK_SPACES
-from assistant._project.readers.yaml_tree import resolve_scalar
+from assistant._project.readers.source_file import NO_BREAK_SPACES
+from assistant._project.readers.yaml.tree import resolve_scalar
 
 VERSION = "3.1"
 

@@ -11,12 +11,12 @@ import yaml
 from sanic import HTTPResponse, Request, Sanic
 from sanic.exceptions import NotFound, SanicException
 
+from assistant._http.bodies import answer
 from assistant._runtime.engine import Engine
 from assistant._runtime.operations import NotFoundError
 from assistant._server.access import Access
 from assistant._server.api.conversations import ConversationRoutes
 from assistant._server.api.model import ModelRoutes
-from assistant._server.bodies import answer
 from assistant._server.swapping import Swapper
 from assistant._version import __version__
 

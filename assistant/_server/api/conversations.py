@@ -9,14 +9,15 @@ import msgspec
 from sanic import HTTPResponse, Request, empty, text
 from sanic.exceptions import SanicException
 
-from assistant._dialogue.events import Event, event_from_json
-from assistant._dialogue.tracker import Tracker
+from assistant._conversation import history
+from assistant._conversation.events import Event, event_from_json
+from assistant._conversation.json_forms import Json, tracker_json
+from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
+from assistant._http.bodies import answer, read_body
 from assistant._project.problems import Problems
-from assistant._runtime import history, operations
+from assistant._runtime import operations
 from assistant._runtime.engine import Engine
-from assistant._runtime.wire import Json, tracker_json
-from assistant._server.bodies import answer, read_body
 
 _EVENTS_EXAMPLE = '[{"event": "slot", "name": "town", "value": "Leeds"}]'
 
@@ -69,8 +70,8 @@ class ConversationRoutes:
         return empty()
 
     async def story(self, request: Request, sender: str) -> HTTPResponse:
+        from assistant._analysis.transcripts import as_stories
         from assistant._project.writers.yaml_files import data_to_yaml
-        from assistant._runtime.transcripts import as_stories
 
         until, every = _until(request), _flag(request, "all_sessions")
         events = await operations.read(self._engine, sender, must_exist=True)

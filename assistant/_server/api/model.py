@@ -8,10 +8,10 @@ import msgspec
 from sanic import HTTPResponse, Request, empty, text
 from sanic.exceptions import SanicException
 
+from assistant._conversation.json_forms import domain_json
 from assistant._errors import AssistantError
+from assistant._http.bodies import answer, read_body
 from assistant._runtime.engine import Engine
-from assistant._runtime.wire import domain_json
-from assistant._server.bodies import answer, read_body
 from assistant._server.swapping import Swapper
 
 _YAML_TYPES = ("application/x-yaml", "application/yaml", "text/yaml", "application/x-yml")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from assistant._project.nlu_data import NluData
-from assistant._training.nlu.plan import NluPlan
+from assistant._project.model.nlu_data import NluData
+from assistant._training.config.pipeline import NluPlan
 from assistant._training.nlu.reading import TextReader
 from assistant._training.progress import Progress
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import msgspec
 
-from assistant._nlu.encoder import Vectors
-from assistant._nlu.message import Featurizer, Message
-from assistant._nlu.patterns import Patterns
-from assistant._nlu.spacy import FEATURES, SpacyFeatures
-from assistant._training.nlu.cache import VectorCache, cache_folder
-from assistant._training.nlu.download import best_encoder
-from assistant._training.nlu.plan import NluPlan
+from assistant._nlu.features.encoder import Vectors
+from assistant._nlu.features.featurizer import Featurizer, Message
+from assistant._nlu.features.patterns import Patterns
+from assistant._nlu.features.spacy import FEATURES, SpacyFeatures
+from assistant._training.config.pipeline import NluPlan
+from assistant._training.encoders.cache import VectorCache, cache_folder
+from assistant._training.encoders.download import best_encoder
 from assistant._training.progress import Progress
 
 _MAX_THREADS = 8

@@ -8,9 +8,9 @@ from importlib.resources import files
 
 import numpy as np
 
+from assistant._nlu.features.featurizer import Message
+from assistant._nlu.features.tokens import fold
 from assistant._nlu.files import Array
-from assistant._nlu.message import Message
-from assistant._nlu.tokens import fold
 
 Reader = Callable[[Sequence[str]], list[Message]]
 

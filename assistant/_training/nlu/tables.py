@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from assistant._nlu.entities import SynonymData
-from assistant._nlu.patterns import PatternData
+from assistant._nlu.entities.steps import SynonymData
+from assistant._nlu.features.patterns import PatternData
+from assistant._nlu.features.tokens import fold
 from assistant._nlu.settings import PatternOptions
-from assistant._nlu.tokens import fold
-from assistant._project.nlu_data import Example, NluData
-from assistant._training.nlu.common_words import doubtful_entries
+from assistant._project.model.nlu_data import Example, NluData
+from assistant._training.entities.common_words import doubtful_entries
 from assistant._training.progress import Progress
 
 

@@ -2,19 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from assistant._nlu import custom, settings
+from assistant._nlu.features.featurizer import MAX_CHARACTERS
+from assistant._nlu.features.patterns import PATTERNS, Patterns
+from assistant._nlu.features.tokens import tokenize
 from assistant._nlu.files import into
-from assistant._nlu.message import MAX_CHARACTERS
-from assistant._nlu.patterns import PATTERNS, Patterns
-from assistant._nlu.tokens import tokenize, without_surrogates
-from assistant._project.nlu_data import Example, NluData
-from assistant._training.nlu import entity_steps, intent_steps, tables
+from assistant._plugins.namespace import Namespace
+from assistant._project.model.nlu_data import Example, NluData
+from assistant._text import without_surrogates
+from assistant._training.config.pipeline import NluPlan
+from assistant._training.entities import steps as entity_steps
+from assistant._training.intents import steps as intent_steps
+from assistant._training.nlu import tables
 from assistant._training.nlu.job import Job, StepFiles
-from assistant._training.nlu.plan import NluPlan
 from assistant._training.nlu.reading import TextReader
 from assistant._training.progress import Progress
 
@@ -27,19 +32,20 @@ class TrainedNlu:
     degraded: bool  # the encoder was wanted and not to be had
 
 
-def train_nlu(data: NluData, plan: NluPlan, progress: Progress) -> TrainedNlu:
+def train_nlu(data: NluData, plan: NluPlan, progress: Progress, namespace: Namespace) -> TrainedNlu:
     examples = tuple(_usable(example, progress) for example in data.examples)
     data = replace(data, examples=tuple(example for example in examples if example))
     patterns = Patterns(tables.pattern_data(data, plan.patterns))
     reader = TextReader(plan, patterns, progress)
     job = Job(data, plan, reader, progress)
+    trainers = _TRAINERS | {settings.Custom: partial(_custom, namespace=namespace)}
     files: dict[str, bytes] = {}
     steps: list[settings.AnySettings] = []
     for step in plan.steps:
         nothing_to_doubt = not any(isinstance(earlier, _CLASSIFIERS) for earlier in steps)
         if isinstance(step, settings.Fallback) and nothing_to_doubt:
             continue
-        train = _TRAINERS.get(type(step))
+        train = trainers.get(type(step))
         if (trained := train(job, step) if train else {}) is not None:
             files |= into(f"steps/{len(steps)}", trained)
             steps.append(step)
@@ -60,8 +66,8 @@ def _usable(example: Example, progress: Progress) -> Example | None:
     return replace(example, text=text, entities=marks)
 
 
-def _custom(job: Job, step: settings.Custom) -> StepFiles:
-    component_class = custom.import_component(step.name)
+def _custom(job: Job, step: settings.Custom, namespace: Namespace) -> StepFiles:
+    component_class = custom.import_component(step.name, namespace)
     try:
         component = custom.construct(component_class, step)
         if not hasattr(component, "train"):
@@ -89,5 +95,4 @@ _TRAINERS: dict[type, Callable[[Job, Any], StepFiles]] = {
     settings.Entities: entity_steps.entities,
     settings.Matches: entity_steps.matches,
     settings.Synonyms: entity_steps.synonyms,
-    settings.Custom: _custom,
 }

@@ -7,17 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from assistant._archive import find_archive
-from assistant._dialogue import events as ev
-from assistant._project.config import StoreSettings
-from assistant._project.domain import LISTEN, REQUESTED_SLOT, SESSION_START
-from assistant._project.stories import Story
+from assistant._analysis.transcripts import as_stories
+from assistant._conversation import events as ev
+from assistant._conversation.history import sessions
+from assistant._model.archive import find_archive
+from assistant._project.model.config import StoreSettings
+from assistant._project.model.domain import LISTEN, REQUESTED_SLOT, SESSION_START
+from assistant._project.model.stories import Story
+from assistant._runtime.actions.custom import CustomActions
 from assistant._runtime.bot import Surroundings
-from assistant._runtime.custom_actions import CustomActions
 from assistant._runtime.engine import MAX_MESSAGE_LENGTH, Engine, project_folder, read_endpoints
-from assistant._runtime.history import sessions
 from assistant._runtime.model import Model
-from assistant._runtime.transcripts import as_stories
 from assistant._stores.opening import open_store
 from assistant.sources._agent import Agent, Message
 from assistant.sources._agents.rest import heard_in, joined
@@ -86,7 +86,7 @@ class Bot(Agent):
         start = len(self.events)
         replies = await self._engine.respond(text, self._sender, "rest")
         async with self._engine.conversation(self._sender) as tracker:
-            now, turn = tracker.now, self.events[start:]
+            now, turn = tracker.current, self.events[start:]
         taken = (event.name for event in turn if isinstance(event, ev.ActionExecuted))
         return joined(replies) | {
             "intent": next(event.intent for event in turn if isinstance(event, ev.UserUttered)),

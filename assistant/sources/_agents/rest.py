@@ -7,9 +7,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from assistant._errors import AssistantError
-from assistant._project.config import HttpEndpoint
+from assistant._http.client import HttpClient
+from assistant._project.model.config import HttpEndpoint
 from assistant._project.problems import Place
-from assistant._runtime.http import HttpClient
 from assistant.sources._agent import CONTEXT, Agent, Message, text_of
 from assistant.sources._worlds import DEFAULT_CONTEXTS
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from assistant._archive import damaged, read_archive
 from assistant._errors import AssistantError
-from assistant._nlu.encoder import Encoder
-from assistant._nlu.files import Array, under, unpack_arrays
-from assistant._nlu.tokens import without_surrogates
+from assistant._model.archive import damaged, read_archive, under
+from assistant._nlu.features.encoder import Encoder
+from assistant._nlu.files import Array, unpack_arrays
+from assistant._text import without_surrogates
 from assistant.sources._agent import Message, Remembering
 
 PART = "retrieval"
@@ -66,7 +66,7 @@ class Retrieval(Remembering):
     def __init__(self, model_file: str) -> None:
         super().__init__()
         path = Path(model_file)
-        if not (files := read_archive(path).part(PART)):
+        if not (files := under(PART, read_archive(path).files)):
             raise AssistantError(f"{path}: not a retrieval model. Make one with train-model.")
         try:
             version = msgspec.json.decode(files["about.json"])["format_version"]

@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from assistant._archive import Archive, write_archive
 from assistant._errors import AssistantError
-from assistant._nlu.files import into, pack_arrays
-from assistant._nlu.tokens import without_surrogates
+from assistant._model.archive import Archive, into, write_archive
+from assistant._nlu.files import pack_arrays
+from assistant._text import without_surrogates
+from assistant._training.config.pretrained_models import EncoderChoice
+from assistant._training.encoders.download import fetch_encoder
 from assistant._training.fitting import AdamW, Dropout, one_thread, repeatable
-from assistant._training.nlu.choices import EncoderChoice
-from assistant._training.nlu.download import fetch_encoder
 from assistant._training.progress import Progress
 from assistant.sources._agent import labels_of, text_of
 from assistant.sources._agents import retrieval

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from assistant._dialogue import events as ev
-from assistant._dialogue.tracker import Tracker
-from assistant._project.domain import (
+from assistant._analysis.explanations import turn_spans
+from assistant._conversation import events as ev
+from assistant._conversation.tracker import Tracker
+from assistant._project.model.domain import (
     ASK_AFFIRMATION,
     DEFAULT_FALLBACK,
     LISTEN,
@@ -15,7 +16,6 @@ from assistant._project.domain import (
     SESSION_START,
     TWO_STAGE_FALLBACK,
 )
-from assistant._runtime.reasons import turn_spans
 from assistant._runtime.turn import action_limit
 from assistant.sources._agents.bot import Bot
 from assistant.sources._simulation.user import MOST_TRIES, Move, tries_at
@@ -48,7 +48,7 @@ def examine(bot: Bot, moves: Sequence[Move], followed: Sequence[str] = ()) -> Fi
     spans = [span for span in turn_spans(events) if isinstance(events[span[0]], ev.UserUttered)]
     for count, (move, (_, stop)) in enumerate(zip(moves, spans, strict=False), 1):
         turn = events[len(tracker.events) : stop]
-        faults = [*_faults_of_the_turn(bot, move, turn, tracker.now.paused)]
+        faults = [*_faults_of_the_turn(bot, move, turn, tracker.current.paused)]
         for event in turn:
             if isinstance(event, ev.BotUttered):
                 faults += _unfilled(event, tracker)
@@ -57,8 +57,8 @@ def examine(bot: Bot, moves: Sequence[Move], followed: Sequence[str] = ()) -> Fi
                 findings.actions.add(event.name)
                 findings.places.add(str(event.metadata.get("source")))
             tracker.append(event)
-        form, asked = tracker.now.loop_name, move.answers
-        is_asked_again = tracker.now.slots[REQUESTED_SLOT] == asked
+        form, asked = tracker.current.loop_name, move.answers
+        is_asked_again = tracker.current.slots[REQUESTED_SLOT] == asked
         if asked and is_asked_again and tries_at(asked, moves[:count]) >= MOST_TRIES:
             if _is_judged_by_code(bot, str(form)):  # the answers may just have been wrong
                 findings.unanswered.add(asked)
@@ -104,14 +104,14 @@ def _fallbacks(bot: Bot) -> set[str]:
 
 def _unfilled(message: ev.BotUttered, tracker: Tracker) -> Iterator[Fault]:
     """A placeholder that is left in braces, or that has become "None"."""
-    response, slots = message.metadata.get("utter_action"), tracker.now.slots
+    response, slots = message.metadata.get("utter_action"), tracker.current.slots
     variations = tracker.domain.responses.get(str(response), ())
     written = {name for v in variations for name in _PLACEHOLDER.findall(str(v.content))}
     shown = f"{message.text} {[part for part in message.data.values() if part]}"
     shown = shown.removeprefix("None") if message.text is None else shown
-    heard = tracker.now.message.text or "" if tracker.now.message else ""
+    heard = tracker.current.message.text or "" if tracker.current.message else ""
     for name in sorted(written | slots.keys()):
         is_left = f"{{{name}}}" in shown and f"{{{name}}}" not in heard
         is_unset = name in written and slots.get(name) is None and name not in message.metadata
         if is_left or (is_unset and re.search(r"\bNone\b", shown)):
-            yield Fault(UNFILLED, f"{{{name}}} in {response or tracker.now.previous_action}")
+            yield Fault(UNFILLED, f"{{{name}}} in {response or tracker.current.previous_action}")

@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from assistant._analysis.explanations import turn_spans
+from assistant._analysis.transcripts import as_stories
 from assistant._atomic import write_atomically
-from assistant._dialogue import events as ev
-from assistant._project.domain import LISTEN, SESSION_START
+from assistant._conversation import events as ev
+from assistant._conversation.history import sessions
+from assistant._project.model.domain import LISTEN, SESSION_START
+from assistant._project.model.project import Project
+from assistant._project.model.stories import ActionStep, Rule, Step, Story, UserStep
 from assistant._project.problems import Problems
-from assistant._project.project import Project
-from assistant._project.stories import ActionStep, Rule, Step, Story, UserStep
 from assistant._project.writers.yaml_files import data_to_yaml
-from assistant._runtime.history import sessions
-from assistant._runtime.reasons import turn_spans
-from assistant._runtime.transcripts import as_stories
 from assistant.sources._agent import Message
 from assistant.sources._agents.bot import Bot
 from assistant.sources._logs import GENERATED

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from assistant._errors import AssistantError
-from assistant._project.domain import LISTEN
 from assistant._project.loading import load_project
-from assistant._project.problems import Problems
-from assistant._project.project import Project
-from assistant._project.stories import (
+from assistant._project.model.domain import LISTEN
+from assistant._project.model.project import Project
+from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
     Choice,
@@ -23,6 +22,7 @@ from assistant._project.stories import (
     Story,
     UserStep,
 )
+from assistant._project.problems import Problems
 from assistant._training.preparation import usual_config, usual_domain
 
 _MOST_LINKS = 6  # checkpoints can form cycles

@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from assistant._project.stories import ActionStep, Rule, SlotStep, Story
+from assistant._project.model.stories import ActionStep, Rule, SlotStep, Story
 from assistant.sources._simulation.routes import read_project
 
 

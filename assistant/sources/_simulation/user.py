@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from assistant._dialogue.slots import slot_features, stored_value
+from assistant._conversation.slots import slot_features, stored_value
 from assistant._errors import AssistantError
-from assistant._project.domain import BUILT_IN_INTENTS, OUT_OF_SCOPE
-from assistant._project.stories import LoopStep, Rule
+from assistant._project.model.domain import BUILT_IN_INTENTS, OUT_OF_SCOPE
+from assistant._project.model.stories import LoopStep, Rule
 from assistant.sources._agent import CONTEXT, Agent, Message, text_of
 from assistant.sources._simulation.routes import Routes, Stop, read_project
 from assistant.sources._simulation.wording import Said, Wording, mistyped

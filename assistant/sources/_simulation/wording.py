@@ -5,10 +5,10 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from assistant._project.domain import SlotMapping
-from assistant._project.nlu_data import Example
-from assistant._project.project import Project
-from assistant._project.stories import StoryEntity, UserStep
+from assistant._project.model.domain import SlotMapping
+from assistant._project.model.nlu_data import Example
+from assistant._project.model.project import Project
+from assistant._project.model.stories import StoryEntity, UserStep
 
 # What a form is told where the project has no example, by a word of the entity's or slot's name.
 _PLAUSIBLE = {

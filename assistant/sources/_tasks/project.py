@@ -5,13 +5,13 @@ import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from assistant._dialogue import events as ev
+from assistant._analysis.explanations import turn_spans
+from assistant._conversation import events as ev
+from assistant._conversation.history import sessions
 from assistant._dialogue.responses import choose_variation, fill_text
 from assistant._project.loading import load_test_stories
 from assistant._project.problems import Problems
 from assistant._runtime.engine import read_endpoints
-from assistant._runtime.history import sessions
-from assistant._runtime.reasons import turn_spans
 from assistant._stores.opening import open_existing_store
 from assistant.sources._simulation.routes import Routes, Stop, read_project
 from assistant.sources._simulation.wording import Wording

@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 import torch
 
-from assistant._archive import Archive, damaged, read_archive, write_archive
 from assistant._errors import AssistantError
-from assistant._nlu.files import into, pack_arrays, unpack_arrays
+from assistant._model.archive import Archive, damaged, into, read_archive, write_archive
+from assistant._nlu.files import pack_arrays, unpack_arrays
 from assistant._training.fitting import AdamW, one_thread, repeatable
 from assistant.sources.games._game import EPISODE_STEPS, Game, Observation
 from assistant.sources.games._learners import Drrn, Learner, State, Tdqn, Transition

@@ -1,0 +1,1 @@
+"""Explains and summarises conversations, and turns them into stories."""

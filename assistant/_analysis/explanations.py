@@ -1,0 +1,190 @@
+"""Why the bot did what it did, turn by turn."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from typing import Any
+
+from msgspec import Struct
+
+from assistant._analysis.similarity import SimilarityIndex
+from assistant._conversation import events as ev
+from assistant._conversation.json_forms import Json, replies_json
+from assistant._conversation.tracker import Tracker
+from assistant._dialogue.model import DialogueModel, LearnedSettings
+from assistant._dialogue.states import State, story_states
+from assistant._dialogue.story_graph import Node, Origin
+from assistant._project.model.domain import BUILT_IN_SLOTS, LISTEN, NLU_FALLBACK, REQUESTED_SLOT
+from assistant._runtime.model import Model
+
+BY_HAND = "you"  # in place of a policy or an extractor
+_SHOWN = 3  # runners-up and examples
+_RANKED = 5
+_WITHOUT_A_POLICY = {
+    "followup_action": "a follow-up of the last action",
+    "command": "a built-in intent",
+    "active_loop": "the active form",
+    None: "default",
+}
+
+
+class Bid(Struct):
+    action: str
+    policy: str
+    confidence: float | None
+
+
+class Choice(Bid):
+    at: int  # its event's position
+    outcome: str | None  # "failed" or "declined"
+    source: str | None  # such as "rule 'greet'"
+    place: str | None
+    runners_up: list[Bid]
+
+
+class Neighbour(Struct):
+    text: str
+    intent: str | None
+    similarity: float
+    place: str
+
+
+class SlotChange(Struct):
+    name: str
+    before: Any
+    after: Any
+
+
+class Explanation(Struct):
+    at: int
+    message: ev.UserUttered | None  # None for what the bot says before any message
+    ranking: list[tuple[str, float]]
+    nearest: list[Neighbour]
+    slots: list[SlotChange]
+    form: str | None
+    requested_slot: Any
+    choices: list[Choice]
+    replies: list[Json]
+
+
+def turn_spans(events: Sequence[ev.Event]) -> list[tuple[int, int]]:
+    """Each runs from a message to the next."""
+    starts = [at for at, event in enumerate(events) if isinstance(event, ev.UserUttered)]
+    opening = events[: starts[0] if starts else len(events)]
+    if any(isinstance(event, ev.BotUttered) for event in opening):
+        starts.insert(0, 0)
+    return list(pairwise([*starts, len(events)]))
+
+
+def explain(
+    model: Model, similarity: SimilarityIndex, events: Sequence[ev.Event], since: int = 0
+) -> Iterator[Explanation]:
+    """The turns from position `since` on. Runners-up are what `model` would bid there."""
+    tracker = Tracker("", model.domain)
+    for start, stop in turn_spans(events):
+        if start < since:
+            continue
+        tracker.extend(events[len(tracker.events) : start])
+        before, choices, has_listened = tracker.current.slots, [], False
+        for event in events[start:stop]:
+            if isinstance(event, ev.ActionExecuted | ev.ActionRejected) and not has_listened:
+                choices.append(_choice(model, tracker, event))
+                has_listened = event.name == LISTEN
+            tracker.append(event)
+        first, current = events[start], tracker.current
+        message = first if isinstance(first, ev.UserUttered) else None
+        ranking = _ranking(message) if message else []
+        yield Explanation(
+            start,
+            message,
+            ranking,
+            _nearest(similarity, message, ranking) if message else [],
+            [
+                SlotChange(name, before[name], value)
+                for name, value in current.slots.items()
+                if value != before[name] and name not in BUILT_IN_SLOTS
+            ],
+            current.loop_name,
+            current.slots[REQUESTED_SLOT],
+            choices,
+            replies_json([e for e in events[start:stop] if isinstance(e, ev.BotUttered)], ""),
+        )
+
+
+def has_words(message: ev.UserUttered) -> bool:
+    text = (message.text or "").strip()
+    return bool(text) and not text.startswith("/") and not message.metadata.get("is_external")
+
+
+def _ranking(message: ev.UserUttered) -> list[tuple[str, float]]:
+    data = message.parse_data
+    ranked = data.get("intent_ranking") or [data.get("intent") or {}]
+    named = [(item["name"], item.get("confidence") or 0.0) for item in ranked if item.get("name")]
+    return [item for item in named if item[0] != NLU_FALLBACK][:_RANKED]
+
+
+def _nearest(
+    similarity: SimilarityIndex, message: ev.UserUttered, ranking: list[tuple[str, float]]
+) -> list[Neighbour]:
+    if not has_words(message):
+        return []
+    found = similarity.nearest(message.text or "", [name for name, _ in ranking], _SHOWN)
+    return [Neighbour(e.text, e.full_intent, cosine, str(e.place)) for e, cosine in found]
+
+
+def _choice(model: Model, tracker: Tracker, event: ev.ActionExecuted | ev.ActionRejected) -> Choice:
+    bids = model.ensemble.predict_all(tracker) if model.ensemble and tracker.steps else []
+    others: dict[str, Bid] = {}
+    for bid in bids:
+        if bid.action != event.name and bid.confidence >= 0.005:
+            others.setdefault(bid.action, Bid(bid.action, str(bid.policy), bid.confidence))
+    own = next((b for b in bids if (b.action, b.policy) == (event.name, event.policy)), None)
+    source, place = _source(model, tracker, event, own.origin if own else None)
+    declined = "declined" if isinstance(event, ev.ActionRejected) else None
+    return Choice(
+        event.name,
+        _WITHOUT_A_POLICY.get(event.policy) or str(event.policy),
+        event.confidence,
+        len(tracker.events),
+        "failed" if event.metadata.get("failed") else declined,
+        source,
+        place,
+        list(others.values())[:_SHOWN],
+    )
+
+
+def _source(
+    model: Model,
+    tracker: Tracker,
+    event: ev.ActionExecuted | ev.ActionRejected,
+    followed: Origin | None,
+) -> tuple[str | None, str | None]:
+    dialogue, form = model.dialogue, model.domain.forms.get(tracker.current.loop_name or "")
+    if dialogue and followed:
+        kind = "rule" if any(rule.origin == followed for rule in dialogue.rules) else "story"
+        return f"{kind} '{followed.name}'", str(followed.place)
+    if form and event.policy == "active_loop":
+        return f"form '{form.name}'", str(form.place)
+    learned = dialogue and [p.name for p in dialogue.policies if isinstance(p, LearnedSettings)]
+    if dialogue and learned and event.policy in learned:
+        closest = _closest_story(dialogue, tracker, event.name)
+        return (f"closest story '{closest.name}'", str(closest.place)) if closest else (None, None)
+    return None, event.metadata.get("source")  # an earlier model's
+
+
+def _closest_story(dialogue: DialogueModel, tracker: Tracker, action: str) -> Origin | None:
+    """Of the stories that take this action, that whose last few states are most like ours."""
+    graph, states = dialogue.graph, list(islice(story_states(tracker, dialogue.rule_only), 4))
+
+    def likeness(node: Node, back: int = 0) -> float:
+        earlier = node.parents[:8] if back + 1 < len(states) else []
+        further = max((likeness(graph.nodes[at], back + 1) for at in earlier), default=0)
+        return _shared(graph.states[node.state], states[back]) + further / 2
+
+    closest = max((n for n in graph.nodes if n.action == action), key=likeness, default=None)
+    return closest.origin if closest else None
+
+
+def _shared(one: State, other: State) -> float:
+    alike = 2 * (one.intent == other.intent) + 2 * (one.previous_action == other.previous_action)
+    unlike = len({*one.slots} ^ {*other.slots}) + len({*one.entities} ^ {*other.entities})
+    return alike + (one.loop == other.loop) + 1 / (1 + unlike)

@@ -1,0 +1,111 @@
+"""Turns a conversation into stories."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+from assistant._analysis.explanations import has_words
+from assistant._conversation import events as ev
+from assistant._conversation.history import applied
+from assistant._conversation.slots import slot_features, stored_value
+from assistant._conversation.tracker import initial_slots
+from assistant._dialogue.slot_mappings import implied_slot_events
+from assistant._project.model.domain import (
+    LISTEN,
+    NLU_FALLBACK,
+    SESSION_METADATA_SLOT,
+    SESSION_START,
+    Domain,
+)
+from assistant._project.model.stories import (
+    ActionStep,
+    LoopStep,
+    SlotStep,
+    Step,
+    Story,
+    StoryEntity,
+    UserStep,
+)
+
+_ENDING_INTENTS = ("restart", "session_start")  # built in, so no story has to teach them
+
+
+def as_stories(
+    name: str,
+    sessions: Sequence[Sequence[ev.Event]],
+    *,
+    with_words: bool,
+    domain: Domain | None = None,
+    ignored_slots: Collection[str] = (),
+) -> list[Story]:
+    """A story a session, and a test story if `with_words`.
+
+    With a `domain`, a slot is mentioned only where the policies would see it change.
+    """
+    told = []
+    for part in (part for session in sessions for part in _between_restarts(session)):
+        events = applied(part)
+        if domain:
+            events = list(_with_telling_slots(events, domain, ignored_slots))
+        steps = tuple(_steps(events, with_words))
+        if any(isinstance(step, UserStep) for step in steps):
+            told.append(steps)
+    return [
+        Story(f"{name}, story {number}" if len(told) > 1 else name, steps)
+        for number, steps in enumerate(told, 1)
+    ]
+
+
+def _between_restarts(events: Sequence[ev.Event]) -> Iterator[Sequence[ev.Event]]:
+    """A restart ends a session by forgetting it, but a story wants what led up to that."""
+    restarts = [at for at, event in enumerate(events) if isinstance(event, ev.Restarted)]
+    for restart, stop in pairwise([-1, *restarts, len(events)]):
+        part = events[restart + 1 : stop]
+        heard = [(at, e.intent) for at, e in enumerate(part) if isinstance(e, ev.UserUttered)]
+        yield part[: heard[-1][0]] if heard and heard[-1][1] in _ENDING_INTENTS else part
+
+
+def _with_telling_slots(
+    events: Sequence[ev.Event], domain: Domain, ignored: Collection[str]
+) -> Iterator[ev.Event]:
+    actual = initial_slots(domain)
+    told = actual.copy()
+    for event in [*events, None]:
+        if isinstance(event, ev.SlotSet):
+            actual[event.name] = event.value
+        elif isinstance(event, ev.SlotsReset):
+            actual = initial_slots(domain)
+        elif isinstance(event, ev.ActionExecuted | ev.UserUttered | None):
+            for name, slot in domain.slots.items():
+                seen = {slot_features(slot, stored_value(slot, s[name])) for s in (actual, told)}
+                if len(seen) > 1 and name not in ignored:
+                    told[name] = actual[name]
+                    yield ev.SlotSet(name, actual[name])
+        if isinstance(event, ev.UserUttered):
+            implied = implied_slot_events(event, domain)
+            told |= {e.name: e.value for e in implied if isinstance(e, ev.SlotSet)}
+        if event is not None and not isinstance(event, ev.SlotSet):
+            yield event
+
+
+def _steps(events: Sequence[ev.Event], with_words: bool) -> Iterator[Step]:
+    for event in events:
+        match event:
+            case ev.UserUttered():
+                words = (event.text or "") if with_words and has_words(event) else ""
+                entities = tuple(_entity(entity, words) for entity in event.entities)
+                yield UserStep(event.intent or NLU_FALLBACK, entities, words or None)
+            case ev.ActionExecuted(name) if name not in (LISTEN, SESSION_START):
+                yield ActionStep(name)
+            case ev.SlotSet(name, value) if name != SESSION_METADATA_SLOT:
+                yield SlotStep(name, value)
+            case ev.ActiveLoop(name):
+                yield LoopStep(name)
+
+
+def _entity(entity: dict[str, Any], words: str) -> StoryEntity:
+    start, end = entity.get("start"), entity.get("end")
+    if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(words)):
+        start = end = None
+    labels = entity.get("role"), entity.get("group")
+    return StoryEntity(entity["entity"], entity.get("value"), *labels, start, end)

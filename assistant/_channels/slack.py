@@ -1,0 +1,182 @@
+"""The Slack channel: the Events API and interactions in, chat.postMessage out."""
+
+import hashlib
+import hmac
+import re
+import time
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import parse_qs
+
+import msgspec
+from sanic import HTTPResponse, Request, text
+
+from assistant._channels.acknowledgement import accept
+from assistant._channels.hub import Hub, Message
+from assistant._channels.limits import restore
+from assistant._channels.platform_client import Poster
+from assistant._channels.settings import Settings
+from assistant._channels.slack_messages import as_typed, posts
+from assistant._errors import AssistantError
+from assistant._http.bodies import answer, failure, read_body
+from assistant._runtime.engine import Delivery
+
+_SIGNATURE_SECONDS = 300
+_SPOKEN = (None, "file_share", "me_message", "thread_broadcast")  # not edits, joins and the like
+_RETRY_KEYS = ("slack_retry_reason_header", "slack_retry_number_header", "errors_ignore_retry")
+
+
+class _Envelope(msgspec.Struct):
+    type: str = ""
+    challenge: str = ""
+    event: dict[str, Any] = {}  # each type of event has a shape of its own
+    authorizations: list[dict[str, Any]] = []
+    authed_users: list[str] = []
+
+
+class _Named(msgspec.Struct):
+    id: str
+
+
+class _Option(msgspec.Struct):
+    value: str | None = None
+
+
+class _Action(msgspec.Struct):
+    action_ts: str | None = None
+    value: str | None = None
+    selected_option: _Option | None = None
+    selected_options: list[_Option] = []
+    selected_user: str | None = None
+    selected_channel: str | None = None
+    selected_conversation: str | None = None
+    selected_date: str | None = None
+
+    @property
+    def choice(self) -> str | None:
+        option = self.selected_option or next(iter(self.selected_options), _Option())
+        picked = self.selected_user or self.selected_channel or self.selected_conversation
+        return self.value or option.value or picked or self.selected_date
+
+
+class _Interaction(msgspec.Struct):
+    user: _Named
+    channel: _Named | None = None
+    message: dict[str, Any] = {}
+    actions: list[_Action] = []
+    action_ts: str | None = None
+
+
+def add(hub: Hub, settings: Settings) -> None:
+    slack = _Slack(hub, settings)
+    settings.check_keys(*_RETRY_KEYS)
+    hub.serve("slack", slack.webhook)
+    hub.outlets["slack"] = slack.send
+    hub.closers.append(slack.poster.close)
+
+
+class _Slack:
+    def __init__(self, hub: Hub, settings: Settings) -> None:
+        self._hub = hub
+        token = settings.text("slack_token", needed="the app's Bot User OAuth Token")
+        self._secret = settings.text(
+            "slack_signing_secret",
+            needed="the app's Signing Secret, without which anyone could pose as Slack",
+        )
+        self._home = settings.text("slack_channel")
+        self._threads = settings.flag("use_threads")
+        self._granularity = settings.choice(
+            "conversation_granularity", ("sender", "channel", "thread")
+        )
+        self._api = settings.url("api_url", "https://slack.com/api").rstrip("/")
+        proxy = settings.url("proxy") or None
+        self.poster = Poster("slack", {"Authorization": f"Bearer {token}"}, proxy=proxy)
+
+    async def webhook(self, request: Request) -> HTTPResponse:
+        if not self._is_signed(request):
+            return failure(
+                HTTPStatus.UNAUTHORIZED,
+                "X-Slack-Signature is missing, wrong or over five minutes old. "
+                "Check slack_signing_secret and the server's clock.",
+            )
+        if request.content_type.startswith("application/x-www-form-urlencoded"):
+            await self._take_interaction(request.body)
+            return text("")
+        envelope = read_body(request, _Envelope, '{"type": "event_callback", "event": {}}')
+        if envelope.type == "url_verification":
+            return answer({"challenge": envelope.challenge})
+        if message := self._spoken(envelope):
+            await accept(self._hub, "slack", lambda: self._hub.relay(message))
+        return text("")
+
+    def _is_signed(self, request: Request) -> bool:
+        stamp = request.headers.get("x-slack-request-timestamp", "")
+        given = request.headers.get("x-slack-signature", "")
+        if not (re.fullmatch("[0-9]{1,12}", stamp) and given.isascii()):
+            return False
+        signed = f"v0:{stamp}:".encode() + request.body
+        expected = "v0=" + hmac.new(self._secret.encode(), signed, hashlib.sha256).hexdigest()
+        is_fresh = abs(time.time() - int(stamp)) <= _SIGNATURE_SECONDS
+        return hmac.compare_digest(expected, given) and is_fresh
+
+    def _spoken(self, envelope: _Envelope) -> Message | None:
+        event = envelope.event
+        if event.get("bot_id") or event.get("subtype") not in _SPOKEN:
+            return None
+        user, channel, said, stamp = fields = [
+            event.get(key, "") for key in ("user", "channel", "text", "ts")
+        ]
+        is_direct = event.get("channel_type") == "im" or channel == self._home
+        is_for_us = event.get("type") in (
+            ("app_mention", "message") if is_direct else ("app_mention",)
+        )
+        if not (is_for_us and all(field and isinstance(field, str) for field in fields)):
+            return None
+        installed = [str(entry.get("user_id")) for entry in envelope.authorizations]
+        if any(e.get("is_bot") and e.get("user_id") == user for e in envelope.authorizations):
+            return None
+        users = envelope.authed_users or installed
+        thread = event.get("thread_ts") or stamp
+        metadata = {"out_channel": channel, "thread_id": thread, "users": users}
+        sender = self._conversation(user, channel, thread)
+        # Not the event's id: a mention comes twice, as a message and as an app_mention.
+        return Message(as_typed(said, users), sender, "slack", metadata, f"{channel}:{stamp}")
+
+    async def _take_interaction(self, body: bytes) -> None:
+        payload = parse_qs(body.decode(errors="replace")).get("payload")
+        if not payload:  # Slack's check of the certificate, or a slash command
+            return
+        try:
+            click = msgspec.json.decode(payload[0], type=_Interaction)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise AssistantError(f"Bad interaction payload: {error}.") from None
+        if not click.actions or not (choice := click.actions[0].choice):  # such as a link
+            return
+        user, channel = click.user.id, click.channel.id if click.channel else None
+        thread = click.message.get("thread_ts") or click.message.get("ts")
+        sender = self._conversation(user, channel, thread)
+        metadata = {"out_channel": channel, "thread_id": thread, "users": [user]}
+        stamp = click.actions[0].action_ts or click.action_ts
+
+        async def take() -> None:
+            said = await restore(self._hub.engine, sender, choice)
+            if said is None:
+                raise AssistantError("its button is not in this user's conversation.")
+            await self._hub.relay(Message(said, sender, "slack", metadata, stamp))
+
+        await accept(self._hub, "slack", take)
+
+    def _conversation(self, user: str, channel: str | None, thread: str | None) -> str:
+        if self._granularity == "thread" and channel and thread:
+            return f"{user}_{channel}_{thread}"
+        return f"{user}_{channel}" if self._granularity == "channel" and channel else user
+
+    async def send(self, delivery: Delivery) -> None:
+        channel = delivery.metadata.get("out_channel")
+        address = {"channel": channel or self._home or delivery.sender}
+        if channel and self._threads and (thread := delivery.metadata.get("thread_id")):
+            address["thread_ts"] = thread
+        for reply in delivery.replies:
+            for post in posts(reply):
+                body = post if "channel" in post else address | post
+                await self.poster.post(f"{self._api}/chat.postMessage", body)

@@ -1,0 +1,236 @@
+"""The Socket.IO channel, which web chat widgets use."""
+
+import asyncio
+import json
+import uuid
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from http import HTTPStatus
+from importlib.util import find_spec
+from typing import Any
+
+import msgspec
+import socketio
+from sanic import HTTPResponse, Request
+
+from assistant._channels.hub import Hub, Message
+from assistant._channels.limits import buttons_of
+from assistant._channels.settings import Settings
+from assistant._conversation.json_forms import Json
+from assistant._errors import AssistantError
+from assistant._http.bodies import MAX_NESTING, failure
+from assistant._runtime.conversations import check_sender
+from assistant._runtime.engine import Delivery
+
+_HANG_UP_SECONDS = 2
+
+
+def add(hub: Hub, settings: Settings) -> None:
+    channel = _SocketIO(hub, settings)
+    path = settings.text("socketio_path", "socket.io").strip("/")
+    settings.check_keys()
+    hub.serve("socketio", None)
+    hub.route(f"/{path}/", channel.handle, "GET", "POST")
+    hub.app.enable_websocket()
+    hub.outlets["socketio"] = channel.send
+    hub.hang_ups.append(channel.hang_up)
+    hub.closers.append(channel.close)
+
+
+class _SocketIO:
+    def __init__(self, hub: Hub, settings: Settings) -> None:
+        self._hub = hub
+        self._origins = {origin.rstrip("/").lower() for origin in hub.cors}
+        self._namespace = "/" + settings.text("namespace").lstrip("/")
+        self._bot_event = settings.text("bot_message_evt", "bot_uttered")
+        self._persistent = settings.flag("session_persistence")
+        self._metadata_key = settings.text("metadata_key", "metadata")
+        self._admits = _token_check(settings)
+        self._server = socketio.AsyncServer(
+            async_mode="sanic",
+            client_manager=_shared_rooms(settings),
+            cors_allowed_origins=[],  # `handle` checks the origin, and the app adds the headers
+            max_http_buffer_size=hub.app.config.REQUEST_MAX_SIZE,
+        )
+        # The library's own shutdown ends neither its tasks nor the polls of clients that have left.
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._polls: set[asyncio.Timeout] = set()
+        self._server.eio.start_background_task = self._start_task
+        handlers = {
+            "connect": self._connect,
+            "session_request": self._confirm_session,
+            settings.text("user_message_evt", "user_uttered"): self._hear,
+        }
+        for event, handler in handlers.items():
+            self._server.on(event, handler, self._namespace)
+
+    async def handle(self, request: Request) -> HTTPResponse:
+        if not self._permits(request):
+            return failure(HTTPStatus.FORBIDDEN, "This origin may not connect. Add it to --cors.")
+        if self._hub.stopping and "sid" not in request.args:
+            return failure(HTTPStatus.SERVICE_UNAVAILABLE, "The server is stopping. Try again.")
+        async with asyncio.timeout(None) as limit:
+            if request.method == "GET" and "upgrade" not in request.headers:
+                self._polls.add(limit)
+            try:
+                response: HTTPResponse = await self._server.handle_request(request)
+            finally:
+                self._polls.discard(limit)
+        return response
+
+    def _start_task(
+        self, work: Callable[..., Coroutine[Any, Any, Any]], *args: Any, **kwargs: Any
+    ) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work(*args, **kwargs))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def _permits(self, request: Request) -> bool:
+        """Browsers do not apply CORS to WebSockets, so the server has to."""
+        origin = request.headers.get("origin", "").lower()
+        if not origin or not self._origins.isdisjoint(("*", origin)):
+            return True
+        return origin.partition("://")[2] == request.host.lower()
+
+    async def _connect(self, _socket: str, _environ: object, auth: object = None) -> bool:
+        return self._admits(auth.get("token") if isinstance(auth, dict) else None)
+
+    async def _confirm_session(self, socket: str, data: object = None, *_: object) -> Json | None:
+        try:
+            session = _session_in(data) or uuid.uuid4().hex
+        except AssistantError as error:
+            return {"error": str(error)}
+        if self._persistent:
+            await self._join(socket, session)
+        await self._server.emit("session_confirm", session, to=socket, namespace=self._namespace)
+        return None
+
+    async def _hear(self, socket: str, data: object = None, *_: object) -> Json | None:
+        """What it returns reaches a client that asked for an acknowledgement."""
+        try:
+            if not isinstance(data, dict) or not isinstance(data.get("message"), str):
+                raise AssistantError('\'message\' must be text. Send {"message": "Hello"}.')
+            sender = _session_in(data) if self._persistent else socket
+            if not sender:
+                raise AssistantError("'session_id' is missing. Get one with session_request.")
+            metadata = _read_metadata(data.get(self._metadata_key) or {})
+            await self._join(socket, sender)
+            message = Message(data["message"], sender, "socketio", metadata)
+            await self._hub.begin(self._hub.relay(message))
+        except AssistantError as error:
+            return {"error": str(error)}
+        return None
+
+    async def _join(self, socket: str, sender: str) -> None:
+        """A socket is in one conversation at a time."""
+        rooms = self._server.rooms(socket, self._namespace)
+        if socket in rooms and _room(sender) not in rooms:  # still connected, and not yet there
+            for room in set(rooms) - {socket}:
+                await self._server.leave_room(socket, room, self._namespace)
+            await self._server.enter_room(socket, _room(sender), self._namespace)
+
+    async def send(self, delivery: Delivery) -> None:
+        room = _room(delivery.sender)
+        for reply in delivery.replies:
+            data = _as_event(reply)
+            await self._server.emit(self._bot_event, data, to=room, namespace=self._namespace)
+
+    async def hang_up(self) -> None:
+        """Closes the transports and not the sessions, so that browsers connect again."""
+        if self._server.eio.sockets:
+            with suppress(TimeoutError):  # a client that has stopped polling
+                await asyncio.wait_for(self._server.eio.disconnect(), _HANG_UP_SECONDS)
+        for poll in self._polls:
+            poll.reschedule(0)
+        await self._server.shutdown()
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=_HANG_UP_SECONDS)
+
+
+def _room(sender: str) -> str:
+    return f"conversation:{sender}"
+
+
+def _session_in(data: object) -> str | None:
+    session = data.get("session_id") if isinstance(data, dict) else None
+    if session is None:
+        return None
+    if not isinstance(session, str | int):
+        raise AssistantError("'session_id' must be text.")
+    check_sender(str(session))
+    return str(session)
+
+
+def _read_metadata(given: object) -> Json:
+    try:
+        written = given if isinstance(given, str) else json.dumps(given)
+        metadata = msgspec.json.decode(written, type=dict[str, Any])
+    except (TypeError, ValueError, msgspec.DecodeError, RecursionError):
+        raise AssistantError("The metadata must be a JSON object.") from None
+    level: list[Any] = [metadata]
+    for _ in range(MAX_NESTING):
+        nested = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [item for items in nested for item in items if isinstance(item, dict | list)]
+    if level:
+        raise AssistantError(f"The metadata must be at most {MAX_NESTING} levels deep.")
+    return metadata
+
+
+def _as_event(reply: Json) -> Any:
+    if "custom" in reply:
+        custom = reply["custom"]
+        return custom.get("data", custom) if isinstance(custom, dict) else custom
+    if "image" in reply:
+        return {"attachment": {"type": "image", "payload": {"src": reply["image"]}}}
+    if "attachment" in reply:
+        return {"attachment": reply["attachment"]}
+    event = {"text": reply.get("text", "")}
+    if buttons := buttons_of(reply):
+        event["quick_replies"] = [
+            {"content_type": "text", "title": button.title, "payload": button.payload}
+            for button in buttons
+        ]
+    return event
+
+
+def _token_check(settings: Settings) -> Callable[[object], bool]:
+    key, method = settings.text("jwt_key"), settings.text("jwt_method", "HS256")
+    if not key:
+        return lambda _: True
+    import jwt
+
+    try:
+        jwt.get_algorithm_by_name(method).prepare_key(key)
+    except (NotImplementedError, ValueError, jwt.PyJWTError):
+        settings.error(
+            "'jwt_key' and 'jwt_method' do not go together. "
+            "Use a secret with HS256, or a public key in PEM with RS256 or ES256."
+        )
+
+    def admits(token: object) -> bool:
+        try:
+            jwt.decode(str(token).removeprefix("Bearer "), key, algorithms=[method])
+        except (jwt.PyJWTError, ValueError):
+            return False
+        return True
+
+    return admits
+
+
+def _shared_rooms(settings: Settings) -> object:
+    """Lets a process reach the sockets that another holds."""
+    url = settings.text("message_queue")
+    if not url:
+        return None
+    if not url.startswith(("redis://", "rediss://")):
+        settings.error("'message_queue' must be a Redis URL, such as redis://localhost:6379/0.")
+    elif find_spec("redis") is None:
+        settings.error("'message_queue' needs Redis's client. Run: pip install redis")
+    else:
+        return socketio.AsyncRedisManager(url, channel="assistant-socketio")
+    return None

@@ -1,0 +1,1 @@
+"""A conversation as data: its events, its tracker and their JSON forms."""

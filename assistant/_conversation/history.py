@@ -1,0 +1,74 @@
+"""Ways to select from a conversation's events."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise, takewhile
+
+from assistant._conversation import events as ev
+from assistant._conversation.tracker import Tracker
+from assistant._project.model.domain import SESSION_START, Domain
+
+Selection = Callable[[Sequence[ev.Event]], list[ev.Event]]
+
+_TURN_TAKING = (ev.ActionExecuted, ev.UserUttered, ev.UserFeaturization)
+
+
+def up_to(events: Sequence[ev.Event], time: float) -> list[ev.Event]:
+    return list(takewhile(lambda event: event.timestamp <= time, events))
+
+
+def sessions(events: Sequence[ev.Event]) -> list[Sequence[ev.Event]]:
+    """At least one, which may be empty."""
+    starts = [
+        at - 1 if at and opens_session(events[at - 1]) else at
+        for at, event in enumerate(events)
+        if isinstance(event, ev.SessionStarted)
+    ]
+    if starts and all(isinstance(event, ev.SlotSet) for event in events[: starts[0]]):
+        del starts[0]  # the first message's metadata is set ahead of its session
+    return [events[start:end] for start, end in pairwise([0, *starts, len(events)])]
+
+
+def opens_session(event: ev.Event) -> bool:
+    return isinstance(event, ev.ActionExecuted) and event.name == SESSION_START
+
+
+def after_restart(events: Sequence[ev.Event]) -> list[ev.Event]:
+    restarts = (at for at, event in enumerate(events) if isinstance(event, ev.Restarted))
+    return list(events[max(restarts, default=-1) + 1 :])
+
+
+def applied(events: Sequence[ev.Event]) -> list[ev.Event]:
+    """What still counts: this session, less what was undone and the smooth turns of a form."""
+    tracker = Tracker("", Domain())
+    kept: dict[int, ev.Event] = {}
+    for at, event in enumerate(events):
+        tracker.append(event)
+        match event:
+            case ev.Restarted() | ev.SessionStarted():
+                kept.clear()
+            case ev.Undo():
+                _drop_through(kept, ev.ActionExecuted)
+            case ev.Rewind():
+                _drop_through(kept, ev.UserUttered)
+                _drop_through(kept, ev.ActionExecuted)
+            case ev.ActionExecuted() if (first_run := tracker.steps[-1].at) != at:
+                for between in range(first_run + 1, at):
+                    if isinstance(events[between], _TURN_TAKING):
+                        kept.pop(between, None)
+            case _:
+                kept[at] = event
+    return list(kept.values())
+
+
+def _drop_through(kept: dict[int, ev.Event], kind: type) -> None:
+    while kept:
+        if isinstance(kept.popitem()[1], kind):
+            return
+
+
+SELECTIONS: dict[str, Selection] = {
+    "AFTER_RESTART": after_restart,
+    "ALL": list,
+    "APPLIED": applied,
+    "NONE": lambda _: [],
+}

@@ -1,0 +1,1 @@
+"""Actions that last several turns: forms and the two-stage fallback."""

@@ -1,0 +1,1 @@
+"""HTTP plumbing for the servers, the channels and calls to services."""

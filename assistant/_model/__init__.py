@@ -1,0 +1,1 @@
+"""The model archive: its container, layout, schemas and migrations."""

@@ -1,0 +1,5 @@
+FORMAT_VERSION = 1
+
+
+def migrate(files, version):
+    return files

@@ -1,0 +1,1 @@
+"""The typed model of what authors write, the same for every dialect."""

@@ -1,0 +1,1 @@
+"""Reads the domain of any Rasa version."""

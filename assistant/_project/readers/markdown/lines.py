@@ -1,0 +1,73 @@
+"""Splits Markdown training data into headings, items and other lines.
+
+Training data is flatter than CommonMark: indentation means nothing, an item is one line, and its
+text is raw, since `- 1. first` and `- #tag` are examples. So markdown-it runs with a rule for such
+lines in place of its lists and paragraphs, and with no inline markup.
+"""
+
+import re
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+
+from assistant._project.readers.source_file import SourceFile
+
+_COMMENT_END = re.compile(r"--!?>")
+_MARKED = re.compile(r"(#+|[-*+>]|)\s*(.*)")
+
+
+class Line(NamedTuple):
+    number: int
+    marker: str  # one or more '#', one of '-*+>', or nothing
+    text: str
+
+    @property
+    def is_heading(self) -> bool:
+        return self.marker.startswith("#")
+
+
+def _flat_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    written = state.src[state.bMarks[start] : state.eMarks[start]].strip()
+    if marked := written and _MARKED.match(written):
+        token = state.push("line", "", 0)
+        token.markup, token.content, token.map = marked[1], marked[2], [start, start + 1]
+    state.line = start + 1
+    return True
+
+
+def _spaced_item(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Runs before the rule for rulers, which would take the example in `- ---` for one."""
+    first = state.bMarks[start] + state.tShift[start]
+    return state.src.startswith(("- ", "* "), first) and _flat_line(state, start, end, silent)
+
+
+_PARSER = MarkdownIt("zero").enable("hr").disable(["inline", "text_join"])
+_PARSER.block.ruler.before("hr", "item", _spaced_item)
+_PARSER.block.ruler.at("paragraph", _flat_line)
+
+
+def read_lines(source: SourceFile) -> list[Line]:
+    """Every line that says something: not blank, a comment or a ruler."""
+    return [
+        Line(token.map[0] + 1, token.markup, token.content)
+        for token in _PARSER.parse(_without_comments(source))
+        if token.type == "line" and token.map
+    ]
+
+
+def _without_comments(source: SourceFile) -> str:
+    """A comment may start and end in the middle of a line. Its line breaks stay."""
+    text, kept, position = source.text, [], 0
+    while (start := text.find("<!--", position)) >= 0:
+        kept.append(text[position:start])
+        end = _COMMENT_END.search(text, start + 2)
+        if end is None:
+            source.warn(
+                text.count("\n", 0, start) + 1,
+                "this comment never ends, so only the rest of its line is ignored. Add '-->'.",
+            )
+            return "".join(kept) + re.sub("<!--.*", "", text[start:])
+        kept.append("\n" * text.count("\n", start, end.end()))
+        position = end.end()
+    return "".join(kept) + text[position:]

@@ -1,0 +1,1 @@
+"""Reads config.yml, endpoints.yml and credentials.yml."""

@@ -1,0 +1,106 @@
+"""config.yml: the language, the pipeline and the policies."""
+
+from typing import Any
+
+from assistant._project.model.config import Component, Config
+from assistant._project.problems import suggest
+from assistant._project.readers.nodes import Node
+from assistant._project.readers.settings.variables import has_variables
+
+_KEYS = (
+    "language",
+    "encoder",
+    "pipeline",
+    "policies",
+    "random_seed",
+    "recipe",
+    "assistant_id",
+    "version",
+)
+_IMPORT_KEYS = ("importers", "imports")
+
+_Template = tuple[tuple[str, dict[str, Any]], ...]
+_SUPERVISED: _Template = (
+    ("WhitespaceTokenizer", {}),
+    ("RegexFeaturizer", {}),
+    ("CRFEntityExtractor", {}),
+    ("EntitySynonymMapper", {}),
+    ("CountVectorsFeaturizer", {}),
+    ("CountVectorsFeaturizer", {"analyzer": "char_wb", "min_ngram": 1, "max_ngram": 4}),
+    ("EmbeddingIntentClassifier", {}),
+)
+_SPACY: _Template = (
+    ("SpacyNLP", {}),
+    ("SpacyTokenizer", {}),
+    ("SpacyFeaturizer", {}),
+    ("RegexFeaturizer", {}),
+    ("CRFEntityExtractor", {}),
+    ("EntitySynonymMapper", {}),
+    ("SklearnIntentClassifier", {}),
+)
+_TEMPLATES: dict[str, _Template] = {
+    "supervised_embeddings": _SUPERVISED,
+    "tensorflow_embedding": _SUPERVISED,
+    "pretrained_embeddings_spacy": _SPACY,
+    "spacy_sklearn": _SPACY,
+    "pretrained_embeddings_convert": (
+        ("ConveRTTokenizer", {}),
+        ("ConveRTFeaturizer", {}),
+        ("EmbeddingIntentClassifier", {}),
+    ),
+    "keyword": (("KeywordIntentClassifier", {}),),
+}
+
+
+def read_config(root: Node, generation: int) -> Config:
+    root.check_keys("the config", _KEYS + tuple(key for key in _IMPORT_KEYS if key in root))
+    importers = [item.plain() for item in root.get("importers").items("'importers'")]
+    if root.get("imports").value or importers not in ([], [{"name": "RasaFileImporter"}]):
+        root.get("importers" if importers else "imports").warn(
+            "importers are not supported: only the files given on the command line are read. "
+            "Name other folders with --data, and gather the domains in one folder."
+        )
+    if root.get("recipe").value not in (None, "default.v1"):
+        root.get("recipe").error(
+            "only the recipe 'default.v1' is supported. List components under 'pipeline' and "
+            "'policies'."
+        )
+    seed = root.get("random_seed").value or 0
+    if not isinstance(seed, int) or not 0 <= seed < 2**32:
+        if not has_variables(root.get("random_seed")):
+            root.get("random_seed").error(
+                f"'random_seed' must be from 0 to {2**32 - 1}, and whole."
+            )
+        seed = 0
+    return Config(
+        (root.get("language").text("'language'") or "").strip() or "en",
+        _pipeline(root.get("pipeline")),
+        _components(root.get("policies"), "'policies'"),
+        seed,
+        None if generation == 3 else 5,
+        (root.get("encoder").text("'encoder'") or "").strip() or None,
+        place=root.source.at(0),
+    )
+
+
+def _pipeline(pipeline: Node) -> tuple[Component, ...]:
+    if not isinstance(pipeline.value, str) or pipeline.value.startswith("-"):
+        return _components(pipeline, "'pipeline'")
+    if pipeline.value and pipeline.value not in _TEMPLATES and not has_variables(pipeline):
+        choices = f"List components, or use one of: {', '.join(_TEMPLATES)}."
+        advice = suggest(pipeline.value, _TEMPLATES, choices)
+        pipeline.error(f"unknown pipeline template. {advice}")
+    template = _TEMPLATES.get(pipeline.value, ())
+    return tuple(Component(name, dict(options), place=pipeline.place) for name, options in template)
+
+
+def _components(listed: Node, what: str) -> tuple[Component, ...]:
+    components = []
+    for item in listed.items(what):
+        if item.is_map and "name" not in item:
+            item.error(f"this item of {what} has no 'name'. Add it; an option takes no dash.")
+        elif name := (item.get("name") if item.is_map else item).name("the component's name"):
+            options = item.plain() if item.is_map else {}
+            options.pop("name", None)
+            components.append(Component(name, options, place=item.place))
+    return tuple(components)

@@ -1,0 +1,95 @@
+"""endpoints.yml and credentials.yml. No message quotes a value, since any may be a secret."""
+
+from urllib.parse import urlsplit
+
+from assistant._project.model.config import Component, Credentials, Endpoints, HttpEndpoint
+from assistant._project.readers.nodes import Node
+from assistant._project.readers.settings.stores import read_store
+from assistant._project.readers.settings.variables import has_variables, with_variables
+
+_HTTP_KEYS = ("url", "params", "headers", "basic_auth", "token", "token_name", "cafile")
+_UNSUPPORTED = {  # and what happens instead
+    "event_broker": "events are not published",
+    "models": "the model is loaded from disk, and never pulled",
+    "nlu": "messages are understood by the loaded model",
+    "tracing": "no traces are sent",
+}
+
+
+def read_endpoints(root: Node) -> Endpoints:
+    known = ("action_endpoint", "actions_module", "nlg", "tracker_store", "lock_store")
+    root.check_keys("the endpoints", (*known, *_UNSUPPORTED, "version"))
+    for key, instead in _UNSUPPORTED.items():
+        section = root.get(key)
+        if section.value:
+            section.warn(f"'{key}' is not supported: {instead}.")
+    actions = with_variables(root.get("action_endpoint"))
+    actions.check_keys(
+        "'action_endpoint'", (*_HTTP_KEYS, "actions_module", "enable_selective_domain")
+    )
+    module = actions.get("actions_module").text("'actions_module'")
+    module = module or with_variables(root.get("actions_module")).text("'actions_module'")
+    if module and "url" in actions:
+        actions.get("url").warn("'url' is ignored: with 'actions_module', actions run in process.")
+    nlg = with_variables(root.get("nlg"))
+    nlg.check_keys("'nlg'", (*_HTTP_KEYS, "type"))
+    generator = nlg.get("type").written.lower()
+    if generator not in ("", "callback", "response", "template"):
+        nlg.warn("a custom class under 'nlg' is not supported: the domain's responses are used.")
+    return Endpoints(
+        None if module else _http_endpoint(actions, "action_endpoint"),
+        module or None,
+        actions.get("enable_selective_domain").flag("'enable_selective_domain'", False),
+        _http_endpoint(nlg, "nlg") if generator in ("", "callback") else None,
+        read_store(root),
+    )
+
+
+def read_credentials(root: Node) -> Credentials:
+    channels = []
+    for name, body in root.entries("the credentials").items():
+        if name != "version":
+            options = with_variables(body).entries(f"the settings of channel '{name}'")
+            plain = {key: value.plain() for key, value in options.items()}
+            channels.append(Component(name, plain, place=body.place))
+    return Credentials(tuple(channels))
+
+
+def _http_endpoint(section: Node, name: str) -> HttpEndpoint | None:
+    if not section.is_map or not section.value:
+        return None
+    url = section.get("url").name(f"the 'url' of '{name}'")
+    if url is None or has_variables(section.get("url")):  # an unset variable has been reported
+        return None
+    if not _is_http(url):
+        section.get("url").error(
+            f"the 'url' of '{name}' is not a web address. "
+            "Write it like http://localhost:5055/webhook."
+        )
+        return None
+    params = _text_map(section.get("params"), "'params'")
+    if token := section.get("token").text("'token'"):
+        params[section.get("token_name").text("'token_name'") or "token"] = token
+    section.get("basic_auth").check_keys("'basic_auth'", ("username", "password"))
+    login = _text_map(section.get("basic_auth"), "'basic_auth'")
+    return HttpEndpoint(
+        url,
+        params,
+        _text_map(section.get("headers"), "'headers'"),
+        (login.get("username", ""), login.get("password", "")) if login else None,
+        section.get("cafile").text("'cafile'"),
+        place=section.place,
+    )
+
+
+def _is_http(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _text_map(node: Node, what: str) -> dict[str, str]:
+    entries = node.entries(what).items()
+    return {key: value.text(f"each value of {what}") or "" for key, value in entries}

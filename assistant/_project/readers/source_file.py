@@ -1,0 +1,147 @@
+"""One file's text, however it was saved, and a way to report on its lines."""
+
+import codecs
+import logging
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant._errors import AssistantError
+from assistant._project.problems import Place, Problems
+from assistant._project.readers.limits import MAX_FILE_BYTES
+
+NO_BREAK_SPACES = "\u00a0\u2007\u202f"
+
+_MARKS = (  # UTF-32 first: its little-endian mark begins like that of UTF-16
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_ESCAPE = re.compile(
+    r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+    r"|\\u[0-9a-fA-F]{4}|\\U000[0-9a-fA-F]{5}"
+)
+
+
+@dataclass
+class SourceFile:
+    path: Path
+    problems: Problems
+    text: str = ""
+    losses: int = 0  # parts that could not be read, and so may have defined any name
+
+    def at(self, line: int) -> Place:
+        return Place(str(self.path), line)
+
+    def error(self, line: int, message: str) -> None:
+        self.problems.error(self.at(line), message)
+
+    def warn(self, line: int, message: str) -> None:
+        self.problems.warn(self.at(line), message)
+
+    def lose(self, line: int, message: str) -> None:
+        """Reports an error that leaves a part of the file unread."""
+        self.losses += 1
+        self.error(line, message)
+
+
+def open_source(path: Path, problems: Problems) -> SourceFile:
+    """Reads a text file. One that cannot be read is reported, and has no text."""
+    source = SourceFile(path, problems)
+    try:
+        if path.exists() and not path.is_file():
+            source.lose(0, "this is not a file. Give the path of a file.")
+            return source
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        source.lose(0, f"cannot read this file: {error.strerror}. Check its path and permissions.")
+        return source
+    if len(data) > MAX_FILE_BYTES:
+        source.lose(0, f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MB. Split it.")
+        return source
+    source.text = _clean(_decode(data, source), source)
+    return source
+
+
+def decoded_text(path: Path) -> str:
+    """Just as it was written, for a file that is not Rasa's. Trouble is raised, or logged."""
+    source = SourceFile(path, Problems())
+    try:
+        text = _decode(path.read_bytes(), source)
+    except OSError as error:
+        raise AssistantError(f"{path}: cannot read this file: {error.strerror}.") from None
+    source.problems.report(logging.getLogger(__name__).warning)
+    return text.removeprefix("\ufeff").removesuffix("\x1a")
+
+
+def with_plain_spaces(text: str) -> str:
+    for space in NO_BREAK_SPACES:
+        text = text.replace(space, " ")
+    return text
+
+
+def _decode(data: bytes, source: SourceFile) -> str:
+    encoding = encoding_of(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        if encoding != "utf-8" or b"\0" in data:
+            text = "\0"
+        else:
+            text = _decode_legacy(data, data.count(b"\n", 0, error.start) + 1, source)
+    if "\0" in text.rstrip("\0") or text == "\0":
+        source.lose(0, "this is not a text file, or it is damaged. Save it as UTF-8 text.")
+        return ""
+    return text.rstrip("\0")
+
+
+def encoding_of(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    # Without a mark, UTF-16 shows in the zero byte beside each ASCII character.
+    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
+    if max(even, odd) > len(data[:400]) // 8:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return "utf-8"
+
+
+def _decode_legacy(data: bytes, line: int, source: SourceFile) -> str:
+    """Reads the bytes that are not UTF-8 as Windows-1252: a file may have been pasted together."""
+    source.warn(
+        line,
+        "the file is not UTF-8, so it was read as Western European (Windows-1252). "
+        "Save it as UTF-8, or letters of other alphabets will come out wrong.",
+    )
+    return re.sub(
+        "[\udc80-\udcff]",
+        lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"),
+        data.decode("utf-8", "surrogateescape"),
+    )
+
+
+def _clean(text: str, source: SourceFile) -> str:
+    text = re.sub("\r+\n|\r", "\n", text) if "\r" in text else text
+    text = text.removesuffix("\x1a")  # the end-of-file mark of DOS
+    # Files that were joined keep a byte order mark at each seam.
+    text = re.sub("(?m)^\ufeff+", "", text) if "\ufeff" in text else text
+    if control := _CONTROL.search(text):
+        source.warn(
+            text.count("\n", 0, control.start()) + 1,
+            f"the invisible character U+{ord(control[0]):04X} was read as a space. Delete it.",
+        )
+        text = _CONTROL.sub(" ", text)
+    return _ESCAPE.sub(_unescape, text)
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    """Emoji and letters may be escaped anywhere, not only where YAML's double quotes allow it."""
+    if escape[0] == "\\\\":
+        return escape[0]
+    halves = escape[0].encode().decode("unicode_escape")
+    character = halves.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    harmless = character > "\xa0" and not character.isspace() and character != "\ufeff"
+    return character if harmless and not _CONTROL.match(character) else escape[0]

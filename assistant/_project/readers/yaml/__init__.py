@@ -1,0 +1,1 @@
+"""Reads YAML: the parser, NLU data, stories and rules."""

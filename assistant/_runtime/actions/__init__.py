@@ -1,0 +1,1 @@
+"""Runs actions: responses, forms, default actions and custom code."""

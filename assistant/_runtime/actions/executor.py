@@ -1,0 +1,118 @@
+"""Runs custom actions, for the action server and in the bot's own process alike."""
+
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from assistant._plugins.namespace import Namespace
+from assistant._runtime.actions.discovery import find_actions
+from assistant.sdk._action import Action
+from assistant.sdk._calling import call
+from assistant.sdk._dispatcher import CollectingDispatcher
+from assistant.sdk._tracker import Tracker
+from assistant.sdk.events import EventType
+
+logger = logging.getLogger(__name__)
+
+
+class ActionNotFoundError(Exception):
+    """No loaded action has the name that was asked for."""
+
+    def __init__(self, action_name: str) -> None:
+        self.action_name = action_name
+        super().__init__(
+            f"No custom action is named {action_name!r}. Add an Action whose name() returns that."
+        )
+
+
+class ActionExecutor:
+    """A project's actions, loaded and ready to answer webhook requests."""
+
+    def __init__(self, actions: Mapping[str, Action], namespace: Namespace) -> None:
+        self._actions = actions
+        self._namespace = namespace
+        self.names = frozenset(actions)
+
+    @classmethod
+    def load(cls, module: str, namespace: Namespace) -> "ActionExecutor":
+        """Imports `module` and its submodules, or raises an AssistantError."""
+        return cls(find_actions(module, namespace), namespace)
+
+    async def run(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Answer a webhook request's body with `{"events": [...], "responses": [...]}`.
+
+        Raises ActionNotFoundError, ActionExecutionRejection, or whatever the action raised.
+        """
+        name = request["next_action"]
+        if name not in self._actions:
+            raise ActionNotFoundError(name)
+        state = request["tracker"]
+        dispatcher = CollectingDispatcher()
+        # In process these are the runtime's own objects, and actions do change what they are given.
+        tracker = Tracker.from_dict({"sender_id": request.get("sender_id", "default"), **state})
+        tracker.slots = deepcopy(tracker.slots)
+        tracker.latest_message = deepcopy(tracker.latest_message)
+        tracker.events = list(tracker.events)
+        domain = msgspec.to_builtins(request.get("domain") or {})
+
+        self._namespace.activate()
+        events = _events_in(await call(self._actions[name].run, dispatcher, tracker, domain), name)
+        if "active_form" in state and "active_loop" not in state:
+            events = [_for_rasa_1(event) for event in events]
+        # Through JSON even in process, so that an action behaves the same wherever it runs.
+        reply = json.dumps({"events": events, "responses": dispatcher.messages}, default=_plain)
+        return dict(json.loads(reply, parse_constant=lambda _: None))
+
+
+def _events_in(returned: Any, action: str) -> list[EventType]:
+    """The events among what an action returned. Like Rasa, log the rest and carry on."""
+    if not returned:
+        return []
+    if isinstance(returned, str | dict) or not isinstance(returned, Iterable):
+        kind = type(returned).__name__
+        logger.error(
+            "'%s' returned a %s, which was ignored. Return a list of events.", action, kind
+        )
+        return []
+    events = []
+    for item in returned:
+        if isinstance(item, dict) and item.get("event"):
+            events.append(item)
+        else:
+            logger.error(
+                "'%s' returned a %s that is not an event, which was ignored. "
+                "Build events with calls such as SlotSet('name', value).",
+                action,
+                type(item).__name__,
+            )
+    return events
+
+
+def _for_rasa_1(event: EventType) -> EventType:
+    if event["event"] == "active_loop":
+        return {**event, "event": "form"}
+    if event["event"] == "loop_interrupted":
+        return {**event, "event": "form_validation", "validate": not event["is_interrupted"]}
+    return event
+
+
+def _plain(value: Any) -> Any:
+    """JSON's nearest equivalent of other values that databases and libraries return."""
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Decimal):
+        return float(value)
+    if isinstance(value, set | frozenset):
+        return list(value)
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
+        return value.tolist()
+    raise TypeError(
+        f"The action put a {type(value).__name__} in an event or message, which JSON cannot hold. "
+        "Use text, numbers, booleans, lists and dictionaries."
+    )

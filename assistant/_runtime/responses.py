@@ -1,0 +1,65 @@
+"""Words a response: from the domain, or by asking the NLG server."""
+
+import logging
+import random
+from typing import Any
+
+from assistant._conversation.json_forms import tracker_json
+from assistant._conversation.tracker import Tracker
+from assistant._dialogue.responses import Message, choose_variation, fill_message
+from assistant._errors import AssistantError
+from assistant._http.client import HttpClient
+from assistant._project.model.config import HttpEndpoint
+
+logger = logging.getLogger(__name__)
+
+
+class ResponseGenerator:
+    def __init__(self, nlg: HttpEndpoint | None, seed: int | None) -> None:
+        self._server = HttpClient(nlg, "the NLG server") if nlg else None
+        self._seed = seed
+        self._rng = random.Random()
+
+    @property
+    def has_server(self) -> bool:
+        return self._server is not None
+
+    async def word(
+        self, response: str, tracker: Tracker, channel: str, arguments: dict[str, Any]
+    ) -> Message | None:
+        if self._server is None:
+            return self.word_from_domain(response, tracker, channel, arguments)
+        variations = tracker.domain.responses.get(response, ())
+        chosen = choose_variation(variations, tracker.current.slots, channel, self._rng)
+        status, message = await self._server.post(
+            {
+                "response": response,
+                "template": response,
+                "id": chosen.id if chosen else None,
+                "arguments": arguments,
+                "tracker": tracker_json(tracker),
+                "channel": {"name": channel},
+            }
+        )
+        if status != 200 or not isinstance(message, dict | None):
+            raise AssistantError(f"{self._server.title} gave no message (HTTP {status}).")
+        return message | {"utter_action": response} if message else None
+
+    def word_from_domain(
+        self, response: str, tracker: Tracker, channel: str, arguments: dict[str, Any]
+    ) -> Message | None:
+        slots, rng = tracker.current.slots, self._rng
+        if self._seed is not None:
+            # Seeded by place in the conversation, so that concurrent ones cannot affect it.
+            rng = random.Random(f"{self._seed} {tracker.sender} {len(tracker.events)}")
+        variation = choose_variation(
+            tracker.domain.responses.get(response, ()), slots, channel, rng
+        )
+        if variation is None:
+            logger.error("The domain has no response '%s' that fits. Add a plain one.", response)
+            return None
+        return fill_message(variation.content, slots | arguments) | {"utter_action": response}
+
+    async def close(self) -> None:
+        if self._server:
+            await self._server.close()

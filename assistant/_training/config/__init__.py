@@ -1,0 +1,1 @@
+"""Turns config.yml into the NLU steps and policies to train."""

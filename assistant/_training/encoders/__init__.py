@@ -1,0 +1,1 @@
+"""Downloads, exports and caches pretrained sentence encoders."""

@@ -1,0 +1,84 @@
+"""Reads what a model in the Sentence Transformers layout says of its tokens and its pooling."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
+
+from assistant._nlu.features.encoder import HEAD, MAX_WINDOW, SPEC, TOKENIZER, EncoderSpec
+from assistant._nlu.files import Array, pack_arrays
+from assistant._training.config.pretrained_models import MODULES
+from assistant._training.encoders.exporting import require_export_libraries
+from assistant._training.encoders.repository import Repository
+
+_POOLINGS = {
+    "pooling_mode_cls_token": "cls",
+    "pooling_mode_max_tokens": "max",
+    "pooling_mode_mean_tokens": "mean",
+    "pooling_mode_mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
+    "pooling_mode_weightedmean_tokens": "weightedmean",
+    "pooling_mode_lasttoken": "lasttoken",
+}
+
+
+def read_layout(repository: Repository) -> dict[str, bytes]:
+    """All of an encoder's files but the network."""
+    pooling: list[str] = []
+    activations: list[str] = []
+    head: dict[str, Array] = {}
+    for module in _optional(repository, MODULES) or ():
+        kind, folder = module["type"].rpartition(".")[2], module["path"]
+        if kind == "Normalize" or (kind == "Transformer" and not folder):
+            continue
+        if kind not in {"Pooling", "Dense"} or not re.fullmatch(r"\w+", folder):
+            raise ValueError(f"its module {kind} in '{folder}' is not supported")
+        config = json.loads(require(repository, f"{folder}/config.json").read_bytes())
+        if kind == "Pooling":
+            modes = config.get("pooling_mode") or [m for k, m in _POOLINGS.items() if config.get(k)]
+            pooling = [modes] if isinstance(modes, str) else modes
+        else:
+            head |= _dense(repository, folder, len(activations))
+            activations.append(config["activation_function"].rpartition(".")[2])
+    limits = _optional(repository, "sentence_bert_config.json") or {}
+    spec = {
+        "pooling": pooling or ["mean"],
+        "activations": activations,
+        "window": min(MAX_WINDOW, (limits.get("max_seq_length") or 512) - 2),
+    }
+    return {
+        SPEC: msgspec.json.encode(msgspec.convert(spec, EncoderSpec)),
+        HEAD: pack_arrays(head),
+        TOKENIZER: _tokenizer(repository),
+    }
+
+
+def require(repository: Repository, name: str) -> Path:
+    if path := repository.find(name):
+        return path
+    raise LookupError(f"it has no {name}")
+
+
+def _optional(repository: Repository, name: str) -> Any:
+    path = repository.find(name)
+    return json.loads(path.read_bytes()) if path else None
+
+
+def _dense(repository: Repository, folder: str, index: int) -> dict[str, Array]:
+    require_export_libraries()
+    from safetensors.numpy import load_file
+
+    layer = load_file(require(repository, f"{folder}/model.safetensors"))
+    return {f"{name.rpartition('.')[2]}{index}": values for name, values in layer.items()}
+
+
+def _tokenizer(repository: Repository) -> bytes:
+    if path := repository.find("tokenizer.json") or repository.find("onnx/tokenizer.json"):
+        return path.read_bytes()
+    if vocabulary := repository.find("vocab.txt"):
+        config = _optional(repository, "tokenizer_config.json") or {}
+        lowercase = config.get("do_lower_case", True)
+        return str(BertWordPieceTokenizer(str(vocabulary), lowercase=lowercase).to_str()).encode()
+    raise LookupError("it has no tokenizer.json")

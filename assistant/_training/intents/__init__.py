@@ -1,0 +1,1 @@
+"""Trains the intent classifier and the response selector."""

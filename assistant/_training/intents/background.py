@@ -1,0 +1,115 @@
+"""What a bot's own examples cannot show: everyday text, and what "not" does to a word.
+
+The same model-written texts also measure the encoder, since each has its own spread of cosines.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import regex
+
+from assistant._nlu.features.featurizer import Message
+from assistant._nlu.features.tokens import fold
+from assistant._nlu.files import Array
+from assistant._nlu.intents.classifier import Space
+from assistant._training.nlu.samples import Reader, sample
+
+MadeUp = list[tuple[Message, str | None]]  # None is for a text that no label fits
+
+# Cosines here are on the scale on which the pairs in paraphrases.txt have this mean.
+_PARAPHRASE = 0.46
+_RELATED = 0.45  # from here, an everyday text may well be something that the bot is for
+_SAME = 0.6  # from here, a word means what an example does
+_SAME_DENIAL = 0.75
+_MEAN_POOLED = 0.9  # the tokens' mean is so near the sentence vector if the encoder pools that way
+
+_OPPOSITES = (
+    (("good", "great", "happy", "fine", "well", "nice"), ("bad", "sad", "unhappy", "terrible")),
+    (("correct", "right", "true", "ok", "exactly"), ("wrong", "incorrect", "no")),
+    (("sure", "certain"), ("unsure", "maybe")),
+    (("helpful", "useful"), ("useless",)),
+)
+_DENIALS = ("not {}", "I am not {}", "that's not {}")
+_NEVER_DENIED = {"no", "maybe"}  # nobody puts "not" before these
+_NEGATION = regex.compile(r"\b(not|never|cannot|dont|isnt)\b|n't\b")
+_NAME_PART = regex.compile(r"\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{Lu}+(?!\p{Ll})|\d+")
+
+
+def name_in_words(label: str) -> str:
+    """`faq/openingHours` is "opening hours"."""
+    return " ".join(_NAME_PART.findall(label.rpartition("/")[2])).lower()
+
+
+def _space(everyday: Sequence[Message]) -> Space:
+    """From the middle of everyday text, unrelated sentences are at right angles in any encoder."""
+    vectors = [message.vectors for message in everyday if message.vectors]
+    pooled = np.array([vector.sentence for vector in vectors])
+    if vectors[0].tokens.shape[1] >= pooled.shape[1]:
+        uncentred = Space(np.zeros_like(pooled[0]), from_tokens=True)
+        from_tokens = np.array([uncentred.place(message) for message in everyday])
+        if np.mean(np.sum(from_tokens * pooled, axis=1)) >= _MEAN_POOLED:
+            return Space(from_tokens.mean(axis=0), from_tokens=True)
+    return Space(pooled.mean(axis=0))
+
+
+class Background:
+    def __init__(self, read: Reader) -> None:
+        self._read = read
+        self._everyday = read([*sample("unrelated"), *sample("requests")])
+        self.space = _space(self._everyday)
+        first, second = zip(*(line.split(" | ") for line in sample("paraphrases")), strict=True)
+        alike = np.mean(np.sum(self._vectors(first) * self._vectors(second), axis=1))
+        self.cosine_power = math.log(_PARAPHRASE) / math.log(np.clip(alike, 0.2, 0.95))
+
+    def examples(self, messages: Sequence[Message], labels: Sequence[str], dense: Array) -> MadeUp:
+        """More examples to learn from, beside the author's, whose vectors are `dense`."""
+        written = {fold(message.text) for message in messages}
+        named = {label: name_in_words(label) for label in sorted(set(labels))}
+        named = {label: name for label, name in named.items() if name}
+        made_up: MadeUp = list(zip(self._read(list(named.values())), named, strict=True))
+        nearest, _ = self._nearest([message.text for message in self._everyday], dense)
+        made_up += [(self._everyday[index], None) for index in np.flatnonzero(nearest < _RELATED)]
+        made_up += self._denials(messages, labels, dense)
+        return [(message, label) for message, label in made_up if fold(message.text) not in written]
+
+    def _denials(self, messages: Sequence[Message], labels: Sequence[str], dense: Array) -> MadeUp:
+        """Encoders put "not good" beside "good". It belongs with "bad", or else with nothing."""
+        denying = np.array([bool(_NEGATION.search(fold(message.text))) for message in messages])
+        plain = np.flatnonzero(~denying)
+        if not plain.size:
+            return []
+        words = [word for sides in _OPPOSITES for side in sides for word in side]
+        cosines, nearest = self._nearest(words, dense[plain])
+        means = {
+            word: (cosine, labels[plain[index]])
+            for word, cosine, index in zip(words, cosines, nearest, strict=True)
+            if cosine >= _SAME
+        }
+        denials: dict[str, str | None] = {}
+        affirmations: dict[str, str | None] = {}
+        for side, other in [pair for sides in _OPPOSITES for pair in (sides, sides[::-1])]:
+            best = max((means[word] for word in side if word in means), default=None)
+            if best is None:
+                continue
+            rivals = [means[word] for word in other if word in means and means[word][1] != best[1]]
+            opposite = max(rivals)[1] if rivals else None
+            for word in side:
+                if word not in _NEVER_DENIED:
+                    denials |= {form.format(word): opposite for form in _DENIALS}
+                    if opposite:  # or else "I am not fine" would draw "I am fine" after it
+                        affirmations[f"I am {word}"] = best[1]
+        if denials and denying.any():  # the author's own denials prevail
+            cosines, _ = self._nearest(list(denials), dense[denying])
+            close = dict(zip(denials, cosines >= _SAME_DENIAL, strict=True))
+            denials = {text: label for text, label in denials.items() if not close[text]}
+        both = denials | affirmations
+        return list(zip(self._read(list(both)), both.values(), strict=True))
+
+    def _vectors(self, texts: Sequence[str]) -> Array:
+        return np.array([self.space.place(message) for message in self._read(texts)])
+
+    def _nearest(self, texts: Sequence[str], dense: Array) -> tuple[Array, Array]:
+        """For each text, its highest cosine with a row of `dense`, and that row's index."""
+        cosines = self._vectors(texts) @ dense.T
+        return np.maximum(cosines.max(axis=1), 0) ** self.cosine_power, cosines.argmax(axis=1)

@@ -1,0 +1,1 @@
+"""Compiles stories and rules, and checks them against each other."""

@@ -1,0 +1,65 @@
+"""Plays the steps of a story or rule on a tracker."""
+
+from typing import Any
+
+from assistant._conversation import events as ev
+from assistant._conversation.tracker import Tracker
+from assistant._dialogue.slot_mappings import implied_slot_events
+from assistant._project.model.domain import LISTEN, UNLIKELY_INTENT, Domain
+from assistant._project.model.stories import (
+    ActionStep,
+    EventStep,
+    LoopStep,
+    SlotStep,
+    StoryEntity,
+    UserStep,
+)
+
+PlainStep = UserStep | ActionStep | SlotStep | LoopStep | EventStep
+
+
+def events_of(step: PlainStep, tracker: Tracker) -> list[ev.Event]:
+    """The events that `step` stands for, with the listen that a user step implies."""
+    match step:
+        case UserStep():
+            message = message_of(step)
+            filled = implied_slot_events(message, tracker.domain)
+            return [*closing_listen(tracker), message, *filled]
+        case ActionStep():
+            return [] if step.name == UNLIKELY_INTENT else [ev.ActionExecuted(step.name)]
+        case SlotStep():
+            return [ev.SlotSet(step.name, slot_value(step, tracker.domain))]
+        case LoopStep():
+            return [ev.ActiveLoop(step.name)]
+        case EventStep():
+            return [ev.event_from_json(step.fields | {"event": step.event})]
+
+
+def closing_listen(tracker: Tracker) -> list[ev.Event]:
+    """A listen, unless the author has just written one."""
+    last = tracker.steps[-1] if tracker.steps else None
+    listening = last is not None and last.action == LISTEN and last.at > tracker.current.message_at
+    return [] if listening else [ev.ActionExecuted(LISTEN)]
+
+
+def message_of(step: UserStep) -> ev.UserUttered:
+    parse_data = {
+        "text": step.text,
+        "intent": {"name": step.intent.partition("/")[0], "confidence": 1.0},
+        "entities": [_entity_json(entity) for entity in step.entities],
+    }
+    return ev.UserUttered(step.text, parse_data)
+
+
+def _entity_json(entity: StoryEntity) -> dict[str, Any]:
+    # A story that names an entity without a value still means that its slot gets filled.
+    value = "" if entity.value is None else entity.value
+    optional = {"role": entity.role, "group": entity.group}
+    return {"entity": entity.entity, "value": value} | {k: v for k, v in optional.items() if v}
+
+
+def slot_value(step: SlotStep, domain: Domain) -> Any:
+    if not step.bare:
+        return step.value
+    slot = domain.slots.get(step.name)
+    return {"text": "filled", "list": ["filled"]}.get(slot.type) if slot else None

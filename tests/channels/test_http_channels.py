@@ -1,0 +1,59 @@
+"""REST, callback, and the manual's example of a channel of one's own."""
+
+import json
+
+import pytest
+
+from tests.channels.platforms import telegram_update
+from tests.processes import http
+
+
+def post(server, channel, body, query="", **options):
+    return http(f"{server.url}/webhooks/{channel}/webhook{query}", body, **options)[:2]
+
+
+@pytest.mark.parametrize("channel", ["rest", "callback", "socketio", "slack", "telegram", "kiosk"])
+def test_health(server, channel):
+    assert http(f"{server.url}/webhooks/{channel}/")[1] == {"status": "ok"}
+
+
+def test_stream(server):
+    _, lines = post(server, "rest", {"sender": "s", "message": "/greet"}, "?stream=true")
+    assert [json.loads(line)["text"] for line in lines.splitlines()] == ["one", "two"]
+
+
+@pytest.mark.parametrize(("name", "status"), [("slack", 400), ("kiosk", 400), ("app", 200)])
+def test_a_client_cannot_pose_as_another_channel(server, name, status):
+    assert post(server, "rest", {"message": "/greet", "input_channel": name})[0] == status
+
+
+def test_a_client_cannot_pose_as_a_reminder_or_steer_replies(server):
+    metadata = {"is_external": True, "reminder": "r", "out_channel": "C1", "page": "home"}
+    _, replies = post(server, "rest", {"message": '/act{"metadata": 1}', "metadata": metadata})
+    assert json.loads(replies[0]["text"]) == {"page": "home"}
+
+
+def test_a_client_cannot_enter_a_telegram_conversation(server, platforms):
+    platforms.to_telegram_webhook(server, telegram_update(900, "/greet"))
+    platforms.wait(900, 2)
+    for channel in ("rest", "callback"):
+        status, refusal = post(server, channel, {"sender": "900", "message": "/greet"})
+        assert (status, "another channel" in refusal["message"]) == (400, True)
+
+
+def test_callback(server, platforms):
+    platforms.refusals["cal"] += [503]
+    for message in ("/greet", '/act{"remind": 1}'):
+        assert post(server, "callback", {"sender": "cal", "message": message}) == (200, "success")
+    assert platforms.texts("cal", 3) == ["one", "two", "ring"]
+    assert post(server, "callback", {"sender": "cal"})[0] == 400
+
+
+def test_own_channel(server, platforms):
+    key = {"X-Key": "kiosk-key"}
+    body = {"user": "kim", "text": "/greet", "id": "1"}
+    assert post(server, "kiosk", body)[0] == 401
+    assert [r["text"] for r in post(server, "kiosk", body, headers=key)[1]] == ["one", "two"]
+    assert post(server, "kiosk", body, headers=key) == (200, [])
+    post(server, "kiosk", body | {"text": '/act{"remind": 1}', "id": "2"}, headers=key)
+    assert platforms.texts("kim", 1) == ["ring"]

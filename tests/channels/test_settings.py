@@ -1,0 +1,61 @@
+import subprocess
+import sys
+
+from tests.bots import write_files
+from tests.processes import cli
+
+
+def test_every_problem_is_told_at_once_and_no_secret(folder, platforms, tmp_path):
+    credentials = f"""
+        slack: {{slack_token: hush-1, use_threads: hush-2, api_url: "{platforms.url}"}}
+        telegram: {{access_token: hush-3, verfy: a, api_url: "{platforms.url}"}}
+        callback: {{url: hush-4}}
+        socketio: {{jwt_key: hush-5, jwt_method: RS256}}
+        rasa: {{url: hush-6}}
+        facebook: {{secret: hush-7}}
+        slak:
+        old.Input:
+        picky.Picky: {{port: hush-8}}
+    """
+    picky = """
+        from assistant.channels import Channel
+        class Picky(Channel):
+            def __init__(self, settings):
+                int(settings["port"])
+            async def receive(self, request, respond): ...
+    """
+    write_files(tmp_path, {"credentials.yml": credentials})
+    write_files(
+        folder, {"old.py": "from rasa.core.channels import InputChannel", "picky.py": picky}
+    )
+    flags = ("--credentials", tmp_path / "credentials.yml", "-p", "0")
+    told = cli(folder, "run", *flags, code=1).stderr
+    for expected in (
+        "credentials.yml:1: channel 'slack': 'slack_signing_secret' is missing",
+        ":1: channel 'slack': 'use_threads' must be true or false",
+        ":2: channel 'telegram': there is no secret",
+        ":2: channel 'telegram': 'access_token' is not a bot's token",
+        "Did you mean 'verify'?",
+        ":3: channel 'callback': 'url' is not a web address",
+        ":4: channel 'socketio': 'jwt_key' and 'jwt_method'",
+        ":5: 'rasa' connects to Rasa X",
+        ":6: channel 'facebook' is not supported",
+        "Did you mean 'slack'?",
+        "written on Rasa's internals",
+        "picky.py:4",
+    ):
+        assert expected in told
+    assert "hush" not in told
+
+
+def test_rest_alone_imports_no_other_channel():
+    code = """if True:
+        import sys, types
+        from assistant._channels import add_channels
+        from sanic import Sanic
+        add_channels(Sanic("a"), types.SimpleNamespace(), [], None)
+        print(*sys.modules)
+    """
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "assistant._channels.rest" in modules
+    assert not {"aiohttp", "socketio", "jwt", "assistant._channels.slack"} & set(modules)
