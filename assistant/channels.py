@@ -1,4 +1,4 @@
-"""What a channel of your own is made of. docs/channels.md has an example."""
+"""The base class of channels. docs/channels.md has an example."""
 
 import abc as _abc
 import dataclasses as _dataclasses
@@ -35,23 +35,30 @@ class Respond(_typing.Protocol):
         *,
         metadata: dict[str, _typing.Any] | None = None,
         message_id: str | None = None,
+        deliver: bool = False,
     ) -> list[dict[str, _typing.Any]]:
-        """Runs and stores a turn, and returns its replies: none, if `message_id` is a repeat."""
+        """Runs and stores a turn, and returns its replies: none, if `message_id` is a repeat.
+
+        With `deliver`, they are queued for the channel's `send` instead, and none is returned.
+        """
 
 
 class Channel(_abc.ABC):
     """Served at /webhooks/<name>/webhook, once credentials.yml names its class path."""
 
     name: str
+    # Set it if `receive` checks who the sender is. No other channel can then enter their
+    # conversation.
+    verifies_sender: bool = False
 
     def __init__(self, settings: dict[str, _typing.Any]) -> None:
         self.settings = settings
 
     @_abc.abstractmethod
     async def receive(self, request: Request, respond: Respond) -> Response:
-        """Answers a GET or a POST. It is for this method to check who sent it."""
+        """Answers a GET or a POST. This method must check who sent it."""
 
     async def send(  # noqa: B027
         self, sender: str, replies: list[dict[str, _typing.Any]], metadata: dict[str, _typing.Any]
     ) -> None:
-        """Delivers replies that no request waits for, such as a reminder's. By default, none."""
+        """Delivers replies that no request waits for, such as a reminder's. Optional."""

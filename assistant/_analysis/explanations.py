@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from assistant._analysis.similarity import SimilarityIndex
 from assistant._conversation import events as ev
-from assistant._conversation.json_forms import Json, replies_json
+from assistant._conversation.json_forms import Json
+from assistant._conversation.replies import replies_in, replies_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, LearnedSettings
 from assistant._dialogue.states import State, story_states
@@ -86,7 +87,7 @@ def explain(
         tracker.extend(events[len(tracker.events) : start])
         before, choices, has_listened = tracker.current.slots, [], False
         for event in events[start:stop]:
-            if isinstance(event, ev.ActionExecuted | ev.ActionRejected) and not has_listened:
+            if isinstance(event, ev.ActionEvent) and not has_listened:
                 choices.append(_choice(model, tracker, event))
                 has_listened = event.name == LISTEN
             tracker.append(event)
@@ -106,13 +107,13 @@ def explain(
             current.loop_name,
             current.slots[REQUESTED_SLOT],
             choices,
-            replies_json([e for e in events[start:stop] if isinstance(e, ev.BotUttered)], ""),
+            replies_json(replies_in(events[start:stop]), ""),
         )
 
 
 def has_words(message: ev.UserUttered) -> bool:
     text = (message.text or "").strip()
-    return bool(text) and not text.startswith("/") and not message.metadata.get("is_external")
+    return bool(text) and not text.startswith("/") and not message.is_external
 
 
 def _ranking(message: ev.UserUttered) -> list[tuple[str, float]]:
@@ -131,8 +132,8 @@ def _nearest(
     return [Neighbour(e.text, e.full_intent, cosine, str(e.place)) for e, cosine in found]
 
 
-def _choice(model: Model, tracker: Tracker, event: ev.ActionExecuted | ev.ActionRejected) -> Choice:
-    bids = model.ensemble.predict_all(tracker) if model.ensemble and tracker.steps else []
+def _choice(model: Model, tracker: Tracker, event: ev.ActionEvent) -> Choice:
+    bids = model.ensemble.predict_all(tracker) if model.ensemble and tracker.history else []
     others: dict[str, Bid] = {}
     for bid in bids:
         if bid.action != event.name and bid.confidence >= 0.005:
@@ -145,7 +146,7 @@ def _choice(model: Model, tracker: Tracker, event: ev.ActionExecuted | ev.Action
         _WITHOUT_A_POLICY.get(event.policy) or str(event.policy),
         event.confidence,
         len(tracker.events),
-        "failed" if event.metadata.get("failed") else declined,
+        "failed" if event.failed else declined,
         source,
         place,
         list(others.values())[:_SHOWN],
@@ -155,7 +156,7 @@ def _choice(model: Model, tracker: Tracker, event: ev.ActionExecuted | ev.Action
 def _source(
     model: Model,
     tracker: Tracker,
-    event: ev.ActionExecuted | ev.ActionRejected,
+    event: ev.ActionEvent,
     followed: Origin | None,
 ) -> tuple[str | None, str | None]:
     dialogue, form = model.dialogue, model.domain.forms.get(tracker.current.loop_name or "")

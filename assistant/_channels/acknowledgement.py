@@ -1,10 +1,10 @@
-"""Answers a platform's webhook in time, and with success only if the message is in safe hands."""
+"""Acknowledges a platform's webhook in time, but only if its message will not be lost."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
-from assistant._channels.hub import Hub
+from assistant._channels.base import BuiltInChannel
 from assistant._errors import AssistantError, BusyError, UnavailableError
 
 logger = logging.getLogger(__name__)
@@ -15,13 +15,13 @@ _PING_SECONDS = 0.8
 _PAUSES = (1, 2, 4, 8, 16)
 
 
-async def accept(hub: Hub, channel: str, take: Callable[[], Awaitable[None]]) -> None:
-    """Raises if the platform should send the message again. `take` must be safe to repeat.
+async def acknowledge(channel: BuiltInChannel, take: Callable[[], Awaitable[object]]) -> None:
+    """Runs `take`, and raises if the platform should send the message again.
 
-    A slow turn is acknowledged while it runs, provided that the store answers. From then on, it
-    is for us to try again.
+    A slow turn is acknowledged while it runs, provided that the store answers. Any retry is then
+    ours to make, so `take` must be safe to repeat.
     """
-    acknowledged = False
+    hub, acknowledged = channel.hub, False
 
     async def persist() -> AssistantError | None:
         for pause in (*_PAUSES, None):
@@ -31,19 +31,19 @@ async def accept(hub: Hub, channel: str, take: Callable[[], Awaitable[None]]) ->
                 if not acknowledged:
                     return error
                 if pause is None:
-                    logger.error("A message from %s is lost: %s", channel, error)
+                    logger.error("A message from %s is lost: %s", channel.name, error)
                 else:
                     await asyncio.sleep(pause)
                     continue
             except AssistantError as error:  # sending it again would change nothing
-                logger.warning("A message from %s was refused: %s", channel, error)
+                logger.warning("A message from %s was refused: %s", channel.name, error)
             except Exception:
-                logger.exception("A message from %s failed.", channel)
+                logger.exception("A message from %s failed.", channel.name)
                 return UnavailableError("The message failed; the log has the cause.")
             break
         return None
 
-    turn = hub.begin(persist())
+    turn = hub.start_task(persist())
     await asyncio.wait([turn], timeout=_TURN_SECONDS)
     if not turn.done():
         try:

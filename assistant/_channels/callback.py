@@ -1,48 +1,45 @@
-"""The callback channel: messages come as over REST, and replies are posted to a URL."""
+"""The callback channel: messages arrive as over REST, and replies are posted to a URL."""
 
-import asyncio
-import base64
-import ssl
-
-from sanic import HTTPResponse, Request, text
-
+from assistant._channels.base import BuiltInChannel
 from assistant._channels.hub import Hub
-from assistant._channels.platform_client import Poster
+from assistant._channels.platform_client import PlatformClient
 from assistant._channels.rest import read_message
-from assistant._channels.settings import Settings
-from assistant._runtime.engine import Delivery
+from assistant._conversation.json_forms import Json
+from assistant._errors import AssistantError
+from assistant._plugins.options import Options
+from assistant._project.model.config import HttpEndpoint
+from assistant.channels import Request, Respond, Response
 
 
-def add(hub: Hub, settings: Settings) -> None:
-    url = settings.url("url", needed="the address that takes the replies")
-    poster = _poster(settings)
-    settings.check_keys()
+class CallbackChannel(BuiltInChannel):
+    name = "callback"
 
-    async def webhook(request: Request) -> HTTPResponse:
-        await asyncio.shield(hub.begin(hub.relay(read_message(request, "callback"))))
-        return text("success")
-
-    async def send(delivery: Delivery) -> None:
-        for reply in delivery.replies:
-            await poster.post(url, reply)
-
-    hub.serve("callback", webhook)
-    hub.outlets["callback"] = send
-    hub.closers.append(poster.close)
-
-
-def _poster(settings: Settings) -> Poster:
-    params, headers = settings.pairs("params"), settings.pairs("headers")
-    token_name = settings.text("token_name", "token")
-    if token := settings.text("token"):
-        params[token_name] = token
-    if login := settings.pairs("basic_auth"):
-        pair = f"{login.get('username', '')}:{login.get('password', '')}"
-        headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
-    trust: ssl.SSLContext | bool = True
-    if cafile := settings.text("cafile"):
+    def __init__(self, options: Options, hub: Hub) -> None:
+        super().__init__(options, hub)
+        params, login = options.pairs("params"), options.pairs("basic_auth")
+        token_name = options.text("token_name", "token")
+        if token := options.text("token"):
+            params[token_name] = token
+        endpoint = HttpEndpoint(
+            options.url("url", needed="the address that takes the replies"),
+            params,
+            options.pairs("headers"),
+            (login.get("username", ""), login.get("password", "")) if login else None,
+            options.text("cafile") or None,
+        )
         try:
-            trust = ssl.create_default_context(cafile=cafile)
-        except OSError as error:
-            settings.error(f"cannot use 'cafile': {error.strerror}. Name a PEM file.")
-    return Poster("callback", headers, says_ok=False, params=params, ssl=trust)
+            self._client = PlatformClient(self.name, endpoint, says_ok=False)
+        except AssistantError:
+            options.refuse("cafile", "the path of a PEM file that can be read")
+
+    async def receive(self, request: Request, respond: Respond) -> Response:
+        body, sender = read_message(request)
+        await respond(body.message, sender, metadata=body.metadata, deliver=True)
+        return Response("success")
+
+    async def send(self, sender: str, replies: list[Json], metadata: Json) -> None:
+        for reply in replies:
+            await self._client.call("", reply)
+
+    async def close(self) -> None:
+        await self._client.close()

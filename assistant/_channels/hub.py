@@ -1,111 +1,153 @@
-"""What the channels share: their routes, the way to the engine and back, and a clean stop."""
+"""Connects channels to the server's routes and to the engine, and stops them cleanly."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
-from sanic import HTTPResponse, Request, Sanic
+import sanic
 
+from assistant._channels.base import BuiltInChannel
 from assistant._channels.outbox import Outbox
-from assistant._conversation.events import UserUttered
+from assistant._conversation.events import user_metadata
 from assistant._conversation.json_forms import Json
+from assistant._conversation.replies import Reply, replies_json
+from assistant._conversation.routing import ReplyAddress, Routing
+from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError, UnavailableError
-from assistant._http.bodies import answer
+from assistant._http.bodies import to_sanic
 from assistant._runtime.engine import Delivery, Engine
-
-BUILT_IN = ("callback", "slack", "socketio", "telegram")  # besides REST
-_VERIFIED = ("slack", "telegram")  # they know who speaks; on the others, the client says so
-_REMINDER_KEYS = ("is_external", "reminder")
+from assistant.channels import Channel, Request, Response
 
 Result = TypeVar("Result")
-Handler = Callable[[Request], Coroutine[Any, Any, HTTPResponse]]
-
-
-@dataclass(frozen=True)
-class Message:
-    text: str
-    sender: str
-    channel: str
-    metadata: Json = field(default_factory=dict)
-    identity: str | None = None  # the same in each retry
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 class Hub:
-    def __init__(self, app: "Sanic[Any, Any]", engine: Engine, cors: Sequence[str]) -> None:
+    def __init__(self, app: "sanic.Sanic[Any, Any]", engine: Engine, cors: Sequence[str]) -> None:
         self.app = app
         self.engine = engine
         self.cors = cors
+        self.channels: dict[str, Channel] = {}
         self.stopping = False
-        # By channel: how its replies are sent, if not in the answer to a request.
-        self.outlets: dict[str, Callable[[Delivery], Awaitable[None]]] = {}
-        self.hang_ups: list[Callable[[], Awaitable[None]]] = []  # before the server stops
-        self.closers: list[Callable[[], Awaitable[None]]] = []  # after the last reply
         self._outbox = Outbox()
-        self._work: set[asyncio.Task[Any]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
         engine.deliver = self._deliver
-        app.before_server_stop(self._finish)
+        app.before_server_stop(self._drain)
         # The priority puts this after the engine's end, until which reminders may fire.
         app.register_listener(self._close, "after_server_stop", priority=1)
 
-    def route(self, path: str, handler: Handler, *methods: str) -> None:
-        self.app.add_route(handler, path, methods, strict_slashes=False, name=f"channel:{path}")
+    def add(self, channel: Channel) -> None:
+        """Serves a channel's health check and webhook."""
+        built_in = channel if isinstance(channel, BuiltInChannel) else None
+        respond = partial(self.respond, channel)
 
-    def serve(self, channel: str, webhook: Handler | None, *methods: str) -> None:
-        async def health(_: Request) -> HTTPResponse:
-            return answer({"status": "ok"})
+        async def health(_: Request) -> Response:
+            return Response({"status": "ok"})
 
-        self.route(f"/webhooks/{channel}/", health, "GET")
-        if webhook:
-            self.route(f"/webhooks/{channel}/webhook", webhook, "POST", *methods)
+        async def webhook(request: Request) -> Response:
+            work = channel.receive(request, respond)
+            always = built_in and built_in.answers_while_stopping
+            # A client that hangs up must not cut a turn short: its actions may already have acted.
+            return await asyncio.shield(work if always else self.start_task(work))
 
-    def begin(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
-        """Runs `work` to its end, even if its client hangs up or the server is told to stop."""
+        self.channels[channel.name] = channel
+        self.route(f"/webhooks/{channel.name}/", health, ["GET"])
+        if methods := built_in.methods if built_in else ("GET", "POST"):
+            self.route(f"/webhooks/{channel.name}/webhook", webhook, methods)
+
+    def route(self, path: str, handler: Handler, methods: Iterable[str]) -> None:
+        async def handle(request: sanic.Request) -> sanic.HTTPResponse:
+            converted = Request(
+                method=request.method,
+                headers={key.lower(): value for key, value in request.headers.items()},
+                query=dict(request.get_query_args(keep_blank_values=True)),
+                body=bytes(request.body),
+            )
+            if not isinstance(response := await handler(converted), Response):
+                raise TypeError("A channel's 'receive' must return an assistant.channels.Response.")
+            return to_sanic(response)
+
+        self.app.add_route(handle, path, methods, strict_slashes=False, name=f"channel:{path}")
+
+    def start_task(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        """Runs `work` as a task that the server waits for before it stops."""
         if self.stopping:
             work.close()
             raise UnavailableError("The server is stopping. Try again.")
         task = asyncio.create_task(work)
-        self._work.add(task)
-        task.add_done_callback(self._work.discard)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
         return task
 
-    async def respond(self, message: Message) -> list[Json]:
-        metadata = {k: v for k, v in message.metadata.items() if k not in _REMINDER_KEYS}
-        if message.channel != "slack":
-            metadata.pop("out_channel", None)  # where Slack's replies go
-        if message.channel not in _VERIFIED and not self.outlets.keys().isdisjoint(_VERIFIED):
-            await self._check_unclaimed(message.sender)
-        return await self.engine.respond(
-            message.text, message.sender, message.channel, metadata, message.identity
+    async def respond(
+        self,
+        channel: Channel,
+        /,
+        text: str,
+        sender: str,
+        *,
+        metadata: Json | None = None,
+        message_id: str | None = None,
+        deliver: bool = False,
+        input_channel: str | None = None,
+    ) -> list[Json]:
+        """Implements `Respond` for `channel`. `input_channel` is recorded in place of its name."""
+        if not (isinstance(text, str) and isinstance(sender, str)):
+            raise AssistantError("A message and its sender must both be text.")
+        if deliver:
+            self._outbox.check_capacity(sender)
+        address = ReplyAddress(channel.name, user_metadata(metadata or {}))
+        replies = await self.engine.respond(
+            text,
+            sender,
+            input_channel or channel.name,
+            address.metadata,
+            None if message_id is None else str(message_id),
+            partial(_admit, channel),
         )
+        if not deliver:
+            return _formatted(channel, replies, sender)
+        self._deliver(Delivery(sender, address, replies))
+        return []
 
-    async def relay(self, message: Message) -> None:
-        """Returns once the turn is stored. Its replies then leave through the channel's outlet."""
-        self._outbox.check_room(message.sender)
-        replies = await self.respond(message)
-        await self._deliver(Delivery(message.sender, message.channel, message.metadata, replies))
+    def _deliver(self, delivery: Delivery) -> None:
+        sender, address, replies = delivery
+        if replies and (channel := self.channels.get(address.channel or "")):
 
-    async def _check_unclaimed(self, sender: str) -> None:
-        async with self.engine.conversation(sender) as tracker:
-            heard = (e.input_channel for e in tracker.events if isinstance(e, UserUttered))
-            claimed = any(channel in _VERIFIED for channel in heard)
-        if claimed:
-            raise AssistantError("That conversation belongs to another channel. Use another id.")
+            async def send() -> None:
+                messages = _formatted(channel, replies, sender)
+                if messages:
+                    await channel.send(sender, messages, dict(address.metadata))
 
-    async def _deliver(self, delivery: Delivery) -> None:
-        channel = delivery.channel or ""
-        if delivery.replies and (send := self.outlets.get(channel)):
-            self._outbox.put(delivery.sender, channel, lambda: send(delivery))
+            self._outbox.put(sender, channel.name, send)
 
-    async def _finish(self, _: object) -> None:
+    def _built_in(self) -> list[BuiltInChannel]:
+        return [c for c in self.channels.values() if isinstance(c, BuiltInChannel)]
+
+    async def _drain(self, _: object) -> None:
         self.stopping = True
-        if self._work:
-            await asyncio.wait(self._work)
+        if self._tasks:
+            await asyncio.wait(self._tasks)
         await self._outbox.drain()
-        for hang_up in self.hang_ups:
-            await hang_up()
+        for channel in self._built_in():
+            await channel.disconnect()
 
     async def _close(self, _: object) -> None:
         await self._outbox.drain()
-        for close in self.closers:
-            await close()
+        for channel in self._built_in():
+            await channel.close()
+
+
+def _admit(channel: Channel, tracker: Tracker) -> None:
+    """Refuses another channel's conversation. A channel that verifies senders takes ownership."""
+    if tracker.routing.owner not in (None, channel.name):
+        raise AssistantError("That conversation belongs to another channel. Use another id.")
+    if channel.verifies_sender:
+        tracker.routing = Routing(channel.name, tracker.routing.reply_address)
+
+
+def _formatted(channel: Channel, replies: Sequence[Reply], sender: str) -> list[Json]:
+    if isinstance(channel, BuiltInChannel):
+        return [message for reply in replies for message in channel.format(reply, sender)]
+    return replies_json(replies, sender)

@@ -1,4 +1,4 @@
-"""Replies on their way out: each conversation's in order, and none waiting for another's."""
+"""Queues replies for sending: each conversation's in order, and independently of the others."""
 
 import asyncio
 import logging
@@ -20,7 +20,7 @@ class Outbox:
         self._latest: dict[str, asyncio.Task[None]] = {}
         self._lengths: Counter[str] = Counter()
 
-    def check_room(self, sender: str) -> None:
+    def check_capacity(self, sender: str) -> None:
         if len(self._tasks) >= _MAX_TURNS:
             raise UnavailableError("Too many replies are waiting to be sent. Try again shortly.")
         if self._lengths[sender] >= _MAX_TURNS_OF_ONE:

@@ -1,44 +1,45 @@
-"""The REST channel."""
+"""The REST channel, which answers each message in the response to its request."""
 
-import asyncio
 from typing import Any
 
 import msgspec
-from sanic import HTTPResponse, Request, raw
 
-from assistant._channels.hub import BUILT_IN, Hub, Message
+from assistant._channels.base import BuiltInChannel
+from assistant._channels.loading import BUILT_IN
 from assistant._errors import AssistantError
-from assistant._http.bodies import answer, read_body
+from assistant._http.bodies import read_body
+from assistant.channels import Request, Respond, Response
 
 
-class _Body(msgspec.Struct):
+class RestBody(msgspec.Struct):
     message: str
     sender: str | int | None = None
     metadata: dict[str, Any] | None = None
     input_channel: str | None = None
 
 
-def read_message(request: Request, channel: str | None = None) -> Message:
-    """With no `channel`, the client may name one."""
-    body = read_body(request, _Body, '{"sender": "ada", "message": "Hello"}')
-    sender = "default" if body.sender is None else str(body.sender)
-    channel = channel or body.input_channel or "rest"
-    return Message(body.message, sender, channel, body.metadata or {})
+def read_message(request: Request) -> tuple[RestBody, str]:
+    """The request's body, and the id of its conversation."""
+    body = read_body(request, RestBody, '{"sender": "ada", "message": "Hello"}')
+    return body, "default" if body.sender is None else str(body.sender)
 
 
-def add(hub: Hub) -> None:
-    async def webhook(request: Request) -> HTTPResponse:
-        message = read_message(request)
-        if message.channel in BUILT_IN or message.channel in hub.outlets:
+class RestChannel(BuiltInChannel):
+    name = "rest"
+    answers_while_stopping = True
+
+    async def receive(self, request: Request, respond: Respond) -> Response:
+        body, sender = read_message(request)
+        alias = body.input_channel
+        if alias != self.name and (alias in BUILT_IN or alias in self.hub.channels):
             raise AssistantError(
-                f"'input_channel' cannot be '{message.channel}', which is another channel's name. "
+                f"'input_channel' cannot be '{alias}', which is another channel's name. "
                 "Leave it out, or choose a name of your own."
             )
-        # A client that hangs up must not cut a turn short: its actions may already have acted.
-        replies = await asyncio.shield(hub.respond(message))
-        if request.args.get("stream", "").lower() == "true":
+        replies = await self.hub.respond(
+            self, body.message, sender, metadata=body.metadata, input_channel=alias
+        )
+        if request.query.get("stream", "").lower() == "true":
             lines = b"".join(msgspec.json.encode(reply) + b"\n" for reply in replies)
-            return raw(lines, content_type="text/event-stream")
-        return answer(replies)
-
-    hub.serve("rest", webhook)
+            return Response(lines, headers={"content-type": "text/event-stream"})
+        return Response(replies)

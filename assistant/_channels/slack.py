@@ -4,25 +4,35 @@ import hashlib
 import hmac
 import re
 import time
+from collections.abc import Iterator
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import parse_qs
 
 import msgspec
-from sanic import HTTPResponse, Request, text
 
-from assistant._channels.acknowledgement import accept
-from assistant._channels.hub import Hub, Message
-from assistant._channels.limits import restore
-from assistant._channels.platform_client import Poster
-from assistant._channels.settings import Settings
-from assistant._channels.slack_messages import as_typed, posts
+from assistant._channels.acknowledgement import acknowledge
+from assistant._channels.base import BuiltInChannel
+from assistant._channels.hub import Hub
+from assistant._channels.message_limits import restore
+from assistant._channels.platform_client import PlatformClient
+from assistant._channels.slack_messages import plain_text, posts
+from assistant._conversation.json_forms import Json
+from assistant._conversation.replies import Reply
 from assistant._errors import AssistantError
-from assistant._http.bodies import answer, failure, read_body
-from assistant._runtime.engine import Delivery
+from assistant._http.bodies import failure, read_body
+from assistant._plugins.options import Options
+from assistant._project.model.config import HttpEndpoint
+from assistant.channels import Request, Respond, Response
 
 _SIGNATURE_SECONDS = 300
-_SPOKEN = (None, "file_share", "me_message", "thread_broadcast")  # not edits, joins and the like
+_USER_SUBTYPES = (
+    None,
+    "file_share",
+    "me_message",
+    "thread_broadcast",
+)  # not edits, joins and the like
 _RETRY_KEYS = ("slack_retry_reason_header", "slack_retry_number_header", "errors_ignore_retry")
 
 
@@ -67,47 +77,42 @@ class _Interaction(msgspec.Struct):
     action_ts: str | None = None
 
 
-def add(hub: Hub, settings: Settings) -> None:
-    slack = _Slack(hub, settings)
-    settings.check_keys(*_RETRY_KEYS)
-    hub.serve("slack", slack.webhook)
-    hub.outlets["slack"] = slack.send
-    hub.closers.append(slack.poster.close)
+class SlackChannel(BuiltInChannel):
+    name = "slack"
+    verifies_sender = True
 
-
-class _Slack:
-    def __init__(self, hub: Hub, settings: Settings) -> None:
-        self._hub = hub
-        token = settings.text("slack_token", needed="the app's Bot User OAuth Token")
-        self._secret = settings.text(
+    def __init__(self, options: Options, hub: Hub) -> None:
+        super().__init__(options, hub)
+        options.accept(*_RETRY_KEYS)
+        token = options.text("slack_token", needed="the app's Bot User OAuth Token")
+        self._secret = options.text(
             "slack_signing_secret",
             needed="the app's Signing Secret, without which anyone could pose as Slack",
         )
-        self._home = settings.text("slack_channel")
-        self._threads = settings.flag("use_threads")
-        self._granularity = settings.choice(
+        self._home = options.text("slack_channel")
+        self._threads = options.flag("use_threads")
+        self._granularity = options.choice(
             "conversation_granularity", ("sender", "channel", "thread")
         )
-        self._api = settings.url("api_url", "https://slack.com/api").rstrip("/")
-        proxy = settings.url("proxy") or None
-        self.poster = Poster("slack", {"Authorization": f"Bearer {token}"}, proxy=proxy)
+        api = options.url("api_url", "https://slack.com/api").rstrip("/")
+        endpoint = HttpEndpoint(api, headers={"Authorization": f"Bearer {token}"})
+        self._client = PlatformClient(self.name, endpoint, proxy=options.url("proxy"))
 
-    async def webhook(self, request: Request) -> HTTPResponse:
+    async def receive(self, request: Request, respond: Respond) -> Response:
         if not self._is_signed(request):
             return failure(
                 HTTPStatus.UNAUTHORIZED,
                 "X-Slack-Signature is missing, wrong or over five minutes old. "
                 "Check slack_signing_secret and the server's clock.",
             )
-        if request.content_type.startswith("application/x-www-form-urlencoded"):
-            await self._take_interaction(request.body)
-            return text("")
+        if request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
+            await self._take_interaction(request.body, respond)
+            return Response()
         envelope = read_body(request, _Envelope, '{"type": "event_callback", "event": {}}')
         if envelope.type == "url_verification":
-            return answer({"challenge": envelope.challenge})
-        if message := self._spoken(envelope):
-            await accept(self._hub, "slack", lambda: self._hub.relay(message))
-        return text("")
+            return Response({"challenge": envelope.challenge})
+        await self._take_event(envelope, respond)
+        return Response()
 
     def _is_signed(self, request: Request) -> bool:
         stamp = request.headers.get("x-slack-request-timestamp", "")
@@ -119,10 +124,10 @@ class _Slack:
         is_fresh = abs(time.time() - int(stamp)) <= _SIGNATURE_SECONDS
         return hmac.compare_digest(expected, given) and is_fresh
 
-    def _spoken(self, envelope: _Envelope) -> Message | None:
+    async def _take_event(self, envelope: _Envelope, respond: Respond) -> None:
         event = envelope.event
-        if event.get("bot_id") or event.get("subtype") not in _SPOKEN:
-            return None
+        if event.get("bot_id") or event.get("subtype") not in _USER_SUBTYPES:
+            return
         user, channel, said, stamp = fields = [
             event.get(key, "") for key in ("user", "channel", "text", "ts")
         ]
@@ -131,18 +136,19 @@ class _Slack:
             ("app_mention", "message") if is_direct else ("app_mention",)
         )
         if not (is_for_us and all(field and isinstance(field, str) for field in fields)):
-            return None
+            return
         installed = [str(entry.get("user_id")) for entry in envelope.authorizations]
         if any(e.get("is_bot") and e.get("user_id") == user for e in envelope.authorizations):
-            return None
+            return
         users = envelope.authed_users or installed
         thread = event.get("thread_ts") or stamp
         metadata = {"out_channel": channel, "thread_id": thread, "users": users}
         sender = self._conversation(user, channel, thread)
         # Not the event's id: a mention comes twice, as a message and as an app_mention.
-        return Message(as_typed(said, users), sender, "slack", metadata, f"{channel}:{stamp}")
+        take = partial(respond, metadata=metadata, message_id=f"{channel}:{stamp}", deliver=True)
+        await acknowledge(self, lambda: take(plain_text(said, users), sender))
 
-    async def _take_interaction(self, body: bytes) -> None:
+    async def _take_interaction(self, body: bytes, respond: Respond) -> None:
         payload = parse_qs(body.decode(errors="replace")).get("payload")
         if not payload:  # Slack's check of the certificate, or a slash command
             return
@@ -159,24 +165,30 @@ class _Slack:
         stamp = click.actions[0].action_ts or click.action_ts
 
         async def take() -> None:
-            said = await restore(self._hub.engine, sender, choice)
+            said = await restore(self.hub.engine, sender, choice)
             if said is None:
                 raise AssistantError("its button is not in this user's conversation.")
-            await self._hub.relay(Message(said, sender, "slack", metadata, stamp))
+            await respond(said, sender, metadata=metadata, message_id=stamp, deliver=True)
 
-        await accept(self._hub, "slack", take)
+        await acknowledge(self, take)
 
     def _conversation(self, user: str, channel: str | None, thread: str | None) -> str:
         if self._granularity == "thread" and channel and thread:
             return f"{user}_{channel}_{thread}"
         return f"{user}_{channel}" if self._granularity == "channel" and channel else user
 
-    async def send(self, delivery: Delivery) -> None:
-        channel = delivery.metadata.get("out_channel")
-        address = {"channel": channel or self._home or delivery.sender}
-        if channel and self._threads and (thread := delivery.metadata.get("thread_id")):
+    def format(self, reply: Reply, sender: str) -> Iterator[Json]:
+        return (post for part in reply.parts() for post in posts(part))
+
+    async def send(self, sender: str, replies: list[Json], metadata: Json) -> None:
+        channel = metadata.get("out_channel")
+        address = {"channel": channel or self._home or sender}
+        if channel and self._threads and (thread := metadata.get("thread_id")):
             address["thread_ts"] = thread
-        for reply in delivery.replies:
-            for post in posts(reply):
-                body = post if "channel" in post else address | post
-                await self.poster.post(f"{self._api}/chat.postMessage", body)
+        for post in replies:
+            await self._client.call(
+                "/chat.postMessage", post if "channel" in post else address | post
+            )
+
+    async def close(self) -> None:
+        await self._client.close()

@@ -1,12 +1,13 @@
-"""Between Slack's markup and ours."""
+"""Converts Slack's markup to plain text, and replies to Slack's messages."""
 
 import html
 import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from assistant._channels.limits import Button, buttons_of, shorten, split, utf16_length
+from assistant._channels.message_limits import shorten, split, utf16_length
 from assistant._conversation.json_forms import Json
+from assistant._conversation.replies import Button, Reply
 
 _TEXT = 4000
 _SECTION = 3000
@@ -17,7 +18,7 @@ _LINK = re.compile(r"<(?![@#!])(?:mailto:|tel:)?([^<>|]+)(?:\|([^<>]*))?>")
 _BROADCAST = re.compile(r"<!(?!date\^)")
 
 
-def as_typed(text: str, bots: Collection[str]) -> str:
+def plain_text(text: str, bots: Collection[str]) -> str:
     """What the user wrote, without the mention that addresses the bot."""
     for bot in bots:
         text = re.sub(rf" ?<@{re.escape(bot)}(\|[^<>]*)?> ?", " ", text)
@@ -25,29 +26,31 @@ def as_typed(text: str, bots: Collection[str]) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
 
 
-def posts(reply: Json) -> Iterator[Json]:
-    """The arguments of each call of chat.postMessage that a reply takes."""
-    buttons = buttons_of(reply)
+def posts(reply: Reply) -> Iterator[Json]:
+    """The arguments of each call of chat.postMessage for one part of a reply."""
+    buttons = reply.flat_buttons()
     limit = _SECTION if buttons else _TEXT
-    parts = split(reply.get("text", ""), limit, lambda part: utf16_length(_escape(part)))
+    parts = split(reply.text or "", limit, lambda part: utf16_length(_escape(part)))
     texts = [*map(_escape, parts)]
     question = texts.pop() if buttons and texts else ""
     yield from ({"text": text} for text in texts)
     if buttons:
         yield _question(question, buttons)
-    if image := reply.get("image"):
+    if image := reply.image:
         block = {"type": "image", "image_url": image, "alt_text": str(image)[:2000]}
         yield {"text": _escape(str(image)), "blocks": [block]}
-    if attachment := reply.get("attachment"):
+    if attachment := reply.attachment:
         is_rich = isinstance(attachment, dict)
         yield (
-            {"attachments": [_quiet(attachment)]} if is_rich else {"text": _escape(str(attachment))}
+            {"attachments": [_without_broadcasts(attachment)]}
+            if is_rich
+            else {"text": _escape(str(attachment))}
         )
-    if custom := reply.get("custom"):
+    if custom := reply.custom:
         if isinstance(custom, dict | list):
-            yield _quiet(custom if isinstance(custom, dict) else {"blocks": custom})
+            yield _without_broadcasts(custom if isinstance(custom, dict) else {"blocks": custom})
         else:
-            yield from posts({"text": str(custom)})
+            yield from posts(Reply(str(custom)))
 
 
 def _escape(text: str) -> str:
@@ -73,14 +76,14 @@ def _element(button: Button) -> Json:
     return {"type": "button", "text": {"type": "plain_text", "text": title}, **effect}
 
 
-def _quiet(value: Any) -> Any:
-    """An author's own markup stays, but a slot filled into it must not notify a whole channel."""
+def _without_broadcasts(value: Any) -> Any:
+    """Escapes mentions of a whole channel, since a slot may have been filled into `value`."""
     if isinstance(value, str):
         return _BROADCAST.sub("&lt;!", value)
     if isinstance(value, list):
-        return [*map(_quiet, value)]
+        return [*map(_without_broadcasts, value)]
     if isinstance(value, dict):
         may_mention = value.get("type") == "mrkdwn" and "@" in str(value.get("text"))
-        quiet = {key: _quiet(item) for key, item in value.items()}
-        return {"verbatim": True, **quiet} if may_mention else quiet
+        escaped = {key: _without_broadcasts(item) for key, item in value.items()}
+        return {"verbatim": True, **escaped} if may_mention else escaped
     return value

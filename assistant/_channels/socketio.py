@@ -3,53 +3,45 @@
 import asyncio
 import json
 import uuid
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import suppress
-from http import HTTPStatus
 from importlib.util import find_spec
 from typing import Any
 
 import msgspec
+import sanic
 import socketio
-from sanic import HTTPResponse, Request
+from sanic.exceptions import Forbidden, NotFound
 
-from assistant._channels.hub import Hub, Message
-from assistant._channels.limits import buttons_of
-from assistant._channels.settings import Settings
+from assistant._channels.base import BuiltInChannel
+from assistant._channels.hub import Hub
 from assistant._conversation.json_forms import Json
-from assistant._errors import AssistantError
-from assistant._http.bodies import MAX_NESTING, failure
+from assistant._conversation.replies import Reply
+from assistant._errors import AssistantError, UnavailableError
+from assistant._http.bodies import MAX_NESTING
+from assistant._plugins.options import Options
 from assistant._runtime.conversations import check_sender
-from assistant._runtime.engine import Delivery
+from assistant.channels import Request, Respond, Response
 
-_HANG_UP_SECONDS = 2
-
-
-def add(hub: Hub, settings: Settings) -> None:
-    channel = _SocketIO(hub, settings)
-    path = settings.text("socketio_path", "socket.io").strip("/")
-    settings.check_keys()
-    hub.serve("socketio", None)
-    hub.route(f"/{path}/", channel.handle, "GET", "POST")
-    hub.app.enable_websocket()
-    hub.outlets["socketio"] = channel.send
-    hub.hang_ups.append(channel.hang_up)
-    hub.closers.append(channel.close)
+_DISCONNECT_SECONDS = 2
 
 
-class _SocketIO:
-    def __init__(self, hub: Hub, settings: Settings) -> None:
-        self._hub = hub
+class SocketIOChannel(BuiltInChannel):
+    name = "socketio"
+    methods = ()
+
+    def __init__(self, options: Options, hub: Hub) -> None:
+        super().__init__(options, hub)
         self._origins = {origin.rstrip("/").lower() for origin in hub.cors}
-        self._namespace = "/" + settings.text("namespace").lstrip("/")
-        self._bot_event = settings.text("bot_message_evt", "bot_uttered")
-        self._persistent = settings.flag("session_persistence")
-        self._metadata_key = settings.text("metadata_key", "metadata")
-        self._admits = _token_check(settings)
+        self._namespace = "/" + options.text("namespace").lstrip("/")
+        self._bot_event = options.text("bot_message_evt", "bot_uttered")
+        self._persistent = options.flag("session_persistence")
+        self._metadata_key = options.text("metadata_key", "metadata")
+        self._admits = _token_check(options)
         self._server = socketio.AsyncServer(
             async_mode="sanic",
-            client_manager=_shared_rooms(settings),
-            cors_allowed_origins=[],  # `handle` checks the origin, and the app adds the headers
+            client_manager=_shared_rooms(options),
+            cors_allowed_origins=[],  # `_handle` checks the origin, and the app adds the headers
             max_http_buffer_size=hub.app.config.REQUEST_MAX_SIZE,
         )
         # The library's own shutdown ends neither its tasks nor the polls of clients that have left.
@@ -59,21 +51,27 @@ class _SocketIO:
         handlers = {
             "connect": self._connect,
             "session_request": self._confirm_session,
-            settings.text("user_message_evt", "user_uttered"): self._hear,
+            options.text("user_message_evt", "user_uttered"): self._on_message,
         }
         for event, handler in handlers.items():
             self._server.on(event, handler, self._namespace)
+        path = options.text("socketio_path", "socket.io").strip("/")
+        hub.app.add_route(self._handle, f"/{path}/", ["GET", "POST"], strict_slashes=False)
+        hub.app.enable_websocket()
 
-    async def handle(self, request: Request) -> HTTPResponse:
+    async def receive(self, request: Request, respond: Respond) -> Response:
+        raise NotFound("Socket.IO has no webhook. Its messages come over sockets.")
+
+    async def _handle(self, request: sanic.Request) -> sanic.HTTPResponse:
         if not self._permits(request):
-            return failure(HTTPStatus.FORBIDDEN, "This origin may not connect. Add it to --cors.")
-        if self._hub.stopping and "sid" not in request.args:
-            return failure(HTTPStatus.SERVICE_UNAVAILABLE, "The server is stopping. Try again.")
+            raise Forbidden("This origin may not connect. Add it to --cors.")
+        if self.hub.stopping and "sid" not in request.args:
+            raise UnavailableError("The server is stopping. Try again.")
         async with asyncio.timeout(None) as limit:
             if request.method == "GET" and "upgrade" not in request.headers:
                 self._polls.add(limit)
             try:
-                response: HTTPResponse = await self._server.handle_request(request)
+                response: sanic.HTTPResponse = await self._server.handle_request(request)
             finally:
                 self._polls.discard(limit)
         return response
@@ -86,8 +84,8 @@ class _SocketIO:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    def _permits(self, request: Request) -> bool:
-        """Browsers do not apply CORS to WebSockets, so the server has to."""
+    def _permits(self, request: sanic.Request) -> bool:
+        """Checks the origin, since browsers do not apply CORS to WebSockets."""
         origin = request.headers.get("origin", "").lower()
         if not origin or not self._origins.isdisjoint(("*", origin)):
             return True
@@ -106,8 +104,8 @@ class _SocketIO:
         await self._server.emit("session_confirm", session, to=socket, namespace=self._namespace)
         return None
 
-    async def _hear(self, socket: str, data: object = None, *_: object) -> Json | None:
-        """What it returns reaches a client that asked for an acknowledgement."""
+    async def _on_message(self, socket: str, data: object = None, *_: object) -> Json | None:
+        """Takes a message. The result goes to a client that asked for an acknowledgement."""
         try:
             if not isinstance(data, dict) or not isinstance(data.get("message"), str):
                 raise AssistantError('\'message\' must be text. Send {"message": "Hello"}.')
@@ -116,31 +114,33 @@ class _SocketIO:
                 raise AssistantError("'session_id' is missing. Get one with session_request.")
             metadata = _read_metadata(data.get(self._metadata_key) or {})
             await self._join(socket, sender)
-            message = Message(data["message"], sender, "socketio", metadata)
-            await self._hub.begin(self._hub.relay(message))
+            turn = self.hub.respond(self, data["message"], sender, metadata=metadata, deliver=True)
+            await self.hub.start_task(turn)
         except AssistantError as error:
             return {"error": str(error)}
         return None
 
     async def _join(self, socket: str, sender: str) -> None:
-        """A socket is in one conversation at a time."""
+        """Moves a socket into a conversation's room, and out of any other."""
         rooms = self._server.rooms(socket, self._namespace)
         if socket in rooms and _room(sender) not in rooms:  # still connected, and not yet there
             for room in set(rooms) - {socket}:
                 await self._server.leave_room(socket, room, self._namespace)
             await self._server.enter_room(socket, _room(sender), self._namespace)
 
-    async def send(self, delivery: Delivery) -> None:
-        room = _room(delivery.sender)
-        for reply in delivery.replies:
-            data = _as_event(reply)
-            await self._server.emit(self._bot_event, data, to=room, namespace=self._namespace)
+    def format(self, reply: Reply, sender: str) -> Iterator[Json]:
+        return ({"data": _event_data(part)} for part in reply.parts())
 
-    async def hang_up(self) -> None:
+    async def send(self, sender: str, replies: list[Json], metadata: Json) -> None:
+        for reply in replies:
+            room = _room(sender)
+            await self._server.emit(self._bot_event, reply["data"], room, namespace=self._namespace)
+
+    async def disconnect(self) -> None:
         """Closes the transports and not the sessions, so that browsers connect again."""
         if self._server.eio.sockets:
             with suppress(TimeoutError):  # a client that has stopped polling
-                await asyncio.wait_for(self._server.eio.disconnect(), _HANG_UP_SECONDS)
+                await asyncio.wait_for(self._server.eio.disconnect(), _DISCONNECT_SECONDS)
         for poll in self._polls:
             poll.reschedule(0)
         await self._server.shutdown()
@@ -149,7 +149,7 @@ class _SocketIO:
         for task in self._tasks:
             task.cancel()
         if self._tasks:
-            await asyncio.wait(self._tasks, timeout=_HANG_UP_SECONDS)
+            await asyncio.wait(self._tasks, timeout=_DISCONNECT_SECONDS)
 
 
 def _room(sender: str) -> str:
@@ -181,16 +181,15 @@ def _read_metadata(given: object) -> Json:
     return metadata
 
 
-def _as_event(reply: Json) -> Any:
-    if "custom" in reply:
-        custom = reply["custom"]
+def _event_data(reply: Reply) -> Any:
+    if custom := reply.custom:
         return custom.get("data", custom) if isinstance(custom, dict) else custom
-    if "image" in reply:
-        return {"attachment": {"type": "image", "payload": {"src": reply["image"]}}}
-    if "attachment" in reply:
-        return {"attachment": reply["attachment"]}
-    event = {"text": reply.get("text", "")}
-    if buttons := buttons_of(reply):
+    if reply.image:
+        return {"attachment": {"type": "image", "payload": {"src": reply.image}}}
+    if reply.attachment:
+        return {"attachment": reply.attachment}
+    event: Json = {"text": reply.text or ""}
+    if buttons := reply.flat_buttons():
         event["quick_replies"] = [
             {"content_type": "text", "title": button.title, "payload": button.payload}
             for button in buttons
@@ -198,8 +197,8 @@ def _as_event(reply: Json) -> Any:
     return event
 
 
-def _token_check(settings: Settings) -> Callable[[object], bool]:
-    key, method = settings.text("jwt_key"), settings.text("jwt_method", "HS256")
+def _token_check(options: Options) -> Callable[[object], bool]:
+    key, method = options.text("jwt_key"), options.text("jwt_method", "HS256")
     if not key:
         return lambda _: True
     import jwt
@@ -207,8 +206,8 @@ def _token_check(settings: Settings) -> Callable[[object], bool]:
     try:
         jwt.get_algorithm_by_name(method).prepare_key(key)
     except (NotImplementedError, ValueError, jwt.PyJWTError):
-        settings.error(
-            "'jwt_key' and 'jwt_method' do not go together. "
+        options.error(
+            f"{options.name}: 'jwt_key' and 'jwt_method' do not go together. "
             "Use a secret with HS256, or a public key in PEM with RS256 or ES256."
         )
 
@@ -222,15 +221,17 @@ def _token_check(settings: Settings) -> Callable[[object], bool]:
     return admits
 
 
-def _shared_rooms(settings: Settings) -> object:
-    """Lets a process reach the sockets that another holds."""
-    url = settings.text("message_queue")
+def _shared_rooms(options: Options) -> object:
+    """The message queue through which a process reaches the sockets that another holds."""
+    url = options.text("message_queue")
     if not url:
         return None
     if not url.startswith(("redis://", "rediss://")):
-        settings.error("'message_queue' must be a Redis URL, such as redis://localhost:6379/0.")
+        options.refuse("message_queue", "a Redis URL, such as redis://localhost:6379/0")
     elif find_spec("redis") is None:
-        settings.error("'message_queue' needs Redis's client. Run: pip install redis")
+        options.error(
+            f"{options.name}: 'message_queue' needs Redis's client. Run: pip install redis"
+        )
     else:
         return socketio.AsyncRedisManager(url, channel="assistant-socketio")
     return None

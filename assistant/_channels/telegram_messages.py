@@ -1,10 +1,11 @@
-"""Replies as calls of Telegram's Bot API. None sets a parse mode, so text stays text."""
+"""Converts replies to calls of Telegram's Bot API. With no parse mode, text stays text."""
 
 import logging
 from collections.abc import Iterator
 
-from assistant._channels.limits import Button, buttons_of, shorten, split
+from assistant._channels.message_limits import shorten, split
 from assistant._conversation.json_forms import Json
+from assistant._conversation.replies import Button, Reply
 
 logger = logging.getLogger(__name__)
 
@@ -29,19 +30,19 @@ _METHODS = {
 }
 
 
-def calls(reply: Json) -> Iterator[tuple[str, Json]]:
-    """Each method that a reply takes, with its arguments."""
-    messages: list[Json] = [{"text": part} for part in split(reply.get("text", ""), _TEXT)]
-    if keys := [*map(_key, buttons_of(reply))]:
+def calls(reply: Reply) -> Iterator[tuple[str, Json]]:
+    """The methods to call for one part of a reply, with their arguments."""
+    messages: list[Json] = [{"text": part} for part in split(reply.text or "", _TEXT)]
+    if keys := [*map(_key, reply.flat_buttons())]:
         messages = messages or [{"text": "…"}]  # a keyboard needs a message
         rows = [keys] if len(keys) <= _SIDE_BY_SIDE else [[key] for key in keys]
         messages[-1]["reply_markup"] = {"inline_keyboard": rows}
     yield from (("sendMessage", message) for message in messages)
-    if image := reply.get("image"):
+    if image := reply.image:
         yield "sendPhoto", {"photo": image}
-    for extra in filter(None, (reply.get("attachment"), reply.get("custom"))):
+    for extra in filter(None, (reply.attachment, reply.custom)):
         for item in extra if isinstance(extra, list) else [extra]:
-            yield from _custom(item) if isinstance(item, dict) else calls({"text": str(item)})
+            yield from _custom(item) if isinstance(item, dict) else calls(Reply(str(item)))
 
 
 def _key(button: Button) -> Json:

@@ -6,6 +6,7 @@ import uuid
 from typing import Any
 
 from assistant._cli.explaining import Explainer
+from assistant._conversation.replies import replies_json
 from assistant._errors import AssistantError
 from assistant._runtime.assistant import Assistant
 from assistant._runtime.engine import Delivery, Engine
@@ -21,9 +22,9 @@ def chat(engine: Engine, sender: str | None = None, *, explaining: bool = False)
         for reply in replies:
             terminal.say(_render(reply, payloads))
 
-    async def show_unprompted(delivery: Delivery) -> None:
+    def show_unprompted(delivery: Delivery) -> None:
         if delivery.sender == sender:
-            show(delivery.replies)
+            show(replies_json(delivery.replies, delivery.sender))
 
     sender = sender or uuid.uuid4().hex
     explainer = Explainer(engine) if explaining else None

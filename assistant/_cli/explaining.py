@@ -9,7 +9,8 @@ from assistant._analysis.similarity import SimilarityIndex
 from assistant._conversation.events import Event, event_from_json
 from assistant._project.loading import load_project
 from assistant._project.problems import Problems
-from assistant._runtime.engine import Engine, project_folder
+from assistant._runtime.engine import Engine
+from assistant._runtime.settings import project_folder
 
 _MARGIN = " " * 5
 

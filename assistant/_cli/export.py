@@ -60,25 +60,20 @@ def _export(arguments: argparse.Namespace) -> None:
 
 
 async def _read(arguments: argparse.Namespace) -> list[tuple[str, Sequence["Event"]]]:
-    from assistant._runtime.engine import read_endpoints
+    from assistant._runtime.settings import read_endpoints
     from assistant._stores.opening import open_existing_store
 
     store = open_existing_store(read_endpoints(arguments.endpoints, Path()).store, Path())
+    wanted = None if arguments.conversation_ids is None else arguments.conversation_ids.split(",")
+    period = {"since": arguments.minimum_timestamp, "before": arguments.maximum_timestamp}
     try:
-        summaries = await store.summaries(2**31 - 1, arguments.maximum_timestamp)
-        senders = [
-            s.sender for s in reversed(summaries) if s.updated >= arguments.minimum_timestamp
-        ]
-        if arguments.conversation_ids is not None:
-            wanted = arguments.conversation_ids.split(",")
-            if missing := [sender for sender in wanted if sender not in senders]:
-                raise AssistantError(
-                    f"No such conversation in {store.title}: {', '.join(missing)}."
-                )
-            senders = wanted
-        return [(sender, await store.history(sender)) for sender in senders]
+        stored = await store.read_all(senders=wanted, **period)
     finally:
         await store.close()
+    found = {summary.sender: events for summary, events in reversed(stored)}
+    if missing := [sender for sender in wanted or () if sender not in found]:
+        raise AssistantError(f"No such conversation in {store.title}: {', '.join(missing)}.")
+    return [(sender, found[sender]) for sender in wanted or found]
 
 
 def _as_stories(

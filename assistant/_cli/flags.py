@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from assistant._blas import use_one_thread
 
 if TYPE_CHECKING:
-    from assistant._runtime.engine import Engine, StorePolicy
+    from assistant._runtime.engine import Engine, Persistence
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Handler = Callable[[argparse.Namespace], int | None]
@@ -75,10 +75,15 @@ def add_project_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-c", "--config", type=Path, metavar="FILE", help="default: config.yml")
 
 
-def load_engine(arguments: argparse.Namespace, keeping: "StorePolicy" = "configured") -> "Engine":
+def load_engine(
+    arguments: argparse.Namespace, persistence: "Persistence" = "configured"
+) -> "Engine":
     use_one_thread()
     from assistant._runtime.engine import Engine
 
     return Engine.load(
-        arguments.model, endpoints=arguments.endpoints, actions=arguments.actions, keeping=keeping
+        arguments.model,
+        endpoints=arguments.endpoints,
+        actions=arguments.actions,
+        persistence=persistence,
     )

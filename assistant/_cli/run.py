@@ -47,7 +47,7 @@ def add_command(commands: Commands) -> None:
         help="the address to listen on (default: 127.0.0.1, this machine only)",
     )
     add("-p", "--port", type=int, help="default: 5005, or 5055 for actions")
-    add("--credentials", type=Path, metavar="FILE", help="default: credentials.yml, if it exists")
+    add("--credentials", type=Path, metavar="FILE", help="default: the bot's credentials.yml")
     add("--connector", metavar="CHANNEL", help="of the credentials' channels, open only this one")
     add("--cors", nargs="*", metavar="ORIGIN", help='web origins that may call, or "*" for all')
     add("--enable-api", action="store_true", help="also serve the HTTP API")
@@ -95,7 +95,7 @@ def _seconds(given: str) -> float:
 def _log_handlers(arguments: argparse.Namespace, level: int) -> list[logging.Handler]:
     from assistant._server.logs import log_handlers
 
-    return log_handlers(arguments.log_file, revealing=level == logging.DEBUG)
+    return log_handlers(arguments.log_file, debug=level == logging.DEBUG)
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -124,10 +124,15 @@ def _run_actions(arguments: argparse.Namespace, cors: list[str]) -> None:
 
 
 def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
+    from assistant._model.archive import find_archive
+    from assistant._runtime.settings import project_folder
+
     access, listening = _access(arguments, cors), _listening(arguments, 5005)
-    channels = _channels(arguments)
+    folder = project_folder(find_archive(arguments.model))
+    _settings_file(arguments, "endpoints", folder)
+    channels = _channels(_settings_file(arguments, "credentials", folder), arguments.connector)
     engine = load_engine(arguments, "durable")
-    from assistant._channels import add_channels
+    from assistant._channels.loading import add_channels
     from assistant._http.serving import serve
     from assistant._server.app import build_app
     from assistant._server.monitoring import check_store
@@ -188,18 +193,29 @@ def _listening(arguments: argparse.Namespace, default_port: int) -> dict[str, An
     }
 
 
-def _channels(arguments: argparse.Namespace) -> "Sequence[Component]":
+def _settings_file(arguments: argparse.Namespace, kind: str, folder: Path) -> Path | None:
+    """Finds the file of endpoints or credentials, and logs which one is read."""
+    from assistant._runtime.settings import settings_file
+
+    given, name = getattr(arguments, kind), f"{kind}.yml"
+    path = settings_file(given, folder, name)
+    if path:
+        logger.info("Reading the %s from %s", kind, path)
+    if given is None and Path(name).is_file() and not (path and path.samefile(name)):
+        message = "%s is not read, since the bot's folder is %s. To use it, give --%s %s."
+        logger.warning(message, name, folder, kind, name)
+    return path
+
+
+def _channels(path: Path | None, only: str | None) -> "Sequence[Component]":
     from assistant._project.loading import load_credentials
 
-    channels: Sequence[Component] = ()
-    path, only = arguments.credentials or Path("credentials.yml"), arguments.connector
-    if arguments.credentials or path.is_file():
-        problems = Problems()
-        channels = load_credentials(path, problems).channels
-        problems.report(logger.warning)
+    problems = Problems()
+    channels = load_credentials(path, problems).channels if path else ()
+    problems.report(logger.warning)
     chosen = [channel for channel in channels if only in (None, channel.name)]
     if not chosen and only not in (None, "rest"):
-        raise AssistantError(f"--connector names '{only}', which {path} lacks. Add it there.")
+        raise AssistantError(f"--connector names '{only}'. Add it to {path or 'credentials.yml'}.")
     return chosen
 
 
@@ -208,7 +224,7 @@ def _value(arguments: argparse.Namespace, flag: str) -> Any:
 
 
 def _setting(arguments: argparse.Namespace, flag: str, variable: str) -> str | None:
-    """An empty one is refused: it is a secret that went missing, not a wish to do without."""
+    """A flag's value, or else a variable's. An empty one is refused, as a secret gone missing."""
     given: str | None = _value(arguments, flag)
     value = os.environ.get(variable) if given is None else given
     if value == "":

@@ -22,8 +22,8 @@ def _shell(arguments: argparse.Namespace) -> None:
     from assistant._cli.chat import chat
     from assistant._model.archive import find_archive
     from assistant._plugins.namespace import Namespace
-    from assistant._runtime.engine import project_folder
     from assistant._runtime.model import Model
+    from assistant._runtime.settings import project_folder
     from assistant._terminal import Terminal
 
     if arguments.part == "nlu":

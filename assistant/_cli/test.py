@@ -70,8 +70,8 @@ def _test(arguments: argparse.Namespace) -> int:
 def _load_model(arguments: argparse.Namespace) -> "Model":
     from assistant._model.archive import find_archive
     from assistant._plugins.namespace import Namespace
-    from assistant._runtime.engine import project_folder
     from assistant._runtime.model import Model
+    from assistant._runtime.settings import project_folder
 
     archive = find_archive(arguments.model)
     return Model.load(archive, Namespace(project_folder(archive)))

@@ -1,14 +1,17 @@
-"""What can happen in a conversation. Each event's JSON form is the one Rasa uses."""
+"""The events of a conversation. Their tags and field names are Rasa's, and are stored."""
 
 import time
 import uuid
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from msgspec import Struct, field
 
 from assistant._errors import AssistantError
+
+# Keys of the metadata, where Rasa's JSON has room for these facts. A user may not set them.
+_EXTERNAL, _REMINDER, _FAILED = "is_external", "reminder", "failed"
 
 
 class BaseEvent(Struct, kw_only=True, tag_field="event"):
@@ -31,6 +34,26 @@ class UserUttered(BaseEvent, tag="user"):
     def entities(self) -> list[dict[str, Any]]:
         return self.parse_data.get("entities") or []
 
+    @property
+    def is_external(self) -> bool:
+        """Whether a reminder or the API sent it, and not the user."""
+        return bool(self.metadata.get(_EXTERNAL))
+
+    @property
+    def reminder(self) -> str | None:
+        """The name of the reminder that sent it."""
+        name = self.metadata.get(_REMINDER) if self.is_external else None
+        return None if name is None else str(name)
+
+    def mark_external(self, reminder: str | None = None) -> None:
+        named = {} if reminder is None else {_REMINDER: reminder}
+        self.metadata = user_metadata(self.metadata) | {_EXTERNAL: True} | named
+
+
+def user_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+    """A message's metadata without the keys that would make it external."""
+    return {key: value for key, value in metadata.items() if key not in (_EXTERNAL, _REMINDER)}
+
 
 class BotUttered(BaseEvent, tag="bot"):
     text: str | None = None
@@ -42,18 +65,30 @@ class AgentUttered(BaseEvent, tag="agent"):
     data: Any = None
 
 
-class ActionExecuted(BaseEvent, tag="action"):
+class ActionEvent(BaseEvent):
+    """An attempt to run an action."""
+
     name: str
     policy: str | None = None
     confidence: float | None = None
+
+    @property
+    def failed(self) -> bool:
+        """Whether the action raised an error."""
+        return bool(self.metadata.get(_FAILED))
+
+    def mark_failed(self) -> Self:
+        self.metadata[_FAILED] = True
+        return self
+
+
+class ActionExecuted(ActionEvent, tag="action"):
     action_text: str | None = None
     hide_rule_turn: bool = False
 
 
-class ActionRejected(BaseEvent, tag="action_execution_rejected"):
-    name: str
-    policy: str | None = None
-    confidence: float | None = None
+class ActionRejected(ActionEvent, tag="action_execution_rejected"):
+    pass
 
 
 class SlotSet(BaseEvent, tag="slot"):

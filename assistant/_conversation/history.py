@@ -1,4 +1,4 @@
-"""Ways to select from a conversation's events."""
+"""Selects from a conversation's events: by time, by session, or those not undone."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise, takewhile
@@ -17,7 +17,7 @@ def up_to(events: Sequence[ev.Event], time: float) -> list[ev.Event]:
 
 
 def sessions(events: Sequence[ev.Event]) -> list[Sequence[ev.Event]]:
-    """At least one, which may be empty."""
+    """Splits events into sessions. There is always one, though it may be empty."""
     starts = [
         at - 1 if at and opens_session(events[at - 1]) else at
         for at, event in enumerate(events)
@@ -38,7 +38,7 @@ def after_restart(events: Sequence[ev.Event]) -> list[ev.Event]:
 
 
 def applied(events: Sequence[ev.Event]) -> list[ev.Event]:
-    """What still counts: this session, less what was undone and the smooth turns of a form."""
+    """The session's events, without those undone and the turns in which a form got its answer."""
     tracker = Tracker("", Domain())
     kept: dict[int, ev.Event] = {}
     for at, event in enumerate(events):
@@ -51,7 +51,7 @@ def applied(events: Sequence[ev.Event]) -> list[ev.Event]:
             case ev.Rewind():
                 _drop_through(kept, ev.UserUttered)
                 _drop_through(kept, ev.ActionExecuted)
-            case ev.ActionExecuted() if (first_run := tracker.steps[-1].at) != at:
+            case ev.ActionExecuted() if (first_run := tracker.history[-1].at) != at:
                 for between in range(first_run + 1, at):
                     if isinstance(events[between], _TURN_TAKING):
                         kept.pop(between, None)

@@ -1,4 +1,4 @@
-"""What each type of slot holds, and what the policies see of it."""
+"""Converts a slot's value for storing, and into features for the policies."""
 
 import math
 from typing import Any
@@ -15,7 +15,7 @@ def stored_value(slot: Slot, value: Any) -> Any:
 
 
 def slot_features(slot: Slot, value: Any) -> Features:
-    """Empty where the slot counts as unset."""
+    """The features of a value. There are none if the slot counts as unset."""
     if value is None or not slot.influence_conversation:
         return ()
     match slot.type:

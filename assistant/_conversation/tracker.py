@@ -1,4 +1,4 @@
-"""One conversation: its append-only event log, and the state that the log adds up to."""
+"""The tracker: a conversation's append-only event log, and the state that follows from it."""
 
 import copy
 from collections.abc import Iterable
@@ -8,20 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from assistant._conversation import events as ev
+from assistant._conversation.loops import Loop, Loops, active_loop, pushed, updated
+from assistant._conversation.routing import Routing
 from assistant._conversation.slots import stored_value
 from assistant._project.model.domain import BUILT_IN_SLOTS, LISTEN, SESSION_START, Domain
 
 
-class Loop(Struct, frozen=True):
-    name: str
-    started_at: int
-    trigger_message: dict[str, Any]
-    interrupted: bool = False
-    rejected: bool = False
-
-
 class Snapshot(Struct, frozen=True):
-    """The conversation at one point. Moments are never changed, so going back is a look-up.
+    """The state of a conversation at one point. It never changes, so undoing is a look-up.
 
     Fields that end in `_at` are positions in the event log.
     """
@@ -30,35 +24,46 @@ class Snapshot(Struct, frozen=True):
     slots_set_at: dict[str, int]
     message: ev.UserUttered | None = None
     message_at: int = -1
-    # What the policies take for the latest message: they do not see a form's questions answered.
-    heard: ev.UserUttered | None = None
-    heard_at: int = -1
+    # The latest message as the policies see it. They do not see the answers to a form.
+    visible_message: ev.UserUttered | None = None
+    visible_at: int = -1
     previous_action: str | None = None
-    loop: Loop | None = None
+    loops: Loops = ()
     followup: str | None = None
     paused: bool = False
 
     @property
+    def loop(self) -> Loop | None:
+        return active_loop(self.loops)
+
+    @property
     def loop_name(self) -> str | None:
-        return self.loop.name if self.loop else None
+        return loop.name if (loop := active_loop(self.loops)) else None
 
     @property
     def intent(self) -> str | None:
         return self.message.intent if self.message else None
 
+    def slots_set_since_message(self) -> list[str]:
+        """The names of those slots, in the order in which they were set."""
+        times = self.slots_set_at
+        return sorted(
+            (name for name in times if times[name] > self.message_at), key=times.__getitem__
+        )
 
-class Step(Struct):
-    """An action of the effective history, with the moment just before it."""
+
+class HistoryEntry(Struct):
+    """An action that has not been undone, with the snapshot from just before it."""
 
     before: Snapshot
     action: str
     at: int
-    hidden: bool
-    story_state: object = None  # worked out once, since the steps before it never change
+    hidden: bool  # from the policies that learn from stories
+    story_state: object = None  # cached, since the entries before it never change
 
 
 class Tracker:
-    """Applying an event costs the same however long the conversation is."""
+    """A conversation's events and state. An event costs the same however many came before."""
 
     def __init__(self, sender: str, domain: Domain) -> None:
         self.sender = sender
@@ -67,23 +72,26 @@ class Tracker:
         self.session_from = 0
         self.last_message_time: float | None = None
         self.just_rewound = False
-        self._start_afresh()
+        self.routing = Routing()
+        self._reset()
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self.current = Snapshot(initial_slots(self.domain), {})
-        self.steps: list[Step] = []
-        self.story_steps: list[Step] = []  # `steps` without the turns that only rules know
+        self.history: list[HistoryEntry] = []
+        self.story_history: list[
+            HistoryEntry
+        ] = []  # `steps` without the turns that only rules know
         self.reminders: dict[str, ev.ReminderScheduled] = {}
 
     def fork(self, events: Iterable[ev.Event] = ()) -> "Tracker":
-        """A copy that goes on with `events`, leaving this tracker as it is."""
-        twin = copy.copy(self)
-        twin.events = self.events.copy()
-        twin.steps = self.steps.copy()
-        twin.story_steps = self.story_steps.copy()
-        twin.reminders = self.reminders.copy()
-        twin.extend(events)
-        return twin
+        """Returns a copy with `events` applied. This tracker does not change."""
+        forked = copy.copy(self)
+        forked.events = self.events.copy()
+        forked.history = self.history.copy()
+        forked.story_history = self.story_history.copy()
+        forked.reminders = self.reminders.copy()
+        forked.extend(events)
+        return forked
 
     def extend(self, events: Iterable[ev.Event]) -> None:
         for event in events:
@@ -92,13 +100,13 @@ class Tracker:
     def append(self, event: ev.Event) -> None:
         match event:
             case ev.UserUttered():
-                self._hear(event)
+                self._apply_message(event)
             case ev.ActionExecuted():
-                self._act(event)
+                self._apply_action(event)
             case ev.Restarted() | ev.SessionStarted():
-                self._begin(event)
+                self._start_session(event)
             case ev.Undo():
-                self._go_back_to(len(self.steps) - 1)
+                self._go_back_to(len(self.history) - 1)
             case ev.Rewind():
                 self._rewind()
             case ev.ReminderScheduled():
@@ -120,70 +128,73 @@ class Tracker:
                 return replace(current, slots=slots, slots_set_at=current.slots_set_at | {name: at})
             case ev.SlotsReset():
                 return replace(current, slots=initial_slots(self.domain), slots_set_at={})
-            case ev.ActiveLoop(name):
+            case ev.ActiveLoop(name) if name:
                 trigger = current.message.parse_data if current.message else {}
-                return replace(current, loop=Loop(name, at, trigger) if name else None)
-            case ev.LoopInterrupted(interrupted) if current.loop:
-                return replace(current, loop=replace(current.loop, interrupted=interrupted))
-            case ev.ActionRejected(name) if current.loop and name == current.loop.name:
-                return replace(current, loop=replace(current.loop, rejected=True), followup=None)
+                return replace(current, loops=pushed(current.loops, Loop(name, at, trigger)))
+            case ev.ActiveLoop() | ev.LoopInterrupted():
+                return replace(current, loops=updated(current.loops, event))
             case ev.ActionRejected():
-                return replace(current, followup=None)
+                return replace(current, loops=updated(current.loops, event), followup=None)
             case ev.FollowupAction(name):
                 return replace(current, followup=name)
             case ev.Paused() | ev.Resumed():
                 return replace(current, paused=isinstance(event, ev.Paused))
         return current
 
-    def _hear(self, message: ev.UserUttered) -> None:
+    def _apply_message(self, message: ev.UserUttered) -> None:
         at = len(self.events)
         self.current = replace(
-            self.current, message=message, message_at=at, heard=message, heard_at=at, followup=None
+            self.current,
+            message=message,
+            message_at=at,
+            visible_message=message,
+            visible_at=at,
+            followup=None,
         )
         self.last_message_time = message.timestamp
-        if message.metadata.get("is_external"):
-            self.reminders.pop(str(message.metadata.get("reminder")), None)
+        self.routing = self.routing.after(message)
+        if message.is_external:
+            self.reminders.pop(message.reminder or "", None)
         elif self.reminders:
             self.reminders = {n: r for n, r in self.reminders.items() if not r.kill_on_user_msg}
 
-    def _act(self, event: ev.ActionExecuted) -> None:
+    def _apply_action(self, event: ev.ActionExecuted) -> None:
         current = self.current
-        first_run = self._run_being_continued(event.name)
+        first_run = self._continued_loop_entry(event.name)
         if first_run is None:
-            continues_turn = self.steps and (
+            continues_turn = self.history and (
                 current.followup or current.previous_action == current.loop_name
             )
-            hidden = self.steps[-1].hidden if continues_turn else event.hide_rule_turn
-            step = Step(current, event.name, len(self.events), hidden)
-            self.steps.append(step)
+            hidden = self.history[-1].hidden if continues_turn else event.hide_rule_turn
+            entry = HistoryEntry(current, event.name, len(self.events), hidden)
+            self.history.append(entry)
             if not hidden:
-                self.story_steps.append(step)
+                self.story_history.append(entry)
         else:
-            self._drop_steps_from(first_run + 1)
-            before = self.steps[first_run].before
-            current = replace(current, heard=before.heard, heard_at=before.heard_at)
-        loop = current.loop
-        if loop:
-            rejected = loop.rejected and event.name != loop.name
-            loop = replace(loop, interrupted=False, rejected=rejected)
-        self.current = replace(current, previous_action=event.name, followup=None, loop=loop)
+            self._drop_history_from(first_run + 1)
+            before = self.history[first_run].before
+            current = replace(
+                current, visible_message=before.visible_message, visible_at=before.visible_at
+            )
+        loops = updated(current.loops, event)
+        self.current = replace(current, previous_action=event.name, followup=None, loops=loops)
 
-    def _run_being_continued(self, action: str) -> int | None:
-        """Where `action` is a loop that has gone smoothly since it last ran: that earlier step."""
+    def _continued_loop_entry(self, action: str) -> int | None:
+        """If `action` is the active loop and nothing has interrupted it, the index of its entry."""
         loop = self.current.loop
         if loop is None or loop.name != action or loop.rejected:
             return None
-        for index in reversed(range(len(self.steps))):
-            step = self.steps[index]
-            if step.action == action:
+        for index in reversed(range(len(self.history))):
+            entry = self.history[index]
+            if entry.action == action:
                 return index
-            if step.before.previous_action == LISTEN or step.before.loop_name != action:
+            if entry.before.previous_action == LISTEN or entry.before.loop_name != action:
                 break
         return None
 
-    def _begin(self, event: ev.Restarted | ev.SessionStarted) -> None:
-        opening = self.steps[-1] if self.steps else None
-        self._start_afresh()
+    def _start_session(self, event: ev.Restarted | ev.SessionStarted) -> None:
+        opening = self.history[-1] if self.history else None
+        self._reset()
         if isinstance(event, ev.Restarted):
             self.session_from = len(self.events) + 1
             self.current = replace(self.current, followup=SESSION_START)
@@ -194,20 +205,20 @@ class Tracker:
 
     def _rewind(self) -> None:
         """Takes back the latest message and the action before it."""
-        index = len(self.steps) - 1
-        while index > 0 and self.steps[index].at > self.current.heard_at:
+        index = len(self.history) - 1
+        while index > 0 and self.history[index].at > self.current.visible_at:
             index -= 1
         self._go_back_to(index)
 
     def _go_back_to(self, index: int) -> None:
         if index >= 0:
-            self.current = replace(self.steps[index].before, followup=None)
-            self._drop_steps_from(index)
+            self.current = replace(self.history[index].before, followup=None)
+            self._drop_history_from(index)
 
-    def _drop_steps_from(self, index: int) -> None:
-        while len(self.steps) > index:
-            if not self.steps.pop().hidden:
-                self.story_steps.pop()
+    def _drop_history_from(self, index: int) -> None:
+        while len(self.history) > index:
+            if not self.history.pop().hidden:
+                self.story_history.pop()
 
     def _cancel_reminders(self, event: ev.ReminderCancelled) -> None:
         given = [name for name in ("name", "intent", "entities") if getattr(event, name)]

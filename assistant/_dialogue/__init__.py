@@ -1,1 +1,1 @@
-"""Events, trackers, policies and responses. Pure: nothing here does I/O."""
+"""Dialogue logic: policies, slot mappings, loops and responses. Nothing here does I/O."""

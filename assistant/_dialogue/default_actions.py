@@ -16,7 +16,7 @@ _OPTIONAL_RESPONSES = {
 
 
 async def run_default_action(
-    name: str, tracker: Tracker, doubt: NluFallback, run_action: RunAction
+    name: str, tracker: Tracker, fallback: NluFallback, run_action: RunAction
 ) -> list[ev.Event]:
     response = _OPTIONAL_RESPONSES.get(name, "")
     said = await run_action(response, tracker) if response in tracker.domain.responses else []
@@ -32,13 +32,13 @@ async def run_default_action(
         case names.DEACTIVATE_LOOP | names.DEACTIVATE_FORM:
             return [ev.ActiveLoop(None), ev.SlotSet(names.REQUESTED_SLOT, None)]
         case names.ASK_AFFIRMATION:
-            return [_offer_best_guess(tracker, doubt.denial)]
+            return [_ask_affirmation(tracker, fallback.deny_intent)]
         case names.ASK_REPHRASE:
             return said or [utterance({"text": "Could you put that another way?"})]
         case names.TWO_STAGE_FALLBACK:
-            return await run_two_stage(doubt, tracker, run_action)
+            return await run_two_stage(fallback, tracker, run_action)
         case names.EXTRACT_SLOTS:
-            return await extract_slots(tracker, run_action)
+            return await extract_slots(tracker, run_action) if tracker.current.message else []
     return []
 
 
@@ -49,10 +49,13 @@ def start_session(tracker: Tracker) -> list[ev.Event]:
     return [ev.SessionStarted(), *carried, ev.ActionExecuted(names.LISTEN)]
 
 
-def _offer_best_guess(tracker: Tracker, denial: str) -> ev.BotUttered:
+def _ask_affirmation(tracker: Tracker, deny_intent: str) -> ev.BotUttered:
     message = tracker.current.message
     ranking = (message.parse_data.get("intent_ranking") or []) if message else []
     guesses = [tracker.current.intent, *(entry.get("name") for entry in ranking)]
     guess = next((g for g in guesses if g and g != names.NLU_FALLBACK), names.NLU_FALLBACK)
-    buttons = [{"title": "Yes", "payload": f"/{guess}"}, {"title": "No", "payload": f"/{denial}"}]
+    buttons = [
+        {"title": "Yes", "payload": f"/{guess}"},
+        {"title": "No", "payload": f"/{deny_intent}"},
+    ]
     return utterance({"text": f"Did you mean '{guess}'?", "buttons": buttons})

@@ -1,4 +1,4 @@
-"""Chooses a wording for a response and fills in its `{slot}` placeholders."""
+"""Chooses a variation of a response, and fills in its `{slot}` placeholders."""
 
 import json
 import random
@@ -9,7 +9,7 @@ from typing import Any
 from assistant._conversation.events import BotUttered
 from assistant._project.model.domain import Variation
 
-Message = dict[str, Any]
+Content = dict[str, Any]  # of a response: its text, buttons, image and so on
 
 RICH_PARTS = ("elements", "quick_replies", "buttons", "attachment", "image", "custom")
 
@@ -44,7 +44,7 @@ def _same(actual: Any, wanted: Any) -> bool:
     return bool(actual == wanted)
 
 
-def fill_message(content: Message, values: Mapping[str, Any]) -> Message:
+def fill_content(content: Content, values: Mapping[str, Any]) -> Content:
     return {
         key: _fill(part, values) if key == "text" or key in RICH_PARTS else part
         for key, part in content.items()
@@ -62,7 +62,7 @@ def _fill(part: Any, values: Mapping[str, Any]) -> Any:
 
 
 def fill_text(template: str, values: Mapping[str, Any]) -> str:
-    """Doubled braces stand for single ones. One unknown name leaves the whole text as it is."""
+    """Fills in placeholders. `{{` gives `{`. One unknown name leaves the whole text as it is."""
     pieces: list[str] = []
     open_braces: list[str] = []
     position = 0
@@ -88,10 +88,10 @@ def fill_text(template: str, values: Mapping[str, Any]) -> str:
     return "".join(pieces) + template[position:]
 
 
-def utterance(message: Message) -> BotUttered:
-    text = message.get("text")
+def utterance(content: Content) -> BotUttered:
+    text = content.get("text")
     return BotUttered(
         None if text is None else str(text),
-        {part: message.get(part) or None for part in RICH_PARTS},
-        metadata={k: v for k, v in message.items() if k != "text" and k not in RICH_PARTS},
+        {part: content.get(part) or None for part in RICH_PARTS},
+        metadata={k: v for k, v in content.items() if k != "text" and k not in RICH_PARTS},
     )

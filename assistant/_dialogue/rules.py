@@ -1,10 +1,10 @@
-"""Patterns: what a rule asks of the last few states of a conversation."""
+"""Compiled rules: patterns for the last few states of a conversation, each with its action."""
 
 import json
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from assistant._conversation.slots import Features
 from assistant._dialogue.states import State
@@ -14,17 +14,19 @@ _UNSET = "should_not_be_set"
 
 
 class Pattern(Struct, frozen=True, omit_defaults=True):
-    """Only what is mentioned has to agree."""
+    """A partial state. It matches any state that agrees on the fields that it sets."""
 
-    previous_action: str | None = None  # None: the start of a session
-    intent: str | None = None
-    entities: tuple[str, ...] = ()
-    slots: tuple[tuple[str, Features], ...] = ()  # no features: the slot must be unset
-    loop: str | None = None
-    no_loop: bool = False
+    # None: the start of a session.
+    previous_action: str | None = field(default=None, name="previous_action")
+    intent: str | None = field(default=None, name="intent")
+    entities: tuple[str, ...] = field(default=(), name="entities")
+    # No features: the slot must be unset.
+    slots: tuple[tuple[str, Features], ...] = field(default=(), name="slots")
+    loop: str | None = field(default=None, name="loop")
+    no_loop: bool = field(default=False, name="no_loop")
 
     @classmethod
-    def like(cls, state: State) -> "Pattern":
+    def from_state(cls, state: State) -> "Pattern":
         return cls(state.previous_action, state.intent, state.entities, state.slots, state.loop)
 
     def matches(self, state: State) -> bool:
@@ -49,30 +51,30 @@ class Pattern(Struct, frozen=True, omit_defaults=True):
             "slots": {name: features or _UNSET for name, features in self.slots},
             "active_loop": {"name": loop},
         }
-        said = {part: {k: v for k, v in fields.items() if v} for part, fields in parts.items()}
-        return len(json.dumps({part: fields for part, fields in said.items() if fields}))
+        given = {part: {k: v for k, v in fields.items() if v} for part, fields in parts.items()}
+        return len(json.dumps({part: fields for part, fields in given.items() if fields}))
 
 
 Tail = tuple[Pattern, ...]  # newest first
 
 
 def tail_matches(tail: Tail, states: Iterable[State]) -> bool:
-    """`states` are newest first too."""
+    """Whether the latest `states`, given newest first, match the patterns of `tail`."""
     recent = list(islice(states, len(tail)))
     return len(recent) == len(tail) and all(map(Pattern.matches, tail, recent))
 
 
 class RuleStep(Struct, frozen=True):
-    """After this tail, a rule takes this action."""
+    """One action of a rule, with the patterns that must match before it."""
 
-    tail: Tail
-    action: str
-    origin: Origin
-    in_stories: bool = False
+    tail: Tail = field(name="tail")
+    action: str = field(name="action")
+    origin: Origin = field(name="source")
+    in_stories: bool = field(default=False, name="in_stories")
 
     @property
     def rank(self) -> int:
-        """Of the rules that match, the one that says most wins."""
+        """How specific the rule is. Of those that match, the highest wins."""
         return sum(pattern.size + len(", ") for pattern in self.tail)
 
 

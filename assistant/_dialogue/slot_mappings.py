@@ -1,10 +1,11 @@
-"""Fills slots from the latest message: by auto-fill, by slot mappings, or for a form."""
+"""Fills slots from the latest message by their mappings."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from typing import Any
 
 from assistant._conversation.events import BotUttered, Event, SlotSet, UserUttered
 from assistant._conversation.tracker import Snapshot, Tracker
+from assistant._dialogue.loops.interruptions import was_rejected
 from assistant._project.model.domain import REQUESTED_SLOT, Domain, Form, Slot, SlotMapping
 
 VALIDATE_MAPPINGS = "action_validate_slot_mappings"
@@ -12,155 +13,148 @@ VALIDATE_MAPPINGS = "action_validate_slot_mappings"
 RunAction = Callable[[str, Tracker], Awaitable[list[Event]]]
 
 
+async def extract_slots(
+    tracker: Tracker, run_action: RunAction, *, auto_fill: bool = True
+) -> list[Event]:
+    """Applies the mappings that belong to no form, and validates the values.
+
+    Returns the slot events, and whatever the slots' own actions say.
+    """
+    current, domain = tracker.current, tracker.domain
+    is_answer = not was_rejected(current)
+    matcher = _Matcher(current, domain, current.slots[REQUESTED_SLOT], is_answer, may_trigger=True)
+    unchecked: list[Event] = []
+    events: list[Event] = []
+    called: set[str] = set()
+    for slot in domain.slots.values():
+        for mapping in slot.mappings_of(None):
+            if not (auto_fill if mapping.auto_fill else matcher.applies(mapping, slot.name)):
+                continue
+            if mapping.action and mapping.action not in called:
+                called.add(mapping.action)
+                events += _slots_and_messages(await run_action(mapping.action, tracker))
+            if event := matcher.fill(mapping, slot):
+                (unchecked if mapping.auto_fill else events).append(event)
+                break
+    if VALIDATE_MAPPINGS in domain.actions:
+        candidates = [event for event in events if isinstance(event, SlotSet)]
+        validated = await run_action(VALIDATE_MAPPINGS, tracker.fork(candidates))
+        events = overridden(events, _slots_and_messages(validated))
+    return unchecked + events
+
+
+def extract_for_form(form: Form, tracker: Tracker, *, activating: bool) -> list[SlotSet]:
+    """Applies the mappings that `form`, which is active, declares."""
+    current, domain = tracker.current, tracker.domain
+    requested = None if activating else current.slots[REQUESTED_SLOT]
+    matcher = _Matcher(current, domain, requested, is_answer=True, may_trigger=activating)
+    events = []
+    for name in dict.fromkeys([*form.required_slots, *filter(None, [requested])]):
+        slot = domain.slots.get(name) or Slot(name)
+        # A validator may ask for a slot that the form does not list.
+        mappings = slot.mappings_of(form.name) or [SlotMapping("from_entity", name, form=form.name)]
+        found = (matcher.fill(m, slot) for m in mappings if matcher.applies(m, name))
+        if event := next(filter(None, found), None):
+            events.append(event)
+    return events
+
+
 def implied_slot_events(message: UserUttered, domain: Domain) -> list[Event]:
-    """What a story's entities are taken to fill, with no form in mind."""
-    events = _auto_filled(message, domain)
+    """The slots that the entities of a story's message fill, leaving forms aside."""
+    events: list[Event] = []
     for slot in domain.slots.values():
         values = [
             value
             for mapping in slot.mappings
             if mapping.type == "from_entity"
             and not (mapping.conditions and mapping.conditions[0].active_loop)
-            for value in _entity_values(message, mapping)
+            for value in _values(mapping, message)
         ]
         if values:
-            events.append(_filled(slot, values))
+            events.append(SlotSet(slot.name, values if slot.type == "list" else values[-1]))
     return events
 
 
-async def extract_slots(tracker: Tracker, run_action: RunAction) -> list[Event]:
-    """The slot events that follow a message, and whatever the slots' own actions say."""
-    message = tracker.current.message
-    if message is None:
+def overridden(candidates: Iterable[Event], validated: list[Event]) -> list[Event]:
+    """A validator's events, followed by the candidates that it did not mention."""
+    judged = {event.name for event in validated if isinstance(event, SlotSet)}
+    return validated + [e for e in candidates if not (isinstance(e, SlotSet) and e.name in judged)]
+
+
+def accepts_intent(intent: str | None, allowed: Collection[str], excluded: Collection[str]) -> bool:
+    return intent in allowed if allowed else intent not in excluded
+
+
+def entity_values(
+    entities: Iterable[dict[str, Any]],
+    name: str | None,
+    role: str | None,
+    group: str | None,
+    *,
+    exact: bool,
+) -> list[Any]:
+    """The values of the matching entities. Unless `exact`, a role or group of None matches any."""
+    wanted = {"entity": name, "role": role, "group": group}
+    tests = [(key, value) for key, value in wanted.items() if exact or value is not None]
+    return [e.get("value") for e in entities if all(e.get(key) == value for key, value in tests)]
+
+
+class _Matcher:
+    """Matches mappings against the latest message."""
+
+    def __init__(
+        self, current: Snapshot, domain: Domain, requested: Any, is_answer: bool, may_trigger: bool
+    ) -> None:
+        self._current = current
+        self._domain = domain
+        self._form = domain.forms.get(current.loop_name or "")
+        self._requested = requested
+        self._is_answer = is_answer  # False: the message is not about the requested slot
+        self._may_trigger = may_trigger
+
+    def applies(self, mapping: SlotMapping, slot: str) -> bool:
+        loop, form, requested = self._current.loop_name, self._form, self._requested
+        conditions = [c for c in mapping.conditions if c.active_loop == loop]
+        if mapping.conditions and not conditions:
+            return False
+        excluded = mapping.not_intents + (form.ignored_intents if form else ())
+        if not accepts_intent(self._current.intent, mapping.intents, excluded):
+            return False
+        if mapping.type == "from_trigger_intent":
+            return self._may_trigger and loop is not None
+        if conditions and loop is not None:
+            if requested == slot and not self._is_answer:
+                return False
+            if not any(c.requested_slot in (None, requested) for c in conditions):
+                return False
+        if mapping.type == "from_entity" and form and slot != requested:
+            return slot not in form.required_slots or self._is_unique(mapping, form)
+        return True
+
+    def fill(self, mapping: SlotMapping, slot: Slot) -> SlotSet | None:
+        """The event that sets `slot`, or None if the message has no value for it."""
+        message = self._current.message
+        values = _values(mapping, message) if message else []
+        changes_nothing = values == [None] and self._current.slots.get(slot.name) is None
+        if not values or (changes_nothing and not (mapping.auto_fill or mapping.form)):
+            return None
+        keeps_all = slot.type == "list" or (mapping.form and len(values) > 1)
+        return SlotSet(slot.name, values if keeps_all else values[-1])
+
+    def _is_unique(self, mapping: SlotMapping, form: Form) -> bool:
+        """Whether no other slot of the form has the same mapping."""
+        slots = (self._domain.slots.get(name) for name in form.required_slots)
+        return sum(mapping in slot.mappings for slot in slots if slot) == 1
+
+
+def _values(mapping: SlotMapping, message: UserUttered) -> list[Any]:
+    if mapping.type == "from_entity":
+        labels = mapping.entity, mapping.role, mapping.group
+        return entity_values(message.entities, *labels, exact=not mapping.auto_fill)
+    if mapping.type == "custom":
         return []
-    return _auto_filled(message, tracker.domain) + await apply_slot_mappings(tracker, run_action)
-
-
-async def apply_slot_mappings(tracker: Tracker, run_action: RunAction) -> list[Event]:
-    current, domain = tracker.current, tracker.domain
-    form = domain.forms.get(current.loop_name or "")
-    events: list[Event] = []
-    called: set[str] = set()
-    for slot in domain.slots.values():
-        for mapping in slot.mappings:
-            if not _applies(mapping, slot.name, form, tracker):
-                continue
-            if mapping.action and mapping.action not in called:
-                called.add(mapping.action)
-                events += _slots_and_messages(await run_action(mapping.action, tracker))
-            values = _values(mapping, current)
-            if values and (values != [None] or current.slots[slot.name] is not None):
-                events.append(_filled(slot, values))
-                break
-    if VALIDATE_MAPPINGS in domain.actions:
-        candidates = [event for event in events if isinstance(event, SlotSet)]
-        verdict = await run_action(VALIDATE_MAPPINGS, tracker.fork(candidates))
-        return overridden(events, _slots_and_messages(verdict))
-    return events
-
-
-def apply_form_mappings(form: Form, tracker: Tracker, activating: bool) -> dict[str, Any]:
-    """The values that a form with mappings of its own takes from the latest message."""
-    current = tracker.current
-    requested = None if activating else current.slots[REQUESTED_SLOT]
-    found: dict[str, Any] = {}
-    for name in dict.fromkeys([*form.required_slots, *filter(None, [requested])]):
-        for mapping in _form_mappings(form, name):
-            offered = (
-                activating
-                if mapping.type == "from_trigger_intent"
-                else name == requested or _is_own_entity(mapping, form, tracker.domain)
-            )
-            if (
-                offered
-                and _accepts_intent(mapping, current, form)
-                and (values := _values(mapping, current))
-            ):
-                slot = tracker.domain.slots.get(name)
-                keeps_all = len(values) > 1 or (slot and slot.type == "list")
-                found[name] = values if keeps_all else values[0]
-                break
-    return found
-
-
-def overridden(candidates: Iterable[Event], verdict: list[Event]) -> list[Event]:
-    """A validator's events, and the candidates that it left unmentioned."""
-    judged = {event.name for event in verdict if isinstance(event, SlotSet)}
-    return verdict + [e for e in candidates if not (isinstance(e, SlotSet) and e.name in judged)]
-
-
-def _auto_filled(message: UserUttered, domain: Domain) -> list[Event]:
-    events: list[Event] = []
-    for slot in domain.slots.values():
-        values = [e.get("value") for e in message.entities if e["entity"] == slot.name]
-        if slot.auto_fill and values:
-            events.append(_filled(slot, values))
-    return events
-
-
-def _filled(slot: Slot, values: list[Any]) -> SlotSet:
-    return SlotSet(slot.name, values if slot.type == "list" else values[-1])
+    return [message.text if mapping.type == "from_text" else mapping.value]
 
 
 def _slots_and_messages(events: list[Event]) -> list[Event]:
     return [event for event in events if isinstance(event, SlotSet | BotUttered)]
-
-
-def _applies(mapping: SlotMapping, slot: str, form: Form | None, tracker: Tracker) -> bool:
-    current = tracker.current
-    loops = [condition.active_loop for condition in mapping.conditions]
-    concerns_loop = not loops or current.loop_name in loops
-    if not _accepts_intent(mapping, current, form if concerns_loop else None):
-        return False
-    if mapping.type == "from_trigger_intent":
-        return current.loop is not None and concerns_loop
-    requested = current.slots[REQUESTED_SLOT]
-    if mapping.conditions:
-        # After a rejection the message answers something else, not the form's question.
-        if current.loop and current.loop.rejected and requested == slot:
-            return False
-        if not any(
-            condition.active_loop == current.loop_name
-            and (current.loop is None or condition.requested_slot in (None, requested))
-            for condition in mapping.conditions
-        ):
-            return False
-    if mapping.type == "from_entity" and form and slot in form.required_slots and slot != requested:
-        return _is_own_entity(mapping, form, tracker.domain)
-    return True
-
-
-def _accepts_intent(mapping: SlotMapping, current: Snapshot, form: Form | None) -> bool:
-    if mapping.intents:
-        return current.intent in mapping.intents
-    return current.intent not in mapping.not_intents + (form.ignored_intents if form else ())
-
-
-def _is_own_entity(mapping: SlotMapping, form: Form, domain: Domain) -> bool:
-    """Whether this is an entity mapping that no other slot of the form shares."""
-    if form.filled_by == "form_mappings":
-        groups = [_form_mappings(form, name) for name in form.required_slots]
-    else:
-        groups = [domain.slots[n].mappings for n in form.required_slots if n in domain.slots]
-    return mapping.type == "from_entity" and sum(mapping in group for group in groups) == 1
-
-
-def _form_mappings(form: Form, slot: str) -> tuple[SlotMapping, ...]:
-    return form.mappings.get(slot) or (SlotMapping("from_entity", entity=slot),)
-
-
-def _values(mapping: SlotMapping, current: Snapshot) -> list[Any]:
-    if current.message is None or mapping.type == "custom":
-        return []
-    if mapping.type == "from_entity":
-        return _entity_values(current.message, mapping)
-    return [current.message.text if mapping.type == "from_text" else mapping.value]
-
-
-def _entity_values(message: UserUttered, mapping: SlotMapping) -> list[Any]:
-    wanted = (mapping.entity, mapping.role, mapping.group)
-    return [
-        found.get("value")
-        for found in message.entities
-        if (found["entity"], found.get("role"), found.get("group")) == wanted
-    ]

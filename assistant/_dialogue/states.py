@@ -1,8 +1,8 @@
-"""States: the little that the policies see of a conversation before each action."""
+"""States: the features of a conversation that the policies see before each action."""
 
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from assistant._conversation.events import UserUttered
@@ -12,32 +12,33 @@ from assistant._project.model.domain import LISTEN, Domain
 
 
 class State(Struct, frozen=True, omit_defaults=True):
-    intent: str | None = None
-    entities: tuple[str, ...] = ()
-    slots: tuple[tuple[str, Features], ...] = ()
-    previous_action: str | None = None  # None only at the start of a session
-    loop: str | None = None
+    intent: str | None = field(default=None, name="intent")
+    entities: tuple[str, ...] = field(default=(), name="entities")
+    slots: tuple[tuple[str, Features], ...] = field(default=(), name="slots")
+    # None only at the start of a session.
+    previous_action: str | None = field(default=None, name="previous_action")
+    loop: str | None = field(default=None, name="loop")
 
 
 class RuleOnly(Struct, frozen=True):
     """Slots and loops that occur in rules but in no story, and would only confuse the stories."""
 
-    slots: tuple[str, ...] = ()
-    loops: tuple[str, ...] = ()
+    slots: tuple[str, ...] = field(default=(), name="slots")
+    loops: tuple[str, ...] = field(default=(), name="loops")
 
 
 def state_of(snapshot: Snapshot, domain: Domain, since: int = -1) -> State:
-    """With `since`, as if the event log began at that position."""
+    """The state for a snapshot. With `since`, events before that position are ignored."""
     slots = []
     for name, slot in domain.slots.items():
         known = snapshot.slots_set_at.get(name, -1) >= since
         value = snapshot.slots[name] if known else stored_value(slot, slot.initial_value)
         if features := slot_features(slot, value):
             slots.append((name, features))
-    heard = snapshot.heard if snapshot.heard_at >= since else None
+    visible = snapshot.visible_message if snapshot.visible_at >= since else None
     return State(
-        intent=heard.intent if heard else None,
-        entities=_entity_labels(heard, domain) if heard else (),
+        intent=visible.intent if visible else None,
+        entities=_entity_labels(visible, domain) if visible else (),
         slots=tuple(slots),
         previous_action=snapshot.previous_action,
         loop=snapshot.loop.name if snapshot.loop and snapshot.loop.started_at >= since else None,
@@ -64,22 +65,22 @@ def _entity_labels(message: UserUttered, domain: Domain) -> tuple[str, ...]:
 
 
 def all_states(tracker: Tracker) -> Iterator[State]:
-    """The effective history, newest first. It is lazy, since policies seldom look far back."""
+    """The states of the history, newest first. It is lazy, since policies seldom look far back."""
     yield state_of(tracker.current, tracker.domain)
-    for step in reversed(tracker.steps):
+    for step in reversed(tracker.history):
         yield state_of(step.before, tracker.domain)
 
 
 def story_states(
     tracker: Tracker, rule_only: RuleOnly, first_step: int | None = None
 ) -> Iterator[State]:
-    """The history as the stories know it, newest first: without what only rules handle.
+    """The states of the history, newest first, without the turns that only rules handle.
 
-    `first_step` forgets all that happened before that one of `tracker.steps`.
+    With `first_step`, everything before that entry of `tracker.history` is ignored.
     """
-    steps, since = tracker.story_steps, -1
+    steps, since = tracker.story_history, -1
     if first_step is not None:
-        first, *later = tracker.steps[first_step:]
+        first, *later = tracker.history[first_step:]
         steps, since = [first, *(step for step in later if not step.hidden)], first.at
     for index in reversed(range(len(steps) + 1)):
         is_kept = first_step is None and index < len(steps)
@@ -93,8 +94,8 @@ def story_states(
             earlier = steps[index - 1]
             snapshot = replace(snapshot, previous_action=earlier.action)
             if earlier.action != LISTEN:
-                heard, heard_at = earlier.before.heard, earlier.before.heard_at
-                snapshot = replace(snapshot, heard=heard, heard_at=heard_at)
+                visible, visible_at = earlier.before.visible_message, earlier.before.visible_at
+                snapshot = replace(snapshot, visible_message=visible, visible_at=visible_at)
         state = state_of(snapshot, tracker.domain, since)
         if rule_only.slots or rule_only.loops:
             state = replace(

@@ -9,26 +9,40 @@ from assistant._dialogue.states import State
 from assistant._project.problems import Place
 
 
+class _Location(Struct, frozen=True):
+    path: str = field(name="path")
+    line: int = field(name="line")
+
+
 class Origin(Struct, frozen=True):
     """The story or rule that an action comes from."""
 
-    name: str
-    place: Place
+    name: str = field(name="name")
+    location: _Location = field(name="place")
+
+    @classmethod
+    def at(cls, name: str, place: Place) -> "Origin":
+        return cls(name, _Location(place.path, place.line))
+
+    @property
+    def place(self) -> Place:
+        return Place(self.location.path, self.location.line)
 
 
 class Node(Struct, omit_defaults=True):
-    """In this state, having come from one of `parents`, a story takes this action."""
+    """An action of a story, with the state before it and the nodes that can precede it."""
 
-    state: int  # index into `StoryGraph.states`
-    action: str
+    state: int = field(name="state")  # index into `StoryGraph.states`
+    action: str = field(name="action")
     origin: Origin = field(name="source")
-    parents: list[int] = field(default_factory=list)
-    target: bool = True  # False for an action that opens a story: nothing leads up to it
+    parents: list[int] = field(default_factory=list, name="parents")
+    # False for an action that opens a story: nothing leads up to it.
+    target: bool = field(default=True, name="target")
 
 
 class StoryGraph(Struct):
-    states: list[State] = field(default_factory=list)
-    nodes: list[Node] = field(default_factory=list)
+    states: list[State] = field(default_factory=list, name="states")
+    nodes: list[Node] = field(default_factory=list, name="nodes")
 
     def state_at(self, node: int) -> State:
         return self.states[self.nodes[node].state]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from assistant._conversation.events import ActionExecuted, ActionRejected, BotUttered, Event
+from assistant._conversation.events import ActionEvent, ActionExecuted, BotUttered, Event
 from assistant._evaluation.cases import Case, Check, Exchange
 from assistant._project.model.domain import LISTEN
 from assistant._project.problems import suggest
@@ -70,7 +70,7 @@ class CaseRunner:
 
 def _faults(exchange: Exchange, turn: _Turn) -> Iterator[str]:
     for event in turn.events:
-        if isinstance(event, ActionExecuted | ActionRejected) and event.metadata.get("failed"):
+        if isinstance(event, ActionEvent) and event.failed:
             yield f"{exchange.place}: action '{event.name}' failed; the log has the cause."
     for check in exchange.checks:
         if fault := _fault(check, turn):

@@ -40,7 +40,9 @@ def _assistant_runners() -> Iterator[_Runners]:
     with ExitStack() as opened:
 
         def runner(model: Path) -> CaseRunner:
-            return opened.enter_context(closing(CaseRunner(Engine.load(model, keeping="memory"))))
+            return opened.enter_context(
+                closing(CaseRunner(Engine.load(model, persistence="memory")))
+            )
 
         yield cache(runner)
 

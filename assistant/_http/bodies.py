@@ -1,4 +1,4 @@
-"""JSON requests in, JSON answers and errors out."""
+"""Reads JSON request bodies, and writes responses and errors."""
 
 import logging
 from http import HTTPStatus
@@ -9,6 +9,7 @@ import msgspec
 from sanic import HTTPResponse, Request, raw
 from sanic.exceptions import PayloadTooLarge, SanicException
 
+from assistant import channels
 from assistant._errors import AssistantError, BusyError, UnavailableError
 from assistant._text import without_surrogates
 from assistant._version import __version__
@@ -26,7 +27,7 @@ _DEPTH_CHANGES = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 
 
-def read_body(request: Request, shape: type[Body], example: str) -> Body:
+def read_body(request: Request | channels.Request, shape: type[Body], example: str) -> Body:
     if _too_deep(request.body):
         raise AssistantError(f"Bad request body: it is nested more than {MAX_NESTING} levels deep.")
     try:
@@ -44,11 +45,23 @@ def _too_deep(body: bytes) -> bool:
     return MAX_NESTING + 1 in accumulate(changes)
 
 
-def answer(body: Any, status: int = 200) -> HTTPResponse:
-    return raw(msgspec.json.encode(body), status, content_type="application/json")
+def json_response(body: Any) -> HTTPResponse:
+    return raw(msgspec.json.encode(body), content_type="application/json")
 
 
-def failure(status: HTTPStatus, message: str) -> HTTPResponse:
+def to_sanic(response: channels.Response) -> HTTPResponse:
+    body, kind = response.body, "application/octet-stream"
+    if isinstance(body, str):
+        body, kind = body.encode(), "text/plain; charset=utf-8"
+    elif not isinstance(body, bytes):
+        body, kind = msgspec.json.encode(body), "application/json"
+    headers = {key.lower(): value for key, value in response.headers.items()}
+    kind = headers.pop("content-type", kind)
+    return raw(body, response.status, headers, kind)
+
+
+def failure(status: HTTPStatus, message: str) -> channels.Response:
+    """An error in the shape of Rasa's."""
     body: dict[str, Any] = {
         "version": __version__,
         "status": "failure",
@@ -58,29 +71,29 @@ def failure(status: HTTPStatus, message: str) -> HTTPResponse:
         "help": None,
         "code": status.value,
     }
-    response = answer(body, status.value)
-    if status in (HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.TOO_MANY_REQUESTS):
-        response.headers["Retry-After"] = _RETRY_AFTER_SECONDS
-    return response
+    is_passing = status in (HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.TOO_MANY_REQUESTS)
+    headers = {"Retry-After": _RETRY_AFTER_SECONDS} if is_passing else {}
+    return channels.Response(body, status=status.value, headers=headers)
 
 
 def failure_from(request: Request, error: Exception) -> HTTPResponse:
+    """The response to an exception that a route raised."""
+    status, message, headers = HTTPStatus.BAD_REQUEST, str(error), {}
     match error:
+        case UnavailableError():
+            status = HTTPStatus.SERVICE_UNAVAILABLE
+        case BusyError():
+            status = HTTPStatus.TOO_MANY_REQUESTS
         case AssistantError():
-            return _refusal(error)
-        case PayloadTooLarge() if "body" in str(error):
-            return failure(HTTPStatus(413), f"The body has more than {MAX_BODY_BYTES:,} bytes.")
+            pass
+        case PayloadTooLarge() if "body" in message:
+            status, message = HTTPStatus(413), f"The body has more than {MAX_BODY_BYTES:,} bytes."
         case SanicException():
-            response = failure(HTTPStatus(error.status_code), str(error))
-            response.headers.update(error.headers)
-            return response
-    # The route's pattern, since the path may hold a user's id.
-    logger.error("%s %s failed.", request.method, request.uri_template, exc_info=error)
-    return failure(HTTPStatus.INTERNAL_SERVER_ERROR, "The server's log has the cause.")
-
-
-def _refusal(error: AssistantError) -> HTTPResponse:
-    if isinstance(error, UnavailableError):
-        return failure(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
-    busy = isinstance(error, BusyError)
-    return failure(HTTPStatus.TOO_MANY_REQUESTS if busy else HTTPStatus.BAD_REQUEST, str(error))
+            status, headers = HTTPStatus(error.status_code), error.headers
+        case _:
+            # The route's pattern, since the path may hold a user's id.
+            logger.error("%s %s failed.", request.method, request.uri_template, exc_info=error)
+            status, message = HTTPStatus.INTERNAL_SERVER_ERROR, "The server's log has the cause."
+    response = to_sanic(failure(status, message))
+    response.headers.update(headers)
+    return response

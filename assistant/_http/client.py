@@ -1,10 +1,11 @@
-"""Posts JSON to the services that endpoints.yml names."""
+"""The HTTP client that posts JSON to action servers, NLG servers and messaging platforms."""
 
 import base64
 import math
 import os
 import ssl
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
@@ -17,16 +18,41 @@ if TYPE_CHECKING:
 
 
 def timeout_seconds() -> float:
+    """How long a custom action, or a call to a service, may take."""
     given = os.environ.get("ASSISTANT_ACTION_TIMEOUT") or "300"
     if not given.replace(".", "", 1).isdecimal() or not 0 < float(given) < math.inf:
         raise AssistantError(f"ASSISTANT_ACTION_TIMEOUT is '{given}'. Give seconds, above 0.")
     return float(given)
 
 
+class HttpResponse(NamedTuple):
+    status: int
+    body: Any  # None if it is not JSON
+    headers: Mapping[str, str]
+
+
+class NoResponseError(AssistantError):
+    """A request got no response. Unless it `was_sent`, it is safe to repeat."""
+
+    def __init__(self, message: str, *, was_sent: bool) -> None:
+        super().__init__(message)
+        self.was_sent = was_sent
+
+
 class HttpClient:
-    def __init__(self, endpoint: HttpEndpoint, title: str) -> None:
+    def __init__(
+        self,
+        endpoint: HttpEndpoint,
+        title: str,
+        *,
+        timeout: float | None = None,
+        read_timeout: float | None = None,
+        **options: Any,
+    ) -> None:
+        """`title` names the service in messages. `options` are those of an aiohttp request."""
         self._endpoint = endpoint
-        self._timeout = timeout_seconds()
+        self._timeouts = timeout or timeout_seconds(), read_timeout
+        self._options = options
         self._session: aiohttp.ClientSession | None = None
         self._headers = {"Content-Type": "application/json", **endpoint.headers}
         if endpoint.basic_auth:
@@ -42,36 +68,39 @@ class HttpClient:
                 f"{endpoint.place}: cannot use cafile '{endpoint.cafile}': {error.strerror}."
             ) from None
 
-    async def post(self, body: dict[str, Any]) -> tuple[int, Any]:
-        """The status and the JSON of the answer; None where that is no JSON. Never retries."""
+    async def post(self, body: object, path: str = "") -> HttpResponse:
+        """Posts once to the endpoint's URL, with `path` added. Raises `NoResponseError`."""
         import aiohttp
 
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
-                # Without a limit, so that slow calls never make other conversations wait.
-                connector=aiohttp.TCPConnector(limit=0, ssl=self._trust or True),
-                cookie_jar=aiohttp.DummyCookieJar(),
-                timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=10),
-            )
+        total, read = self._timeouts
+        self._session = self._session or aiohttp.ClientSession(
+            # Without a limit, so that slow calls never make other conversations wait.
+            connector=aiohttp.TCPConnector(limit=0, ssl=self._trust or True),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(total=total, sock_connect=10, sock_read=read),
+        )
         try:
             async with self._session.post(
-                self._endpoint.url,
+                self._endpoint.url + path,
                 params=self._endpoint.params,
                 headers=self._headers,
                 data=msgspec.json.encode(body),
+                **self._options,
             ) as response:
-                status, content = response.status, await response.read()
-        except TimeoutError:
-            raise AssistantError(f"{self.title} did not answer in time.") from None
-        except aiohttp.ClientError as error:
-            raise AssistantError(
-                f"cannot reach {self.title} ({type(error).__name__}). "
+                content = await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
+            unsent = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+            message = (
+                f"{self.title} did not answer in time."
+                if isinstance(error, TimeoutError)
+                else f"cannot reach {self.title} ({type(error).__name__}). "
                 f"Start it, or correct {self._endpoint.place}."
-            ) from None
+            )
+            raise NoResponseError(message, was_sent=not isinstance(error, unsent)) from None
         try:
-            return status, msgspec.json.decode(content)
+            return HttpResponse(response.status, msgspec.json.decode(content), response.headers)
         except (ValueError, msgspec.DecodeError):
-            return status, None
+            return HttpResponse(response.status, None, response.headers)
 
     async def close(self) -> None:
         if self._session:

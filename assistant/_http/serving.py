@@ -1,4 +1,4 @@
-"""Starting Sanic: what the main server and the action server have in common."""
+"""Creates and runs a Sanic app, for the main server, the action server and the inspector."""
 
 import asyncio
 import errno
@@ -32,7 +32,7 @@ class Timeouts(NamedTuple):
 def create_app(
     name: str, cors: Sequence[str], on_error: Callable[[Request, Exception], HTTPResponse]
 ) -> "Sanic[Any, Any]":
-    """A quiet app. `cors` lists allowed origins, or "*"."""
+    """Creates an app that logs little. `cors` lists allowed origins, or "*"."""
     app: Sanic[Any, Any] = Sanic(name, configure_logging=False, env_prefix=None, dumps=json.dumps)
     Sanic.unregister_app(app)  # Sanic refuses a name twice; `serve` registers the app that runs
     app.config.update(AUTO_EXTEND=False, FALLBACK_ERROR_FORMAT="json")
@@ -53,7 +53,7 @@ def serve(
     timeouts: Timeouts | None = None,
     on_ready: Callable[[str], None] | None = None,
 ) -> None:
-    """Serve in this process until SIGINT or SIGTERM. Port 0 takes any free port.
+    """Serves in this process until SIGINT or SIGTERM. Port 0 takes any free port.
 
     Call it once in a process: Sanic rewrites its own classes for the app that runs.
     """

@@ -11,7 +11,7 @@ from sanic import HTTPResponse, Request, Sanic, raw
 from sanic.exceptions import Forbidden, NotFound
 
 from assistant._conversation.json_forms import Json
-from assistant._http.bodies import MAX_BODY_BYTES, answer, failure_from, read_body
+from assistant._http.bodies import MAX_BODY_BYTES, failure_from, json_response, read_body
 from assistant._http.serving import create_app
 from assistant._inspector.drawing import fragment
 from assistant._inspector.lesson import Lesson
@@ -81,7 +81,7 @@ def build_app(workspace: Workspace, review: Review) -> "Sanic[Any, Any]":
 
     def show(name: str, view: Callable[[], Awaitable[Json]]) -> None:
         async def handler(_: Request) -> HTTPResponse:
-            return answer(await view())
+            return json_response(await view())
 
         app.add_route(handler, f"/api/{name}", name=f"show_{name}")
 
@@ -90,7 +90,7 @@ def build_app(workspace: Workspace, review: Review) -> "Sanic[Any, Any]":
             # A closed tab must not cut a change short.
             result = await asyncio.shield(work(read_body(request, shape, "the page does")))
             workspace.revision += 1
-            return answer(result)
+            return json_response(result)
 
         app.add_route(handler, f"/api/{name}", methods=["POST"], name=f"do_{name}")
 

@@ -85,8 +85,8 @@ class Lesson:
         message = ev.UserUttered(example.text, parsed, _CHANNEL, metadata={"taught": intent})
         async with self._changing:
             await self._rewind_to(at, ev.UserUttered)
-            async with self._engine.turn(self._sender, _CHANNEL) as (turn, _):
-                await turn.take(message)
+            async with self._engine.turn(self._sender, _CHANNEL) as turn:
+                await turn.run(message)
 
     async def correct_action(self, at: int, action: str, text: str | None) -> None:
         """Takes that action instead, and goes on. With `text`, it is a new response."""
@@ -99,9 +99,10 @@ class Lesson:
             advice = suggest(action, known, "For a new response, give its text.")
             raise AssistantError(f"The model has no action '{action}'. {advice}")
         async with self._changing:
-            await self._rewind_to(at, ev.ActionExecuted, ev.ActionRejected)
-            async with self._engine.turn(self._sender, _CHANNEL) as (turn, _):
-                await turn.go_on_with(Prediction(action, BY_HAND))
+            await self._rewind_to(at, ev.ActionEvent)
+            async with self._engine.turn(self._sender, _CHANNEL) as turn:
+                if await turn.act(Prediction(action, BY_HAND)):
+                    await turn.decide_and_act()
 
     async def stories(self, name: str, *, as_test: bool) -> list[Story]:
         dialogue = self._engine.model.dialogue

@@ -10,7 +10,7 @@ from assistant._errors import AssistantError
 from assistant._inspector.markup import marked_up
 from assistant._inspector.troubles import WEIGHTS, Exchange, Expectations, exchanges
 from assistant._inspector.workspace import Workspace
-from assistant._runtime.engine import read_endpoints
+from assistant._runtime.settings import read_endpoints
 from assistant._stores.backend import Summary
 from assistant._stores.opening import open_existing_store
 from assistant._stores.store import Store
@@ -37,8 +37,7 @@ class Review:
 
     async def overview(self) -> Json:
         try:
-            summaries = await self._store.summaries(MOST_CONVERSATIONS)
-            stored = [(summary, await self._store.history(summary.sender)) for summary in summaries]
+            stored = await self._store.read_all(MOST_CONVERSATIONS)
         except AssistantError as error:
             return {"conversations": [], "groups": [], "note": str(error)}
         return await asyncio.to_thread(self._overview, stored)

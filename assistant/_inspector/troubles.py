@@ -69,7 +69,7 @@ def exchanges(events: Sequence[ev.Event], expected: Expectations) -> Iterator[Ex
         confidence = (message.parse_data.get("intent") or {}).get("confidence")
         is_doubted = confidence is not None and confidence < _LOW_CONFIDENCE
         found = {
-            "failed action": any(event.metadata.get("failed") for event in turn[1:]),
+            "failed action": any(isinstance(e, ev.ActionEvent) and e.failed for e in turn),
             FALLBACK: message.intent == NLU_FALLBACK or any(a in _FALLBACKS for a in actions),
             "repeated question": said == [last_question] or _repeats(message, last_message),
             DOUBT: is_doubted and message.intent != NLU_FALLBACK,

@@ -59,7 +59,7 @@ class Workspace:
             self._become("training", "")
             try:
                 log = await _output_of(training_command(self._sources))
-                await self.engine.swap(Path("models", _MODEL + SUFFIX))
+                await self.engine.swap(Path("models", _MODEL + SUFFIX), reload_actions=True)
             except AssistantError as error:
                 self._become("failed", str(error))
             else:

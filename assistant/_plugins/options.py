@@ -80,7 +80,7 @@ class Options:
             valid = False
         if url and not valid:
             self.refuse(key, "a web address, like https://example.com/path")
-        return url
+        return url if valid else default
 
     def choice(self, key: str, choices: Sequence[str]) -> str:
         """One of `choices`, of which the first is the default."""

@@ -1,4 +1,4 @@
-"""`assistant.Assistant`: the engine behind calls that simply block."""
+"""`assistant.Assistant`: blocking calls into the engine."""
 
 import asyncio
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from assistant._conversation.json_forms import Json, tracker_json
+from assistant._conversation.replies import replies_json
 from assistant._errors import AssistantError
 from assistant._runtime.conversations import check_sender
 from assistant._runtime.engine import Engine, check_message
@@ -48,7 +49,7 @@ class Assistant:
         """Opens a model archive, or the newest one in a folder or a project.
 
         `endpoints` and `actions` are as for `assistant run`. With a `seed`, a conversation gets the
-        same wordings of its responses every time.
+        same variations of its responses every time.
         """
         endpoints_path = None if endpoints is None else Path(endpoints)
         return cls(Engine.load(Path(path), endpoints=endpoints_path, actions=actions, seed=seed))
@@ -92,7 +93,8 @@ class Assistant:
                     if failures:
                         return
                     try:
-                        replies[at] = await self._engine.respond(texts[at], sender, self._channel)
+                        turn = await self._engine.respond(texts[at], sender, self._channel)
+                        replies[at] = replies_json(turn, sender)
                     except Exception as error:
                         failures.append(error)
 

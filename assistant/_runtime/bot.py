@@ -1,13 +1,10 @@
-"""A model with its actions and its voice: what a turn needs, and what a swap replaces at once."""
+"""Loads a model together with what runs its actions."""
 
-import operator
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from assistant._plugins.namespace import Namespace
-from assistant._project.model.config import Endpoints
-from assistant._runtime.actions.custom import CustomActions, connect_actions
+from assistant._runtime.actions.custom import CustomActions
 from assistant._runtime.actions.runner import ActionRunner
 from assistant._runtime.model import Model
 from assistant._runtime.responses import ResponseGenerator
@@ -15,27 +12,30 @@ from assistant._runtime.responses import ResponseGenerator
 
 @dataclass(frozen=True)
 class Bot:
+    """A loaded model, with its action runner and response generator. A swap replaces it whole."""
+
     model: Model
     actions: ActionRunner
-    speech: ResponseGenerator
-    custom: CustomActions
+    responses: ResponseGenerator
 
 
-@dataclass(frozen=True)
-class Surroundings:
-    """All but the model, which stays the same from one model to the next."""
+class BotLoader:
+    """Holds what outlasts a model swap: the author's code, and the connections to services."""
 
-    folder: Path
-    endpoints: Endpoints
-    actions_module: str | None = None
-    seed: int | None = None
-    # Given the way to connect the real custom actions, it may wrap or replace them.
-    intercept: Callable[[Callable[[], CustomActions]], CustomActions] = operator.call
+    def __init__(self, folder: Path, custom: CustomActions, responses: ResponseGenerator) -> None:
+        self.namespace = Namespace(folder)
+        self._custom = custom
+        self._responses = responses
+        self._has_loaded = False
 
-    def load(self, archive: Path) -> Bot:
-        model = Model.load(archive, Namespace(self.folder))
-        custom = self.intercept(
-            lambda: connect_actions(model, self.endpoints, self.actions_module, self.folder)
-        )
-        speech = ResponseGenerator(self.endpoints.nlg, self.seed)
-        return Bot(model, ActionRunner(model, custom, speech), speech, custom)
+    def load(self, archive: Path, *, reload_actions: bool = False) -> Bot:
+        # A later model may have been trained on edited components, so it imports them afresh.
+        namespace = Namespace(self.namespace.folder) if self._has_loaded else self.namespace
+        model = Model.load(archive, namespace)
+        self._custom.prepare(model, namespace, reload_actions)
+        self._has_loaded = True
+        return Bot(model, ActionRunner(model, self._custom, self._responses), self._responses)
+
+    async def close(self) -> None:
+        await self._custom.close()
+        await self._responses.close()

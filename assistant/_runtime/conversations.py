@@ -1,4 +1,4 @@
-"""Locks, loads and stores conversations, and keeps the recent ones ready in memory."""
+"""Locks, loads and stores conversations, and caches the recent ones."""
 
 import asyncio
 import re
@@ -8,10 +8,12 @@ from contextlib import asynccontextmanager
 from typing import NamedTuple
 
 from assistant._conversation.events import Event, SessionStarted
+from assistant._conversation.routing import Routing
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError, BusyError, UnavailableError
 from assistant._project.model.domain import Domain
 from assistant._stores.backend import Row
+from assistant._stores.rows import implied_routing
 from assistant._stores.store import Log, Store
 
 MAX_SENDER_LENGTH = 255  # Rasa's column
@@ -37,7 +39,7 @@ class Conversations:
 
     @asynccontextmanager
     async def open(self, sender: str, domain: Domain) -> AsyncIterator[Tracker]:
-        """What is added to the tracker is stored, all or nothing, if the block succeeds.
+        """Locks a conversation. If the block succeeds, the new events are stored atomically.
 
         The tracker's events go back at least to the start of the session.
         """
@@ -50,26 +52,34 @@ class Conversations:
                 cached = cached if log.continues else None
                 tracker = cached.tracker if cached else Tracker(sender, domain)
                 await _replay(tracker, log)
+                routing = tracker.routing = log.routing or tracker.routing
                 stored, last, size = len(tracker.events), log.last, 0
                 yield tracker
-                if added := tracker.events[stored:]:
-                    due = _next_reminder(tracker)
-                    last, size = await self.store.append(sender, last, added, due)
+                added = tracker.events[stored:]
+                starts_session = any(isinstance(event, SessionStarted) for event in added)
+                if added:
+                    # Loading begins at the latest session, so each session holds the routing.
+                    is_due = starts_session or not stored or tracker.routing != routing
+                    update, due = tracker.routing if is_due else None, _next_reminder(tracker)
+                    last, size = await self.store.append(sender, last, added, due, update)
             # Reading it again, after a new session has begun, sheds the earlier ones.
-            if last and not (stored and any(isinstance(e, SessionStarted) for e in added)):
+            if last and not (stored and starts_session):
                 size += log.size + (cached.size if cached else 0)
                 self._keep(sender, _Cached(tracker, last, size))
 
     async def replace(self, sender: str, events: Sequence[Event], domain: Domain) -> None:
-        """With no events, the conversation is deleted."""
+        """Replaces a conversation's events, and keeps its owner. With none, it is deleted."""
         tracker = Tracker(sender, domain)
         tracker.extend(events)
-        async with self._locked(sender), self.store.opened(sender, None):
+        async with self._locked(sender), self.store.opened(sender, None) as log:
             self._take_cached(sender)
-            await self.store.replace(sender, events, _next_reminder(tracker))
+            implied = implied_routing(events)
+            owner = (log.routing and log.routing.owner) or implied.owner
+            routing = Routing(owner, implied.reply_address)
+            await self.store.replace(sender, events, _next_reminder(tracker), routing)
 
     async def expire(self, sender: str, before: float) -> None:
-        """Deletes the conversation, unless it has come to life again or awaits a reminder."""
+        """Deletes the conversation, unless it has changed since `before` or has a reminder."""
         async with self._locked(sender), self.store.opened(sender, None) as log:
             tracker = Tracker(sender, Domain())
             await _replay(tracker, log)
@@ -77,7 +87,7 @@ class Conversations:
                 self._take_cached(sender)
                 await self.store.replace(sender, [], None)
 
-    def check_room(self, sender: str) -> None:
+    def check_capacity(self, sender: str) -> None:
         check_sender(sender)
         if self.in_flight >= MAX_IN_FLIGHT:
             raise UnavailableError(f"{MAX_IN_FLIGHT:,} turns are under way. Try again shortly.")
@@ -86,7 +96,7 @@ class Conversations:
 
     @asynccontextmanager
     async def _locked(self, sender: str) -> AsyncIterator[None]:
-        self.check_room(sender)
+        self.check_capacity(sender)
         self.in_flight += 1
         try:
             async with self.store.locked(sender):

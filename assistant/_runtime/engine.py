@@ -1,62 +1,64 @@
-"""Runs conversations: one turn of each at a time, stored before its replies leave."""
+"""Takes each message through the stages of a turn.
+
+parse -> lock -> interpret in context -> fill slots -> (decide -> act)* -> commit -> publish
+"""
 
 import asyncio
-import logging
 import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
-from assistant._conversation.events import BotUttered, Event, ReminderScheduled, UserUttered
-from assistant._conversation.json_forms import Json, replies_json
+from assistant._conversation.events import Event, UserUttered
+from assistant._conversation.json_forms import Json
+from assistant._conversation.replies import Reply, replies_in
+from assistant._conversation.routing import ReplyAddress
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._model.archive import find_archive
-from assistant._project.loading import load_endpoints
-from assistant._project.model.config import Endpoints, StoreSettings
-from assistant._project.problems import Problems
-from assistant._runtime.bot import Bot, Surroundings
+from assistant._project.model.config import StoreSettings
+from assistant._runtime.actions.custom import connect_actions
+from assistant._runtime.bot import BotLoader
 from assistant._runtime.conversations import Conversations
 from assistant._runtime.inference import Inference
-from assistant._runtime.intent_messages import entities_from
+from assistant._runtime.intent_messages import external_message
 from assistant._runtime.model import Model
+from assistant._runtime.responses import ResponseGenerator
 from assistant._runtime.scheduler import Scheduler
+from assistant._runtime.settings import project_folder, read_endpoints
 from assistant._runtime.turn import Turn, action_limit
 from assistant._stores.opening import open_store
 from assistant._stores.store import Store
 from assistant._text import without_surrogates
 
-logger = logging.getLogger(__name__)
-
 MAX_MESSAGE_LENGTH = 10_000
 
 # Which store to use: memory; that of endpoints.yml, or else memory; that, or else SQLite.
-StorePolicy = Literal["memory", "configured", "durable"]
+Persistence = Literal["memory", "configured", "durable"]
 
 
-@dataclass(frozen=True)
-class Delivery:
-    """Replies that nobody is waiting for, with the channel and metadata of the last message."""
+class Delivery(NamedTuple):
+    """Replies that no request is waiting for, and where they go."""
 
     sender: str
-    channel: str | None
-    metadata: dict[str, Any]
-    replies: list[Json]
+    address: ReplyAddress
+    replies: list[Reply]
 
 
 class Engine:
-    def __init__(self, bot: Bot, surroundings: Surroundings, store: Store) -> None:
-        self.bot = bot
+    """Runs a bot's conversations: one turn of each at a time, stored before its replies leave."""
+
+    def __init__(self, archive: Path, loader: BotLoader, store: Store) -> None:
+        self.bot = loader.load(archive)
+        self.namespace = loader.namespace
         self.conversations = Conversations(store)
-        self.deliver: Callable[[Delivery], Awaitable[None]] | None = None
+        self.deliver: Callable[[Delivery], None] = lambda _: None
         # Each is given the events of every turn, once they are stored, and its length in seconds.
         self.observers: list[Callable[[Sequence[Event], float], None]] = []
-        self._surroundings = surroundings
+        self._loader = loader
         self._limit = action_limit()
-        self._closers = [bot.custom.close, bot.speech.close]
         self._swapping = asyncio.Lock()
         self._scheduler: Scheduler | None = None
         self._own_reminders: set[str] | None = None
@@ -70,34 +72,38 @@ class Engine:
         endpoints: Path | None = None,
         actions: str | None = None,
         seed: int | None = None,
-        keeping: StorePolicy = "configured",
+        persistence: Persistence = "configured",
     ) -> "Engine":
         archive = find_archive(model)
         folder = project_folder(archive)
-        surroundings = Surroundings(folder, read_endpoints(endpoints, folder), actions, seed)
-        settings = StoreSettings() if keeping == "memory" else surroundings.endpoints.store
-        store = open_store(settings, folder, durable=keeping == "durable")
-        return cls(surroundings.load(archive), surroundings, store)
+        services = read_endpoints(endpoints, folder)
+        store = open_store(
+            StoreSettings() if persistence == "memory" else services.store,
+            folder,
+            default="sqlite" if persistence == "durable" else "memory",
+        )
+        responses = ResponseGenerator(services.nlg, seed)
+        return cls(archive, BotLoader(folder, connect_actions(services, actions), responses), store)
 
     @property
     def model(self) -> Model:
         return self.bot.model
 
     def start(self, serving: bool = True) -> None:
-        """Begins to fire reminders and to expire conversations. Call it on the event loop.
+        """Starts to fire reminders and to expire conversations. Call it on the event loop.
 
-        Unless `serving`, it leaves alone the reminders of conversations that it has no part in,
-        since their replies would reach nobody.
+        Unless `serving`, it fires only the reminders of conversations that it has taken a turn
+        in, since the replies of the others would reach nobody.
         """
         self._own_reminders = None if serving else set()
         self._scheduler = Scheduler(self.conversations, self._remind, self._own_reminders)
 
-    async def swap(self, model: Path) -> None:
-        """Turns under way end on the old model, which also stays if the new one is refused."""
+    async def swap(self, model: Path, *, reload_actions: bool = False) -> None:
+        """Replaces the model. Turns under way end on the old one, which stays if loading fails."""
         async with self._swapping:
-            bot = await asyncio.to_thread(lambda: self._surroundings.load(find_archive(model)))
-            self._closers += [bot.custom.close, bot.speech.close]
-            self.bot = bot
+            self.bot = await asyncio.to_thread(
+                lambda: self._loader.load(find_archive(model), reload_actions=reload_actions)
+            )
 
     async def parse(self, text: str) -> Json:
         check_message(text)
@@ -108,70 +114,78 @@ class Engine:
         text: str,
         sender: str,
         channel: str,
-        metadata: dict[str, Any] | None = None,
+        metadata: Json | None = None,
         message_id: str | None = None,
-    ) -> list[Json]:
-        """A `message_id` that the session has had before is a retry, and gets no replies."""
+        admit: Callable[[Tracker], None] | None = None,
+    ) -> list[Reply]:
+        """Takes a turn, and returns its replies: none, if the session has had `message_id`.
+
+        `admit` is called once the conversation is locked, and may refuse the message by raising.
+        """
         check_message(text)
-        self.conversations.check_room(sender)
-        text, identity = without_surrogates(text), message_id or uuid.uuid4().hex
-        parsing = self._inference.parse(self.model, text)  # while the conversation is fetched
+        self.conversations.check_capacity(sender)
+        text = without_surrogates(text)
+        parsing = self._inference.parse(self.model, text)  # while the lock is taken
         try:
-            async with self.turn(sender, channel) as (turn, replies):
-                if message_id is None or not _has_heard(turn.tracker, message_id):
-                    await turn.take(
-                        UserUttered(text, await parsing, channel, identity, metadata=metadata or {})
+            async with self.turn(sender, channel) as turn:
+                if admit:
+                    admit(turn.tracker)
+                if message_id is None or not _has_message(turn.tracker, message_id):
+                    identity, given = message_id or uuid.uuid4().hex, metadata or {}
+                    await turn.run(
+                        UserUttered(text, await parsing, channel, identity, metadata=given)
                     )
         finally:
             parsing.cancel()
-        return replies
+        return turn.replies
 
     @asynccontextmanager
-    async def turn(
-        self, sender: str, channel: str | None
-    ) -> AsyncIterator[tuple[Turn, list[Json]]]:
-        """Locks a conversation. After the block, all is stored and the list holds the replies.
+    async def turn(self, sender: str, channel: str | None) -> AsyncIterator[Turn]:
+        """Locks a conversation for the block, and then commits and publishes what it added.
 
-        With no `channel`, that of the last message is taken.
+        With no `channel`, responses are chosen for that of the reply address.
         """
-        bot, replies, began = self.bot, list[Json](), time.perf_counter()
+        bot, began = self.bot, time.perf_counter()
         async with self.conversations.open(sender, bot.model.domain) as tracker:
-            start, last = len(tracker.events), tracker.current.message
-            channel = channel or (last.input_channel if last else None) or ""
-            yield Turn(tracker, channel, bot, self._limit, self._inference), replies
+            start = len(tracker.events)
+            channel = channel or tracker.routing.reply_address.channel or ""
+            turn = Turn(tracker, channel, bot, self._limit, self._inference)
+            yield turn
             added = tracker.events[start:]
             if (own := self._own_reminders) is not None:
                 (own.add if tracker.reminders else own.discard)(sender)
-        replies += replies_json([e for e in added if isinstance(e, BotUttered)], sender)
-        for observe in self.observers if added else ():
-            observe(added, time.perf_counter() - began)
+        self._publish(turn, added, time.perf_counter() - began)
 
-    @asynccontextmanager
-    async def conversation(self, sender: str) -> AsyncIterator[Tracker]:
+    def _publish(self, turn: Turn, committed: Sequence[Event], seconds: float) -> None:
+        turn.replies = replies_in(committed)
+        for observe in self.observers if committed else ():
+            observe(committed, seconds)
+        if turn.deliver_to and turn.replies:
+            self.deliver(Delivery(turn.tracker.sender, turn.deliver_to, turn.replies))
+
+    def conversation(self, sender: str) -> AbstractAsyncContextManager[Tracker]:
         """Locks a conversation. What is added to the tracker is stored if the block succeeds."""
-        async with self.conversations.open(sender, self.model.domain) as tracker:
-            yield tracker
+        return self.conversations.open(sender, self.model.domain)
 
     async def _remind(self, sender: str) -> None:
         """Fires the earliest reminder, unless another process has done so meanwhile."""
-        async with self.turn(sender, None) as (turn, replies):
+        async with self.turn(sender, None) as turn:
             reminders = turn.tracker.reminders.values()
             first = min(reminders, key=lambda r: r.date_time.timestamp(), default=None)
-            if first is None or first.date_time.timestamp() > time.time():
-                return
-            message = _reminder_message(first, turn.tracker)
-            await turn.take(message)
-        if replies and self.deliver:
-            await self.deliver(Delivery(sender, message.input_channel, message.metadata, replies))
+            if first and first.date_time.timestamp() <= time.time():
+                address = turn.tracker.routing.reply_address
+                message = external_message(first.intent, first.entities, address, first.name)
+                turn.deliver_to = ReplyAddress(address.channel, message.metadata)
+                await turn.run(message)
 
     async def close(self) -> None:
-        """Waits for the turns in flight."""
+        """Waits for the turns under way, and closes all connections."""
         if self._scheduler:
             await self._scheduler.stop()
         while self.conversations.in_flight:
             await asyncio.sleep(0.01)
-        for close in (*self._closers, self.conversations.store.close):
-            await close()
+        await self._loader.close()
+        await self.conversations.store.close()
         self._inference.close()
 
 
@@ -182,38 +196,5 @@ def check_message(text: str) -> None:
         )
 
 
-def _has_heard(tracker: Tracker, message_id: str) -> bool:
+def _has_message(tracker: Tracker, message_id: str) -> bool:
     return any(isinstance(e, UserUttered) and e.message_id == message_id for e in tracker.events)
-
-
-def project_folder(archive: Path) -> Path:
-    """The bot's folder: the one that holds `models`, or else the current one."""
-    above = archive.absolute().parent.parent
-    marks = [*above.glob("domain*"), *above.glob("config.y*ml")]
-    is_project = archive.parent.name == "models" and marks
-    return above if is_project and above != Path.cwd() else Path()
-
-
-def read_endpoints(path: Path | None, folder: Path) -> Endpoints:
-    if path is None:
-        path = folder / "endpoints.yml"
-        if not path.is_file():
-            return Endpoints()
-    problems = Problems()
-    endpoints = load_endpoints(path, problems)
-    problems.report(logger.warning)
-    return endpoints
-
-
-def _reminder_message(reminder: ReminderScheduled, tracker: Tracker) -> UserUttered:
-    given = reminder.entities or []
-    text = f"EXTERNAL: {reminder.intent}"
-    parse_data = {
-        "text": text,
-        "intent": {"name": reminder.intent, "confidence": 1.0},
-        "entities": entities_from(given) if isinstance(given, dict) else given,
-    }
-    last = tracker.current.message or UserUttered()
-    # A channel finds its way back to the user through the metadata.
-    metadata = last.metadata | {"is_external": True, "reminder": reminder.name}
-    return UserUttered(text, parse_data, last.input_channel, metadata=metadata)

@@ -23,13 +23,13 @@ _SHORT = 300  # characters
 class _Job(NamedTuple):
     work: Callable[[list[Any]], Sequence[Any]]  # gives a result for each argument
     argument: Any
-    outcome: asyncio.Future[Any]
+    future: asyncio.Future[Any]
 
 
 class Inference:
-    """All that is sure to be quick shares one thread, since more only fight over Python's lock.
+    """Runs quick jobs on one thread, since more would only contend for the GIL.
 
-    What queues up there is done together, which is quicker and changes no result.
+    Jobs that queue up there run as a batch, which is faster and gives the same results.
     """
 
     def __init__(self) -> None:
@@ -39,9 +39,9 @@ class Inference:
         self._is_due = False
 
     def parse(self, model: Model, text: str) -> asyncio.Future[Json]:
-        """Begins at once, before it is awaited."""
+        """Starts to parse at once, before the result is awaited."""
         if len(text) > _SHORT or model.may_wait:
-            return self._alone(lambda: model.parse_batch([text])[0])
+            return self._in_own_thread(lambda: model.parse_batch([text])[0])
         return self._queued(model.parse_batch, text)
 
     async def predict(
@@ -50,31 +50,33 @@ class Inference:
         if known := ensemble.look_up(tracker, rejected):
             return known
         predict = partial(ensemble.predict, tracker, rejected)
-        return await (self._alone(predict) if ensemble.may_wait else self._queued(_call, predict))
+        return await (
+            self._in_own_thread(predict) if ensemble.may_block else self._queued(_call, predict)
+        )
 
     def close(self) -> None:
         self._quick.shutdown()
         self._slow.shutdown()
 
-    def _alone(self, work: Callable[[], Result]) -> asyncio.Future[Result]:
+    def _in_own_thread(self, work: Callable[[], Result]) -> asyncio.Future[Result]:
         return asyncio.wrap_future(self._slow.submit(work))
 
     def _queued(self, work: Callable[[list[Any]], Sequence[Any]], one: Any) -> asyncio.Future[Any]:
-        outcome = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Job(work, one, outcome))
+        future = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Job(work, one, future))
         if not self._is_due:
             self._is_due = True
-            self._quick.submit(self._drain, outcome.get_loop())
-        return outcome
+            self._quick.submit(self._drain, future.get_loop())
+        return future
 
     def _drain(self, loop: asyncio.AbstractEventLoop) -> None:
-        self._is_due = False  # first, so that no job is left without a call of this to come
+        self._is_due = False  # first, so that no job is added without a later drain
         while self._waiting:
             jobs = [self._waiting.popleft() for _ in range(min(len(self._waiting), _BATCH))]
             for work in dict.fromkeys(job.work for job in jobs):
                 batch = [job for job in jobs if job.work == work]
                 results = _results(work, [job.argument for job in batch])
-                loop.call_soon_threadsafe(_settle, batch, results)
+                loop.call_soon_threadsafe(_set_results, batch, results)
 
 
 def _call(calls: list[Callable[[], Result]]) -> list[Result]:
@@ -82,18 +84,18 @@ def _call(calls: list[Callable[[], Result]]) -> list[Result]:
 
 
 def _results(work: Callable[[list[Any]], Sequence[Any]], arguments: list[Any]) -> Sequence[Any]:
-    """Only the argument that is at fault gets an exception."""
+    """Runs a batch. If it fails, only the argument at fault gets the exception."""
     try:
         return work(arguments)
     except Exception as error:
         return [error] if len(arguments) == 1 else [_results(work, [a])[0] for a in arguments]
 
 
-def _settle(jobs: list[_Job], results: Sequence[Any]) -> None:
-    for (_, _, outcome), result in zip(jobs, results, strict=True):
-        if outcome.cancelled():
+def _set_results(jobs: list[_Job], results: Sequence[Any]) -> None:
+    for (_, _, future), result in zip(jobs, results, strict=True):
+        if future.cancelled():
             continue
         if isinstance(result, Exception):
-            outcome.set_exception(result)
+            future.set_exception(result)
         else:
-            outcome.set_result(result)
+            future.set_result(result)

@@ -1,4 +1,4 @@
-"""Messages such as `/hire{"town": "Leeds"}`, which name their intent and need no classifier."""
+"""Parses messages such as `/hire{"town": "Leeds"}`, which name their intent."""
 
 import logging
 import re
@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from assistant._conversation.events import UserUttered
+from assistant._conversation.routing import ReplyAddress
 from assistant._project.model.domain import BUILT_IN_INTENTS, Domain
 
 logger = logging.getLogger(__name__)
@@ -16,7 +18,7 @@ _INTENT_MESSAGE = re.compile(
 
 
 def parse_intent_message(text: str, domain: Domain) -> dict[str, Any] | None:
-    """None where `text` is ordinary text, as it is when the domain has no such intent."""
+    """Returns the parse data, or None if `text` does not name an intent of the domain."""
     match = _INTENT_MESSAGE.fullmatch(text.strip())
     if match is None:
         return None
@@ -33,6 +35,21 @@ def parse_intent_message(text: str, domain: Domain) -> dict[str, Any] | None:
         response = {"intent_response_key": full_name, "utter_action": f"utter_{full_name}"}
         parse_data["response_selector"] = {name: {"response": response | {"confidence": 1.0}}}
     return parse_data
+
+
+def external_message(
+    intent: str,
+    entities: dict[str, Any] | list[dict[str, Any]] | None,
+    address: ReplyAddress,
+    reminder: str | None = None,
+) -> UserUttered:
+    """The message by which a reminder or the API triggers `intent`."""
+    text = f"EXTERNAL: {intent}"
+    listed = entities_from(entities) if isinstance(entities, dict) else entities or []
+    parse_data = {"text": text, "intent": {"name": intent, "confidence": 1.0}, "entities": listed}
+    message = UserUttered(text, parse_data, address.channel, metadata=address.metadata)
+    message.mark_external(reminder)
+    return message
 
 
 def _decode(entities: str | None) -> dict[str, Any]:

@@ -9,11 +9,12 @@ import msgspec
 from assistant._dialogue import model as dialogue
 from assistant._dialogue.model import DialogueModel
 from assistant._dialogue.policies.ensemble import Ensemble
+from assistant._dialogue.policies.fallback import FallbackPolicy
 from assistant._dialogue.policies.learned import LearnedPolicy, Network
 from assistant._dialogue.policies.memoization import MemoizationPolicy
 from assistant._dialogue.policies.prediction import Policy
 from assistant._dialogue.policies.rules import RulePolicy
-from assistant._dialogue.policies.triggers import FallbackPolicy, TriggerPolicy
+from assistant._dialogue.policies.triggers import TriggerPolicy
 from assistant._model.layout import Part, read_model
 from assistant._model.nlu import load_interpreter
 from assistant._nlu.interpreter import Interpreter, unparsed

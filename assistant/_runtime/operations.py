@@ -1,4 +1,4 @@
-"""What can be done to a conversation from outside, other than talking to it."""
+"""The operations of the HTTP API on a conversation: read, append, trigger and execute."""
 
 import asyncio
 import uuid
@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from assistant._conversation.events import Event, UserUttered, event_from_json
 from assistant._conversation.history import opens_session
 from assistant._conversation.json_forms import Json
+from assistant._conversation.replies import Reply
+from assistant._conversation.routing import ReplyAddress
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._errors import AssistantError
 from assistant._nlu.interpreter import unparsed
 from assistant._project.model.domain import BUILT_IN_INTENTS
 from assistant._runtime.conversations import check_sender
-from assistant._runtime.engine import Delivery, Engine, check_message
-from assistant._runtime.intent_messages import entities_from
+from assistant._runtime.engine import Engine, check_message
+from assistant._runtime.intent_messages import external_message
 from assistant._runtime.turn import Turn
 
 _LATEST_CHANNEL = "latest"
@@ -27,13 +29,13 @@ class NotFoundError(AssistantError):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TurnResult:
     tracker: Tracker  # a copy, which later turns leave as it is
-    replies: list[Json]
+    replies: list[Reply]
 
 
 async def read(engine: Engine, sender: str, *, must_exist: bool = False) -> list[Event]:
-    """Every session's events. It takes no lock, so it does not wait for a turn under way."""
+    """Reads every session's events, without waiting for a turn under way."""
     check_sender(sender)
     events = await engine.conversations.store.history(sender)
     if must_exist and not events:
@@ -47,38 +49,38 @@ async def replay(engine: Engine, sender: str, events: Sequence[Event]) -> Tracke
 
 async def append(
     engine: Engine, sender: str, events: Sequence[Event], output: str | None
-) -> Outcome:
+) -> TurnResult:
     async def work(turn: Turn) -> None:
         if not turn.tracker.events and not opens_session(events[0]):
-            await turn.begin()
+            await turn.ensure_session()
         turn.tracker.extend(events)
 
     return await _in_turn(engine, sender, output, work)
 
 
-async def add_message(engine: Engine, sender: str, text: str, parse_data: Json | None) -> Outcome:
-    """The message is heard and fills slots, but is not answered."""
+async def add_message(
+    engine: Engine, sender: str, text: str, parse_data: Json | None
+) -> TurnResult:
+    """Records a message and fills slots from it, but does not answer it."""
     check_message(text)
-    message = _message(text, parse_data or await engine.parse(text))
-    return await _in_turn(engine, sender, None, lambda turn: turn.hear(message))
+    message = _completed(UserUttered(text, parse_data or await engine.parse(text)))
+
+    async def work(turn: Turn) -> None:
+        await turn.interpret(message)
+        await turn.fill_slots()
+
+    return await _in_turn(engine, sender, None, work)
 
 
 async def trigger(
     engine: Engine, sender: str, intent: str, entities: Json | list[Json], output: str | None
-) -> Outcome:
+) -> TurnResult:
     if intent not in engine.model.domain.intents and intent not in BUILT_IN_INTENTS:
         raise NotFoundError(f"The domain has no intent '{intent}'.")
-    listed = entities_from(entities) if isinstance(entities, dict) else entities
-    parse_data = {"intent": {"name": intent, "confidence": 1.0}, "entities": listed}
-    message = _message(f"EXTERNAL: {intent}", parse_data)
 
     async def work(turn: Turn) -> None:
-        # Later deliveries find their way back to the user through the channel and the metadata.
-        last = _last_message(turn.tracker, None)
-        message.input_channel = last.input_channel
-        message.metadata = last.metadata | {"is_external": True}
-        message.metadata.pop("reminder", None)
-        await turn.take(message)
+        address = turn.tracker.routing.reply_address
+        await turn.run(_completed(external_message(intent, entities, address)))
 
     return await _in_turn(engine, sender, output, work)
 
@@ -90,40 +92,45 @@ async def execute(
     policy: str | None,
     confidence: float | None,
     output: str | None,
-) -> Outcome:
+) -> TurnResult:
     if action not in engine.model.domain.action_names():
         raise NotFoundError(f"The domain has no action '{action}'.")
 
     async def work(turn: Turn) -> None:
         if not turn.tracker.events:
             raise NotFoundError(_NO_CONVERSATION)
-        await turn.execute(Prediction(action, policy, confidence or 0.0))
+        await turn.ensure_session()
+        await turn.act(Prediction(action, policy, confidence or 0.0))
 
     return await _in_turn(engine, sender, output, work)
 
 
 async def _in_turn(
     engine: Engine, sender: str, output: str | None, work: Callable[[Turn], Awaitable[None]]
-) -> Outcome:
-    """Once the turn is stored, its replies also go to the channel that `output` names."""
+) -> TurnResult:
+    """Runs `work` as a turn. Its replies are also sent to the channel that `output` names."""
     named = None if output == _LATEST_CHANNEL else output
-    async with engine.turn(sender, named) as (turn, replies):
-        last = _last_message(turn.tracker, named)
+    async with engine.turn(sender, named) as turn:
+        turn.deliver_to = _address(turn.tracker, named) if output else None
         await work(turn)
         tracker = turn.tracker.fork()
-    if output and replies and engine.deliver:
-        await engine.deliver(Delivery(sender, named or last.input_channel, last.metadata, replies))
-    return Outcome(tracker, replies)
+    return TurnResult(tracker, turn.replies)
 
 
-def _last_message(tracker: Tracker, channel: str | None) -> UserUttered:
-    """The last that came by `channel`, or by any; an empty one if there is none."""
-    heard = (e for e in reversed(tracker.events) if isinstance(e, UserUttered) and e.input_channel)
-    return next((e for e in heard if channel in (None, e.input_channel)), UserUttered())
+def _address(tracker: Tracker, channel: str | None) -> ReplyAddress:
+    """The reply address, or that of the session's last message on another `channel`."""
+    if channel in (None, tracker.routing.reply_address.channel):
+        return tracker.routing.reply_address
+    messages = (e for e in reversed(tracker.events) if isinstance(e, UserUttered))
+    metadata = (e.metadata for e in messages if e.input_channel == channel)
+    return ReplyAddress(channel, next(metadata, {}))
 
 
-def _message(text: str, parse_data: Json) -> UserUttered:
-    event_from_json({"event": "user", "parse_data": parse_data})  # refuses a malformed one
-    entities = [{"value": None} | entity for entity in parse_data.get("entities") or ()]
-    complete = unparsed(text) | parse_data | {"entities": entities}
-    return UserUttered(text, complete, message_id=uuid.uuid4().hex)
+def _completed(message: UserUttered) -> UserUttered:
+    """Checks the parse data that a caller gave, and adds what it may have left out."""
+    given = message.parse_data
+    event_from_json({"event": "user", "parse_data": given})  # refuses a malformed one
+    entities = [{"value": None} | entity for entity in given.get("entities") or ()]
+    message.parse_data = unparsed(message.text or "") | given | {"entities": entities}
+    message.message_id = uuid.uuid4().hex
+    return message

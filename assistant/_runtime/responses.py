@@ -1,4 +1,4 @@
-"""Words a response: from the domain, or by asking the NLG server."""
+"""Generates a response's content, from the domain or by asking the NLG server."""
 
 import logging
 import random
@@ -6,7 +6,7 @@ from typing import Any
 
 from assistant._conversation.json_forms import tracker_json
 from assistant._conversation.tracker import Tracker
-from assistant._dialogue.responses import Message, choose_variation, fill_message
+from assistant._dialogue.responses import Content, choose_variation, fill_content
 from assistant._errors import AssistantError
 from assistant._http.client import HttpClient
 from assistant._project.model.config import HttpEndpoint
@@ -24,14 +24,14 @@ class ResponseGenerator:
     def has_server(self) -> bool:
         return self._server is not None
 
-    async def word(
+    async def generate(
         self, response: str, tracker: Tracker, channel: str, arguments: dict[str, Any]
-    ) -> Message | None:
+    ) -> Content | None:
         if self._server is None:
-            return self.word_from_domain(response, tracker, channel, arguments)
+            return self.generate_from_domain(response, tracker, channel, arguments)
         variations = tracker.domain.responses.get(response, ())
         chosen = choose_variation(variations, tracker.current.slots, channel, self._rng)
-        status, message = await self._server.post(
+        status, content, _ = await self._server.post(
             {
                 "response": response,
                 "template": response,
@@ -41,13 +41,13 @@ class ResponseGenerator:
                 "channel": {"name": channel},
             }
         )
-        if status != 200 or not isinstance(message, dict | None):
+        if status != 200 or not isinstance(content, dict | None):
             raise AssistantError(f"{self._server.title} gave no message (HTTP {status}).")
-        return message | {"utter_action": response} if message else None
+        return content | {"utter_action": response} if content else None
 
-    def word_from_domain(
+    def generate_from_domain(
         self, response: str, tracker: Tracker, channel: str, arguments: dict[str, Any]
-    ) -> Message | None:
+    ) -> Content | None:
         slots, rng = tracker.current.slots, self._rng
         if self._seed is not None:
             # Seeded by place in the conversation, so that concurrent ones cannot affect it.
@@ -58,7 +58,7 @@ class ResponseGenerator:
         if variation is None:
             logger.error("The domain has no response '%s' that fits. Add a plain one.", response)
             return None
-        return fill_message(variation.content, slots | arguments) | {"utter_action": response}
+        return fill_content(variation.content, slots | arguments) | {"utter_action": response}
 
     async def close(self) -> None:
         if self._server:

@@ -1,4 +1,4 @@
-"""What happens with no message to cause it: reminders fire, and old conversations expire."""
+"""Fires reminders, and deletes conversations that have expired."""
 
 import asyncio
 import logging
@@ -12,12 +12,12 @@ from assistant._runtime.conversations import Conversations
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.5
-_REST_AFTER_FAILURE = 30
+_RETRY_SECONDS = 30
 _EXPIRED_AT_ONCE = 10_000
 
 
 class Scheduler:
-    """Every process looks; the one that gets a conversation's lock first does the work."""
+    """Polls the store. Of several processes, the first to lock a conversation does the work."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class Scheduler:
             self._loops.append(asyncio.create_task(self._expire(keep)))
 
     async def stop(self) -> None:
-        """Finishes the reminders that are under way."""
+        """Stops polling, and waits for the reminders that are under way."""
         self._stopping.set()
         for loop in self._loops:
             loop.cancel()
@@ -44,7 +44,7 @@ class Scheduler:
 
     async def _fire_reminders(self) -> None:
         while True:
-            with _surviving():
+            with _logging_errors():
                 for sender in await self._due():
                     if sender not in self._reminding:
                         self._reminding[sender] = asyncio.create_task(self._fire(sender))
@@ -60,10 +60,10 @@ class Scheduler:
         try:
             await self._remind(sender)
         except Exception as error:
-            told = isinstance(error, AssistantError)
-            logger.error("A reminder failed, and will be tried again.", exc_info=not told)
+            is_logged = isinstance(error, AssistantError)
+            logger.error("A reminder failed, and will be tried again.", exc_info=not is_logged)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._stopping.wait(), _REST_AFTER_FAILURE)
+                await asyncio.wait_for(self._stopping.wait(), _RETRY_SECONDS)
         finally:
             del self._reminding[sender]
 
@@ -71,17 +71,17 @@ class Scheduler:
         store = self._conversations.store
         while True:
             before = cutoff = time.time() - keep
-            with _surviving():
+            with _logging_errors():
                 while old := await store.summaries(_EXPIRED_AT_ONCE, before):
                     for sender, _ in old:
-                        with _surviving():
+                        with _logging_errors():
                             await self._conversations.expire(sender, cutoff)
                     before = old[-1].updated
             await asyncio.sleep(min(keep / 4, 3600))
 
 
 @contextmanager
-def _surviving() -> Iterator[None]:
+def _logging_errors() -> Iterator[None]:
     try:
         yield
     except AssistantError:

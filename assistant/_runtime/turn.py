@@ -1,4 +1,4 @@
-"""One turn: take in a message, then predict and act until it is time to listen."""
+"""The stages of a turn that run while its conversation is locked."""
 
 import logging
 import os
@@ -6,9 +6,11 @@ import time
 from dataclasses import dataclass, field
 
 from assistant._conversation import events as ev
+from assistant._conversation.replies import Reply
+from assistant._conversation.routing import ReplyAddress
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.default_actions import start_session
-from assistant._dialogue.policies.ensemble import Ensemble
+from assistant._dialogue.loops.interruptions import resume_after_failure
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.responses import utterance
 from assistant._dialogue.slot_mappings import extract_slots
@@ -40,79 +42,46 @@ class Turn:
     tracker: Tracker
     channel: str
     bot: Bot
-    limit: int
+    limit: int  # of actions
     inference: Inference
+    deliver_to: ReplyAddress | None = None  # where to send the replies, once they are stored
+    replies: list[Reply] = field(default_factory=list)  # set once they are stored
     _rejected: list[str] = field(default_factory=list)
 
-    async def take(self, message: ev.UserUttered) -> None:
-        await self.hear(message)
-        if self.bot.model.ensemble:
-            await self._answer(self.bot.model.ensemble)
+    async def run(self, message: ev.UserUttered) -> None:
+        await self.interpret(message)
+        await self.fill_slots()
+        await self.decide_and_act()
 
-    async def begin(self) -> None:
-        """Starts a session, if one is due."""
-        if self._session_is_due():
-            await self._start_session()
-
-    async def execute(self, prediction: Prediction) -> None:
-        await self.begin()
-        await self._act(prediction)
-
-    async def go_on_with(self, prediction: Prediction) -> None:
-        """Takes the rest of a turn, beginning with this action."""
-        if await self._act(prediction) and self.bot.model.ensemble:
-            await self._answer(self.bot.model.ensemble)
-
-    async def hear(self, message: ev.UserUttered) -> None:
+    async def interpret(self, message: ev.UserUttered) -> None:
+        """Puts a parsed message in its context: the current session, or a new one."""
         tracker = self.tracker
-        if self._session_is_due():
+        if self._needs_session():
             if message.metadata:
                 tracker.append(ev.SlotSet(SESSION_METADATA_SLOT, message.metadata))
             await self._start_session()
-        elif tracker.current.previous_action != LISTEN and not self._ignores(message.intent):
+        elif tracker.current.previous_action != LISTEN and not self._is_paused(message.intent):
             tracker.append(ev.ActionExecuted(LISTEN))  # as after a pause
         message.timestamp = time.time()
         tracker.append(message)
-        await self._fill_slots()
 
-    def _ignores(self, intent: str | None) -> bool:
-        return self.tracker.current.paused and intent != "restart"
-
-    async def _fill_slots(self) -> None:
+    async def fill_slots(self) -> None:
         if EXTRACT_SLOTS in self.tracker.domain.actions:
-            self._record(await self._run_quietly(EXTRACT_SLOTS, self.tracker))
+            self._record(await self._run_internal(EXTRACT_SLOTS, self.tracker))
         else:
-            self._record(await extract_slots(self.tracker, self._run_quietly))
+            self._record(await extract_slots(self.tracker, self._run_internal))
 
-    def _session_is_due(self) -> bool:
-        minutes, last = (
-            self.tracker.domain.session_expiration_minutes,
-            self.tracker.last_message_time,
-        )
-        expired = minutes > 0 and last is not None and time.time() - last > minutes * 60
-        return expired or not self.tracker.steps
-
-    async def _start_session(self) -> None:
-        events = await self._run_quietly(SESSION_START, self.tracker)
-        if not events:
-            events = start_session(self.tracker)
-        self._record([ev.ActionExecuted(SESSION_START, confidence=1.0), *events])
-        if self.tracker.current.previous_action != LISTEN:
-            if self.tracker.current.followup and self.bot.model.ensemble:
-                await self._answer(self.bot.model.ensemble)
-            else:
-                self.tracker.append(ev.ActionExecuted(LISTEN))
-
-    async def _answer(self, ensemble: Ensemble) -> None:
-        tracker = self.tracker
+    async def decide_and_act(self) -> None:
+        """Predicts and runs actions until it is time to listen."""
+        tracker, ensemble = self.tracker, self.bot.model.ensemble
         for count in range(self.limit + 1):
-            if self._ignores(tracker.current.intent):
+            if ensemble is None or self._is_paused(tracker.current.intent):
                 return
             prediction = await self.inference.predict(ensemble, tracker, self._rejected)
             logger.debug("Next: %s", prediction)
             if count == self.limit and prediction.action != LISTEN:
                 break
-            if not await self._act(prediction):
+            if not await self.act(prediction):
                 return
         logger.warning(
             "The turn was ended after %d actions, the last of them '%s'. Look for a loop in the "
@@ -122,11 +91,10 @@ class Turn:
         )
         tracker.append(ev.ActionExecuted(LISTEN))
 
-    async def _act(self, prediction: Prediction) -> bool:
-        """Whether the turn goes on."""
+    async def act(self, prediction: Prediction) -> bool:
+        """Runs one action and records its events. Returns False when the turn is over."""
         name, tracker = prediction.action, self.tracker
-        if prediction.resumes_loop:
-            tracker.append(ev.LoopInterrupted(True))
+        tracker.extend(prediction.events)
         try:
             events = await self.bot.actions.run(name, tracker, self.channel)
         except Exception as error:
@@ -140,34 +108,54 @@ class Turn:
         self._rejected = [*self._rejected, name] if rejections else []
         self._record(events if rejections else [prediction.event(), *events])
         if any(isinstance(event, ev.UserUttered) for event in events):
-            await self._fill_slots()
+            await self.fill_slots()
         if name == SESSION_START:
             return tracker.current.previous_action != LISTEN
         return name != LISTEN
 
-    def _apologise(self, prediction: Prediction) -> None:
-        """Ends the turn too, since what the story says next would take success for granted."""
-        failed = prediction.event()
-        failed.metadata["failed"] = True
-        message = None
-        if APOLOGY_RESPONSE in self.tracker.domain.responses:
-            message = self.bot.speech.word_from_domain(
-                APOLOGY_RESPONSE, self.tracker, self.channel, {}
-            )
-        listen = ev.ActionExecuted(LISTEN, hide_rule_turn=prediction.rule_only)
-        # The story would have led back to a form that it interrupted.
-        loop = self.tracker.current.loop
-        resumed = [ev.ActiveLoop(loop.name)] if loop and loop.rejected else []
-        self._record([failed, utterance(message or {"text": APOLOGY}), *resumed, listen])
+    async def ensure_session(self) -> None:
+        """Starts a session, if there is none or it has expired."""
+        if self._needs_session():
+            await self._start_session()
 
-    async def _run_quietly(self, name: str, tracker: Tracker) -> list[ev.Event]:
-        """For actions that run behind the scenes: if one fails, the turn can still be answered."""
+    def _is_paused(self, intent: str | None) -> bool:
+        return self.tracker.current.paused and intent != "restart"
+
+    def _needs_session(self) -> bool:
+        seconds = self.tracker.domain.session_expiration_minutes * 60
+        last = self.tracker.last_message_time
+        expired = seconds > 0 and last is not None and time.time() - last > seconds
+        return expired or not self.tracker.history
+
+    async def _start_session(self) -> None:
+        tracker = self.tracker
+        events = await self._run_internal(SESSION_START, tracker) or start_session(tracker)
+        self._record([ev.ActionExecuted(SESSION_START, confidence=1.0), *events])
+        if tracker.current.previous_action != LISTEN:
+            if tracker.current.followup and self.bot.model.ensemble:
+                await self.decide_and_act()
+            else:
+                tracker.append(ev.ActionExecuted(LISTEN))
+
+    def _apologise(self, prediction: Prediction) -> None:
+        """Records a failed action and ends the turn, since what follows assumes success."""
+        tracker, content = self.tracker, None
+        if APOLOGY_RESPONSE in tracker.domain.responses:
+            generate = self.bot.responses.generate_from_domain
+            content = generate(APOLOGY_RESPONSE, tracker, self.channel, {})
+        apology = utterance(content or {"text": APOLOGY})
+        resumed = resume_after_failure(tracker.current)
+        listen = ev.ActionExecuted(LISTEN, hide_rule_turn=prediction.rule_only)
+        self._record([prediction.event().mark_failed(), apology, *resumed, listen])
+
+    async def _run_internal(self, name: str, tracker: Tracker) -> list[ev.Event]:
+        """Runs an action that no policy chose. If it fails, the turn goes on without it."""
         try:
             return await self.bot.actions.run(name, tracker, self.channel)
         except Exception as error:
             _log_failure(name, error)
             # As a rejection, which leaves the history that the policies see as it is.
-            self._record([ev.ActionRejected(name, metadata={"failed": True})])
+            self._record([ev.ActionRejected(name).mark_failed()])
             return []
 
     def _record(self, events: list[ev.Event]) -> None:

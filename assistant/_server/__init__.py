@@ -1,1 +1,1 @@
-"""The HTTP server: channels and the API."""
+"""The HTTP servers: the API with its monitoring, and the action server."""

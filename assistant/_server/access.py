@@ -1,4 +1,4 @@
-"""Who may call the API: holders of the token or of a JWT, or else programs on this machine."""
+"""Authorises calls to the API: by token or JWT, or without those, from this machine only."""
 
 from collections.abc import Sequence
 from ipaddress import ip_address
@@ -12,7 +12,7 @@ from assistant._http.serving import bearer_token, has_token, origin_is_among, un
 
 
 class Jwt:
-    """`key` is the shared secret, or the public key of an asymmetric method."""
+    """Verifies JWTs. `key` is the shared secret, or the public key of an asymmetric method."""
 
     def __init__(self, key: str, method: str) -> None:
         import jwt
@@ -43,7 +43,7 @@ class Jwt:
 
 
 class Access:
-    """`exposed` is the operator's word that anyone who can reach the API may call it."""
+    """Checks each request. With `exposed`, anyone who can reach the API may call it."""
 
     def __init__(
         self, token: str | None, jwt: Jwt | None, origins: Sequence[str], *, exposed: bool
@@ -56,7 +56,7 @@ class Access:
         self._origins = [origin for origin in origins if exposed or origin != "*"]
 
     def check(self, request: Request, sender: str | None = None) -> None:
-        """`sender` is the conversation that the request is about, if any."""
+        """Raises unless the request is allowed. `sender` is the conversation that it is about."""
         if not self.authenticates:
             self._keep_web_pages_out(request)
         elif not (self._token and has_token(request, self._token)):
@@ -72,7 +72,7 @@ class Access:
             raise Forbidden("This takes the role 'admin', or 'user' for one's own conversation.")
 
     def _keep_web_pages_out(self, request: Request) -> None:
-        """Any page in a browser can post to loopback, or point its own host name there."""
+        """Refuses web pages, which can post to loopback or point their own host name there."""
         host = request.headers.get("host", "localhost")
         if not self._exposed and not names_loopback(host):
             raise Forbidden(

@@ -1,4 +1,4 @@
-"""Puts the server together."""
+"""Builds the main server's Sanic app."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +18,7 @@ from assistant._version import __version__
 def build_app(
     engine: Engine, access: Access, *, model: Path, cors: Sequence[str], enable_api: bool
 ) -> "Sanic[Any, Any]":
-    """All but the channels. `model` is where SIGHUP looks for a new model."""
+    """Builds the app, without the channels. `model` is where SIGHUP looks for a new model."""
     app = create_app("assistant", cors, failure_from)
     app.config.REQUEST_MAX_SIZE = MAX_BODY_BYTES
     swapper = Swapper(engine, model, add_monitoring(app, engine, access))

@@ -1,4 +1,4 @@
-"""A server's log: timestamped, one record to a line, and free of users' words and of secrets."""
+"""Formats a server's log: timestamped, one record to a line, without users' words or secrets."""
 
 import logging
 import re
@@ -18,8 +18,8 @@ _SECRETS = re.compile(
 _WITHHELD = "(the message may quote a user; --debug shows it)"
 
 
-def log_handlers(file: Path | None, *, revealing: bool) -> list[logging.Handler]:
-    """With `revealing`, the messages of exceptions are written whatever they may quote."""
+def log_handlers(file: Path | None, *, debug: bool) -> list[logging.Handler]:
+    """The log's handlers. Unless `debug`, they withhold the messages of exceptions."""
     handlers: list[logging.Handler] = [logging.StreamHandler(sys.stderr)]
     if file:
         from logging.handlers import WatchedFileHandler  # reopens the file after a rotation
@@ -29,14 +29,14 @@ def log_handlers(file: Path | None, *, revealing: bool) -> list[logging.Handler]
         except OSError as error:
             raise AssistantError(f"{file}: cannot write the log: {error.strerror}.") from None
     for handler in handlers:
-        handler.setFormatter(_Formatter(revealing))
+        handler.setFormatter(_Formatter(debug))
     return handlers
 
 
 class _Formatter(logging.Formatter):
-    def __init__(self, revealing: bool) -> None:
+    def __init__(self, debug: bool) -> None:
         super().__init__()
-        self._revealing = revealing
+        self._debug = debug
 
     def format(self, record: logging.LogRecord) -> str:
         when = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
@@ -55,18 +55,7 @@ class _Formatter(logging.Formatter):
                 yield "That led to:"
         yield "Traceback (most recent call last):"
         yield from "".join(traceback.format_tb(error.__traceback__)).splitlines()
-        shown = self._revealing or _quotes_only_code(error)
-        yield f"{type(error).__name__}: {error if shown else _WITHHELD}"
-
-
-def _quotes_only_code(error: BaseException) -> bool:
-    """Whether the message is made of names and literals from the code that raised it."""
-    codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
-    written = {w for code in codes for w in (*code.co_consts, *code.co_names) if type(w) is str}
-    if isinstance(error, NameError | AttributeError | ImportError):
-        return error.name in written
-    message = str(error)
-    return not message or message in written or message in map(repr, written)
+        yield f"{type(error).__name__}: {error if self._debug else _WITHHELD}"
 
 
 def _cleaned(line: str) -> str:

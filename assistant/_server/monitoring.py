@@ -1,4 +1,4 @@
-"""What an operator watches: health, readiness and metrics."""
+"""The routes for health, readiness and metrics."""
 
 import asyncio
 import logging
@@ -7,7 +7,7 @@ from typing import Any
 from sanic import HTTPResponse, Request, Sanic
 
 from assistant._errors import AssistantError, UnavailableError
-from assistant._http.bodies import answer
+from assistant._http.bodies import json_response
 from assistant._runtime.engine import Engine
 from assistant._server.access import Access
 from assistant._server.metrics import Metrics
@@ -21,14 +21,14 @@ def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> Me
     metrics = Metrics(engine)
 
     async def health(_: Request) -> HTTPResponse:
-        return answer({"status": "ok"})
+        return json_response({"status": "ok"})
 
     async def ready(_: Request) -> HTTPResponse:
         try:
             await _ping(engine)
         except AssistantError:
             raise UnavailableError("The store of conversations cannot be used.") from None
-        return answer({"status": "ok"})
+        return json_response({"status": "ok"})
 
     async def scrape(request: Request) -> HTTPResponse:
         if access.authenticates:

@@ -25,13 +25,13 @@ class Swapper:
         try:
             await self._engine.swap(model or self._default)
         except Exception as error:
-            self._metrics.count_swap(accepted=False)
-            told = isinstance(error, AssistantError)
-            cause = str(error) if told else f"Loading it raised {type(error).__name__}."
+            self._metrics.refused_swaps.inc()
+            is_explained = isinstance(error, AssistantError)
+            cause = str(error) if is_explained else f"Loading it raised {type(error).__name__}."
             message = f"The new model was refused, and the old one stays. {cause}"
-            logger.error("%s", message, exc_info=not told)
+            logger.error("%s", message, exc_info=not is_explained)
             raise AssistantError(message) from None
-        self._metrics.count_swap(accepted=True)
+        self._metrics.accepted_swaps.inc()
         logger.info("Loaded %s", self._engine.model.path)
 
     def listen_for_sighup(self) -> None:

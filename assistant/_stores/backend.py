@@ -1,9 +1,10 @@
-"""What a database must do to keep conversations. Every call may block."""
+"""The interface that each kind of store implements. Every call may block."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from assistant._errors import AssistantError, UnavailableError
+from assistant._project.model.config import StoreSettings
 
 FORMAT_VERSION = 1
 
@@ -42,23 +43,23 @@ class Backend(Protocol):
         """Creates what is missing, and checks the format's version."""
 
     def try_lock(self, sender: str) -> bool:
-        """Against other processes, until `unlock` or this process's death."""
+        """Locks out other processes, until `unlock` is called or this process dies."""
 
     def unlock(self, sender: str) -> None: ...
 
     def read(self, sender: str, start: int | None) -> list[Row]:
-        """The rows from position `start` on; for None, from that before the latest session."""
+        """Reads from position `start`, or for None, from the row before the latest session."""
 
     def append(
         self, sender: str, last: Row | None, events: Sequence[NewEvent], due: float | None
     ) -> Row:
-        """All or nothing, and only if `last` still ends the conversation. Returns the new end.
+        """Appends atomically, if `last` is still the last row. Returns the new last row.
 
         `due` is the time of the conversation's next reminder.
         """
 
     def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
-        """All or nothing. With no events, the conversation is gone."""
+        """Replaces all events atomically. With none, it deletes the conversation."""
 
     def due(self, now: float) -> list[str]:
         """The conversations that have a reminder to fire."""
@@ -66,12 +67,19 @@ class Backend(Protocol):
     def summaries(self, before: float, limit: int) -> list[Summary]:
         """The conversations that last changed before this time, newest first.
 
-        It may be slow, so it is called from a further thread.
+        It may be slow, so it is called from a thread of its own.
         """
 
     def ping(self) -> None: ...
 
     def close(self) -> None: ...
+
+
+def invalid_address(settings: StoreSettings) -> AssistantError:
+    return AssistantError(
+        f"{settings.place}: the store's 'url', 'db' or 'query' is not valid. "
+        "docs/deployment.md has examples."
+    )
 
 
 def check_format(found: str, title: str) -> None:

@@ -1,8 +1,17 @@
-"""Conversations in this process's memory. They end with it."""
+"""Stores conversations in this process's memory, until it ends."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from assistant._errors import AssistantError
+from assistant._project.model.config import StoreSettings
 from assistant._stores.backend import ConflictError, NewEvent, Row, Summary
+
+
+def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "MemoryBackend":
+    if must_exist:
+        raise AssistantError(f"{settings.place}: conversations in memory end with their server.")
+    return MemoryBackend()
 
 
 class MemoryBackend:

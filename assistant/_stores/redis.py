@@ -1,15 +1,17 @@
-"""Conversations in Redis: a list of events each. A lock is a lease, which a thread renews."""
+"""Stores each conversation as a Redis list. A lock is a lease, which a thread renews."""
 
 import threading
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from assistant._project.model.config import StoreSettings
 from assistant._stores.backend import (
     FORMAT_VERSION,
     ConflictError,
@@ -17,6 +19,7 @@ from assistant._stores.backend import (
     Row,
     Summary,
     check_format,
+    invalid_address,
 )
 
 _LEASE_MILLISECONDS = 6_000
@@ -53,6 +56,20 @@ _WRITE = """
     if due == '' then redis.call('ZREM', reminders, sender)
     else redis.call('ZADD', reminders, due, sender) end
     return redis.call('LLEN', events)"""
+
+
+def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "RedisBackend":
+    url, options = settings.url, settings.options.copy()
+    key_prefix = options.pop("key_prefix", None)
+    if options.pop("use_ssl", False):
+        url = url and url.replace("redis://", "rediss://", 1)
+        options |= {} if url else {"ssl": True}
+    options |= {key: getattr(settings, key) for key in ("host", "port", "username", "password")}
+    try:
+        options["db"] = settings.db and int(settings.db)
+        return RedisBackend(url, {k: v for k, v in options.items() if v is not None}, key_prefix)
+    except ValueError:
+        raise invalid_address(settings) from None
 
 
 class RedisBackend:

@@ -1,4 +1,4 @@
-"""What SQLite and PostgreSQL share: Rasa's `events` table, and two small ones of ours."""
+"""The base of the SQL stores. It uses Rasa's `events` table, and two small ones of ours."""
 
 import hashlib
 from abc import ABC, abstractmethod
@@ -50,7 +50,7 @@ class SqlBackend(ABC):
 
     @abstractmethod
     def _writing(self, subject: str, work: Callable[[Execute], Result]) -> Result:
-        """In one transaction, while no other writes about `subject`."""
+        """Runs `work` in one transaction, while no other transaction writes to `subject`."""
 
     @abstractmethod
     def _has_table(self, execute: Execute, name: str) -> bool: ...
@@ -124,5 +124,5 @@ def _insert(execute: Execute, sender: str, events: Sequence[NewEvent], due: floa
 
 
 def lock_number(name: str) -> int:
-    """The same in every process, and below 2**62."""
+    """A hash of `name` that is the same in every process, and below 2**62."""
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest()) >> 2

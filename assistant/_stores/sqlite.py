@@ -1,4 +1,4 @@
-"""Conversations in a SQLite file, which processes on one machine can share."""
+"""Stores conversations in a SQLite file, which processes on one machine can share."""
 
 import os
 import sqlite3
@@ -10,11 +10,29 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from assistant._stores.backend import Summary
+from assistant._errors import AssistantError
+from assistant._project.model.config import StoreSettings
+from assistant._stores import memory
+from assistant._stores.backend import Backend, Summary
 from assistant._stores.sql import Execute, Result, SqlBackend, lock_number
 
 if sys.platform != "win32":
     import fcntl
+
+
+DEFAULT_FILE = Path(".assistant/conversations.db")
+
+
+def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> Backend:
+    named = (settings.url or "").partition("://")[2].removeprefix("/") or settings.db
+    if named == ":memory:":
+        return memory.open_backend(settings, folder, must_exist)
+    path = folder / (named or ("rasa.db" if settings.kind else DEFAULT_FILE))
+    if must_exist and not path.exists():
+        raise AssistantError(
+            f"{path}: no conversations are stored yet. 'assistant run' keeps them."
+        )
+    return SqliteBackend(path)
 
 
 class SqliteBackend(SqlBackend):

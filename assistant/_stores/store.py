@@ -1,19 +1,20 @@
-"""Conversations for the event loop: locked one turn at a time, on any backend."""
+"""The async front of a backend: runs its calls in threads, and locks conversations."""
 
 import asyncio
 import logging
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from assistant._conversation.events import Event
+from assistant._conversation.routing import Routing
 from assistant._errors import BusyError, UnavailableError
 from assistant._stores.backend import Backend, NewEvent, Row, Summary
-from assistant._stores.rows import decode, encode
+from assistant._stores.rows import decode, encode, implied_routing
 
 logger = logging.getLogger(__name__)
 
@@ -31,12 +32,13 @@ class _Queue:
 
 @dataclass
 class Log:
-    """A conversation while it is locked."""
+    """What was read of a locked conversation."""
 
     events: list[Event]
     last: Row | None
     size: int  # of `events`, as JSON
     continues: bool  # `events` follow the row that the caller knew; otherwise they start afresh
+    routing: Routing | None  # None if it continues, and the routing has not changed
 
 
 class Store:
@@ -58,7 +60,7 @@ class Store:
 
     @asynccontextmanager
     async def locked(self, sender: str) -> AsyncIterator[None]:
-        """Against this process's other turns, which get it in the order in which they came."""
+        """Locks out this process's other turns, which then run in the order of their arrival."""
         queue = self._queues.setdefault(sender, _Queue())
         queue.length += 1
         try:
@@ -71,7 +73,7 @@ class Store:
 
     @asynccontextmanager
     async def opened(self, sender: str, known: Row | None) -> AsyncIterator[Log]:
-        """Inside `locked`: locks against other processes, and reads what follows `known`."""
+        """Locks out other processes, and reads the rows after `known`. Call it inside `locked`."""
         self._unlocked.discard(sender)
         deadline, pause = time.monotonic() + _LONGEST_WAIT, 0.002
         try:
@@ -91,18 +93,27 @@ class Store:
         if not self._backend.try_lock(sender):
             return None
         if known and (rows := self._backend.read(sender, known.position))[:1] == [known]:
-            return Log(decode(rows[1:]), rows[-1], _size(rows[1:]), continues=True)
+            events, routing = decode(rows[1:])
+            return Log(events, rows[-1], _size(rows[1:]), True, routing)
         rows = self._backend.read(sender, None)
-        return Log(decode(rows), rows[-1] if rows else None, _size(rows), continues=False)
+        events, routing = decode(rows)
+        if rows and routing is None:
+            routing = implied_routing(decode(self._backend.read(sender, 0))[0])
+        return Log(events, rows[-1] if rows else None, _size(rows), False, routing or Routing())
 
     async def append(
-        self, sender: str, last: Row | None, events: Sequence[Event], due: float | None
+        self,
+        sender: str,
+        last: Row | None,
+        events: Sequence[Event],
+        due: float | None,
+        routing: Routing | None = None,
     ) -> tuple[Row, int]:
-        """The new end, and the size of `events` as JSON.
+        """Stores `events`. Returns the new last row, and their size as JSON.
 
         It is the last thing to do inside `opened`: it unlocks too, to spare the turn a call.
         """
-        rows = [*map(encode, events)]
+        rows = encode(events, routing)
 
         def append_and_unlock() -> Row:
             end = self._backend.append(sender, last, rows, due)
@@ -113,11 +124,17 @@ class Store:
 
         return await self._call(append_and_unlock), _size(rows)
 
-    async def replace(self, sender: str, events: Sequence[Event], due: float | None) -> None:
-        await self._call(lambda: self._backend.replace(sender, [*map(encode, events)], due))
+    async def replace(
+        self,
+        sender: str,
+        events: Sequence[Event],
+        due: float | None,
+        routing: Routing | None = None,
+    ) -> None:
+        await self._call(lambda: self._backend.replace(sender, encode(events, routing), due))
 
     async def history(self, sender: str) -> list[Event]:
-        return await self._call(lambda: decode(self._backend.read(sender, 0)))
+        return await self._call(lambda: decode(self._backend.read(sender, 0))[0])
 
     async def due(self) -> list[str]:
         return await self._call(lambda: self._backend.due(time.time()))
@@ -125,6 +142,18 @@ class Store:
     async def summaries(self, limit: int, before: float = math.inf) -> list[Summary]:
         await self.ping()  # so that the backend is prepared on one of its own threads
         return await self._call(lambda: self._backend.summaries(before, limit), None, self._scans)
+
+    async def read_all(
+        self,
+        limit: int = 2**31 - 1,
+        since: float = -math.inf,
+        before: float = math.inf,
+        senders: Collection[str] | None = None,
+    ) -> list[tuple[Summary, list[Event]]]:
+        """The newest conversations that last changed in that period, the newest first."""
+        found = (s for s in await self.summaries(limit, before) if s.updated >= since)
+        wanted = (s for s in found if senders is None or s.sender in senders)
+        return [(summary, await self.history(summary.sender)) for summary in wanted]
 
     async def ping(self) -> None:
         await self._call(self._backend.ping)
@@ -137,7 +166,7 @@ class Store:
     async def _call(
         self,
         work: Callable[[], Result],
-        patience: int | None = _LONGEST_QUEUE,
+        queue_timeout: int | None = _LONGEST_QUEUE,
         threads: Executor | None = None,
     ) -> Result:
         def prepared_work() -> Result:
@@ -147,7 +176,9 @@ class Store:
             return work()
 
         try:
-            result = await _outcome((threads or self._threads).submit(prepared_work), patience)
+            result = await _result_of(
+                (threads or self._threads).submit(prepared_work), queue_timeout
+            )
         except self._outages as error:
             if not self._down:
                 cause = str(error).strip().partition("\n")[0] or "it does not answer"
@@ -166,11 +197,11 @@ def _size(rows: Sequence[Row | NewEvent]) -> int:
     return sum(len(row.data) for row in rows)
 
 
-async def _outcome(work: Future[Result], patience: int | None) -> Result:
-    """Work that has begun is always seen to its end, since it may yet write or take a lock."""
+async def _result_of(work: Future[Result], queue_timeout: int | None) -> Result:
+    """Awaits `work`. Once begun, it is awaited even if cancelled, as it may write or lock."""
     loop, ended = asyncio.get_running_loop(), asyncio.Event()
     work.add_done_callback(lambda _: loop.call_soon_threadsafe(ended.set))
-    timer = loop.call_later(patience, work.cancel) if patience else None
+    timer = loop.call_later(queue_timeout, work.cancel) if queue_timeout else None
     try:
         await ended.wait()
     finally:

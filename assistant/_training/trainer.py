@@ -116,7 +116,7 @@ def _placed_within(folder: Path, model: DialogueModel) -> DialogueModel:
         return str(Path(path).relative_to(folder)) if Path(path).is_relative_to(folder) else path
 
     def moved(origin: Origin) -> Origin:
-        return Origin(origin.name, Place(relative(origin.place.path), origin.place.line))
+        return Origin.at(origin.name, Place(relative(origin.place.path), origin.place.line))
 
     nodes = [structs.replace(node, origin=moved(node.origin)) for node in model.graph.nodes]
     rules = [structs.replace(rule, origin=moved(rule.origin)) for rule in model.rules]

@@ -1,9 +1,10 @@
-"""Rasa 1.x's kind of form, whose whole loop runs in the action."""
+"""Rasa 1.x's `FormAction`: the methods that its subclasses override, over our slot mappings."""
 
 from collections.abc import Awaitable
 from copy import copy, deepcopy
 from typing import Any
 
+from assistant._dialogue.slot_mappings import accepts_intent, entity_values
 from assistant.sdk._action import Action, ActionExecutionRejection, Domain
 from assistant.sdk._calling import call
 from assistant.sdk._dispatcher import CollectingDispatcher
@@ -186,23 +187,16 @@ class FormAction(Action):
     @staticmethod
     def intent_is_desired(requested_slot_mapping: SlotMapping, tracker: Tracker) -> bool:
         intent = (tracker.latest_message.get("intent") or {}).get("name")
-        if allowed := requested_slot_mapping.get("intent"):
-            return intent in _listed(allowed)
-        return intent not in _listed(requested_slot_mapping.get("not_intent"))
+        lists = (_listed(requested_slot_mapping.get(key)) for key in ("intent", "not_intent"))
+        return accepts_intent(intent, *lists)
 
     @staticmethod
     def get_entity_value(
         name: str, tracker: Tracker, role: str | None = None, group: str | None = None
     ) -> Any:
         """The entity's value in the last message: None, the one value, or a list of several."""
-        values = [
-            entity.get("value")
-            for entity in tracker.latest_message.get("entities") or ()
-            if entity.get("entity") == name
-            # Unlike later versions, 1.x takes a mapping with no role or group to mean any.
-            and role in (None, entity.get("role"))
-            and group in (None, entity.get("group"))
-        ]
+        entities = tracker.latest_message.get("entities") or ()
+        values = entity_values(entities, name, role, group, exact=False)
         return values[0] if len(values) == 1 else values or None
 
     def _first_value(

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from contextlib import closing, contextmanager
 
-from assistant._stores.opening import DEFAULT_FILE
+from assistant._stores.sqlite import DEFAULT_FILE
 from tests.channels.platforms import (
     slack_event,
     telegram_press,

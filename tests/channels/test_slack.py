@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from assistant._channels.slack_messages import as_typed
+from assistant._channels.slack_messages import plain_text
 from tests.channels.platforms import slack_click, slack_event, to_slack_webhook
 
 
@@ -41,8 +41,8 @@ def test_echoed_text_mentions_nobody(server, platforms):
         to_slack_webhook(server, slack_event("U3", said))
     plain, custom = platforms.wait("DU3", 2)
     assert plain["text"] == "&lt;!channel&gt; &amp; &lt;@U9&gt;"
-    quiet = {"type": "mrkdwn", "text": "&lt;!here> @here <a.test|b>", "verbatim": True}
-    assert custom["blocks"][0]["text"] == quiet
+    escaped = {"type": "mrkdwn", "text": "&lt;!here> @here <a.test|b>", "verbatim": True}
+    assert custom["blocks"][0]["text"] == escaped
 
 
 def test_long_text_is_split_between_escapes(server, platforms):
@@ -77,4 +77,4 @@ def test_a_rate_limit_is_awaited_and_order_kept(server, platforms):
     ],
 )
 def test_markup_becomes_what_was_typed(sent, typed):
-    assert as_typed(sent, ["UBOT"]) == typed
+    assert plain_text(sent, ["UBOT"]) == typed

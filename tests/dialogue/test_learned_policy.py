@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import assistant
-from assistant._dialogue.policies.learned import Network, Vocabulary
+from assistant._dialogue.policies.learned import Network, PolicyVocabulary
 from assistant._dialogue.states import State
 from assistant._model.archive import read_archive
 from assistant._training.policy.trainer import PolicyNetwork, export
@@ -102,7 +102,7 @@ def test_the_seed_alone_decides_the_weights(folder, model, tmp_path):
 def test_the_served_network_equals_the_trained_one():
     states = [State("a", previous_action="x"), State("b", ("e",)), State("a", loop="f")] * 4
     names = ["action:x", "action:None", "intent:a", "intent:b", "entity:e", "loop:f"]
-    vocabulary = Vocabulary({name: n for n, name in enumerate(names)}, ["x", "y", "z"])
+    vocabulary = PolicyVocabulary({name: n for n, name in enumerate(names)}, ["x", "y", "z"])
     network = PolicyNetwork(len(names), 3).eval()
     files = export(network, vocabulary)
     served = Network(files)

@@ -1,6 +1,6 @@
-"""One run of a form: take in what the user gave, validate it, and ask for what is missing."""
+"""Runs a form once: takes the user's answer, validates it, and asks for what is missing."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from assistant._conversation.events import (
     ActionExecuted,
@@ -10,26 +10,21 @@ from assistant._conversation.events import (
     SlotSet,
 )
 from assistant._conversation.tracker import Tracker
-from assistant._dialogue.slot_mappings import (
-    RunAction,
-    apply_form_mappings,
-    apply_slot_mappings,
-    overridden,
-)
-from assistant._project.model.domain import LISTEN, REQUESTED_SLOT, Form
+from assistant._dialogue.loops.interruptions import has_answer, is_rejection
+from assistant._dialogue.slot_mappings import RunAction, extract_for_form, extract_slots, overridden
+from assistant._project.model.domain import REQUESTED_SLOT, Form
 
 
 async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[Event]:
-    """Returns an `ActionRejected` among the events where the message was not for this form."""
+    """Returns the form's events. They hold an `ActionRejected` if the message was not for it."""
     if tracker.current.loop_name == form.name:
         asked = tracker.current.slots[REQUESTED_SLOT]
         events = await _take_answer(form, tracker, run_action)
     else:
         asked = None
         events = await _activate(form, tracker, run_action)
-    if any(isinstance(event, ActionRejected) for event in events):
+    if is_rejection(events):
         return events
-
     # The action that asks sees the slot that this form last asked for, so it can tell a repeat.
     after = tracker.fork([SlotSet(REQUESTED_SLOT, asked), ActionExecuted(form.name), *events])
     chosen = [e.value for e in events if isinstance(e, SlotSet) and e.name == REQUESTED_SLOT]
@@ -39,73 +34,47 @@ async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[
         return [*events, SlotSet(REQUESTED_SLOT, None), ActiveLoop(None)]
     if not chosen:
         events.append(SlotSet(REQUESTED_SLOT, wanted))
-    question = question_for(form, str(wanted), tracker.domain.action_names())
+    question = form.question_for(str(wanted), tracker.domain.action_names())
     return events + await run_action(question, after) if question else events
-
-
-def question_for(form: Form, slot: str, actions: list[str]) -> str | None:
-    names = (
-        f"{kind}_ask_{subject}"
-        for subject in (f"{form.name}_{slot}", slot)
-        for kind in ("action", "utter")
-    )
-    return next((name for name in names if name in actions), None)
 
 
 async def _activate(form: Form, tracker: Tracker, run_action: RunAction) -> list[Event]:
     activation = ActiveLoop(form.name)
     active = tracker.fork([activation])
-    extracted: list[Event]
-    if form.filled_by == "form_mappings":
-        extracted = _slot_events(apply_form_mappings(form, active, activating=True))
-    else:
-        # Again, because mappings that are tied to this form did not apply a moment ago.
-        found = await apply_slot_mappings(active, run_action)
+    if form.declares_mappings:
+        extracted = extract_for_form(form, active, activating=True)
+    else:  # again, because mappings that are tied to this form did not apply a moment ago
+        found = await extract_slots(active, run_action, auto_fill=False)
         extracted = [event for event in found if isinstance(event, SlotSet)]
     active.extend(extracted)
     slots = active.current.slots
-    prefilled = {name: slots[name] for name in form.required_slots if slots.get(name) is not None}
-    verdict = await _validate(form, active, prefilled, run_action)
-    return [activation, *overridden(extracted, verdict)]
+    filled = [SlotSet(n, slots[n]) for n in form.required_slots if slots.get(n) is not None]
+    return [activation, *overridden(extracted, await _validate(form, active, filled, run_action))]
 
 
 async def _take_answer(form: Form, tracker: Tracker, run_action: RunAction) -> list[Event]:
     current = tracker.current
-    if current.previous_action != LISTEN or (current.loop and current.loop.interrupted):
-        return await _validate(form, tracker, {}, run_action)
-
+    if not has_answer(current):
+        return await _validate(form, tracker, [], run_action)
     requested = current.slots[REQUESTED_SLOT]
-    if form.filled_by == "form_mappings":
-        candidates = apply_form_mappings(form, tracker, activating=False)
-        unrecorded = _slot_events(candidates)
+    if form.declares_mappings:
+        candidates = unrecorded = extract_for_form(form, tracker, activating=False)
     else:
-        fresh = sorted(
-            (at, name) for name, at in current.slots_set_at.items() if at > current.message_at
-        )
         wanted = {*form.required_slots, requested}
-        candidates = {name: current.slots[name] for _, name in fresh if name in wanted}
-        unrecorded = []
-    verdict = await _validate(form, tracker, candidates, run_action)
-    decided = any(
-        isinstance(event, ActionRejected)
-        or (isinstance(event, SlotSet) and event.name != REQUESTED_SLOT)
-        for event in verdict
-    )
-    if requested and not candidates and not decided:
+        names = [name for name in current.slots_set_since_message() if name in wanted]
+        candidates, unrecorded = [SlotSet(name, current.slots[name]) for name in names], []
+    validated = await _validate(form, tracker, candidates, run_action)
+    sets_a_slot = any(isinstance(e, SlotSet) and e.name != REQUESTED_SLOT for e in validated)
+    if requested and not (candidates or sets_a_slot or is_rejection(validated)):
         return [ActionRejected(form.name)]
-    return overridden(unrecorded, verdict)
+    return overridden(unrecorded, validated)
 
 
 async def _validate(
-    form: Form, tracker: Tracker, candidates: dict[str, Any], run_action: RunAction
+    form: Form, tracker: Tracker, candidates: Sequence[SlotSet], run_action: RunAction
 ) -> list[Event]:
     validator = f"validate_{form.name}"
     if validator not in tracker.domain.actions:
         return []
     # A validator takes the slot events that end the log for its candidates.
-    trailing = [ActionExecuted(form.name), *_slot_events(candidates)]
-    return await run_action(validator, tracker.fork(trailing))
-
-
-def _slot_events(values: dict[str, Any]) -> list[Event]:
-    return [SlotSet(name, value) for name, value in values.items()]
+    return await run_action(validator, tracker.fork([ActionExecuted(form.name), *candidates]))

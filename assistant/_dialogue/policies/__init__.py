@@ -1,1 +1,1 @@
-"""Policies bid for the next action, and the ensemble picks one bid."""
+"""The policies that predict the next action, and the ensemble that chooses among them."""

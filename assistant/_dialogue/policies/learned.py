@@ -7,6 +7,7 @@ from itertools import islice
 
 import msgspec
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from assistant._conversation.tracker import Tracker
@@ -21,19 +22,19 @@ Array = NDArray[np.float32]
 VOCABULARY_FILE = "vocabulary.json"
 WEIGHTS_FILE = "weights.npz"
 
-_BIDS = 5
+_TOP_K = 5
 _STRIDES_FROM = 32
 _CACHED = 1024
 
 
-class Vocabulary(msgspec.Struct):
+class PolicyVocabulary(Struct):
     """The names of the network's inputs and outputs."""
 
-    features: dict[str, int]
-    actions: list[str]
+    features: dict[str, int] = field(name="features")
+    actions: list[str] = field(name="actions")
 
     @classmethod
-    def of(cls, graph: StoryGraph) -> "Vocabulary":
+    def of(cls, graph: StoryGraph) -> "PolicyVocabulary":
         names = sorted({name for state in graph.states for name, _ in _features(state)})
         actions = sorted({node.action for node in graph.nodes})
         return cls({name: index for index, name in enumerate(names)}, actions)
@@ -60,41 +61,41 @@ def _features(state: State) -> Iterator[tuple[str, float]]:
 
 
 class Network:
-    """Computes what the torch module of the same weights does."""
+    """The NumPy version of the GRU network that torch trained."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
-        self.vocabulary = msgspec.json.decode(files[VOCABULARY_FILE], type=Vocabulary)
+        self.vocabulary = msgspec.json.decode(files[VOCABULARY_FILE], type=PolicyVocabulary)
         with np.load(io.BytesIO(files[WEIGHTS_FILE]), allow_pickle=False) as stored:
             self._weights: dict[str, Array] = dict(stored)
         self._size = self._weights["memory.weight_hh_l0"].shape[1]
-        self._memories: dict[tuple[State, ...], Array] = {}
-        self._read = lru_cache(_CACHED)(self._read_state)
+        self._hidden_states: dict[tuple[State, ...], Array] = {}
+        self._embed = lru_cache(_CACHED)(self._embed_state)
 
     def probabilities(self, states: Sequence[State]) -> Array:
-        """Of each action after `states`, which are oldest first."""
+        """The probability of each action after `states`, which are oldest first."""
         *earlier, latest = states
-        # The last prediction of this conversation has mostly left what comes before.
-        memory = self._memories.get(tuple(earlier))
-        if memory is None:
-            memory = reduce(self._step, earlier, np.zeros(self._size, np.float32))
-        if len(self._memories) >= _CACHED:
-            self._memories = {}
-        memory = self._memories[tuple(states)] = self._step(memory, latest)
-        scores = self._linear("output", np.concatenate([memory, self._read(latest)[0]]))
-        odds: Array = np.exp(scores - scores.max())
-        odds /= odds.sum()
-        return odds
+        # The conversation's previous prediction has usually cached the earlier states.
+        hidden = self._hidden_states.get(tuple(earlier))
+        if hidden is None:
+            hidden = reduce(self._step, earlier, np.zeros(self._size, np.float32))
+        if len(self._hidden_states) >= _CACHED:
+            self._hidden_states = {}
+        hidden = self._hidden_states[tuple(states)] = self._step(hidden, latest)
+        scores = self._linear("output", np.concatenate([hidden, self._embed(latest)[0]]))
+        probabilities: Array = np.exp(scores - scores.max())
+        probabilities /= probabilities.sum()
+        return probabilities
 
-    def _step(self, memory: Array, state: State) -> Array:
-        weights, size, fed = self._weights, self._size, self._read(state)[1]
-        recalled = weights["memory.weight_hh_l0"] @ memory + weights["memory.bias_hh_l0"]
-        gates = 0.5 + 0.5 * np.tanh(0.5 * (fed[: 2 * size] + recalled[: 2 * size]))
-        fresh = np.tanh(fed[2 * size :] + gates[:size] * recalled[2 * size :])
-        following: Array = fresh + gates[size:] * (memory - fresh)
+    def _step(self, hidden: Array, state: State) -> Array:
+        weights, size, inputs = self._weights, self._size, self._embed(state)[1]
+        recurrent = weights["memory.weight_hh_l0"] @ hidden + weights["memory.bias_hh_l0"]
+        gates = 0.5 + 0.5 * np.tanh(0.5 * (inputs[: 2 * size] + recurrent[: 2 * size]))
+        candidate = np.tanh(inputs[2 * size :] + gates[:size] * recurrent[2 * size :])
+        following: Array = candidate + gates[size:] * (hidden - candidate)
         return following
 
-    def _read_state(self, state: State) -> tuple[Array, Array]:
-        """Its embedding, and what that feeds the memory. One at a time starts no BLAS threads."""
+    def _embed_state(self, state: State) -> tuple[Array, Array]:
+        """A state's embedding and its input to the GRU. A single row starts no BLAS threads."""
         weights = self._weights
         embedded = np.maximum(self._linear("embedding", self.vocabulary.encode([state])[0]), 0)
         return embedded, weights["memory.weight_ih_l0"] @ embedded + weights["memory.bias_ih_l0"]
@@ -119,9 +120,9 @@ class LearnedPolicy:
         }
 
     def _window(self, tracker: Tracker) -> int:
-        """A long window's start moves in strides, so that the network can go on from its memory."""
+        """How many states to read. A long window moves in strides, to reuse the cached state."""
         most = self._settings.max_history
-        surplus = len(tracker.story_steps) + 1 - most
+        surplus = len(tracker.story_history) + 1 - most
         return most - -surplus % (most // 4) if most >= _STRIDES_FROM and surplus > 0 else most
 
     def predict(self, tracker: Tracker) -> list[Prediction]:
@@ -137,5 +138,5 @@ class LearnedPolicy:
         probabilities = self._network.probabilities(states[::-1])
         if answering and latest.intent not in self._unanswered_intents:
             probabilities[actions.index(LISTEN)] = 0
-        best = np.argsort(-probabilities, kind="stable")[:_BIDS]
+        best = np.argsort(-probabilities, kind="stable")[:_TOP_K]
         return [Prediction(actions[i], name, float(probabilities[i]), priority) for i in best]

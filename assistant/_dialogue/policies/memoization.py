@@ -1,4 +1,4 @@
-"""Does what a story did, where the conversation so far is exactly that story's."""
+"""The memoization policy: repeats a story that the conversation has matched exactly."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from assistant._dialogue.states import State, story_states
 from assistant._dialogue.story_graph import Node
 from assistant._project.model.domain import LISTEN
 
-# How many actions back a augmented policy with no `max_history` looks for the start of a story.
+# How many actions back an augmented policy with no `max_history` looks for the start of a story.
 _FURTHEST_START = 100
 
 
@@ -39,7 +39,7 @@ class MemoizationPolicy:
         yield None
         if not self._settings.augmented:
             return
-        steps = tracker.steps
+        steps = tracker.history
         first = max(0, len(steps) - (self._settings.max_history or _FURTHEST_START) - 1)
         while first > 0 and steps[first].action != LISTEN:
             first -= 1

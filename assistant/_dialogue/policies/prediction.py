@@ -1,9 +1,9 @@
-"""A policy's bid for the next action, with its reason."""
+"""The interface of a policy, and its prediction of the next action."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
-from assistant._conversation.events import ActionExecuted
+from assistant._conversation.events import ActionExecuted, Event
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.story_graph import Origin
 
@@ -16,7 +16,7 @@ class Prediction:
     priority: int = 0
     origin: Origin | None = None
     rule_only: bool = False  # no story knows this turn, so it is hidden from the story policies
-    resumes_loop: bool = False  # the loop is to ask again, not to take the message as its answer
+    events: tuple[Event, ...] = ()  # to apply before the action runs
 
     def __str__(self) -> str:
         origin = f" from '{self.origin.name}' ({self.origin.place})" if self.origin else ""
@@ -35,7 +35,7 @@ class Prediction:
 
 class Policy(Protocol):
     priority: int
-    is_slow: bool  # a bid takes more than a look-up, and is kept off the event loop
+    is_slow: bool  # it does more than a look-up, so it must run off the event loop
 
     def predict(self, tracker: Tracker) -> list[Prediction]:
-        """Nothing, if the policy has no opinion."""
+        """Candidates for the next action. The list is empty if the policy has none."""

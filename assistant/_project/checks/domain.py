@@ -1,4 +1,4 @@
-"""Checks that the parts of the domain refer to each other rightly."""
+"""Checks that the parts of the domain refer only to names that exist."""
 
 from collections.abc import Collection, Iterator
 
@@ -44,14 +44,12 @@ def _references(domain: Domain) -> Iterator[_Reference]:
             yield intent.place, "entity", entity
     for slot in domain.slots.values():
         for mapping in slot.mappings:
-            yield mapping.place, "entity", mapping.entity
+            if not (mapping.auto_fill or mapping.form):  # those may use undeclared entities
+                yield mapping.place, "entity", mapping.entity
             yield from _mapping_references(mapping)
     for form in domain.forms.values():
         yield from ((form.place, "slot", name) for name in form.required_slots)
         yield from ((form.place, "intent", name) for name in form.ignored_intents)
-        for mappings in form.mappings.values():
-            for mapping in mappings:  # a form's own mappings may use undeclared entities
-                yield from _mapping_references(mapping)
     for variations in domain.responses.values():
         for variation in variations:
             yield from ((variation.place, "slot", name) for name, _ in variation.conditions)
@@ -83,8 +81,8 @@ def _check_actions(domain: Domain, problems: Problems) -> None:
             f"'actions'. {close or 'Add each under responses, or remove it from the list.'}",
         )
     for form in domain.forms.values():
-        unasked = [slot for slot in form.required_slots if not _can_ask(form, slot, actions)]
-        if unasked and form.filled_by != "action":
+        unasked = [slot for slot in form.required_slots if not form.question_for(slot, actions)]
+        if unasked and form.name not in domain.actions:
             problems.warn(
                 form.place,
                 f"form '{form.name}' has no question for {quoted(unasked)}. "
@@ -92,15 +90,8 @@ def _check_actions(domain: Domain, problems: Problems) -> None:
             )
 
 
-def _can_ask(form: Form, slot: str, actions: Collection[str]) -> bool:
-    names = (
-        f"{how}_ask_{what}" for how in ("utter", "action") for what in (slot, f"{form.name}_{slot}")
-    )
-    return any(name in actions for name in names)
-
-
 def _check_text_slots(form: Form, domain: Domain, problems: Problems) -> None:
-    if form.filled_by != "slot_mappings":
+    if form.declares_mappings or form.name in domain.actions:
         return
     slots = [domain.slots[name] for name in form.required_slots if name in domain.slots]
     greedy = [slot for slot in slots if _takes_any_answer(slot, form)]

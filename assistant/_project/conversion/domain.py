@@ -1,4 +1,4 @@
-"""Spells out as 3.x slot mappings what auto-fill and forms used to do."""
+"""Converts a domain to what Rasa 3 accepts: no auto-fill, and no mappings inside forms."""
 
 from dataclasses import replace
 
@@ -7,9 +7,6 @@ from assistant._project.model.domain import (
     DEACTIVATE_LOOP,
     Domain,
     EntityType,
-    Form,
-    MappingCondition,
-    Slot,
     SlotMapping,
     Variation,
 )
@@ -24,27 +21,22 @@ def convert_domain(project: Project, notes: Problems) -> Domain:
     domain = project.domain
     slots, entities = dict(domain.slots), dict(domain.entities)
     for form in domain.forms.values():
-        if form.filled_by == "action" and not form.required_slots:
+        if form.name in domain.actions and not form.required_slots:
             notes.warn(
                 form.place,
                 f"form '{form.name}' stays a custom action, which runs here as it is. Rasa 3 has "
                 "no FormAction: for it, list 'required_slots' and write a FormValidationAction.",
             )
-        for name, mappings in form.mappings.items():
-            slot = slots.get(name, Slot(name, "any", influence_conversation=False))
-            moved = tuple(_within(form, name, mapping) for mapping in mappings)
-            slots[name] = replace(slot, mappings=slot.mappings + moved)
-            entities |= {
-                m.entity: EntityType(m.entity)
-                for m in moved
-                if m.entity and m.entity not in entities
-            }
     pretrained = _pretrained_entities(project)
+    for slot in slots.values():
+        for entity in (m.entity for m in slot.mappings if m.form and m.entity):
+            entities.setdefault(entity, EntityType(entity))
     for name, slot in slots.items():
         if slot.auto_fill and name in pretrained:
             entities.setdefault(name, EntityType(name, influence_conversation=False))
+        kept = tuple(replace(m, form=None) for m in slot.mappings if not m.auto_fill)
         filling = _auto_fill(entities[name], project) if slot.auto_fill and name in entities else ()
-        slots[name] = replace(slot, auto_fill=False, mappings=slot.mappings + filling)
+        slots[name] = replace(slot, mappings=kept + filling)
     actions = [replace(a, name=RENAMED_ACTIONS.get(n, n)) for n, a in domain.actions.items()]
     return replace(
         domain,
@@ -56,25 +48,12 @@ def convert_domain(project: Project, notes: Problems) -> Domain:
             for name, variations in domain.responses.items()
         },
         actions={action.name: action for action in actions},
-        forms={name: _form(form) for name, form in domain.forms.items()},
+        forms={name: replace(form, declares_mappings=False) for name, form in domain.forms.items()},
     )
-
-
-def _form(form: Form) -> Form:
-    filled_by = form.filled_by
-    return replace(
-        form, filled_by=filled_by if filled_by == "action" else "slot_mappings", mappings={}
-    )
-
-
-def _within(form: Form, slot: str, mapping: SlotMapping) -> SlotMapping:
-    """Entities and trigger intents filled a slot of the form even before it was asked for."""
-    any_time = mapping.type in ("from_entity", "from_trigger_intent")
-    return replace(mapping, conditions=(MappingCondition(form.name, None if any_time else slot),))
 
 
 def _auto_fill(entity: EntityType, project: Project) -> tuple[SlotMapping, ...]:
-    """Auto-fill took any role or group, whereas a mapping takes exactly one."""
+    """A mapping for each role and group of the entity, since auto-fill takes any."""
     labels: list[tuple[str | None, str | None]] = [(None, None)]
     labels += [(role, None) for role in entity.roles] + [(None, group) for group in entity.groups]
     for example in project.nlu.examples:
@@ -86,7 +65,7 @@ def _auto_fill(entity: EntityType, project: Project) -> tuple[SlotMapping, ...]:
 
 
 def _pretrained_entities(project: Project) -> set[str]:
-    """What Duckling and spaCy find filled slots without being declared."""
+    """The entities that Duckling and spaCy find, which fill slots without being declared."""
     lists = (component.options.get("dimensions") for component in project.config.pipeline)
     return {str(name) for listed in lists if isinstance(listed, list) for name in listed}
 

@@ -1,7 +1,7 @@
-"""What config.yml, endpoints.yml and credentials.yml say."""
+"""The settings of config.yml, endpoints.yml and credentials.yml."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from assistant._project.problems import Placed
 
@@ -35,16 +35,14 @@ class HttpEndpoint(Placed):
 
 @dataclass(frozen=True)
 class StoreSettings(Placed):
-    kind: Literal["memory", "sqlite", "postgresql", "redis"] | None = None  # None: the default
+    kind: str | None = None  # the name of its module in `_stores`; None for the default
     url: str | None = field(default=None, repr=False)  # a whole URL, in place of the next five
     host: str | None = None
     port: int | None = None
     db: str | None = None
     username: str | None = None
     password: str | None = field(default=None, repr=False)
-    login_db: str | None = None  # where to log in, to create `db`
-    key_prefix: str | None = None
-    options: dict[str, Any] = field(default_factory=dict)  # for the driver
+    options: dict[str, Any] = field(default_factory=dict)  # the keys that only this kind has
     keep_seconds: float | None = None
 
 

@@ -1,5 +1,6 @@
-"""The domain: everything a bot can hear, remember, say and do."""
+"""The domain: a bot's intents, entities, slots, responses, actions and forms."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -79,6 +80,10 @@ class SlotMapping(Placed):
     intents: tuple[str, ...] = ()
     not_intents: tuple[str, ...] = ()
     conditions: tuple[MappingCondition, ...] = ()
+    # Implied by the slot's name. It takes that entity with any role or group, in any form.
+    auto_fill: bool = False
+    # The form that declares it. It applies when that form runs, not after every message.
+    form: str | None = None
 
 
 @dataclass(frozen=True)
@@ -90,29 +95,36 @@ class Slot(Placed):
     values: tuple[Any, ...] = ()
     min_value: float = 0.0
     max_value: float = 1.0
-    auto_fill: bool = False  # an entity of the same name fills it, whatever its role
     mappings: tuple[SlotMapping, ...] = ()
+
+    @property
+    def auto_fill(self) -> bool:
+        return any(mapping.auto_fill for mapping in self.mappings)
+
+    def mappings_of(self, form: str | None) -> list[SlotMapping]:
+        """The mappings that `form` declares, or for None, those that belong to no form."""
+        return [mapping for mapping in self.mappings if mapping.form == form]
 
 
 @dataclass(frozen=True)
 class Form(Placed):
-    """`filled_by` says who finds the values of the required slots:
-
-    - "action": the custom action of the form's name runs the whole loop;
-    - "form_mappings": the form applies its own `mappings` when it runs;
-    - "slot_mappings": each slot's mappings apply, after every message.
-    """
+    """A form. A custom action of the same name runs in its place, as a `FormAction` does."""
 
     name: str
-    filled_by: Literal["action", "form_mappings", "slot_mappings"] = "slot_mappings"
     required_slots: tuple[str, ...] = ()
-    mappings: dict[str, tuple[SlotMapping, ...]] = field(default_factory=dict)
     ignored_intents: tuple[str, ...] = ()
+    declares_mappings: bool = False  # only its own mappings answer its questions
+
+    def question_for(self, slot: str, actions: Collection[str]) -> str | None:
+        """The one of `actions` that asks for `slot`, if any."""
+        subjects = (f"{self.name}_{slot}", slot)
+        names = (f"{kind}_ask_{subject}" for subject in subjects for kind in ("action", "utter"))
+        return next((name for name in names if name in actions), None)
 
 
 @dataclass(frozen=True)
 class Variation(Placed):
-    """One way to word a response."""
+    """One variation of a response."""
 
     content: dict[str, Any]  # text, buttons, image, attachment, custom and so on, as written
     channel: str | None = None
@@ -128,7 +140,7 @@ class CustomAction(Placed):
 
 @dataclass(frozen=True)
 class Domain:
-    """Holds what the author declared; the built-in names above are known besides."""
+    """What the author declared. The built-in names above need no declaration."""
 
     intents: dict[str, Intent] = field(default_factory=dict)
     entities: dict[str, EntityType] = field(default_factory=dict)

@@ -1,34 +1,35 @@
-"""The domain as sections of 3.x YAML."""
+"""Serialises a domain in Rasa's shape, for YAML files, `GET /domain` and custom actions."""
 
 from typing import Any
 
-from assistant._project.model.domain import Domain, EntityType, Intent, Slot, SlotMapping, Variation
-from assistant._project.writers.yaml_text import without_blanks
+from assistant._project.model.domain import (
+    Domain,
+    EntityType,
+    Form,
+    Intent,
+    Slot,
+    SlotMapping,
+    Variation,
+)
+from assistant._project.writers.yaml_text import VERSION, without_blanks
 
 
-def domain_sections(domain: Domain) -> dict[str, Any]:
-    """3.x has no auto-fill, triggers or mappings within forms: convert those first."""
-    if (
-        any(slot.auto_fill for slot in domain.slots.values())
-        or any(intent.triggers for intent in domain.intents.values())
-        or any(form.mappings for form in domain.forms.values())
-    ):
-        raise ValueError("a domain from before 3.0 must be converted before it is written")
-    actions = {name: action.send_domain for name, action in domain.actions.items()}
-    for form in domain.forms.values():
-        if form.filled_by == "action":
-            actions.setdefault(form.name, False)
+def domain_to_dict(domain: Domain, *, with_defaults: bool = False) -> dict[str, Any]:
+    """The whole domain, which the readers read back as it was.
+
+    `with_defaults` also gives the settings of a slot that have their default values.
+    """
     return {
+        "version": VERSION,
         "intents": [*map(_intent, domain.intents.values())],
         "entities": [*map(_entity, domain.entities.values())],
-        "slots": {name: _slot(slot) for name, slot in domain.slots.items()},
-        "forms": {
-            name: without_blanks(ignored_intents=form.ignored_intents)
-            | {"required_slots": form.required_slots}
-            for name, form in domain.forms.items()
-        },
+        "slots": {name: _slot(slot, with_defaults) for name, slot in domain.slots.items()},
+        "forms": {name: _form(form, domain) for name, form in domain.forms.items()},
         "responses": responses_section(domain.responses),
-        "actions": [{name: {"send_domain": True}} if on else name for name, on in actions.items()],
+        "actions": [
+            _with_options(name, send_domain=action.send_domain or None)
+            for name, action in domain.actions.items()
+        ],
         "session_config": {
             "session_expiration_time": _tidy(domain.session_expiration_minutes),
             "carry_over_slots_to_new_session": domain.carry_over_slots,
@@ -46,33 +47,51 @@ def _variation(variation: Variation) -> dict[str, Any]:
     return selectors | variation.content
 
 
+def _with_options(name: str, **options: Any) -> Any:
+    given = {key: value for key, value in options.items() if value is not None}
+    return {name: given} if given else name
+
+
 def _intent(intent: Intent) -> Any:
-    options = without_blanks(ignore_entities=intent.ignore_entities)
-    if intent.use_entities is not None:
-        options["use_entities"] = intent.use_entities
-    return {intent.name: options} if options else intent.name
+    return _with_options(
+        intent.name,
+        ignore_entities=list(intent.ignore_entities) or None,
+        use_entities=None if intent.use_entities is None else list(intent.use_entities),
+        triggers=intent.triggers,
+    )
 
 
 def _entity(entity: EntityType) -> Any:
-    options = without_blanks(
-        roles=entity.roles,
-        groups=entity.groups,
+    return _with_options(
+        entity.name,
+        roles=list(entity.roles) or None,
+        groups=list(entity.groups) or None,
         influence_conversation=None if entity.influence_conversation else False,
     )
-    return {entity.name: options} if options else entity.name
 
 
-def _slot(slot: Slot) -> dict[str, Any]:
+def _slot(slot: Slot, with_defaults: bool) -> dict[str, Any]:
     body: dict[str, Any] = {"type": slot.type}
-    if slot.initial_value is not None:
+    if with_defaults or slot.initial_value is not None:
         body["initial_value"] = slot.initial_value
-    if not slot.influence_conversation and slot.type != "any":
-        body["influence_conversation"] = False
+    if with_defaults or not (slot.influence_conversation or slot.type == "any"):
+        body["influence_conversation"] = slot.influence_conversation
     if slot.values:
-        body["values"] = slot.values
-    if (slot.min_value, slot.max_value) != (0, 1):
+        body["values"] = list(slot.values)
+    if (with_defaults and slot.type == "float") or (slot.min_value, slot.max_value) != (0, 1):
         body |= {"min_value": _tidy(slot.min_value), "max_value": _tidy(slot.max_value)}
-    return body | {"mappings": [*map(_mapping, slot.mappings)]}
+    if slot.auto_fill:
+        body["auto_fill"] = True
+    if with_defaults or not slot.auto_fill:
+        body["mappings"] = [_mapping(m) for m in slot.mappings_of(None) if not m.auto_fill]
+    return body
+
+
+def _form(form: Form, domain: Domain) -> dict[str, Any]:
+    required: Any = list(form.required_slots)
+    if form.declares_mappings:
+        required = {s: [*map(_mapping, domain.slots[s].mappings_of(form.name))] for s in required}
+    return without_blanks(ignored_intents=list(form.ignored_intents)) | {"required_slots": required}
 
 
 def _mapping(mapping: SlotMapping) -> dict[str, Any]:
@@ -82,14 +101,15 @@ def _mapping(mapping: SlotMapping) -> dict[str, Any]:
         role=mapping.role,
         group=mapping.group,
         action=mapping.action,
-        intent=mapping.intents,
-        not_intent=mapping.not_intents,
+        intent=list(mapping.intents),
+        not_intent=list(mapping.not_intents),
     )
     if mapping.value is not None or mapping.type in ("from_intent", "from_trigger_intent"):
         body["value"] = mapping.value
     conditions = [
         {"active_loop": c.active_loop} | without_blanks(requested_slot=c.requested_slot)
         for c in mapping.conditions
+        if not mapping.form  # a form's own mapping has its conditions from where it stands
     ]
     return body | without_blanks(conditions=conditions)
 

@@ -1,4 +1,4 @@
-"""Whole files of 3.x YAML. What YAML cannot hold is left out with a warning in `problems`."""
+"""Writes whole YAML files. What YAML cannot hold is left out with a warning in `problems`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,7 +8,7 @@ from assistant._project.model.domain import Domain, Variation
 from assistant._project.model.nlu_data import NluData
 from assistant._project.model.stories import Rule, Story
 from assistant._project.problems import Problems
-from assistant._project.writers.domain import domain_sections, responses_section
+from assistant._project.writers.domain import domain_to_dict, responses_section
 from assistant._project.writers.nlu import nlu_items
 from assistant._project.writers.yaml_stories import rule_item, story_item
 from assistant._project.writers.yaml_text import VERSION, Verbatim, document
@@ -35,7 +35,7 @@ def data_to_yaml(
 
 
 def domain_to_yaml(domain: Domain) -> str:
-    return document({"version": VERSION} | domain_sections(domain))
+    return document(domain_to_dict(domain))
 
 
 def config_to_yaml(config: Config, assistant_id: str | None = None) -> str:

@@ -2,14 +2,13 @@
 
 import asyncio
 import logging
-from pathlib import Path
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from typing import Any
 
 from assistant._errors import AssistantError
 from assistant._http.client import HttpClient, timeout_seconds
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.config import Endpoints, HttpEndpoint
-from assistant._project.model.domain import Domain
 from assistant._runtime.actions.executor import ActionExecutor
 from assistant._runtime.model import Model
 from assistant.sdk import ActionExecutionRejection
@@ -19,22 +18,51 @@ logger = logging.getLogger(__name__)
 DEFAULT_MODULE = "actions"
 
 
-class CustomActions(Protocol):
+class CustomActions(ABC):
+    @abstractmethod
     async def call(self, request: dict[str, Any]) -> object:
-        """The reply's body, unchecked. A refusal to run is an `ActionExecutionRejection`."""
+        """Returns the action's result, unchecked, or raises `ActionExecutionRejection`."""
 
-    async def close(self) -> None: ...
+    def prepare(self, model: Model, namespace: Namespace, reload: bool) -> None:  # noqa: B027
+        """Gets ready for a model that is about to be used. It may block."""
+
+    async def close(self) -> None:  # noqa: B027
+        """Closes any connections."""
 
 
-class LocalActions:
-    def __init__(self, module: str, executor: ActionExecutor | None) -> None:
-        self._module = module
-        self._executor = executor
+def connect_actions(endpoints: Endpoints, module: str | None) -> CustomActions:
+    """Uses `module` if it is given, or else what endpoints.yml says, or else `actions`."""
+    named = module or endpoints.actions_module
+    if named is None and endpoints.action_server:
+        return RemoteActions(endpoints.action_server, endpoints.selective_domain)
+    return LocalActions(named)
+
+
+class LocalActions(CustomActions):
+    def __init__(self, module: str | None) -> None:
+        self._is_named = module is not None
+        self._module = module or DEFAULT_MODULE
+        self._executor: ActionExecutor | None = None
         self._seconds = timeout_seconds()
-        self.names = executor.names if executor else frozenset()
+
+    def prepare(self, model: Model, namespace: Namespace, reload: bool) -> None:
+        """Imports the code when a model first needs it, and again only with `reload`."""
+        needed = model.domain.actions if model.ensemble else {}
+        path = namespace.folder / DEFAULT_MODULE
+        is_present = path.is_dir() or path.with_suffix(".py").is_file()
+        if (self._is_named or (needed and is_present)) and (reload or self._executor is None):
+            self._executor = ActionExecutor.load(self._module, namespace)
+        known = self._executor.names if self._executor else ()
+        if missing := [name for name in needed if name not in known]:
+            logger.warning(
+                "These custom actions will fail, since the module '%s' has no code for them and "
+                "no action server is configured: %s.",
+                self._module,
+                ", ".join(missing),
+            )
 
     async def call(self, request: dict[str, Any]) -> object:
-        if self._executor is None or request["next_action"] not in self.names:
+        if self._executor is None or request["next_action"] not in self._executor.names:
             raise AssistantError(
                 f"no code was found for it. Write it in the module '{self._module}', "
                 "or name an action server in endpoints.yml."
@@ -51,17 +79,20 @@ class LocalActions:
                 raise
             raise RuntimeError("The action awaited a task that was cancelled.") from error
 
-    async def close(self) -> None:
-        """There is no connection to close."""
 
-
-class RemoteActions:
-    def __init__(self, endpoint: HttpEndpoint, selective_domain: bool, domain: Domain) -> None:
+class RemoteActions(CustomActions):
+    def __init__(self, endpoint: HttpEndpoint, selective_domain: bool) -> None:
         self._client = HttpClient(endpoint, "the action server")
+        self._selective_domain = selective_domain
+        self._without_domain: set[str] = set()
+
+    def prepare(self, model: Model, namespace: Namespace, reload: bool) -> None:
+        domain = model.domain
         self._without_domain = {
             name
             for name, action in domain.actions.items()
-            if selective_domain and not action.send_domain and not name.startswith("validate_")
+            if self._selective_domain
+            and not (action.send_domain or name.startswith("validate_") or name in domain.forms)
         }
 
     async def call(self, request: dict[str, Any]) -> object:
@@ -70,7 +101,7 @@ class RemoteActions:
             request = {key: value for key, value in request.items() if key != "domain"}
         # The 1.x SDK looks for the loop under this name.
         request["tracker"]["active_form"] = loop and loop | {"validate": not loop["is_interrupted"]}
-        status, body = await self._client.post(request)
+        status, body, _ = await self._client.post(request)
         if status == 200:
             return body
         if status == 400 and isinstance(body, dict) and "action_name" in body:
@@ -80,29 +111,3 @@ class RemoteActions:
 
     async def close(self) -> None:
         await self._client.close()
-
-
-def connect_actions(
-    model: Model, endpoints: Endpoints, module: str | None, folder: Path
-) -> CustomActions:
-    """A module named by the caller comes first, then endpoints.yml, then the `actions` module."""
-    domain = model.domain
-    named = module or endpoints.actions_module
-    if named is None and endpoints.action_server:
-        return RemoteActions(endpoints.action_server, endpoints.selective_domain, domain)
-    remote_forms = [name for name, form in domain.forms.items() if form.filled_by == "action"]
-    needed = dict.fromkeys([*domain.actions, *remote_forms]) if model.ensemble else {}
-    present = (folder / DEFAULT_MODULE).is_dir() or (folder / f"{DEFAULT_MODULE}.py").is_file()
-    module = named or DEFAULT_MODULE
-    wanted = named or (needed and present)
-    actions = LocalActions(
-        module, ActionExecutor.load(module, Namespace(folder)) if wanted else None
-    )
-    if missing := [name for name in needed if name not in actions.names]:
-        logger.warning(
-            "These custom actions will fail, since the module '%s' has no code for them and "
-            "no action server is configured: %s.",
-            module,
-            ", ".join(missing),
-        )
-    return actions

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from assistant._conversation.events import ActionRejected, Event, event_from_json
-from assistant._conversation.json_forms import domain_json, tracker_json
+from assistant._conversation.json_forms import tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.default_actions import run_default_action
 from assistant._dialogue.loops.forms import run_form
@@ -13,6 +13,7 @@ from assistant._dialogue.model import DialogueModel
 from assistant._dialogue.responses import RICH_PARTS, utterance
 from assistant._errors import AssistantError
 from assistant._project.model.domain import BUILT_IN_ACTIONS
+from assistant._project.writers.domain import domain_to_dict
 from assistant._runtime.actions.custom import CustomActions
 from assistant._runtime.model import Model
 from assistant._runtime.responses import ResponseGenerator
@@ -22,18 +23,18 @@ from assistant.sdk import ActionExecutionRejection
 _PROTOCOL_VERSION = "3.6.21"
 
 
-class _Reply(msgspec.Struct):
+class _ActionResult(msgspec.Struct):
     events: list[dict[str, Any]] | None = None
     responses: list[dict[str, Any]] | None = None
 
 
 class ActionRunner:
-    def __init__(self, model: Model, custom: CustomActions, speech: ResponseGenerator) -> None:
+    def __init__(self, model: Model, custom: CustomActions, responses: ResponseGenerator) -> None:
         self._model = model
         self._custom = custom
-        self._nlu_fallback = (model.dialogue or DialogueModel()).doubt
-        self._speech = speech
-        self._domain_json = domain_json(model.domain)
+        self._nlu_fallback = (model.dialogue or DialogueModel()).nlu_fallback
+        self._responses = responses
+        self._domain_json = domain_to_dict(model.domain, with_defaults=True)
         self._retrieval = model.domain.retrieval_actions()
 
     async def run(self, name: str, tracker: Tracker, channel: str) -> list[Event]:
@@ -41,15 +42,14 @@ class ActionRunner:
             return await self.run(inner, seen, channel)
 
         domain = self._model.domain
-        form = domain.forms.get(name)
         if name in self._retrieval:
-            return await self._say(self._selected_response(name, tracker), tracker, channel)
-        if name in domain.responses or (name.startswith("utter_") and self._speech.has_server):
-            return await self._say(name, tracker, channel)
-        if form and form.filled_by != "action":
-            return await run_form(form, tracker, run_nested)
-        if form or name in domain.actions:
+            return await self._utter(self._selected_response(name, tracker), tracker, channel)
+        if name in domain.responses or (name.startswith("utter_") and self._responses.has_server):
+            return await self._utter(name, tracker, channel)
+        if name in domain.actions:
             return await self._call_custom(name, tracker, channel)
+        if name in domain.forms:
+            return await run_form(domain.forms[name], tracker, run_nested)
         if name in BUILT_IN_ACTIONS:
             return await run_default_action(name, tracker, self._nlu_fallback, run_nested)
         raise AssistantError("the domain has no such action. Add it under 'actions'.")
@@ -60,8 +60,8 @@ class ActionRunner:
         selection = selector.get(self._retrieval[action]) or selector.get("default")
         return str(selection["response"]["utter_action"]) if selection else action
 
-    async def _say(self, response: str, tracker: Tracker, channel: str) -> list[Event]:
-        message = await self._speech.word(response, tracker, channel, {})
+    async def _utter(self, response: str, tracker: Tracker, channel: str) -> list[Event]:
+        message = await self._responses.generate(response, tracker, channel, {})
         return [utterance(message)] if message else []
 
     async def _call_custom(self, name: str, tracker: Tracker, channel: str) -> list[Event]:
@@ -77,23 +77,25 @@ class ActionRunner:
         except ActionExecutionRejection:
             return [ActionRejected(name)]
         try:
-            reply = msgspec.convert(body, _Reply)
+            result = msgspec.convert(body, _ActionResult)
         except msgspec.ValidationError as error:
             raise AssistantError(f"its reply is malformed: {error}.") from None
-        events = [event_from_json(event) for event in reply.events or ()]
-        said = [await self._dispatched(r, tracker, channel) for r in reply.responses or ()]
-        return [*filter(None, said), *events]
+        events = [event_from_json(event) for event in result.events or ()]
+        uttered = [
+            await self._dispatched_event(r, tracker, channel) for r in result.responses or ()
+        ]
+        return [*filter(None, uttered), *events]
 
-    async def _dispatched(
+    async def _dispatched_event(
         self, given: dict[str, Any], tracker: Tracker, channel: str
     ) -> Event | None:
-        """A message from an action's dispatcher: literal, or a response with additions."""
+        """The event for a message from an action's dispatcher, which may name a response."""
         response = given.get("response") or given.get("template")
         fields = {k: v for k, v in given.items() if k not in ("response", "template")}
         draft: dict[str, Any] | None = {}
         if response:
             arguments = {k: v for k, v in fields.items() if v or k not in ("text", *RICH_PARTS)}
-            draft = await self._speech.word(response, tracker, channel, arguments)
+            draft = await self._responses.generate(response, tracker, channel, arguments)
         if draft is None:
             return None
         buttons = [*(draft.get("buttons") or ()), *(fields.get("buttons") or ())]

@@ -11,7 +11,7 @@ import yaml
 from sanic import HTTPResponse, Request, Sanic
 from sanic.exceptions import NotFound, SanicException
 
-from assistant._http.bodies import answer
+from assistant._http.bodies import json_response
 from assistant._runtime.engine import Engine
 from assistant._runtime.operations import NotFoundError
 from assistant._server.access import Access
@@ -76,11 +76,11 @@ def _lacking(instead: str) -> Handler:
 
 async def _version(_: Request) -> HTTPResponse:
     # A release reads the models of all earlier ones.
-    return answer({"version": __version__, "minimum_compatible_version": "0.0.0"})
+    return json_response({"version": __version__, "minimum_compatible_version": "0.0.0"})
 
 
 async def _openapi(_: Request) -> HTTPResponse:
-    return answer(await asyncio.to_thread(_document))
+    return json_response(await asyncio.to_thread(_document))
 
 
 @cache

@@ -12,9 +12,10 @@ from sanic.exceptions import SanicException
 from assistant._conversation import history
 from assistant._conversation.events import Event, event_from_json
 from assistant._conversation.json_forms import Json, tracker_json
+from assistant._conversation.replies import replies_json
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
-from assistant._http.bodies import answer, read_body
+from assistant._http.bodies import json_response, read_body
 from assistant._project.problems import Problems
 from assistant._runtime import operations
 from assistant._runtime.engine import Engine
@@ -22,18 +23,18 @@ from assistant._runtime.engine import Engine
 _EVENTS_EXAMPLE = '[{"event": "slot", "name": "town", "value": "Leeds"}]'
 
 
-class _Message(msgspec.Struct):
+class _MessageBody(msgspec.Struct):
     text: str
     sender: Literal["user"]
     parse_data: Json | None = None
 
 
-class _Trigger(msgspec.Struct):
+class _TriggerBody(msgspec.Struct):
     name: str
     entities: Json | list[Json] | None = None
 
 
-class _Action(msgspec.Struct):
+class _ActionBody(msgspec.Struct):
     name: str
     policy: str | None = None
     confidence: float | None = None
@@ -46,24 +47,24 @@ class ConversationRoutes:
         self._engine = engine
 
     async def tracker(self, request: Request, sender: str) -> HTTPResponse:
-        shown, until = _shown(request), _until(request)
+        select, until = _event_selection(request), _until(request)
         events = history.up_to(await operations.read(self._engine, sender), until)
         tracker = await operations.replay(self._engine, sender, events)
-        return answer(await _tracker_json(tracker, shown, events))
+        return json_response(await _tracker_json(tracker, select, events))
 
     async def append_events(self, request: Request, sender: str) -> HTTPResponse:
-        shown, events = _shown(request), _events(request, single=True)
+        select, events = _event_selection(request), _events(request, single=True)
         if not events:
             raise AssistantError(f"The body has no event. Send JSON like {_EVENTS_EXAMPLE}.")
         output = _output(request) if _flag(request, "execute_side_effects") else None
-        outcome = await operations.append(self._engine, sender, events, output)
-        return answer(await _tracker_json(outcome.tracker, shown))
+        result = await operations.append(self._engine, sender, events, output)
+        return json_response(await _tracker_json(result.tracker, select))
 
     async def replace_events(self, request: Request, sender: str) -> HTTPResponse:
-        shown, events = _shown(request), _events(request)
+        select, events = _event_selection(request), _events(request)
         tracker = await operations.replay(self._engine, sender, events)
         await self._engine.conversations.replace(sender, events, tracker.domain)
-        return answer(await _tracker_json(tracker, shown, events))
+        return json_response(await _tracker_json(tracker, select, events))
 
     async def delete(self, _: Request, sender: str) -> HTTPResponse:
         await self._engine.conversations.replace(sender, [], self._engine.model.domain)
@@ -84,26 +85,26 @@ class ConversationRoutes:
         return text(await asyncio.to_thread(written))
 
     async def add_message(self, request: Request, sender: str) -> HTTPResponse:
-        shown = _shown(request)
-        body = read_body(request, _Message, '{"text": "Hello", "sender": "user"}')
-        outcome = await operations.add_message(self._engine, sender, body.text, body.parse_data)
-        return answer(await _tracker_json(outcome.tracker, shown))
+        select = _event_selection(request)
+        body = read_body(request, _MessageBody, '{"text": "Hello", "sender": "user"}')
+        result = await operations.add_message(self._engine, sender, body.text, body.parse_data)
+        return json_response(await _tracker_json(result.tracker, select))
 
     async def trigger_intent(self, request: Request, sender: str) -> HTTPResponse:
-        shown = _shown(request)
-        body = read_body(request, _Trigger, '{"name": "greet", "entities": {"town": "Leeds"}}')
-        outcome = await operations.trigger(
+        select = _event_selection(request)
+        body = read_body(request, _TriggerBody, '{"name": "greet", "entities": {"town": "Leeds"}}')
+        result = await operations.trigger(
             self._engine, sender, body.name, body.entities or [], _output(request)
         )
-        return await _with_messages(outcome, shown)
+        return await _with_messages(result, select)
 
     async def execute(self, request: Request, sender: str) -> HTTPResponse:
-        shown = _shown(request)
-        body = read_body(request, _Action, '{"name": "utter_greet"}')
-        outcome = await operations.execute(
+        select = _event_selection(request)
+        body = read_body(request, _ActionBody, '{"name": "utter_greet"}')
+        result = await operations.execute(
             self._engine, sender, body.name, body.policy, body.confidence, _output(request)
         )
-        return await _with_messages(outcome, shown)
+        return await _with_messages(result, select)
 
     async def predict(self, request: Request, sender: str) -> HTTPResponse:
         events = await operations.read(self._engine, sender, must_exist=True)
@@ -115,7 +116,7 @@ class ConversationRoutes:
     async def _prediction(
         self, request: Request, sender: str, events: Sequence[Event]
     ) -> HTTPResponse:
-        shown, model = _shown(request), self._engine.model
+        select, model = _event_selection(request), self._engine.model
         if model.ensemble is None:
             message = "This model has no dialogue. Train it with stories or rules."
             raise SanicException(message, status_code=409)
@@ -123,27 +124,29 @@ class ConversationRoutes:
         chosen = await asyncio.to_thread(model.ensemble.predict, tracker)
         others = sorted(set(model.domain.action_names()) - {chosen.action})
         scores = {chosen.action: chosen.confidence} | dict.fromkeys(others, 0.0)
-        return answer(
+        return json_response(
             {
                 "scores": [{"action": name, "score": score} for name, score in scores.items()],
                 "policy": chosen.policy,
                 "confidence": chosen.confidence,
-                "tracker": await _tracker_json(tracker, shown, events),
+                "tracker": await _tracker_json(tracker, select, events),
             }
         )
 
 
 async def _tracker_json(
-    tracker: Tracker, shown: history.Selection, events: Sequence[Event] | None = None
+    tracker: Tracker, select: history.Selection, events: Sequence[Event] | None = None
 ) -> Json:
-    """Unless `events` are given, it selects from those of the current session."""
+    """The tracker as JSON, with a selection from `events`, or else from the current session."""
     among = history.sessions(tracker.events)[-1] if events is None else events
-    return await asyncio.to_thread(lambda: tracker_json(tracker, shown(among)))
+    return await asyncio.to_thread(lambda: tracker_json(tracker, select(among)))
 
 
-async def _with_messages(outcome: operations.Outcome, shown: history.Selection) -> HTTPResponse:
-    tracker = await _tracker_json(outcome.tracker, shown)
-    return answer({"tracker": tracker, "messages": outcome.replies})
+async def _with_messages(result: operations.TurnResult, select: history.Selection) -> HTTPResponse:
+    tracker = await _tracker_json(result.tracker, select)
+    return json_response(
+        {"tracker": tracker, "messages": replies_json(result.replies, result.tracker.sender)}
+    )
 
 
 def _events(request: Request, *, single: bool = False) -> list[Event]:
@@ -158,7 +161,7 @@ def _events(request: Request, *, single: bool = False) -> list[Event]:
     return events
 
 
-def _shown(request: Request) -> history.Selection:
+def _event_selection(request: Request) -> history.Selection:
     wanted = request.args.get("include_events", "AFTER_RESTART").upper()
     if wanted not in history.SELECTIONS:
         names = ", ".join(history.SELECTIONS)

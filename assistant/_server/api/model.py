@@ -8,9 +8,9 @@ import msgspec
 from sanic import HTTPResponse, Request, empty, text
 from sanic.exceptions import SanicException
 
-from assistant._conversation.json_forms import domain_json
 from assistant._errors import AssistantError
-from assistant._http.bodies import answer, read_body
+from assistant._http.bodies import json_response, read_body
+from assistant._project.writers.domain import domain_to_dict
 from assistant._runtime.engine import Engine
 from assistant._server.swapping import Swapper
 
@@ -36,11 +36,11 @@ class ModelRoutes:
         if request.args.get("emulation_mode"):
             raise AssistantError("emulation_mode is not supported. Leave it out.")
         body = read_body(request, _Text, '{"text": "Hello"}')
-        return answer(await self._engine.parse(body.text))
+        return json_response(await self._engine.parse(body.text))
 
     async def status(self, _: Request) -> HTTPResponse:
         model = self._engine.model
-        return answer(
+        return json_response(
             {"model_file": model.path.name, "model_id": model.id, "num_active_training_jobs": 0}
         )
 
@@ -51,7 +51,7 @@ class ModelRoutes:
             message = "Accept either application/json or application/x-yaml."
             raise SanicException(message, status_code=406)
         if wanted.mime not in _YAML_TYPES:
-            return answer(domain_json(domain))
+            return json_response(domain_to_dict(domain, with_defaults=True))
         from assistant._project.writers.yaml_files import domain_to_yaml
 
         written = await asyncio.to_thread(domain_to_yaml, domain)

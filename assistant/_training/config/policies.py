@@ -129,7 +129,7 @@ def plan_dialogue(project: Project, problems: Problems) -> DialoguePlan:
         if name in _ALIASES:
             _add(plan, name, options, project)
         elif "." in name:
-            common = _common(options, 1) | {"name": name}
+            common: dict[str, Any] = _common(options, 1) | {"name": name}
             plan.policies.append(settings.CustomSettings(dict(options.given), **common))
         else:
             fix = suggest(name, _ALIASES, f"Use one of: {', '.join(_ALIASES)}; or a class path.")

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from assistant._dialogue.model import LearnedSettings
-from assistant._dialogue.policies.learned import VOCABULARY_FILE, WEIGHTS_FILE, Vocabulary
+from assistant._dialogue.policies.learned import VOCABULARY_FILE, WEIGHTS_FILE, PolicyVocabulary
 from assistant._dialogue.story_graph import StoryGraph
 from assistant._model.archive import Files
 from assistant._training.fitting import AdamW, Dropout, one_thread, repeatable
@@ -54,7 +54,7 @@ class PolicyNetwork(nn.Module):
 def train_learned_policy(
     graph: StoryGraph, settings: LearnedSettings, augmentation: int, progress: Progress
 ) -> Files:
-    vocabulary = Vocabulary.of(graph)
+    vocabulary = PolicyVocabulary.of(graph)
     rng = random.Random(settings.seed)
     stories = story_conversations(graph, rng)
     variations = Variations(stories, rng).sample(augmentation * _VARIATIONS_PER_FACTOR)
@@ -70,13 +70,13 @@ def train_learned_policy(
     return export(network, vocabulary)
 
 
-def export(network: PolicyNetwork, vocabulary: Vocabulary) -> Files:
+def export(network: PolicyNetwork, vocabulary: PolicyVocabulary) -> Files:
     weights = io.BytesIO()
     np.savez(weights, **{name: value.numpy() for name, value in network.state_dict().items()})
     return {VOCABULARY_FILE: msgspec.json.encode(vocabulary), WEIGHTS_FILE: weights.getvalue()}
 
 
-def _encode(conversation: Conversation, vocabulary: Vocabulary) -> _Sequence:
+def _encode(conversation: Conversation, vocabulary: PolicyVocabulary) -> _Sequence:
     states = vocabulary.encode([decision.state for decision in conversation])
     actions = [vocabulary.actions.index(d.action) if d.taught else _UNTAUGHT for d in conversation]
     return torch.from_numpy(states), torch.tensor(actions)

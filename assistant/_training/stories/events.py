@@ -37,7 +37,7 @@ def events_of(step: PlainStep, tracker: Tracker) -> list[ev.Event]:
 
 def closing_listen(tracker: Tracker) -> list[ev.Event]:
     """A listen, unless the author has just written one."""
-    last = tracker.steps[-1] if tracker.steps else None
+    last = tracker.history[-1] if tracker.history else None
     listening = last is not None and last.action == LISTEN and last.at > tracker.current.message_at
     return [] if listening else [ev.ActionExecuted(LISTEN)]
 

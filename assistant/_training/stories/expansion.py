@@ -35,7 +35,7 @@ class _Walk:
 
     @property
     def last_node(self) -> int | None:
-        return self.nodes[self.tracker.steps[-1].at] if self.tracker.steps else None
+        return self.nodes[self.tracker.history[-1].at] if self.tracker.history else None
 
 
 def expand_stories(stories: Sequence[Story], domain: Domain, problems: Problems) -> StoryGraph:
@@ -174,13 +174,13 @@ class _Expansion:
                 continue
             outlook, parent, at = self._outlook(tracker), walk.last_node, len(tracker.events)
             tracker.append(event)
-            continues_loop = tracker.steps[-1].at != at
+            continues_loop = tracker.history[-1].at != at
             if not continues_loop and not self._add_node(walk, outlook, parent):
                 return False
         return True
 
     def _add_node(self, walk: _Walk, outlook: tuple[State, str], parent: int | None) -> bool:
-        step, state = walk.tracker.steps[-1], outlook[0]
+        step, state = walk.tracker.history[-1], outlook[0]
         # The listen after a loop may be folded away again, so it has to keep its own parent.
         foldable = state.loop is not None and state.previous_action == state.loop
         key = (walk.story, walk.position, step.action, outlook, parent if foldable else None)
@@ -193,7 +193,7 @@ class _Expansion:
                 Node(
                     self._state_ids.setdefault(state, len(self._state_ids)),
                     step.action,
-                    Origin(story.name, written.place),
+                    Origin.at(story.name, written.place),
                     target=parent is not None or step.action == LISTEN,
                 )
             )

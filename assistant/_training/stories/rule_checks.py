@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from assistant._dialogue.model import LoopDetours
-from assistant._dialogue.policies.rules import RuleBook
+from assistant._dialogue.loops.interruptions import Digressions
+from assistant._dialogue.policies.rules import RuleIndex
 from assistant._dialogue.rules import RuleStep, Tail, tail_matches
 from assistant._dialogue.states import State
 from assistant._dialogue.story_graph import Origin, StoryGraph
@@ -16,13 +16,13 @@ from assistant._project.problems import Problems
 
 
 def reconcile_rules(
-    rules: Sequence[RuleStep], graph: StoryGraph, detours: LoopDetours, problems: Problems
+    rules: Sequence[RuleStep], graph: StoryGraph, digressions: Digressions, problems: Problems
 ) -> list[RuleStep]:
     """Reports contradictions, and returns the rules with `in_stories` set."""
-    book = RuleBook(rules, detours)
+    rule_index = RuleIndex(rules, digressions)
     for rule in rules:
         states = [_least_state(rule.tail, depth) for depth in range(len(rule.tail))]
-        match = book.match(states)
+        match = rule_index.match(states)
         if match and match.action != rule.action and not _loop_decides(states[0], rule.action):
             _report(problems, f"rule '{rule.origin.name}'", rule.origin, rule.action, match)
 
@@ -31,8 +31,8 @@ def reconcile_rules(
     for index, node in enumerate(graph.nodes):
         if not node.target or _loop_decides(graph.states[node.state], node.action):
             continue
-        for states in _histories(graph, index, book):
-            match = book.match(states)
+        for states in _histories(graph, index, rule_index):
+            match = rule_index.match(states)
             if match is None:
                 continue
             if match.action == node.action:
@@ -64,7 +64,7 @@ def _only_ends_rule(rule: RuleStep) -> bool:
     return rule.action == LISTEN and len(rule.tail) == 1 and rule.tail[0].intent is None
 
 
-def _histories(graph: StoryGraph, node: int, book: RuleBook) -> Iterator[list[State]]:
+def _histories(graph: StoryGraph, node: int, rule_index: RuleIndex) -> Iterator[list[State]]:
     """The ways to reach `node`, newest first, each as far back as some rule still cares."""
     waiting = [([graph.state_at(node)], node)]
     seen = set()
@@ -72,7 +72,7 @@ def _histories(graph: StoryGraph, node: int, book: RuleBook) -> Iterator[list[St
         states, oldest = waiting.pop()
         looks_further = any(
             len(rule.tail) > len(states) and tail_matches(rule.tail[: len(states)], states)
-            for rule in book.candidates(states[0])
+            for rule in rule_index.candidates(states[0])
         ) or (states[0].loop is not None and len(states) < 2)
         parents = graph.nodes[oldest].parents
         if not (looks_further and parents):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from assistant._conversation import events as ev
 from assistant._conversation.slots import slot_features
 from assistant._conversation.tracker import Snapshot, Tracker
-from assistant._dialogue.model import LoopDetours
+from assistant._dialogue.loops.interruptions import Digressions
 from assistant._dialogue.rules import Pattern, RuleStep, Tail
 from assistant._dialogue.states import RuleOnly, state_of
 from assistant._dialogue.story_graph import Origin, StoryGraph
@@ -59,24 +59,24 @@ def _compile(rule: Rule, steps: list[PlainStep], domain: Domain) -> Iterator[Rul
     for step in [*rule.conditions, *steps]:
         place = step.place
         for event in events_of(step, tracker):
-            yield from _advance(tracker, event, Origin(rule.name, place))
+            yield from _advance(tracker, event, Origin.at(rule.name, place))
     if rule.wait_for_user_input:
         for event in closing_listen(tracker):
-            yield from _advance(tracker, event, Origin(rule.name, place))
+            yield from _advance(tracker, event, Origin.at(rule.name, place))
 
 
 def _advance(tracker: Tracker, event: ev.Event, origin: Origin) -> Iterator[RuleStep]:
     at = len(tracker.events)
     tracker.append(event)
-    if not tracker.steps or tracker.steps[-1].at != at:
+    if not tracker.history or tracker.history[-1].at != at:
         return
     tail = []
-    for step in reversed(tracker.steps):
+    for step in reversed(tracker.history):
         if step.before.previous_action == _ANYTHING:
             break
         tail.append(_pattern(step.before, tracker.events[: step.at], tracker.domain))
     if tail and tail[0].previous_action is not None:
-        yield RuleStep(tuple(tail), tracker.steps[-1].action, origin)
+        yield RuleStep(tuple(tail), tracker.history[-1].action, origin)
 
 
 def _pattern(snapshot: Snapshot, events: list[ev.Event], domain: Domain) -> Pattern:
@@ -89,7 +89,7 @@ def _pattern(snapshot: Snapshot, events: list[ev.Event], domain: Domain) -> Patt
         if name in snapshot.slots_set_at and slot.influence_conversation
     )
     loop_ended = state.loop is None and any(isinstance(e, ev.ActiveLoop) for e in events)
-    return replace(Pattern.like(state), slots=mentioned, no_loop=loop_ended)
+    return replace(Pattern.from_state(state), slots=mentioned, no_loop=loop_ended)
 
 
 def find_rule_only(rules: Sequence[RuleStep], graph: StoryGraph) -> RuleOnly:
@@ -100,11 +100,14 @@ def find_rule_only(rules: Sequence[RuleStep], graph: StoryGraph) -> RuleOnly:
     return RuleOnly(tuple(sorted(slots)), tuple(sorted(loops)))
 
 
-def find_detours(rules: Sequence[RuleStep], graph: StoryGraph) -> LoopDetours:
+def find_digressions(rules: Sequence[RuleStep], graph: StoryGraph) -> Digressions:
     resumed: dict[Tail, None] = {}
     held: dict[Tail, None] = {}
     examples = [(rule.tail[:2], rule.action) for rule in rules] + [
-        ((Pattern.like(graph.states[node.state]), Pattern.like(graph.state_at(p))), node.action)
+        (
+            (Pattern.from_state(graph.states[node.state]), Pattern.from_state(graph.state_at(p))),
+            node.action,
+        )
         for node in graph.nodes
         for p in node.parents
         if graph.states[node.state].loop
@@ -118,4 +121,4 @@ def find_detours(rules: Sequence[RuleStep], graph: StoryGraph) -> LoopDetours:
             resumed[tail] = None
         elif latest.previous_action != LISTEN and action != latest.loop:
             held[tail] = None
-    return LoopDetours(list(resumed), list(held))
+    return Digressions(list(resumed), list(held))

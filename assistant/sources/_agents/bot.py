@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,14 +9,18 @@ from typing import Any
 from assistant._analysis.transcripts import as_stories
 from assistant._conversation import events as ev
 from assistant._conversation.history import sessions
+from assistant._conversation.replies import replies_json
 from assistant._model.archive import find_archive
+from assistant._plugins.namespace import Namespace
 from assistant._project.model.config import StoreSettings
 from assistant._project.model.domain import LISTEN, REQUESTED_SLOT, SESSION_START
 from assistant._project.model.stories import Story
-from assistant._runtime.actions.custom import CustomActions
-from assistant._runtime.bot import Surroundings
-from assistant._runtime.engine import MAX_MESSAGE_LENGTH, Engine, project_folder, read_endpoints
+from assistant._runtime.actions.custom import CustomActions, connect_actions
+from assistant._runtime.bot import BotLoader
+from assistant._runtime.engine import MAX_MESSAGE_LENGTH, Engine
 from assistant._runtime.model import Model
+from assistant._runtime.responses import ResponseGenerator
+from assistant._runtime.settings import project_folder, read_endpoints
 from assistant._stores.opening import open_store
 from assistant.sources._agent import Agent, Message
 from assistant.sources._agents.rest import heard_in, joined
@@ -45,17 +48,15 @@ class Bot(Agent):
             services = replace(services, nlg=None)
         self.events: list[ev.Event] = []
         self.called: set[str] = set()  # validators and the like leave no event
-        self._stubs = Stubs(folder) if stub_actions else None
-        surroundings = Surroundings(folder, services, actions, 0, self._connect)
-        store = open_store(StoreSettings(), folder, durable=False)
-        self._engine = Engine(surroundings.load(archive), surroundings, store)
+        custom = Stubs(folder) if stub_actions else connect_actions(services, actions)
+        loader = BotLoader(
+            folder, _Counted(custom, self.called), ResponseGenerator(services.nlg, 0)
+        )
+        self._engine = Engine(archive, loader, open_store(StoreSettings(), folder))
         self._engine.observers.append(lambda events, _: self.events.extend(events))
         self._loop = asyncio.Runner()
         self._sender = ""
         self._logged: set[str] = set()
-
-    def _connect(self, connect: Callable[[], CustomActions]) -> CustomActions:
-        return _Counted(self._stubs or connect(), self.called)
 
     @property
     def model(self) -> Model:
@@ -88,7 +89,7 @@ class Bot(Agent):
         async with self._engine.conversation(self._sender) as tracker:
             now, turn = tracker.current, self.events[start:]
         taken = (event.name for event in turn if isinstance(event, ev.ActionExecuted))
-        return joined(replies) | {
+        return joined(replies_json(replies, self._sender)) | {
             "intent": next(event.intent for event in turn if isinstance(event, ev.UserUttered)),
             "actions": [name for name in taken if name not in (LISTEN, SESSION_START)],
             "active_loop": now.loop_name,
@@ -111,10 +112,13 @@ class Bot(Agent):
         self._loop.close()
 
 
-class _Counted:
+class _Counted(CustomActions):
     def __init__(self, actions: CustomActions, called: set[str]) -> None:
         self._actions = actions
         self._called = called
+
+    def prepare(self, model: Model, namespace: Namespace, reload: bool) -> None:
+        self._actions.prepare(model, namespace, reload)
 
     async def call(self, request: dict[str, Any]) -> object:
         self._called.add(request["next_action"])

@@ -34,7 +34,7 @@ class RestBot(Agent):
 
     def act(self) -> Message:
         body = {"sender": self._sender, "message": heard_in(self.observation)}
-        status, replies = self._loop.run(self._client.post(body))
+        status, replies, _ = self._loop.run(self._client.post(body))
         if status != 200 or not isinstance(replies, list):
             raise AssistantError(f"{self._client.title} gave no list of replies (HTTP {status}).")
         return joined([reply for reply in replies if isinstance(reply, dict)])

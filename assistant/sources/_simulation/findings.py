@@ -77,8 +77,8 @@ def _faults_of_the_turn(
     bot: Bot, move: Move, turn: Sequence[ev.Event], was_paused: bool
 ) -> Iterator[Fault]:
     intent = next(event.intent for event in turn if isinstance(event, ev.UserUttered))
-    attempts = [e for e in turn if isinstance(e, ev.ActionExecuted | ev.ActionRejected)]
-    yield from (Fault(FAILED, event.name) for event in attempts if event.metadata.get("failed"))
+    attempts = [e for e in turn if isinstance(e, ev.ActionEvent)]
+    yield from (Fault(FAILED, event.name) for event in attempts if event.failed)
     taken = [event.name for event in attempts if event.name not in (LISTEN, SESSION_START)]
     if (
         len(taken) >= action_limit() and attempts[-1].confidence is None

@@ -94,7 +94,7 @@ class Report:
             "stories": marked(project.stories),
             "rules": marked(project.rules),
             "actions": [
-                (name, name in self._all.actions) for name in [*domain.actions, *domain.forms]
+                (name, name in self._all.actions) for name in domain.actions | domain.forms
             ],
             "responses": [(name, name in self._all.responses) for name in domain.responses],
         }

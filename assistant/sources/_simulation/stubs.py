@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from assistant._project.model.stories import ActionStep, Rule, SlotStep, Story
+from assistant._runtime.actions.custom import CustomActions
 from assistant.sources._simulation.routes import read_project
 
 
-class Stubs:
+class Stubs(CustomActions):
     """Each says its name, and sets the slots that some story or rule has it set."""
 
     def __init__(self, folder: Path) -> None:
@@ -34,6 +35,3 @@ class Stubs:
         slots = rng.choice(self._outcomes.get(name) or [{}])
         events = [{"event": "slot", "name": slot, "value": value} for slot, value in slots.items()]
         return {"events": events, "responses": [{"text": f"[{name}]"}]}
-
-    async def close(self) -> None:
-        """There is no connection to close."""

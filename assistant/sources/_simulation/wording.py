@@ -70,7 +70,7 @@ class Wording:
             entity
             for slot in project.domain.slots.values()
             if slot.influence_conversation and slot.type in ("categorical", "bool", "float")
-            for entity in (slot.name, *(mapping.entity for mapping in slot.mappings))
+            for entity in (slot.name, *(mapping.entity for mapping in slot.mappings_of(None)))
         }
 
     def of(self, step: UserStep, rng: random.Random) -> Said:
@@ -89,8 +89,8 @@ class Wording:
     def answer(self, form: str, slot: str, rng: random.Random, *, plainly: bool) -> Said:
         """Something that should fill the slot. `plainly` leaves the classifier out of it."""
         declared = self._domain.slots.get(slot)
-        own = self._domain.forms[form].mappings.get(slot, ()) if form in self._domain.forms else ()
-        given = [m for m in own or (declared.mappings if declared else ()) if m.type != "custom"]
+        mappings = (declared.mappings_of(form) or declared.mappings_of(None)) if declared else []
+        given = [mapping for mapping in mappings if mapping.type != "custom"]
         usable = [mapping for mapping in given if mapping.type != "from_trigger_intent"]
         mapping = rng.choice(usable or [SlotMapping("from_entity", slot)])
         if mapping.type == "from_intent":

@@ -11,7 +11,7 @@ from assistant._conversation.history import sessions
 from assistant._dialogue.responses import choose_variation, fill_text
 from assistant._project.loading import load_test_stories
 from assistant._project.problems import Problems
-from assistant._runtime.engine import read_endpoints
+from assistant._runtime.settings import read_endpoints
 from assistant._stores.opening import open_existing_store
 from assistant.sources._simulation.routes import Routes, Stop, read_project
 from assistant.sources._simulation.wording import Wording
@@ -70,7 +70,7 @@ class StoredConversations(Task):
     async def _stored(self) -> list[list[ev.Event]]:
         store = open_existing_store(self._settings, self._folder)
         try:
-            return [await store.history(s.sender) for s in (await store.summaries(2**31 - 1))[::-1]]
+            return [events for _, events in reversed(await store.read_all())]
         finally:
             await store.close()
 

@@ -1,13 +1,30 @@
-"""Forms, in each of the shapes that Rasa has had."""
+"""Reads forms in each shape that Rasa has had, and normalises them to one."""
 
-from assistant._project.model.domain import Form, SlotMapping
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from assistant._project.model.domain import (
+    CustomAction,
+    Domain,
+    Form,
+    MappingCondition,
+    Slot,
+    SlotMapping,
+)
+from assistant._project.problems import Problems, suggest
 from assistant._project.readers.domain.slots import read_mappings
 from assistant._project.readers.nodes import Node
 
 _KEYS = ("required_slots", "ignored_intents")
 
 
-def read_forms(forms: Node, generation: int) -> list[Form]:
+@dataclass(frozen=True)
+class WrittenForm(Form):
+    is_action: bool = False  # 1.x lists only a name
+    mappings: dict[str, tuple[SlotMapping, ...]] = field(default_factory=dict)  # 2.x, by slot
+
+
+def read_forms(forms: Node, generation: int) -> list[WrittenForm]:
     if not forms.is_list:
         return [_form(name, body, generation) for name, body in forms.entries("'forms'").items()]
     found = []
@@ -15,11 +32,39 @@ def read_forms(forms: Node, generation: int) -> list[Form]:
         if item.is_map:
             found += read_forms(item, generation)
         elif name := item.name("the name of the form"):
-            found.append(Form(name, "action", place=item.place))
+            found.append(WrittenForm(name, is_action=True, place=item.place))
     return found
 
 
-def _form(name: str, body: Node, generation: int) -> Form:
+def add_forms(domain: Domain, forms: Iterable[WrittenForm], problems: Problems) -> None:
+    """Adds forms to `domain`. A 1.x form gets a custom action; 2.x mappings go to their slots."""
+    for form in forms:
+        domain.forms[form.name] = Form(
+            form.name,
+            form.required_slots,
+            form.ignored_intents,
+            form.declares_mappings,
+            place=form.place,
+        )
+        if form.is_action:
+            domain.actions.setdefault(form.name, CustomAction(form.name, place=form.place))
+        for name, mappings in form.mappings.items():
+            if name not in domain.slots:
+                advice = suggest(name, domain.slots, "Declare it, or remove it here.")
+                problems.warn(form.place, f"unknown slot '{name}'. {advice}")
+            slot = domain.slots.get(name) or Slot(name, "any", None, False, place=form.place)
+            moved = tuple(_within(form.name, name, mapping) for mapping in mappings)
+            domain.slots[name] = replace(slot, mappings=slot.mappings + moved)
+
+
+def _within(form: str, slot: str, mapping: SlotMapping) -> SlotMapping:
+    """Ties a mapping to its form. Only entities and triggers fill a slot that is not asked for."""
+    any_time = mapping.type in ("from_entity", "from_trigger_intent")
+    condition = MappingCondition(form, None if any_time else slot)
+    return replace(mapping, form=form, conditions=(condition,))
+
+
+def _form(name: str, body: Node, generation: int) -> WrittenForm:
     ignored = body.get("ignored_intents").names("'ignored_intents'")
     if "required_slots" in body:
         body.check_keys(f"form '{name}'", _KEYS)
@@ -32,15 +77,13 @@ def _form(name: str, body: Node, generation: int) -> Form:
         body.lose(f"'{name}' is level with the names of forms. Indent it under one.")
     if not slots and (generation == 3 or (required.value and not required.is_map)):
         names = () if required.is_map else required.names("'required_slots'")
-        return Form(name, "slot_mappings", names, {}, ignored, place=body.place)
+        return WrittenForm(name, names, ignored, place=body.place)
     mappings = {slot: _slot_mappings(slot, listed) for slot, listed in slots.items()}
-    return Form(name, "form_mappings", tuple(slots), mappings, ignored, place=body.place)
+    return WrittenForm(name, tuple(slots), ignored, True, mappings=mappings, place=body.place)
 
 
 def _slot_mappings(slot: str, listed: Node) -> tuple[SlotMapping, ...]:
-    if listed.is_null:
-        return (SlotMapping("from_entity", entity=slot, place=listed.place),)
     if listed.is_list and not any(item.is_map for item in listed.items("")) and listed.value:
         listed.lose(f"'{slot}' lists names, not mappings. Did you mean 'required_slots'?")
         return ()
-    return read_mappings(listed)
+    return read_mappings(listed) or (SlotMapping("from_entity", slot, place=listed.place),)

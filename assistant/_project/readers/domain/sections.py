@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,13 +10,12 @@ from assistant._project.model.domain import (
     CustomAction,
     Domain,
     EntityType,
-    Form,
     Intent,
     Slot,
     Variation,
 )
 from assistant._project.problems import Place, Problems, suggest
-from assistant._project.readers.domain.forms import read_forms
+from assistant._project.readers.domain.forms import WrittenForm, add_forms, read_forms
 from assistant._project.readers.domain.responses import read_responses
 from assistant._project.readers.domain.slots import read_slot
 from assistant._project.readers.files import YAML_SUFFIXES, Files
@@ -35,7 +34,7 @@ _OPTIONS = {
 }
 _SESSION_KEYS = ("session_expiration_time", "carry_over_slots_to_new_session")
 
-_Named = TypeVar("_Named", Intent, EntityType, Slot, CustomAction, Form)
+_Named = TypeVar("_Named", Intent, EntityType, Slot, CustomAction, WrittenForm)
 
 
 @dataclass
@@ -78,7 +77,7 @@ def _has_domain_section(root: Node) -> bool:
 
 def read_domain(roots: Sequence[Node], generation: int, problems: Problems) -> DomainDraft:
     draft = DomainDraft(_settings(roots, generation))
-    domain = draft.domain
+    domain, forms = draft.domain, dict[str, WrittenForm]()
     stored = (root.get("config").get("store_entities_as_slots") for root in roots)
     auto_fill = all(node.flag("'store_entities_as_slots'", True) for node in stored)
     for root in roots:
@@ -96,11 +95,10 @@ def read_domain(roots: Sequence[Node], generation: int, problems: Problems) -> D
         with draft.reading("action", root):
             actions = (_action(*item) for item in _declared(root, "actions", "action"))
             _merge(domain.actions, actions, "action", problems)
-            _merge(domain.forms, read_forms(root.get("forms"), generation), "form", problems)
+            _merge(forms, read_forms(root.get("forms"), generation), "form", problems)
             for key in ("responses", "templates"):
                 merge_responses(domain.responses, read_responses(root.get(key)), problems)
-    for name in domain.forms.keys() & domain.actions.keys():
-        domain.forms[name] = replace(domain.forms[name], filled_by="action")
+    add_forms(domain, forms.values(), Problems() if "slot" in draft.unsure else problems)
     return draft
 
 

@@ -45,6 +45,9 @@ def read_slot(name: str, body: Node, *, auto_fill: bool) -> Slot:
         body.get("values").warn("null means an unset slot, so this value is ignored. Quote it.")
     if "mappings" in body and body.get("auto_fill").value is True:
         body.get("auto_fill").warn("'auto_fill' is ignored beside 'mappings'. Remove it.")
+    mappings = read_mappings(body.get("mappings"))
+    if auto_fill and "mappings" not in body and body.get("auto_fill").flag("'auto_fill'", True):
+        mappings = (SlotMapping("from_entity", name, auto_fill=True, place=body.place),)
     return Slot(
         name,
         kind,
@@ -53,8 +56,7 @@ def read_slot(name: str, body: Node, *, auto_fill: bool) -> Slot:
         tuple(value for value in values if value is not None),
         float(low),
         float(high),
-        auto_fill and "mappings" not in body and body.get("auto_fill").flag("'auto_fill'", True),
-        read_mappings(body.get("mappings")),
+        mappings,
         place=body.place,
     )
 

@@ -1,13 +1,17 @@
-"""Conversations in PostgreSQL. Its advisory locks end with the connection that holds them."""
+"""Stores conversations in PostgreSQL, and locks them with its advisory locks."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 
+from assistant._project.model.config import StoreSettings
+from assistant._stores.backend import invalid_address
 from assistant._stores.sql import Execute, Result, SqlBackend, lock_number
 
 _Connection = psycopg.Connection[Any]
@@ -24,6 +28,21 @@ _CLIENT_DEFAULTS = {
 _SESSION_SETTINGS = """SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;
     SET tcp_keepalives_count = 3; SET lock_timeout = '10s'"""
 _LOCKS = "locks"
+
+
+def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "PostgresBackend":
+    named = {"host": settings.host, "port": settings.port, "dbname": settings.db or "rasa.db"}
+    named |= {"user": settings.username, "password": settings.password}
+    url = ""
+    if settings.url:  # it says everything, as in Rasa
+        url, named = f"postgresql://{settings.url.partition('://')[2]}", {}
+    query = {k: v for k, v in settings.options.get("query", {}).items() if k != "driver"}
+    options = {key: value for key, value in named.items() if value is not None} | query
+    schema = os.environ.get("POSTGRESQL_SCHEMA")
+    try:
+        return PostgresBackend(url, options, settings.options.get("login_db"), schema)
+    except psycopg.ProgrammingError:  # its message may quote the password
+        raise invalid_address(settings) from None
 
 
 class PostgresBackend(SqlBackend):
@@ -54,7 +73,7 @@ class PostgresBackend(SqlBackend):
         super().prepare()
 
     def _using(self, key: int | str, work: Callable[[_Connection], Result]) -> Result:
-        """A connection that was kept may have died meanwhile, so then a new one is tried."""
+        """Runs `work` on the connection kept under `key`, or on a new one if that has died."""
         if kept := self._connections.get(key):
             try:
                 return work(kept)

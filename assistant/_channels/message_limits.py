@@ -1,0 +1,43 @@
+"""Makes texts and buttons fit a platform's limits."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+
+from assistant._conversation.replies import replies_in
+from assistant._runtime.engine import Engine
+
+_DIGEST_MARK = "#payload:"
+
+
+def shorten(payload: str, most_bytes: int) -> str:
+    """The payload, or its digest if it is too long."""
+    if len(payload.encode()) <= most_bytes and not payload.startswith(_DIGEST_MARK):
+        return payload
+    return _DIGEST_MARK + hashlib.sha256(payload.encode()).hexdigest()[:32]
+
+
+async def restore(engine: Engine, sender: str, value: str) -> str | None:
+    """Undoes `shorten` from the stored conversation, which every process can read."""
+    if not value.startswith(_DIGEST_MARK):
+        return value
+    replies = replies_in(await engine.conversations.store.history(sender))
+    parts = (part for reply in reversed(replies) for part in reply.parts())
+    payloads = (button.payload for part in parts for button in part.flat_buttons())
+    return next((payload for payload in payloads if shorten(payload, 0) == value), None)
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
+def split(text: str, limit: int, length: Callable[[str], int] = utf16_length) -> Iterator[str]:
+    """Splits text into parts of at most `limit`, at a line's end or a space if one is near."""
+    while text := text.strip():
+        end = min(len(text), limit)
+        while (size := length(text[:end])) > limit:
+            end = end * limit // size
+        if end < len(text):
+            gaps = (text.rfind(gap, end // 2, end + 1) for gap in "\n ")
+            end = next((gap for gap in gaps if gap > 0), end)
+        yield text[:end]
+        text = text[end:]

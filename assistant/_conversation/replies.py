@@ -1,0 +1,72 @@
+"""The bot's replies, as they are handed to a channel."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from assistant._conversation.events import BotUttered, Event
+from assistant._conversation.json_forms import Json
+
+_BUTTON_KEYS = ("title", "payload")
+_BLANK_LINES = re.compile(r"\n\s*\n")
+
+
+class Button(NamedTuple):
+    title: str
+    payload: str
+    url: str | None  # of a button that only opens a page
+
+
+class Reply(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One message of the bot's. Its parts other than the text are as the author wrote them."""
+
+    text: str | None = None
+    buttons: Any = None
+    quick_replies: Any = None
+    custom: Any = None
+    image: Any = None
+    attachment: Any = None
+    elements: Any = None
+
+    def parts(self) -> Iterator["Reply"]:
+        """Splits it into simple replies: a paragraph, a text with buttons, or one other part."""
+        text = self.text or ""
+        if buttons := self.quick_replies or self.buttons:
+            yield Reply(text or None, buttons)
+        else:
+            yield from (Reply(part) for part in _BLANK_LINES.split(text.strip()) if part)
+        for key in ("custom", "image", "attachment"):
+            if value := getattr(self, key):
+                yield Reply(**{key: value})
+        for element in self.elements or ():
+            card = element if isinstance(element, dict) else {"title": element}
+            caption = f"{card.get('title', '')} : {card.get('subtitle', '')}"
+            yield Reply(caption, card.get("buttons") or None)
+
+    def flat_buttons(self) -> list[Button]:
+        """Its buttons in one row, each with a title and a payload."""
+        return list(_flattened(self.buttons or ()))
+
+
+def replies_in(events: Iterable[Event]) -> list[Reply]:
+    rich = Reply.__struct_fields__[1:]
+    return [Reply(e.text, *map(e.data.get, rich)) for e in events if isinstance(e, BotUttered)]
+
+
+def replies_json(replies: Iterable[Reply], recipient: str) -> list[Json]:
+    """Replies in the REST channel's format. They share no object with the stored events."""
+    parts = msgspec.to_builtins([part for reply in replies for part in reply.parts()])
+    return [{"recipient_id": recipient, **part} for part in parts]
+
+
+def _flattened(buttons: Iterable[Any]) -> Iterator[Button]:
+    for given in buttons:
+        if isinstance(given, list | tuple):  # a row
+            yield from _flattened(given)
+            continue
+        button = given if isinstance(given, dict) else {"title": given}
+        title, payload = ("" if button.get(k) is None else str(button[k]) for k in _BUTTON_KEYS)
+        if title or payload:
+            yield Button(title or payload, payload or title, None if payload else button.get("url"))
