@@ -1,0 +1,1 @@
+parse: [guten Tag, Guten Tag, einen Tisch bitte für dreizehn]
