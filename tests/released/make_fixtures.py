@@ -1,9 +1,12 @@
 """Makes a file of every stored format with the code at hand, and records what that code reads.
 
-    python -m tests.released.make_fixtures v2 [bots] [stores] [sources]
+    python -m tests.released.make_fixtures v2 [bots] [stores] [sources] [surface]
 
 Run it at a release that changes a format, with a new folder's name. The source projects are copied
 from the folder before. Never make a released folder again: it stands for files that users have.
+
+To keep the files small, the values of large networks are rounded after training, and before
+anything is recorded. An archive with no such network is byte for byte as it was written.
 """
 
 import gzip
@@ -14,9 +17,11 @@ import os
 import re
 import shutil
 import string
+import subprocess
 import sys
 import tarfile
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +33,7 @@ from tokenizers import BertWordPieceTokenizer, Regex, normalizers
 import assistant
 from tests.processes import cli, eventually, http
 from tests.released import probing
-from tests.released.probing import HERE, MODEL, RELEASES
+from tests.released.probing import HERE, MODEL, RELEASES, ROUTE, STORY
 from tests.released.stores import STORES, new_store, serving, tell_telegram
 from tests.server.channels.platforms import Platforms, slack_event, to_slack_webhook
 
@@ -232,7 +237,56 @@ def make_stores(release):
     (out / "telegram-button.txt").write_text(f"{button}\n")
 
 
-PARTS = {"bots": make_bots, "stores": make_stores}
+def _rounded_checkpoint(arrays, keep_moments):
+    """Also empties the vectors of words that the game never used, which are most of the file."""
+    [moments_file, weights_file] = sorted(arrays)
+    weights, moments = arrays[weights_file], arrays[moments_file]
+    for at, (name, array) in enumerate(weights.items()):
+        if name.endswith("embedding.weight"):
+            array[~moments[str(len(weights) + at)].any(axis=1)] = 0
+    for array in moments.values():
+        if array.size >= _LARGE:  # to powers of two, or to nothing
+            array.view(np.uint32)[...] &= 0xFF800000 if keep_moments else 0
+    return {weights_file: rounded(weights, 7 if keep_moments else 2), moments_file: moments}
+
+
+def make_sources(release):
+    out, recorded = release / "sources", {}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_encoders(folder, shutil.copy(out / "chats.txt", folder / "chats.txt").read_text())
+        cli(folder, "sources", "train-model", "-t", "chats.txt", "--encoder", "encoder")
+        model = shutil.copy(folder / "retrieval.tar.gz", out / "retrieval.tar.gz")
+        weights = "retrieval/weights.npz"
+        shrink(model, lambda arrays: {weights: rounded(arrays[weights], 3)})
+        recorded["rankings"] = probing.rankings(model)
+
+        story = probing.write_story(folder)
+        for agent, encoder, steps in (("drrn", "bag", 800), ("tdqn", "gru", 800)):
+            name = f"{agent}-{encoder}"
+            flags = ["--agent", agent, "--encoder", encoder, "--model-file", f"{name}.tar.gz"]
+            cli(folder, "games", "train", STORY, *flags, "--steps", steps)
+            checkpoint = shutil.copy(folder / f"{name}.tar.gz", out / f"{name}.tar.gz")
+            shrink(checkpoint, partial(_rounded_checkpoint, keep_moments=encoder == "bag"))
+            recorded[name] = {
+                "steps": steps,
+                "curve": (folder / f"{name}-curve.csv").read_text(),
+                "choices": probing.choices(checkpoint, story),
+            }
+        cli(folder, "games", "play", STORY, typed="\n".join([*ROUTE[:-1], "/save game.save"]))
+        cli(folder, "games", "run", STORY, "--agent", "walkthrough", "--outfile", "result.json")
+        for name in ("game.save", "result.json"):
+            shutil.copy(folder / name, out)
+    record(out / "recorded.json", recorded)
+
+
+def make_surface(release):
+    env = os.environ | {"PYTHONPATH": f"{os.environ['PYTHONPATH']}{os.pathsep}{HERE.parents[1]}"}
+    command = [sys.executable, "-P", "-m", "tests.released.surface"]
+    (release / "surface.txt").write_bytes(subprocess.check_output(command, env=env))
+
+
+PARTS = {"bots": make_bots, "stores": make_stores, "sources": make_sources, "surface": make_surface}
 
 
 def main(name, *parts):

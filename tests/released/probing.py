@@ -2,11 +2,18 @@
 
 import json
 import math
+import shutil
+from collections import Counter
 from pathlib import Path
+
+from assistant.sources import load_agent
+from assistant.sources.games import Game
 
 HERE = Path(__file__).parent
 RELEASES = sorted(folder for folder in HERE.glob("v[0-9]*") if folder.is_dir())
 MODEL = "models/model.tar.gz"
+STORY = "tw-tiny.z8"
+ROUTE = ["go south", "open bureau", "take laptop from bureau"]  # which wins it
 
 
 def read(path):
@@ -46,3 +53,46 @@ def differences(found, recorded, at="$"):
     else:
         same = type(found) is type(recorded) and found == recorded
     return [] if same else [f"{at} is {found!r}, and the release gave {recorded!r}"]
+
+
+def rankings(model):
+    """A retrieval model's order of its own replies through an episode, and then of others."""
+    asked = [{"text": text, "eval_labels": ["yes"]} for text in ("hello", "any music?", "dinner?")]
+    asked.append(
+        {"text": "is it cold?", "label_candidates": ["soup", "in winter", "a piano", "no"]}
+    )
+    with load_agent(model_file=model) as agent:
+        ranked = []
+        for message in asked:
+            agent.observe(message)
+            ranked.append(agent.act()["text_candidates"])
+    return ranked
+
+
+def write_story(folder):
+    """Puts the generated game in `folder`, the same on any day.
+
+    Checkpoints and saved games hold a story's digest, and its header has the day it was compiled.
+    """
+    with Game("textworld-tiny") as game:
+        story = game.path.read_bytes()
+        shutil.copy(game.path.with_suffix(".json"), folder / "tw-tiny.json")
+    (path := folder / STORY).write_bytes(story[:18] + b"000101" + story[24:])
+    return path
+
+
+def choices(checkpoint, story):
+    """How often a learner draws each command, from one seed, at each step of the winning route."""
+    drawn = []
+    with load_agent(model_file=checkpoint) as agent, Game(story) as game:
+        agent.reset(1)
+        draws = 300 if agent.id == "drrn" else 25  # its values lie close together
+        seen = game.reset()
+        for command in ROUTE:
+            fields = {"inventory": seen.inventory, "description": seen.description}
+            fields["label_candidates"] = sorted(game.valid_actions())
+            drawn.append(
+                dict(Counter(agent.respond(seen.narration, **fields) for _ in range(draws)))
+            )
+            seen = game.step(command)
+    return drawn
