@@ -4,7 +4,7 @@ Coordinates come from the `zipcodes` package, which has them from GeoNames (CC B
 """
 
 import sqlite3
-import uuid
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -86,13 +86,10 @@ def build_index(
 def save_index(index: sqlite3.Connection, path: Path) -> None:
     """Either the whole index appears at `path`, or what was there stays."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with closing(sqlite3.connect(unfinished)) as file:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        with closing(sqlite3.connect(Path(folder, path.name))) as file:
             index.backup(file)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+        Path(folder, path.name).replace(path)
 
 
 def _insert(index: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:
