@@ -1,6 +1,5 @@
 """Reads CMS's CSV files. A file is recognised by its header, whatever it is called."""
 
-import codecs
 import csv
 import io
 import logging
@@ -10,10 +9,13 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from .facility import Facility, Kind
 from .places import state_code
 
 logger = logging.getLogger(__name__)
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns about every empty file
 
 # The headers of each field, current ones first, in lower case and with only letters kept.
 _HEADERS = {
@@ -41,12 +43,15 @@ class UnreadableFileError(Exception):
 
 def read_facilities(path: Path) -> list[Facility]:
     try:
-        text = _decode(path.read_bytes())
+        data = path.read_bytes()
     except OSError as error:
         raise UnreadableFileError(f"{path.name}: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise UnreadableFileError(f"{path.name}: not text. Save it as CSV in UTF-8.") from error
-    text = _CONTROL_CODES.sub("", unicodedata.normalize("NFKC", text))
+    # Excel saves Windows-1252. Latin-1 takes any bytes, so no installed detector is ever asked.
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    used, marked = decoded.original_encoding, decoded.detector.sniffed_encoding
+    if used == "latin-1" or marked not in (None, "utf-8", used):  # the latter is damaged UTF-16
+        raise UnreadableFileError(f"{path.name}: not text. Save it as CSV in UTF-8.")
+    text = _CONTROL_CODES.sub("", unicodedata.normalize("NFKC", decoded.unicode_markup or ""))
     for delimiter in ",;\t|":
         rows = _rows(text, delimiter, path)
         for _, cells in islice(rows, _LINES_ABOVE_HEADER):
@@ -59,15 +64,6 @@ def read_facilities(path: Path) -> list[Facility]:
         f"{path.name}: its header is not that of CMS's list of hospitals, nursing homes or home "
         "health agencies. Download it again, or move it out of the folder."
     )
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")  # what Excel saves on Windows
 
 
 def _rows(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:

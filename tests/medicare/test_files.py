@@ -33,6 +33,7 @@ def read(tmp_path, content):
     [
         HOSPITALS.encode("utf-8-sig"),
         HOSPITALS.encode("utf-16"),
+        HOSPITALS.encode("utf-16-le"),
         HOSPITALS.replace("\n", "\r\n").encode("cp1252"),
         "My export\n\n" + HOSPITALS.replace(",", ";").replace("01104", "1104"),
         HOSPITALS.replace("Facility ID,Facility Name", "Provider ID,Hospital Name")
@@ -41,7 +42,7 @@ def read(tmp_path, content):
         .replace("Yes", "true"),
         HOSPITALS.replace("Facility ID,Facility Name", "facility_id,facility_name"),
     ],
-    ids=["bom", "utf-16", "windows", "spreadsheet", "older headers", "api names"],
+    ids=["bom", "utf-16", "no mark", "windows", "spreadsheet", "older headers", "api names"],
 )
 def test_files_as_people_save_them(tmp_path, saved):
     assert read(tmp_path, saved) == read(tmp_path, HOSPITALS)
@@ -57,6 +58,8 @@ def test_older_nursing_homes_with_a_rounded_phone_and_no_rating(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        (HOSPITALS.encode() + b"\x81", "a.csv: not text"),
+        (HOSPITALS.encode("utf-16")[:-1], "a.csv: not text"),
         ("<html>Not found</html>", "a.csv: its header is not"),
         (HOSPITALS.replace("ZIP", "Other"), "a.csv: it has no column for the zip"),
         (HOSPITALS + "7,CUT SHORT,7 EL", "a.csv:10: it is cut short"),

@@ -60,7 +60,7 @@ def lost_lines(before, after):
     ]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_the_rest_of_a_file_stays_as_it_was(project, encoding, newline):
     folder = project({"domain.yml": DOMAIN, "data/all.yml": ""})
@@ -71,6 +71,7 @@ def test_the_rest_of_a_file_stays_as_it_was(project, encoding, newline):
     assert all(example in changed.nlu.examples for example in examples)
     assert changed.stories[-1] == STORY
     after = file.read_bytes().decode(encoding)
+    assert file.read_bytes().startswith("# A note.".encode(encoding))
     assert after.count("\n") == after.count(newline)
     assert not lost_lines(YAML, after)
     assert f"- café?{newline}      - hey{newline}" in after
@@ -79,6 +80,14 @@ def test_the_rest_of_a_file_stays_as_it_was(project, encoding, newline):
         "    utter_gone:\n    - text: 'Gone: for good'\n\n# The end.\n\nentities:\n- town\n"
     )
     assert "taught" in (folder / "tests/test_stories.yml").read_text()
+
+
+def test_new_letters_are_written_in_the_encoding_of_the_file_or_escaped(project):
+    folder = project({"domain.yml": DOMAIN, "data/nlu.md": ""})
+    file = folder / "data/nlu.md"
+    file.write_text("## intent:greet\n- olé\n", "cp1252")
+    assert add(folder, Example("ça va 😀", "greet")).nlu.examples[-1].text == "ça va 😀"
+    assert file.read_text("cp1252") == "## intent:greet\n- olé\n- ça va \\U0001f600\n"
 
 
 def test_a_relabelled_example_moves(project):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from assistant._project.readers.limits import MAX_FILE_BYTES
+from assistant._text import decode
 
 CLEAN = {
     "domain.yml": 'intents:\n  - café\nresponses:\n  utter_hi:\n    - text: "Olé 😀"\n',
@@ -16,7 +17,9 @@ CLEAN = {
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "utf-16 big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "joined files": lambda text: b"".join(x.encode("utf-8-sig") for x in text.splitlines(True)),
+    "padded with zeros": lambda text: text.encode() + bytes(3),
     "utf-32": lambda text: text.encode("utf-32"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
@@ -36,6 +39,41 @@ def test_however_it_was_saved_it_reads_the_same(load, way):
     assert saved.stories[0].steps[1].place.line == 3
     assert saved.errors == []
     assert bool(saved.warnings) == (way in ("tabs", "windows-1252"))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("- olé".encode("utf-16-le"), "a.md: this is not a text file.*byte order mark"),
+        ("- olé".encode("utf-16")[:-1], "a.md: this is not a text file, or it is damaged"),
+        ("".encode("utf-16"), "a.md: this is not a text file"),
+        ("- olé\n".encode() + "- it’s".encode("cp1252"), "a.md:2: .*mixes encodings.*as UTF-8"),
+        ("- olé\n".encode("cp1252") + "- olé".encode(), "a.md:1: .*mixes encodings"),
+        ("\n- はい、".encode("shift-jis"), "a.md:2: .*has an unknown one"),
+    ],
+    ids=["utf-16 with no mark", "cut", "only a mark", "pasted quote", "joined", "shift-jis"],
+)
+def test_text_that_would_be_garbled_is_refused(load, content, expected):
+    [error] = load({"data/a.md": content}).errors
+    assert re.search(expected, error)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-32"])
+def test_an_empty_file_is_passed_over_in_silence(load, caplog, encoding):
+    bot = load({"data/a.md": "".encode(encoding)})
+    assert (bot.errors, bot.warnings, caplog.messages) == ([], [], [])
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (b"<?xml encoding='koi8-r'?> \x93caf\xe9\x94", "<?xml encoding='koi8-r'?> “café”"),
+        (b"<?xml encoding='koi8-r'?> \x81", "<?xml encoding='koi8-r'?> \x81"),
+    ],
+)
+def test_no_declaration_or_installed_detector_has_a_say(monkeypatch, content, text):
+    monkeypatch.setattr("bs4.dammit._chardet_dammit", lambda _: pytest.fail("it was asked"))
+    assert decode(content).text == text
 
 
 def test_a_no_break_space_within_a_response_is_kept(load):

@@ -10,7 +10,7 @@ from typing import TypeVar
 from assistant._atomic import write_atomically
 from assistant._errors import AssistantError
 from assistant._project.readers.files import identity
-from assistant._project.readers.source_file import encoding_of
+from assistant._text import decode
 
 Content = TypeVar("Content")
 
@@ -18,26 +18,22 @@ _LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 
 
 class Draft:
-    """One file as lines with their endings. It keeps its encoding, down to any stray bytes."""
+    """One file as lines with their endings. It keeps its encoding and byte order mark."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
             self.original = path.read_bytes() if path.exists() else None
-            self._encoding = _exact_encoding(self.original or b"")
-            self.lines: list[str] = _LINE.findall(
-                (self.original or b"").decode(self._encoding, self._errors)
-            )
-        except (OSError, UnicodeError) as error:
+        except OSError as error:
             raise AssistantError(f"{path}: cannot read this file: {error}.") from None
+        text, self._encoding, self._bom = decode(self.original or b"")
+        self.lines: list[str] = _LINE.findall(text)
         self._newline = "\r\n" if self.lines and self.lines[0].endswith("\r\n") else "\n"
 
-    @property
-    def _errors(self) -> str:
-        return "surrogateescape" if self._encoding == "utf-8" else "surrogatepass"
-
     def encoded(self, lines: list[str] | None = None) -> bytes:
-        return "".join(self.lines if lines is None else lines).encode(self._encoding, self._errors)
+        """A letter that the encoding lacks is written as an escape, which the readers undo."""
+        text = "".join(self.lines if lines is None else lines)
+        return self._bom + text.encode(self._encoding, "backslashreplace")
 
     def inserted(self, at: int, text: str) -> list[str]:
         """The lines, with `text` before line `at`, counted from 0."""
@@ -99,11 +95,3 @@ class Drafts:
                 else:
                     write_atomically(draft.path, draft.original)
             raise
-
-
-def _exact_encoding(data: bytes) -> str:
-    """One that reads a byte order mark as a character, and so writes it back."""
-    encoding = encoding_of(data)
-    if encoding in ("utf-16", "utf-32"):
-        return f"{encoding}-le" if data.startswith(b"\xff") else f"{encoding}-be"
-    return encoding

@@ -1,6 +1,5 @@
 """One file's text, however it was saved, and a way to report on its lines."""
 
-import codecs
 import logging
 import re
 from dataclasses import dataclass
@@ -9,15 +8,10 @@ from pathlib import Path
 from assistant._errors import AssistantError
 from assistant._project.problems import Place, Problems
 from assistant._project.readers.limits import MAX_FILE_BYTES
+from assistant._text import UNKNOWN_ENCODING, WINDOWS_1252, decode
 
 NO_BREAK_SPACES = "\u00a0\u2007\u202f"
 
-_MARKS = (  # UTF-32 first: its little-endian mark begins like that of UTF-16
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _ESCAPE = re.compile(
     r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
@@ -62,7 +56,7 @@ def open_source(path: Path, problems: Problems) -> SourceFile:
     if len(data) > MAX_FILE_BYTES:
         source.lose(0, f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MB. Split it.")
         return source
-    source.text = _clean(_decode(data, source), source)
+    source.text = _clean(_checked_text(data, source), source)
     return source
 
 
@@ -70,11 +64,11 @@ def decoded_text(path: Path) -> str:
     """Just as it was written, for a file that is not Rasa's. Trouble is raised, or logged."""
     source = SourceFile(path, Problems())
     try:
-        text = _decode(path.read_bytes(), source)
+        text = _checked_text(path.read_bytes(), source)
     except OSError as error:
         raise AssistantError(f"{path}: cannot read this file: {error.strerror}.") from None
     source.problems.report(logging.getLogger(__name__).warning)
-    return text.removeprefix("\ufeff").removesuffix("\x1a")
+    return text.removesuffix("\x1a")
 
 
 def with_plain_spaces(text: str) -> str:
@@ -83,44 +77,34 @@ def with_plain_spaces(text: str) -> str:
     return text
 
 
-def _decode(data: bytes, source: SourceFile) -> str:
-    encoding = encoding_of(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8" or b"\0" in data:
-            text = "\0"
-        else:
-            text = _decode_legacy(data, data.count(b"\n", 0, error.start) + 1, source)
-    if "\0" in text.rstrip("\0") or text == "\0":
-        source.lose(0, "this is not a text file, or it is damaged. Save it as UTF-8 text.")
+def _checked_text(data: bytes, source: SourceFile) -> str:
+    """Decodes the file. Text that came out garbled is reported, and none of it is returned."""
+    text, encoding, _ = decode(data)
+    text = text.rstrip("\0")
+    if "\0" in text or text in ("ÿþ", "þÿ"):  # the latter are a UTF-16 mark that nothing follows
+        source.lose(
+            0,
+            "this is not a text file, or it is damaged. Save it as UTF-8 text. "
+            "UTF-16 is read only with a byte order mark.",
+        )
         return ""
-    return text.rstrip("\0")
-
-
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero byte beside each ASCII character.
-    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
-    if max(even, odd) > len(data[:400]) // 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
-
-
-def _decode_legacy(data: bytes, line: int, source: SourceFile) -> str:
-    """Reads the bytes that are not UTF-8 as Windows-1252: a file may have been pasted together."""
+    if encoding not in (WINDOWS_1252, UNKNOWN_ENCODING):
+        return text
+    pieces = re.split("[\udc80-\udcff]", data.decode("utf-8-sig", "surrogateescape"))
+    line = pieces[0].count("\n") + 1  # of the first byte that is not UTF-8
+    if encoding == UNKNOWN_ENCODING or not all(map(str.isascii, pieces)):
+        source.lose(
+            line,
+            "this line is not UTF-8, and the file mixes encodings or has an unknown one. "
+            "Save the file as UTF-8, and retype any letters that then look wrong.",
+        )
+        return ""
     source.warn(
         line,
         "the file is not UTF-8, so it was read as Western European (Windows-1252). "
         "Save it as UTF-8, or letters of other alphabets will come out wrong.",
     )
-    return re.sub(
-        "[\udc80-\udcff]",
-        lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"),
-        data.decode("utf-8", "surrogateescape"),
-    )
+    return text
 
 
 def _clean(text: str, source: SourceFile) -> str:
