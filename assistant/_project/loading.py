@@ -16,6 +16,7 @@ from assistant._project.checks.undeclared import with_undeclared
 from assistant._project.formatting import without_repeats
 from assistant._project.model.config import Config, Credentials, Endpoints
 from assistant._project.model.domain import Domain
+from assistant._project.model.nlu_data import NluData
 from assistant._project.model.project import Project
 from assistant._project.model.stories import Story
 from assistant._project.problems import Problems
@@ -82,7 +83,7 @@ def load_project(
             if settings is None
             else read_config(settings, generation),
             settle_actions(draft.domain, renamed),
-            data.nlu.finish(),
+            NluData.from_items(data.nlu.items),
             rename_actions(data.stories, renamed),
             rename_actions(data.rules, renamed),
         )

@@ -6,15 +6,13 @@ from functools import cache
 from assistant._project.formatting import listing
 from assistant._project.model.config import Config
 from assistant._project.model.domain import BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain, Slot
-from assistant._project.model.steps import every_step
+from assistant._project.model.steps import every_step, user_steps
 from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
-    Choice,
     LoopStep,
     Rule,
     SlotStep,
-    Step,
     Story,
     UserStep,
 )
@@ -109,7 +107,7 @@ def check_rules(rules: Sequence[Rule], config: Config | None, problems: Problems
         policy.options.get("restrict_rules") is False for policy in config.policies
     )
     for rule in rules:
-        messages = [step for step in rule.steps if _is_message(step)]
+        messages = [step for step in rule.steps if user_steps(step)]
         if restricted and len(messages) > 1:
             problems.error(
                 messages[1].place,
@@ -119,9 +117,3 @@ def check_rules(rules: Sequence[Rule], config: Config | None, problems: Problems
         for step in rule.steps:
             if isinstance(step, Checkpoint):
                 problems.error(step.place, "a rule cannot have a checkpoint. Make it a story.")
-
-
-def _is_message(step: Step) -> bool:
-    if isinstance(step, Choice):
-        return any(isinstance(option[0], UserStep) for option in step.options)
-    return isinstance(step, UserStep)

@@ -1,13 +1,13 @@
 """Decides where converted data goes: each old file becomes a YAML file of the same name."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from assistant._project.model.domain import Variation
-from assistant._project.model.nlu_data import Example, Lookup, NluData, Regex, Synonym
+from assistant._project.model.nlu_data import NluData
 from assistant._project.model.project import Project
 from assistant._project.model.stories import Rule, Story
 from assistant._project.problems import Placed, Problems
@@ -23,15 +23,9 @@ class _File:
     responses: _Responses = field(default_factory=dict)
 
     def text(self, notes: Problems) -> str:
-        nlu = NluData(
-            tuple(item for item in self.items if isinstance(item, Example)),
-            tuple(item for item in self.items if isinstance(item, Synonym)),
-            tuple(item for item in self.items if isinstance(item, Regex)),
-            tuple(item for item in self.items if isinstance(item, Lookup)),
-        )
         return data_to_yaml(
             notes,
-            nlu=nlu,
+            nlu=NluData.from_items(self.items),
             stories=[item for item in self.items if isinstance(item, Story)],
             rules=[item for item in self.items if isinstance(item, Rule)],
             responses=self.responses,
@@ -82,13 +76,7 @@ def texts_by_path(
     return {path: file.text(notes) for path, file in files.items()}, own
 
 
-def _data_items(project: Project) -> list[Placed]:
+def _data_items(project: Project) -> Iterator[Placed]:
     nlu = project.nlu
-    return [
-        *nlu.examples,
-        *nlu.synonyms,
-        *nlu.regexes,
-        *nlu.lookups,
-        *project.stories,
-        *project.rules,
-    ]
+    yield from (*nlu.examples, *nlu.synonyms, *nlu.regexes, *nlu.lookups)
+    yield from (*project.stories, *project.rules)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from assistant._project.model.config import Component, Config
 from assistant._project.problems import Problems
+from assistant._project.readers.settings.config import COUNT_FEATURIZERS
 
 _RENAMED = {
     "nlp_spacy": "SpacyNLP",
@@ -30,10 +31,6 @@ _RENAMED = {
     "LanguageModelTokenizer": "WhitespaceTokenizer",
 }
 _UNSPACED_LANGUAGES = ("zh", "ja", "th")
-_COUNTS = (
-    Component("CountVectorsFeaturizer"),
-    Component("CountVectorsFeaturizer", {"analyzer": "char_wb", "min_ngram": 1, "max_ngram": 4}),
-)
 
 
 def convert_pipeline(config: Config, notes: Problems) -> list[Component]:
@@ -84,8 +81,8 @@ def _without_unnamed_models(
     converted: list[Component] = []
     for component in pipeline:
         if component.name in gone:
-            counted = "CountVectorsFeaturizer" in names or _COUNTS[0] in converted
-            converted += () if counted or component.name == "SpacyNLP" else _COUNTS
+            counted = "CountVectorsFeaturizer" in names or COUNT_FEATURIZERS[0] in converted
+            converted += () if counted or component.name == "SpacyNLP" else COUNT_FEATURIZERS
         elif component.name == "SpacyTokenizer" and "SpacyNLP" in gone:
             converted.append(replace(component, name="WhitespaceTokenizer"))
         elif component.name == "SklearnIntentClassifier" and gone:  # it takes only dense vectors

@@ -14,16 +14,8 @@ from assistant._project.model.domain import (
     Intent,
 )
 from assistant._project.model.project import Project
-from assistant._project.model.steps import every_step
-from assistant._project.model.stories import (
-    ActionStep,
-    Choice,
-    LoopStep,
-    Rule,
-    Step,
-    Story,
-    UserStep,
-)
+from assistant._project.model.steps import user_steps
+from assistant._project.model.stories import ActionStep, LoopStep, Rule, Step, Story, UserStep
 from assistant._project.problems import Problems
 
 _LEARNED = ("KerasPolicy", "EmbeddingPolicy", "SklearnPolicy")
@@ -105,17 +97,11 @@ def _add_trigger(
 def _answers_otherwise(story: Story, intent: str, action: str) -> bool:
     turns: list[tuple[bool, list[str]]] = []
     for step in story.steps:
-        if said := _intents(step):
-            turns.append((intent in said, []))
+        if messages := user_steps(step):
+            turns.append((any(message.intent == intent for message in messages), []))
         elif isinstance(step, ActionStep) and step.name != LISTEN and turns:
             turns[-1][1].append(step.name)
     return any(has_intent and actions != [action] for has_intent, actions in turns)
-
-
-def _intents(step: Step) -> set[str]:
-    if not isinstance(step, UserStep | Choice):
-        return set()
-    return {s.intent for s in every_step([Story("", (step,))]) if isinstance(s, UserStep)}
 
 
 def _fallback(policy: Component, notes: Problems) -> tuple[Rule, dict[str, Any]]:

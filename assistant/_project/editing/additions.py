@@ -63,9 +63,10 @@ class Additions:
         if as_test:
             kin = _stories_in(self.tests)
             new = self.tests / ("conversation_tests" if self._is_markdown else "test_stories")
+        markdown, item = stories_to_markdown([story], Problems()), story_item(story, Problems())
         for draft in self._homes(kin, new):
             if draft.change(
-                _with_story(draft, story),
+                _with_block(draft, "stories", markdown, [item]),
                 _stories_in,
                 lambda old, new: new[:-1] == old and _outline(new[-1:]) == _outline([story]),
             ):
@@ -156,22 +157,16 @@ def _with_example(draft: Draft, example: Example) -> Iterator[list[str]]:
         written = annotated(example.text, example.entities, Place(), unheard)
         yield draft.inserted(max(kin), bullet[0] + written)
     nlu = NluData((example,))
+    yield from _with_block(draft, "nlu", nlu_to_markdown(nlu, unheard), nlu_items(nlu, unheard))
+
+
+def _with_block(draft: Draft, key: str, markdown: str, items: object) -> Iterator[list[str]]:
+    """Yields ways to add a block: at the end in Markdown, or as `items` under `key` in YAML."""
     if _is_markdown(draft.path):
-        yield _appended(draft, nlu_to_markdown(nlu, unheard))
+        gap = "\n" if draft.lines and draft.lines[-1].strip() else ""
+        yield draft.inserted(len(draft.lines), gap + markdown)
     else:
-        yield from with_item(draft, "nlu", dump(nlu_items(nlu, unheard)), apart=True)
-
-
-def _with_story(draft: Draft, story: Story) -> Iterator[list[str]]:
-    if _is_markdown(draft.path):
-        yield _appended(draft, stories_to_markdown([story], Problems()))
-    else:
-        yield from with_item(draft, "stories", dump([story_item(story, Problems())]), apart=True)
-
-
-def _appended(draft: Draft, block: str) -> list[str]:
-    gap = "\n" if draft.lines and draft.lines[-1].strip() else ""
-    return draft.inserted(len(draft.lines), gap + block)
+        yield from with_item(draft, key, dump(items), apart=True)
 
 
 def _labels(example: Example) -> str:

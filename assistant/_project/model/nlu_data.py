@@ -1,5 +1,6 @@
 """Training data for understanding messages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,3 +56,13 @@ class NluData:
     synonyms: tuple[Synonym, ...] = ()  # the declared ones; annotations imply more
     regexes: tuple[Regex, ...] = ()
     lookups: tuple[Lookup, ...] = ()
+
+    @classmethod
+    def from_items(cls, items: Sequence[Placed]) -> "NluData":
+        """Sorts items by their type, and leaves out those that are not NLU data."""
+        return cls(
+            tuple(item for item in items if isinstance(item, Example)),
+            tuple(item for item in items if isinstance(item, Synonym)),
+            tuple(item for item in items if isinstance(item, Regex)),
+            tuple(item for item in items if isinstance(item, Lookup)),
+        )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from assistant._project.model.stories import Checkpoint, Choice, Rule, Step, Story
+from assistant._project.model.stories import Checkpoint, Choice, Rule, Step, Story, UserStep
 
 
 def every_step(dialogues: Iterable[Story | Rule]) -> Iterator[Step]:
@@ -17,3 +17,9 @@ def every_step(dialogues: Iterable[Story | Rule]) -> Iterator[Step]:
                     yield from option
             elif isinstance(step, Checkpoint):
                 yield from step.conditions
+
+
+def user_steps(step: Step) -> list[UserStep]:
+    """Returns the step itself if it is a user step, or the user steps among an OR's options."""
+    options = step.options if isinstance(step, Choice) else [[step]]
+    return [each for option in options for each in option if isinstance(each, UserStep)]

@@ -1,7 +1,7 @@
 """Sends each file of training data to the reader of its dialect."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -81,7 +81,7 @@ def read_training_data(
 
 def _wanted_files(
     files: Files, nlu: Sequence[Path], stories: Sequence[Path], data: TrainingData
-) -> Iterator[_Wanted]:
+) -> list[_Wanted]:
     found: dict[Path, _Wanted] = {}
     for top in dict.fromkeys([*nlu, *stories]):
         if not files.exists(top, "this training data", "--data"):
@@ -92,7 +92,7 @@ def _wanted_files(
             wanted.nlu |= top in nlu
             wanted.stories |= top in stories
             wanted.named |= path == top
-    return iter(found.values())
+    return list(found.values())
 
 
 def _is_broken_stray(path: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from assistant._project.problems import Place, Problems, suggest
@@ -47,16 +48,14 @@ class Files:
         """The file itself, or all that a folder holds, in an order that is the same everywhere."""
         if not path.is_dir():
             return [path]
-        found: list[Path] = []
-        for file in self._walk(path):
-            if len(found) == MAX_FILES:
-                self.problems.error(
-                    Place(str(path)),
-                    f"the folder holds more than the limit of {MAX_FILES:,} files. "
-                    "Name the folder that has only the training data.",
-                )
-                return []
-            found.append(file)
+        found = list(islice(self._walk(path), MAX_FILES + 1))
+        if len(found) > MAX_FILES:
+            self.problems.error(
+                Place(str(path)),
+                f"the folder holds more than the limit of {MAX_FILES:,} files. "
+                "Name the folder that has only the training data.",
+            )
+            return []
         return sorted(found, key=lambda file: file.parts)
 
     def _walk(self, top: Path) -> Iterator[Path]:

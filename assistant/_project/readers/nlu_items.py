@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from assistant._project.model.nlu_data import Annotation, Example, Lookup, NluData, Regex, Synonym
+from assistant._project.model.nlu_data import Annotation, Example, Lookup, Regex, Synonym
 from assistant._project.readers.annotations import read_annotated
 from assistant._project.readers.source_file import SourceFile, open_source, with_plain_spaces
 
@@ -30,19 +30,11 @@ class Section:
 
 @dataclass
 class NluItems:
-    examples: list[Example] = field(default_factory=list)
-    synonyms: list[Synonym] = field(default_factory=list)
-    regexes: list[Regex] = field(default_factory=list)
-    lookups: list[Lookup] = field(default_factory=list)
+    items: list[Example | Synonym | Regex | Lookup] = field(default_factory=list)
     lookup_files: set[Path] = field(default_factory=set)
 
-    def finish(self) -> NluData:
-        return NluData(
-            tuple(self.examples), tuple(self.synonyms), tuple(self.regexes), tuple(self.lookups)
-        )
-
     def add(self, section: Section) -> None:
-        source, name, place = section.source, section.name, section.source.at(section.line)
+        source, name = section.source, section.name
         entries = [(line, text.strip()) for line, text in section.entries if text.strip()]
         if not entries:
             source.warn(section.line, f"{section.kind} '{name}' is empty. Fill it, or remove it.")
@@ -53,13 +45,11 @@ class NluItems:
         elif section.kind == "regex":
             for line, written in entries:
                 if pattern := _checked_pattern(written, source, line):
-                    self.regexes.append(Regex(name, pattern, place=source.at(line)))
+                    self.items.append(Regex(name, pattern, place=source.at(line)))
         else:
             words = tuple(with_plain_spaces(text) for _, text in entries)
-            if section.kind == "synonym":
-                self.synonyms.append(Synonym(name, words, place=place))
-            else:
-                self.lookups.append(Lookup(name, words, place=place))
+            kind = Synonym if section.kind == "synonym" else Lookup
+            self.items.append(kind(name, words, place=source.at(section.line)))
 
     def add_example(
         self,
@@ -81,7 +71,7 @@ class NluItems:
             example = Example(
                 text, intent or None, tuple(entities), key or None, metadata, place=source.at(line)
             )
-            self.examples.append(example)
+            self.items.append(example)
 
     def lookup_file_entries(
         self, written: str, source: SourceFile, line: int

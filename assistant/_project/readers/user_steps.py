@@ -9,6 +9,7 @@ from assistant._project.readers.json.inline import decode_json_at
 from assistant._project.readers.source_file import SourceFile
 
 _INTENT = re.compile(r"\s*/?([^{@]*)(?:@[0-9.]*\s*)?")
+_NEXT_OPTION = re.compile(r"\sOR\s")
 
 
 def entities_from(values: dict[str, Any]) -> tuple[StoryEntity, ...]:
@@ -20,6 +21,18 @@ def entities_from(values: dict[str, Any]) -> tuple[StoryEntity, ...]:
     )
 
 
+def read_entity_values(
+    text: str, start: int, source: SourceFile, line: int
+) -> tuple[dict[str, Any], int]:
+    """Returns the JSON at `start`, and its end. As in Rasa, broken JSON costs only the entities."""
+    try:
+        return decode_json_at(text, start)
+    except ValueError as error:
+        source.warn(line, f"the entities are ignored: {error}")
+        following = _NEXT_OPTION.search(text, start)
+        return {}, following.start() if following else len(text)
+
+
 def read_payload(written: str, source: SourceFile, line: int) -> UserStep | None:
     """Reads `/intent{"entity": "value"}`."""
     head = _INTENT.match(written)
@@ -28,10 +41,7 @@ def read_payload(written: str, source: SourceFile, line: int) -> UserStep | None
         return None
     values: dict[str, Any] = {}
     if written.startswith("{", head.end()):
-        try:
-            values, _ = decode_json_at(written, head.end())
-        except ValueError as error:
-            source.warn(line, f"the entities are ignored: {error}")
+        values, _ = read_entity_values(written, head.end(), source, line)
     return UserStep(head[1].strip(), entities_from(values), place=source.at(line))
 
 

@@ -11,6 +11,7 @@ from assistant._project.problems import Place, Problems
 from assistant._project.readers.annotations import read_annotated
 from assistant._project.readers.source_file import SourceFile
 from assistant._project.writers.markdown_text import inline_json
+from assistant._project.writers.yaml_text import without_blanks
 
 
 def annotated(text: str, entities: Iterable[Annotation], place: Place, problems: Problems) -> str:
@@ -31,30 +32,24 @@ def annotated(text: str, entities: Iterable[Annotation], place: Place, problems:
     return written
 
 
-def spoken(step: UserStep, problems: Problems) -> tuple[str, list[StoryEntity]]:
+def spoken(step: UserStep, problems: Problems) -> tuple[str | None, list[StoryEntity]]:
     """The user's words with their markup, and the entities that those words do not give."""
-    if step.text and step.text.startswith("/"):
-        return step.text, list(step.entities)
+    if not step.text or step.text.startswith("/"):
+        return step.text or None, list(step.entities)
     marked = [
         Annotation(e.entity, e.start, e.end, e.value, e.role, e.group)
         for e in step.entities
         if e.start is not None and e.end is not None
     ]
     others = [entity for entity in step.entities if entity.start is None]
-    return annotated(step.text or "", marked, step.place, problems), others
+    return annotated(step.text, marked, step.place, problems), others
 
 
 def _labels(words: str, entities: list[Annotation]) -> str:
     labels = []
     for entity in entities:
-        value = None if entity.value == words else entity.value
-        label = {
-            "entity": entity.entity,
-            "role": entity.role,
-            "group": entity.group,
-            "value": value,
-        }
-        labels.append({key: item for key, item in label.items() if item is not None})
+        label = without_blanks(entity=entity.entity, role=entity.role, group=entity.group)
+        labels.append(label if entity.value in (None, words) else label | {"value": entity.value})
     if len(labels) > 1:
         return inline_json(labels)
     if len(labels[0]) == 1 and not re.search("[:()]", entities[0].entity):

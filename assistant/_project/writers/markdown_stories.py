@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from assistant._project.model.steps import user_steps
 from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
@@ -49,7 +50,7 @@ def _line(step: Step, problems: Problems) -> str:
 
 
 def _choice(choice: Choice, problems: Problems) -> str:
-    said = [step for option in choice.options for step in option if isinstance(step, UserStep)]
+    said = user_steps(choice)
     if len(said) < len(choice.options) or any(step.text for step in said):
         problems.warn(
             choice.place,
@@ -60,7 +61,7 @@ def _choice(choice: Choice, problems: Problems) -> str:
 
 
 def _message(step: UserStep, problems: Problems) -> str:
-    words, listed = spoken(step, problems) if step.text else ("", list(step.entities))
+    words, listed = spoken(step, problems)
     if any(entity.role or entity.group for entity in listed):
         problems.warn(step.place, "Markdown stories cannot hold roles or groups. Use YAML.")
     gathered: dict[str, list[Any]] = {}

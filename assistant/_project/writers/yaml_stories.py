@@ -49,7 +49,7 @@ def _steps(steps: Iterable[Step], problems: Problems) -> list[dict[str, Any]]:
 def _step(step: Step, problems: Problems) -> dict[str, Any] | None:
     match step:
         case UserStep():
-            words, listed = spoken(step, problems) if step.text else (None, list(step.entities))
+            words, listed = spoken(step, problems)
             return without_blanks(user=words, intent=step.intent, entities=[*map(_entity, listed)])
         case ActionStep():
             return {"action": step.name}

@@ -6,6 +6,7 @@ lines in place of its lists and paragraphs, and with no inline markup.
 """
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -13,7 +14,7 @@ from markdown_it.rules_block import StateBlock
 
 from assistant._project.readers.source_file import SourceFile
 
-_COMMENT_END = re.compile(r"--!?>")
+_COMMENT = re.compile(r"<!(?=--).*?(--!?>|\Z)", re.DOTALL)
 _MARKED = re.compile(r"(#+|[-*+>]|)\s*(.*)")
 
 
@@ -51,23 +52,17 @@ def read_lines(source: SourceFile) -> list[Line]:
     """Every line that says something: not blank, a comment or a ruler."""
     return [
         Line(token.map[0] + 1, token.markup, token.content)
-        for token in _PARSER.parse(_without_comments(source))
+        for token in _PARSER.parse(_COMMENT.sub(partial(_blank_comment, source), source.text))
         if token.type == "line" and token.map
     ]
 
 
-def _without_comments(source: SourceFile) -> str:
-    """A comment may start and end in the middle of a line. Its line breaks stay."""
-    text, kept, position = source.text, [], 0
-    while (start := text.find("<!--", position)) >= 0:
-        kept.append(text[position:start])
-        end = _COMMENT_END.search(text, start + 2)
-        if end is None:
-            source.warn(
-                text.count("\n", 0, start) + 1,
-                "this comment never ends, so only the rest of its line is ignored. Add '-->'.",
-            )
-            return "".join(kept) + re.sub("<!--.*", "", text[start:])
-        kept.append("\n" * text.count("\n", start, end.end()))
-        position = end.end()
-    return "".join(kept) + text[position:]
+def _blank_comment(source: SourceFile, comment: re.Match[str]) -> str:
+    """Returns only the line breaks of a comment, which may start and end in mid-line."""
+    if comment[1]:
+        return "\n" * comment[0].count("\n")
+    source.warn(
+        source.text.count("\n", 0, comment.start()) + 1,
+        "this comment never ends, so only the rest of its line is ignored. Add '-->'.",
+    )
+    return re.sub("<!--.*", "", comment[0])

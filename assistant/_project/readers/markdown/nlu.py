@@ -42,15 +42,13 @@ def _section(heading: Line, source: SourceFile) -> Section | None:
     """None for a heading that only titles what follows; no kind for one that is wrong."""
     text = with_plain_spaces(heading.text)
     kind, colon, name = (part.strip() for part in text.partition(":"))
-    if slip := None if colon else _WITHOUT_COLON.fullmatch(text):
-        if heading.marker == "#":
-            return None
-        source.warn(heading.number, f"the colon is missing. Write '## {slip[1]}:{slip[2]}'.")
-        return Section(source, heading.number, slip[1], slip[2])
     if kind.lower() in SECTION_KINDS and name:
         return Section(source, heading.number, kind.lower(), name)
     if heading.marker == "#":
         return None
+    if not colon and (typo := _WITHOUT_COLON.fullmatch(text)):
+        source.warn(heading.number, f"the colon is missing. Write '## {typo[1]}:{typo[2]}'.")
+        return Section(source, heading.number, typo[1], typo[2])
     if kind.lower() in SECTION_KINDS:
         source.warn(
             heading.number, f"this {kind} has no name, and so is ignored. Write '## {kind}:name'."

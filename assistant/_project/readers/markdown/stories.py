@@ -17,7 +17,7 @@ from assistant._project.model.stories import (
 from assistant._project.readers.json.inline import decode_json_at
 from assistant._project.readers.markdown.lines import Line
 from assistant._project.readers.source_file import SourceFile, with_plain_spaces
-from assistant._project.readers.user_steps import entities_from, spoken_step
+from assistant._project.readers.user_steps import entities_from, read_entity_values, spoken_step
 
 UNNAMED = "unnamed story"
 EVENTS = (
@@ -40,7 +40,6 @@ EVENTS = (
 
 _INTENT_END = re.compile(r"[{:]|\sOR(?=\s|$)|$")
 _OR = re.compile(r"\s*OR(?=\s|$)")
-_NEXT_OPTION = re.compile(r"\sOR\s")
 _CONFIDENCE = re.compile(r"@[0-9.]+$")
 
 
@@ -135,7 +134,7 @@ def _user_turn(text: str, source: SourceFile, line: int) -> Step:
         values: dict[str, Any] = {}
         position = end.start()
         if end[0] == "{":
-            values, position = _entity_values(text, position, source, line)
+            values, position = read_entity_values(text, position, source, line)
         if either := _OR.match(text, position):
             options.append(UserStep(intent, entities_from(values), place=source.at(line)))
             position = either.end()
@@ -149,15 +148,3 @@ def _user_turn(text: str, source: SourceFile, line: int) -> Step:
     if len(options) == 1:
         return options[0]
     return Choice(tuple((option,) for option in options), place=source.at(line))
-
-
-def _entity_values(
-    text: str, start: int, source: SourceFile, line: int
-) -> tuple[dict[str, Any], int]:
-    """The values, and where they end. As in Rasa, broken JSON costs only the entities."""
-    try:
-        return decode_json_at(text, start)
-    except ValueError as error:
-        source.warn(line, f"the entities are ignored: {error}")
-        following = _NEXT_OPTION.search(text, start)
-        return {}, following.start() if following else len(text)

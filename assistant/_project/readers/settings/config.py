@@ -1,6 +1,6 @@
 """config.yml: the language, the pipeline and the policies."""
 
-from typing import Any
+from dataclasses import replace
 
 from assistant._project.model.config import Component, Config
 from assistant._project.problems import suggest
@@ -19,36 +19,32 @@ _KEYS = (
 )
 _IMPORT_KEYS = ("importers", "imports")
 
-_Template = tuple[tuple[str, dict[str, Any]], ...]
-_SUPERVISED: _Template = (
-    ("WhitespaceTokenizer", {}),
-    ("RegexFeaturizer", {}),
-    ("CRFEntityExtractor", {}),
-    ("EntitySynonymMapper", {}),
-    ("CountVectorsFeaturizer", {}),
-    ("CountVectorsFeaturizer", {"analyzer": "char_wb", "min_ngram": 1, "max_ngram": 4}),
-    ("EmbeddingIntentClassifier", {}),
+COUNT_FEATURIZERS = (
+    Component("CountVectorsFeaturizer"),
+    Component("CountVectorsFeaturizer", {"analyzer": "char_wb", "min_ngram": 1, "max_ngram": 4}),
 )
-_SPACY: _Template = (
-    ("SpacyNLP", {}),
-    ("SpacyTokenizer", {}),
-    ("SpacyFeaturizer", {}),
-    ("RegexFeaturizer", {}),
-    ("CRFEntityExtractor", {}),
-    ("EntitySynonymMapper", {}),
-    ("SklearnIntentClassifier", {}),
+_ENTITIES = (
+    Component("RegexFeaturizer"),
+    Component("CRFEntityExtractor"),
+    Component("EntitySynonymMapper"),
 )
-_TEMPLATES: dict[str, _Template] = {
+_EMBEDDING = Component("EmbeddingIntentClassifier")
+_SUPERVISED = (Component("WhitespaceTokenizer"), *_ENTITIES, *COUNT_FEATURIZERS, _EMBEDDING)
+_SPACY = (
+    Component("SpacyNLP"),
+    Component("SpacyTokenizer"),
+    Component("SpacyFeaturizer"),
+    *_ENTITIES,
+    Component("SklearnIntentClassifier"),
+)
+_CONVERT = (Component("ConveRTTokenizer"), Component("ConveRTFeaturizer"), _EMBEDDING)
+_TEMPLATES = {
     "supervised_embeddings": _SUPERVISED,
     "tensorflow_embedding": _SUPERVISED,
     "pretrained_embeddings_spacy": _SPACY,
     "spacy_sklearn": _SPACY,
-    "pretrained_embeddings_convert": (
-        ("ConveRTTokenizer", {}),
-        ("ConveRTFeaturizer", {}),
-        ("EmbeddingIntentClassifier", {}),
-    ),
-    "keyword": (("KeywordIntentClassifier", {}),),
+    "pretrained_embeddings_convert": _CONVERT,
+    "keyword": (Component("KeywordIntentClassifier"),),
 }
 
 
@@ -91,7 +87,7 @@ def _pipeline(pipeline: Node) -> tuple[Component, ...]:
         advice = suggest(pipeline.value, _TEMPLATES, choices)
         pipeline.error(f"unknown pipeline template. {advice}")
     template = _TEMPLATES.get(pipeline.value, ())
-    return tuple(Component(name, dict(options), place=pipeline.place) for name, options in template)
+    return tuple(replace(c, options=dict(c.options), place=pipeline.place) for c in template)
 
 
 def _components(listed: Node, what: str) -> tuple[Component, ...]:

@@ -37,28 +37,26 @@ class _EndToEndError(Exception):
 
 
 def read_yaml_stories(stories: Node) -> list[Story]:
-    found = []
-    for item in stories.items("'stories'"):
-        if steps := _body(item, "story", _STORY_KEYS):
-            name = item.get("story").label("the story's name") or UNNAMED
-            found.append(Story(name, steps, place=item.place))
-    return found
+    return [
+        Story(item.get("story").label("the story's name") or UNNAMED, steps, place=item.place)
+        for item in stories.items("'stories'")
+        if (steps := _body(item, "story", _STORY_KEYS))
+    ]
 
 
 def read_yaml_rules(rules: Node) -> list[Rule]:
-    found = []
-    for item in rules.items("'rules'"):
-        if steps := _body(item, "rule", _RULE_KEYS):
-            rule = Rule(
-                item.get("rule").label("the rule's name") or "unnamed rule",
-                steps,
-                _conditions(item.get("condition")),
-                item.get("conversation_start").flag("'conversation_start'", False),
-                item.get("wait_for_user_input").flag("'wait_for_user_input'", True),
-                place=item.place,
-            )
-            found.append(rule)
-    return found
+    return [
+        Rule(
+            item.get("rule").label("the rule's name") or "unnamed rule",
+            steps,
+            _conditions(item.get("condition")),
+            item.get("conversation_start").flag("'conversation_start'", False),
+            item.get("wait_for_user_input").flag("'wait_for_user_input'", True),
+            place=item.place,
+        )
+        for item in rules.items("'rules'")
+        if (steps := _body(item, "rule", _RULE_KEYS))
+    ]
 
 
 def _body(item: Node, kind: str, keys: tuple[str, ...]) -> tuple[Step, ...]:

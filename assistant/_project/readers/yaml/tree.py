@@ -19,6 +19,7 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STANDARD = "tag:yaml.org,2002:"
 _TEXT_TAGS = ("!", _STANDARD + "str", _STANDARD + "python/unicode", _STANDARD + "timestamp")
 _DATA_TAGS = tuple(_STANDARD + name for name in ("int", "float", "bool", "null", "seq", "map"))
+_ALLOWED_TAGS = {None, *_TEXT_TAGS, *_DATA_TAGS}
 _WORDS: dict[str, Scalar] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -34,6 +35,7 @@ _STRUCTURE = re.compile(
 )
 _INDENT = re.compile(r"(?m)^[ \t]*+(?:-[ \t]++)*+")
 _TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING}. Flatten them."
+_UNKNOWN_TAG = "'!' starts a YAML tag, and tags are not run. Remove it, or put text in quotes."
 
 
 class _RefusedError(Exception):
@@ -144,19 +146,21 @@ class _Builder:
 
     def build(self, text: str) -> Node:
         for event in yaml.parse(text, Loader=_LOADER):
+            line = event.start_mark.line + 1 if event.start_mark else 0
+            if getattr(event, "tag", None) not in _ALLOWED_TAGS:
+                raise _RefusedError(line, _UNKNOWN_TAG)
             if isinstance(event, yaml.ScalarEvent):
-                self._scalar(event)
+                self._scalar(event, line)
             elif isinstance(event, yaml.CollectionStartEvent):
-                self._start(event)
+                self._start(event, line)
             elif isinstance(event, yaml.CollectionEndEvent):
                 self._end()
             elif isinstance(event, yaml.AliasEvent):
-                self._alias(event)
+                self._alias(event, line)
         return self._root
 
-    def _scalar(self, event: yaml.ScalarEvent) -> None:
-        line, style = _line_of(event), event.style or ""
-        _check_tag(event.tag, line)
+    def _scalar(self, event: yaml.ScalarEvent, line: int) -> None:
+        style = event.style or ""
         typed = event.tag in _DATA_TAGS or (event.tag is None and not style)
         value = resolve_scalar(event.value) if typed else event.value
         node = Node(self._source, line, value, event.value, style, line + (style in ("|", ">")))
@@ -166,9 +170,7 @@ class _Builder:
             self._anchors[event.anchor] = (node, size, 0)
         self._add(node, 0)
 
-    def _start(self, event: yaml.CollectionStartEvent) -> None:
-        line = _line_of(event)
-        _check_tag(event.tag, line)
+    def _start(self, event: yaml.CollectionStartEvent, line: int) -> None:
         self._check_depth(1, line)
         node = Node(self._source, line, [] if isinstance(event, yaml.SequenceStartEvent) else {})
         self._open.append(_Open(node, event.anchor, self._size))
@@ -180,8 +182,7 @@ class _Builder:
             self._anchors[done.anchor] = (done.node, self._size - done.size_before, done.height)
         self._add(done.node, done.height)
 
-    def _alias(self, event: yaml.AliasEvent) -> None:
-        line = _line_of(event)
+    def _alias(self, event: yaml.AliasEvent, line: int) -> None:
         if event.anchor not in self._anchors:
             raise _RefusedError(
                 line,
@@ -247,14 +248,3 @@ def _put(entries: dict[str, Node], key: Node, node: Node) -> None:
             node.warn(f"{again} Remove one of the two.")
         else:
             node.lose(f"{again} Merge the two; if this starts a new list item, put '- ' before it.")
-
-
-def _line_of(event: yaml.Event) -> int:
-    return event.start_mark.line + 1 if event.start_mark else 0
-
-
-def _check_tag(tag: str | None, line: int) -> None:
-    if tag is not None and tag not in _TEXT_TAGS + _DATA_TAGS:
-        raise _RefusedError(
-            line, "'!' starts a YAML tag, and tags are not run. Remove it, or put text in quotes."
-        )
