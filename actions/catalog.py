@@ -22,9 +22,9 @@ DATASETS = {
 }
 
 _TIMEOUTS = (10, 30)  # seconds to connect, and of silence
-_PAUSES = (1, 3)  # seconds before each further try
-_LONGEST_SECONDS = 900
-_MOST_BYTES = 500 * 2**20
+_RETRY_DELAYS = (1, 3)  # seconds before each further try
+_MAX_SECONDS = 900
+_MAX_BYTES = 500 * 2**20
 
 
 class DownloadError(Exception):
@@ -33,56 +33,56 @@ class DownloadError(Exception):
 
 @dataclass(frozen=True)
 class Catalog:
-    address: str
+    base_url: str
     shows_progress: bool = False
-    on_setback: Callable[[], None] = lambda: None
+    on_failure: Callable[[], None] = lambda: None
 
     def fetch(self, kind: Kind, folder: Path) -> tuple[list[Facility], date | None]:
-        """The current list, and the day of its release. `folder` holds the file meanwhile."""
-        pauses = iter(_PAUSES)
+        """Downloads a list into `folder`, with retries. Returns it and its release date."""
+        delays = iter(_RETRY_DELAYS)
         while True:
             try:
                 return self._fetch_once(kind, folder / f"{DATASETS[kind]}.csv")
             except (requests.RequestException, UnreadableFileError, DownloadError) as error:
-                self.on_setback()
-                if not _may_pass(error) or (pause := next(pauses, None)) is None:
+                self.on_failure()
+                if not _is_transient(error) or (delay := next(delays, None)) is None:
                     raise DownloadError(f"The list of {kind.plural}: {_cause(error)}") from error
-                time.sleep(pause)
+                time.sleep(delay)
 
     def _fetch_once(self, kind: Kind, file: Path) -> tuple[list[Facility], date | None]:
-        base = self.address.rstrip("/")
+        base = self.base_url.rstrip("/")
         url = f"{base}/metastore/schemas/dataset/items/{DATASETS[kind]}"
-        answer = requests.get(url, timeout=_TIMEOUTS)
-        answer.raise_for_status()
-        about = answer.json()
-        lasting = f"{base}/datastore/query/{DATASETS[kind]}/0/download?format=csv"
-        self._save(urljoin(url, _file_url(about) or lasting), file, kind.plural)
+        response = requests.get(url, timeout=_TIMEOUTS)
+        response.raise_for_status()
+        metadata = response.json()
+        permalink = f"{base}/datastore/query/{DATASETS[kind]}/0/download?format=csv"
+        self._save(urljoin(url, _file_url(metadata) or permalink), file, kind.plural)
         facilities = read_facilities(file)
         if facilities[0].kind is not kind:
             raise DownloadError(f"the catalog sent {facilities[0].kind.plural} instead.")
-        return facilities, _release_date(about)
+        return facilities, _release_date(metadata)
 
     def _save(self, url: str, file: Path, title: str) -> None:
-        deadline = time.monotonic() + _LONGEST_SECONDS
-        with requests.get(url, stream=True, timeout=_TIMEOUTS) as answer, file.open("wb") as out:
-            answer.raise_for_status()
-            length = answer.headers.get("Content-Length", "")
-            is_plain = length.isdecimal() and "Content-Encoding" not in answer.headers
+        deadline = time.monotonic() + _MAX_SECONDS
+        with requests.get(url, stream=True, timeout=_TIMEOUTS) as response, file.open("wb") as out:
+            response.raise_for_status()
+            length = response.headers.get("Content-Length", "")
+            is_size_known = length.isdecimal() and "Content-Encoding" not in response.headers
             with tqdm(
                 desc=title,
-                total=int(length) if is_plain else None,
+                total=int(length) if is_size_known else None,
                 unit="B",
                 unit_scale=True,
                 disable=not self.shows_progress,
             ) as bar:
-                for chunk in answer.iter_content(2**14):
+                for chunk in response.iter_content(2**14):
                     bar.update(out.write(chunk))
-                    if out.tell() > _MOST_BYTES or time.monotonic() > deadline:
+                    if out.tell() > _MAX_BYTES or time.monotonic() > deadline:
                         raise DownloadError("the file does not come to an end.")
 
 
-def _file_url(about: Any) -> str | None:
-    match about:
+def _file_url(metadata: Any) -> str | None:
+    match metadata:
         case {
             "distribution": [{"downloadURL": str(url)} | {"data": {"downloadURL": str(url)}}, *_]
         }:
@@ -90,24 +90,24 @@ def _file_url(about: Any) -> str | None:
     return None
 
 
-def _release_date(about: Any) -> date | None:
+def _release_date(metadata: Any) -> date | None:
     try:
-        return date.fromisoformat(about["modified"][:10])
+        return date.fromisoformat(metadata["modified"][:10])
     except (KeyError, TypeError, ValueError):
         return None
 
 
-def _may_pass(error: Exception) -> bool:
+def _is_transient(error: Exception) -> bool:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return error.response.status_code == 429 or error.response.status_code >= 500
     return not isinstance(error, DownloadError | ValueError)
 
 
 def _cause(error: Exception) -> str:
-    """Without the address, which may hold a mirror's password."""
+    """Describes the error without the URL, which may hold a mirror's password."""
     match error:
-        case requests.HTTPError(response=answer) if answer is not None:
-            return f"the catalog answered with status {answer.status_code}."
+        case requests.HTTPError(response=response) if response is not None:
+            return f"the catalog answered with status {response.status_code}."
         case requests.Timeout():
             return "the catalog did not answer in time."
         case requests.JSONDecodeError():

@@ -32,7 +32,7 @@ _HEADERS = {
     "longitude": ("longitude",),
 }
 _REQUIRED = ("name", "street", "city", "state", "zip")
-_ANSWERS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _LINES_ABOVE_HEADER = 10  # spreadsheets add titles
 _CONTROL_CODES = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]")
 
@@ -123,22 +123,22 @@ def _facilities(
             zip_code[1].zfill(5),  # spreadsheets drop leading zeros
             stars=_number(row.get("stars", ""), 1, 5),
             phone=_phone(row.get("phone", "")),
-            has_emergency_services=_ANSWERS.get(row.get("emergency", "").lower()),
+            has_emergency_services=_BOOLEANS.get(row.get("emergency", "").lower()),
             category=row.get("category") or None,
             latitude=_number(row.get("latitude", ""), -90, 90) or None,
             longitude=_number(row.get("longitude", ""), -180, 180) or None,
         )
 
 
-def _number(cell: str, least: float, most: float) -> float | None:
+def _number(cell: str, low: float, high: float) -> float | None:
     try:
         number = float(cell.replace(",", "."))
     except ValueError:  # "Not Available", "-" or nothing
         return None
-    return number if least <= number <= most else None
+    return number if low <= number <= high else None
 
 
 def _phone(cell: str) -> str | None:
-    """None for one that a spreadsheet has rounded, as to 4.15E+09."""
+    """Formats a phone number. Returns None if a spreadsheet rounded it, as to 4.15E+09."""
     digits = re.fullmatch(r"1?(\d{3})(\d{3})(\d{4})(?:,0+)?", re.sub(r"\.0$|[-+(). ]", "", cell))
     return "({}) {}-{}".format(*digits.groups()) if digits else None

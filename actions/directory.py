@@ -17,18 +17,18 @@ from .indexing import FACILITY_COLUMNS, FORMAT_VERSION, PLACE_COLUMNS
 from .places import MILES_PER_DEGREE, Place, miles_between
 
 _RADII = (50, 150, 800)  # miles; a wider one is tried only if there is nothing in the last
-_MOST_NEARBY = 40
+_MAX_NEARBY = 40
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     facility: Facility
     miles: float | None
     is_inside: bool
 
 
 class Directory:
-    """Safe to use from several threads."""
+    """Queries one index. It is safe to use from several threads."""
 
     def __init__(self, index: sqlite3.Connection, *, is_sample: bool = False) -> None:
         self._index = index
@@ -44,23 +44,23 @@ class Directory:
 
     @classmethod
     def open(cls, path: Path) -> "Directory | None":
-        """None if the file is missing, damaged or of another format."""
+        """Opens an index. Returns None if it is missing, damaged or of another format."""
         with suppress(sqlite3.Error):
-            address = f"{path.absolute().as_uri()}?mode=ro"
-            index = sqlite3.connect(address, uri=True, check_same_thread=False)
+            uri = f"{path.absolute().as_uri()}?mode=ro"
+            index = sqlite3.connect(uri, uri=True, check_same_thread=False)
             is_current = index.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
             if is_current and index.execute("PRAGMA quick_check").fetchone() == ("ok",):
                 return cls(index)
         return None
 
     def towns(self, key: str) -> list[Place]:
-        """The towns of this name, in any state."""
+        """Returns the towns of this name, in any state."""
         return self._places("zip_code IS NULL AND key = ?", key) if key in self._known else []
 
-    def towns_spelled_like(self, key: str, slips: int, state: str | None) -> list[Place]:
-        """Those that take the fewest slips of the finger to reach."""
+    def similar_towns(self, key: str, max_edits: int, state: str | None) -> list[Place]:
+        """Returns the towns at the smallest edit distance from `key`, up to `max_edits`."""
         near = process.extract(
-            key, self._keys[state], scorer=OSA.distance, score_cutoff=slips, limit=20
+            key, self._keys[state], scorer=OSA.distance, score_cutoff=max_edits, limit=20
         )
         closest = [other for other, cost, _ in near if cost == near[0][1]]
         return [t for other in closest for t in self.towns(other) if state in (None, t.state)]
@@ -75,24 +75,24 @@ class Directory:
     def total(self, kind: Kind) -> int:
         return int(self._rows("SELECT count(*) FROM facilities WHERE kind = ?", kind)[0][0])
 
-    def facility(self, identity: str) -> Facility | None:
-        return next(iter(self._facilities("id = ?", identity)), None)
+    def facility(self, facility_id: str) -> Facility | None:
+        return next(iter(self._facilities("id = ?", facility_id)), None)
 
-    def search(self, kind: Kind, place: Place) -> list[Found]:
-        """Those in the place, best first, and then the others, nearest first."""
+    def search(self, kind: Kind, place: Place) -> list[SearchResult]:
+        """Returns the facilities in the place, best first, and then others, nearest first."""
         # The `+` keeps SQLite off the index of kinds.
         if place.zip_code:
             inside = self._facilities("+kind = ? AND zip_code = ?", kind, place.zip_code)
         else:
             where = "+kind = ? AND town = ? AND state = ?"
             inside = self._facilities(where, kind, place.key, place.state)
-        found = [Found(facility, _miles(place, facility), True) for facility in inside]
-        found.sort(key=lambda item: (*_merit(item.facility), item.miles or 0, item.facility.name))
+        found = [SearchResult(facility, _miles(place, facility), True) for facility in inside]
+        found.sort(key=lambda item: (*_rank(item.facility), item.miles or 0, item.facility.name))
         for radius in _RADII:
             if (nearby := self._nearby(kind, place, radius)) or inside:
                 break
-        others = [Found(f, _miles(place, f), False) for f in nearby]
-        others.sort(key=lambda item: (item.miles, *_merit(item.facility), item.facility.name))
+        others = [SearchResult(f, _miles(place, f), False) for f in nearby]
+        others.sort(key=lambda item: (item.miles, *_rank(item.facility), item.facility.name))
         return found + others
 
     def _nearby(self, kind: Kind, place: Place, miles: float) -> list[Facility]:
@@ -108,7 +108,7 @@ class Directory:
             place.longitude,
             math.cos(math.radians(place.latitude)) ** 2,
             miles / MILES_PER_DEGREE,
-            _MOST_NEARBY,
+            _MAX_NEARBY,
             *([place.zip_code] if place.zip_code else [place.key, place.state]),
         )
 
@@ -125,7 +125,7 @@ class Directory:
             return self._index.execute(query, values).fetchall()
 
 
-def _merit(facility: Facility) -> tuple[bool, float]:
+def _rank(facility: Facility) -> tuple[bool, float]:
     return not facility.has_emergency_services, -(facility.stars or 0)
 
 

@@ -37,6 +37,6 @@ class Facility:
 
     @property
     def id(self) -> str:
-        """The same after a refresh, so that the buttons in a chat go on working."""
-        identity = "|".join([self.kind, self.name, self.street, self.zip_code])
-        return hashlib.sha256(identity.encode()).hexdigest()[:12]
+        """A hash that a refresh does not change, so the buttons in a chat go on working."""
+        key = "|".join([self.kind, self.name, self.street, self.zip_code])
+        return hashlib.sha256(key.encode()).hexdigest()[:12]

@@ -17,8 +17,8 @@ from typing import Any
 import zipcodes
 
 from .facility import Facility, Kind
+from .formatting import title_case
 from .places import STATES, Place, town_key
-from .wording import readable
 
 FORMAT_VERSION = 1  # the index is a cache: one of another version is built or downloaded again
 FACILITY_COLUMNS = [field.name for field in fields(Facility)]
@@ -46,7 +46,10 @@ def build_index(
     *,
     with_empty_towns: bool = True,
 ) -> sqlite3.Connection:
-    """In memory. `origins` say where each kind's list is from, and `problems` what is missing."""
+    """Builds the index in memory.
+
+    `origins` say where each kind's list is from, and `problems` say what is missing.
+    """
     unique = {facility.id: facility for facility in facilities}
     zips = [*_zips(STATES if with_empty_towns else {f.state for f in unique.values()})]
     if not with_empty_towns:
@@ -58,10 +61,10 @@ def build_index(
     }
     towns = _towns(zips)
     rows, values = [], attrgetter(*FACILITY_COLUMNS)
-    for identity, facility in unique.items():
+    for facility_id, facility in unique.items():
         key = town_key(facility.city)
         # CMS knows towns, spellings and ZIP codes that the post office does not.
-        unplaced = Place(key, readable(facility.city), facility.state, None, None)
+        unplaced = Place(key, title_case(facility.city), facility.state, None, None)
         near = postal.get(facility.zip_code) or towns.get((key, facility.state)) or unplaced
         position = near.latitude, near.longitude
         town = Place(key, unplaced.name, facility.state, *position)
@@ -70,7 +73,7 @@ def build_index(
             postal[facility.zip_code] = replace(town, zip_code=facility.zip_code)
         if facility.latitude is None or facility.longitude is None:
             facility = replace(facility, latitude=position[0], longitude=position[1])
-        rows.append((identity, key, *values(facility)))
+        rows.append((facility_id, key, *values(facility)))
 
     index = sqlite3.connect(":memory:", check_same_thread=False)
     index.executescript(_SCHEMA)
@@ -84,7 +87,7 @@ def build_index(
 
 
 def save_index(index: sqlite3.Connection, path: Path) -> None:
-    """Either the whole index appears at `path`, or what was there stays."""
+    """Writes the index to `path` atomically."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
         with closing(sqlite3.connect(Path(folder, path.name))) as file:
@@ -116,7 +119,7 @@ def _towns(zips: list[Zip]) -> dict[tuple[str, str], Place]:
 
 
 def _place(name: str, state: str, zips: list[Zip], zip_code: str | None = None) -> Place:
-    # Those of post boxes and of single firms say less about where people live.
+    # The ZIP codes of post boxes and of single firms say less about where people live.
     streets = [record for record in zips if record["zip_code_type"] == "STANDARD"] or zips
     points = [(float(z["lat"] or 0), float(z["long"] or 0)) for z in streets]
     if known := [point for point in points if any(point)]:

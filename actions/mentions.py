@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .directory import Directory
-from .places import Place, plain, state_code, town_key
+from .places import Place, fold, state_code, town_key
 
 Span = tuple[int, int]
 
@@ -17,9 +17,9 @@ _ZIP_CODE = re.compile(
     r"(?<![\d$])(\d{5})(?:-\d{4})?(?!\d)(?! (?:\w+ ){1,2}(?:st|street|ave|avenue|rd|road|blvd)\b)",
     re.IGNORECASE,
 )
-_LONGEST_NAME = 6  # words
-_LONGEST_TEXT = 80
-_SURE = 3  # the score from which words are taken for a place
+_MAX_NAME_WORDS = 6
+_MAX_WORDS = 80
+_MIN_SCORE = 3  # the score from which words are taken for a place
 _NICKNAMES = {
     "nyc": ("newyork", "NY"),
     "newyorkcity": ("newyork", "NY"),
@@ -31,17 +31,17 @@ _NICKNAMES = {
     "vegas": ("lasvegas", "NV"),
     "queens": ("jamaica", "NY"),  # no address says Queens; this is in the middle of it
 }
-_DENIED = re.compile(r"\b(not|instead of)( in| near)? $", re.IGNORECASE)
+_NEGATED = re.compile(r"\b(not|instead of)( in| near)? $", re.IGNORECASE)
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_BEFORE_A_PLACE = _words("in near around at to of by from outside serving covering within")
-_DENIALS = _words("not instead")
+_PREPOSITIONS = _words("in near around at to of by from outside serving covering within")
+_NEGATIONS = _words("not instead")
 # Some are towns too, but count as such only with a state, or when given as an answer.
-_EVERYDAY = _BEFORE_A_PLACE | _words("""
+_STOP_WORDS = _PREPOSITIONS | _words("""
     a about actually an and any anything are area best can care center city close closest code
     could dad day do downtown else father find for friend get give good have health hello help
     here hey hi home house how husband i id im is it its just know like list live lives local
@@ -67,35 +67,37 @@ class _Word:
     start: int
     end: int
     is_hinted: bool
-    is_taken: bool
+    is_excluded: bool
 
 
-def names_nothing(text: str) -> bool:
-    """As "my area" does."""
-    return all(plain(word) in _EVERYDAY for word in _WORD.findall(text))
+def has_only_stop_words(text: str) -> bool:
+    """Returns True for a text that names no place, such as "my area"."""
+    return all(fold(word) in _STOP_WORDS for word in _WORD.findall(text))
 
 
 def find_place(
     text: str,
     directory: Directory,
     hints: Sequence[Span] = (),
-    taken: Sequence[Span] = (),
+    excluded: Sequence[Span] = (),
     *,
-    is_awaited: bool = False,
+    is_expected: bool = False,
 ) -> Mention | None:
-    """`hints` are likely to be a place, and `taken` are known to be something else."""
-    zip_codes = [z for z in _ZIP_CODE.finditer(text) if not _DENIED.search(text[: z.start()][-30:])]
+    """Returns the likeliest place. `hints` are probably places; `excluded` spans are not."""
+    zip_codes = [
+        z for z in _ZIP_CODE.finditer(text) if not _NEGATED.search(text[: z.start()][-30:])
+    ]
     if zip_codes:
         last = zip_codes[-1]
         if places := directory.zip_code(last[1]):
             return Mention(last[0], places, is_whole=last[0] == text.strip(" .?!"))
     words = [
-        _Word(plain(word[0]), *word.span(), _within(word, hints), _within(word, taken))
+        _Word(fold(word[0]), *word.span(), _within(word, hints), _within(word, excluded))
         for word in _WORD.finditer(text)
-    ][:_LONGEST_TEXT]
-    readings = _Reader(text, words, directory).readings()
-    score, best = max(readings, key=lambda reading: reading[0], default=(0, None))
-    if score + 2 * is_awaited >= _SURE:
+    ][:_MAX_WORDS]
+    candidates = _Matcher(text, words, directory).candidates()
+    score, best = max(candidates, key=lambda candidate: candidate[0], default=(0, None))
+    if score + 2 * is_expected >= _MIN_SCORE:
         return best
     return Mention(zip_codes[-1][0], []) if zip_codes else None
 
@@ -105,26 +107,26 @@ def _within(word: re.Match[str], spans: Sequence[Span]) -> bool:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _Matcher:
     text: str
     words: list[_Word]
     directory: Directory
 
-    def readings(self) -> Iterator[tuple[float, Mention]]:
-        """Each run of words that could be a town, alone or with a state, and how likely it is."""
+    def candidates(self) -> Iterator[tuple[float, Mention]]:
+        """Yields each run of words that could be a town, with or without a state, and its score."""
         for first in range(len(self.words)):
-            for stop in range(first + 1, min(first + _LONGEST_NAME, len(self.words)) + 1):
+            for stop in range(first + 1, min(first + _MAX_NAME_WORDS, len(self.words)) + 1):
                 for state, end in [(None, stop), *self._states_from(stop)]:
-                    if reading := self._reading(first, stop, state, end):
-                        yield reading
+                    if candidate := self._candidate(first, stop, state, end):
+                        yield candidate
 
-    def _reading(
+    def _candidate(
         self, first: int, stop: int, state: str | None, end: int
     ) -> tuple[float, Mention] | None:
         name = self.words[first:stop]
         is_whole = end - first == len(self.words)
-        is_everyday = all(word.text in _EVERYDAY or word.is_taken for word in name)
-        if is_everyday and not (is_whole or (state and self._is_set_off(stop))):
+        is_stop_words = all(word.text in _STOP_WORDS or word.is_excluded for word in name)
+        if is_stop_words and not (is_whole or (state and self._is_boundary(stop))):
             return None
         score = self._score(first, end) + 2 * bool(state) + 3 * is_whole
         key = town_key(self._text(first, stop))
@@ -136,24 +138,24 @@ class _Reader:
         places = [town for town in self.directory.towns(key) if state in (None, town.state)]
         is_mistyped = not places
         if is_mistyped:
-            if is_everyday or any(word.is_taken for word in name) or score - 1.5 < _SURE:
+            if is_stop_words or any(word.is_excluded for word in name) or score - 1.5 < _MIN_SCORE:
                 return None
-            places, score = self._spelled_like(key, state), score - 1.5
+            places, score = self._correct_spelling(key, state), score - 1.5
             # With "Springfield, Alaska", no other Springfield will do.
             if not places and not (state and self.directory.towns(key)):
                 return None
             score += 0 if places else 1.5
         return score, Mention(self._text(first, end), places, is_mistyped, is_whole)
 
-    def _spelled_like(self, key: str, state: str | None) -> list[Place]:
+    def _correct_spelling(self, key: str, state: str | None) -> list[Place]:
         if len(key) < (4 if state else 5):
             return []
-        near = self.directory.towns_spelled_like(key, 1 if len(key) < 9 else 2, state)
+        near = self.directory.similar_towns(key, 1 if len(key) < 9 else 2, state)
         likeliest = max(near, key=self.directory.count, default=None)
         return [town for town in near if likeliest and town.key == likeliest.key]
 
     def _states_from(self, at: int) -> Iterator[tuple[str, int]]:
-        """The states that are named next, as in "Gary IN" or "Gary in Indiana", and their ends."""
+        """Yields each state named next, as in "Gary IN" or "Gary in Indiana", and its end."""
         for first in [at, at + 1] if self._word(at) == "in" else [at]:
             for end in range(first + 1, min(first + 3, len(self.words)) + 1):
                 written = self._text(first, end)
@@ -163,36 +165,36 @@ class _Reader:
                 if is_code and first > at and not written.isupper():
                     continue
                 is_word = written in ("in", "or", "me")
-                if not is_word or self._is_set_off(first) or self._is_set_off(end):
+                if not is_word or self._is_boundary(first) or self._is_boundary(end):
                     yield state, end
 
     def _score(self, first: int, end: int) -> float:
         span = self.words[first:end]
         before = [self._word(first - back) for back in (1, 2, 3)]
-        is_led = before[0] in _BEFORE_A_PLACE or (
-            before[0] in ("the", "downtown") and before[1] in _BEFORE_A_PLACE
+        has_preposition = before[0] in _PREPOSITIONS or (
+            before[0] in ("the", "downtown") and before[1] in _PREPOSITIONS
         )
-        score = 2.0 * any(word.is_hinted for word in span) + 1.5 * is_led
+        score = 2.0 * any(word.is_hinted for word in span) + 1.5 * has_preposition
         score += 0.5 * (first > 0 and self.text[span[0].start].isupper())
-        score += 0.3 * sum(word.text not in _EVERYDAY for word in span) + 0.05 * len(span)
-        is_correction = self._word(0) in _DENIALS and first > 1 and self._is_set_off(first)
+        score += 0.3 * sum(word.text not in _STOP_WORDS for word in span) + 0.05 * len(span)
+        is_correction = self._word(0) in _NEGATIONS and first > 1 and self._is_boundary(first)
         for at, gap in ((first - 1, first), (end, end)):
             other = self.words[at] if 0 <= at < len(self.words) else None
-            is_idle = other is None or other.is_taken or other.text in _EVERYDAY
-            if other and other.is_hinted and not is_idle and not is_correction:
+            is_neutral = other is None or other.is_excluded or other.text in _STOP_WORDS
+            if other and other.is_hinted and not is_neutral and not is_correction:
                 score -= 2.5  # "Mirkwood Springs" is not Springs, nor "Toronto, Canada" in Ohio
             else:
-                score += 0.75 if self._is_set_off(gap) else 0.5 * is_idle
+                score += 0.75 if self._is_boundary(gap) else 0.5 * is_neutral
         rest = self.words[:first] + self.words[end:]
-        score += bool(rest) and all(word.is_taken for word in rest)  # "hospital Warren"
-        is_denied = before[0] in _DENIALS or (is_led and before[1] in _DENIALS)
+        score += bool(rest) and all(word.is_excluded for word in rest)  # "hospital Warren"
+        is_negated = before[0] in _NEGATIONS or (has_preposition and before[1] in _NEGATIONS)
         # In a tie the last place counts, but not in "in Miami for my mother, who lives in Boston".
-        is_home = is_led and before[1] in ("live", "lives")
+        is_home = has_preposition and before[1] in ("live", "lives")
         is_second = any(word.is_hinted for word in self.words[: max(first - 2, 0)])
-        return score - 3 * is_denied - (is_home and is_second) + first / 1000
+        return score - 3 * is_negated - (is_home and is_second) + first / 1000
 
-    def _is_set_off(self, at: int) -> bool:
-        """Whether a phrase ends before this word."""
+    def _is_boundary(self, at: int) -> bool:
+        """Returns whether a phrase ends before this word."""
         if at in (0, len(self.words)):
             return True
         return bool(

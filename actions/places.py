@@ -59,14 +59,14 @@ class Place:
         return f"{self.name}, {self.state} {self.zip_code or ''}".strip()
 
 
-def plain(text: str) -> str:
-    """In lower case, with no accents or apostrophes."""
+def fold(text: str) -> str:
+    """Returns the text in lower case, with no accents or apostrophes."""
     return re.sub("[\u0300-\u036f'\u2019]", "", unicodedata.normalize("NFKD", text.lower()))
 
 
 def town_key(name: str) -> str:
-    """The same for "St. Louis" and "SAINT LOUIS", and for "McAllen" and "MC ALLEN"."""
-    return "".join(_ABBREVIATIONS.get(word, word) for word in re.findall(r"[^\W_]+", plain(name)))
+    """Returns one key for "St. Louis" and "SAINT LOUIS", or for "McAllen" and "MC ALLEN"."""
+    return "".join(_ABBREVIATIONS.get(word, word) for word in re.findall(r"[^\W_]+", fold(name)))
 
 
 _STATE_CODES = {
@@ -77,10 +77,10 @@ _STATE_CODES = {
 
 
 def state_code(text: str) -> str | None:
-    return text if text in STATES else _STATE_CODES.get(re.sub(r" state$|[\W_]", "", plain(text)))
+    return text if text in STATES else _STATE_CODES.get(re.sub(r" state$|[\W_]", "", fold(text)))
 
 
 def miles_between(one: tuple[float, float], other: tuple[float, float]) -> float:
-    """Of two (latitude, longitude) points, as if the earth were flat between them."""
+    """Returns the miles between two (latitude, longitude) points, as if the earth were flat."""
     east = (one[1] - other[1]) * math.cos(math.radians((one[0] + other[0]) / 2))
     return MILES_PER_DEGREE * math.hypot(one[0] - other[0], east)

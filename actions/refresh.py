@@ -10,8 +10,8 @@ from pathlib import Path
 from .catalog import CATALOG, Catalog, DownloadError
 from .directory import Directory
 from .facility import Facility, Kind
+from .formatting import long_date
 from .indexing import build_index, save_index
-from .wording import long_date
 
 
 def cache_folder() -> Path:
@@ -22,14 +22,14 @@ def downloaded_index() -> Path:
     return cache_folder() / "cms.db"
 
 
-def catalog_address() -> str | None:
-    """None if downloads are forbidden."""
-    address = os.environ.get("MEDICARE_API_URL", "").strip() or CATALOG
-    return None if address.lower() == "off" else address
+def catalog_url() -> str | None:
+    """Returns the catalog's URL, or None if downloads are forbidden."""
+    url = os.environ.get("MEDICARE_API_URL", "").strip() or CATALOG
+    return None if url.lower() == "off" else url
 
 
 def refresh(catalog: Catalog) -> Directory:
-    """The old data is replaced only once all three lists have come whole."""
+    """Downloads the three lists, and replaces the old data only if all are complete."""
     path = downloaded_index()
     old = Directory.open(path)
     facilities: list[Facility] = []
@@ -38,7 +38,7 @@ def refresh(catalog: Catalog) -> Directory:
         with tempfile.TemporaryDirectory() as folder:
             for kind in Kind:
                 listed, released = catalog.fetch(kind, Path(folder))
-                # A file that is cut at the end of a line looks sound.
+                # A file that is cut at the end of a line still parses.
                 if old and len(listed) < 0.8 * old.total(kind):
                     raise DownloadError(
                         f"The list of {kind.plural} has shrunk from {old.total(kind):,} to "
@@ -55,10 +55,10 @@ def refresh(catalog: Catalog) -> Directory:
 
 def main() -> None:
     argparse.ArgumentParser("python -m actions.refresh", description=__doc__).parse_args()
-    if (address := catalog_address()) is None:
+    if (url := catalog_url()) is None:
         sys.exit("MEDICARE_API_URL is 'off', which forbids downloads. Unset it.")
     try:
-        directory = refresh(Catalog(address, shows_progress=True))
+        directory = refresh(Catalog(url, shows_progress=True))
     except DownloadError as error:
         sys.exit(f"{error}\nThe data that the bot had is kept.")
     for kind, origin in directory.origins.items():

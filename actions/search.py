@@ -6,17 +6,17 @@ from typing import Any
 
 from assistant.sdk import Action, CollectingDispatcher, EventType, SlotSet, Tracker
 
-from .directory import Directory, Found
+from .data_source import DataSource, current_data_source
+from .directory import Directory, SearchResult
 from .facility import Kind
+from .formatting import entry, title_case
 from .mentions import Mention, find_place
 from .places import STATES, Place, miles_between, state_code
-from .request import kind_named_in
-from .supply import Supply, current_supply
-from .wording import entry, readable
+from .slot_filling import find_kind
 
-PAGE = 8  # with "Show more", each button is one key press
-OBVIOUS_SHARE = 0.9  # of the facilities under one name: Houston means Texas
-NEXT_DOOR_MILES = 60
+PAGE_SIZE = 8  # with "Show more", each button is one key press
+DOMINANT_SHARE = 0.9  # of the facilities under one name: Houston means Texas
+NEAR_LAST_SEARCH_MILES = 60
 STATES_THAT_MEAN_A_CITY = ("new york", "washington", "dc", "la")
 
 
@@ -42,7 +42,7 @@ class ShowMore(Action):
 
 
 class RepeatQuestion(Action):
-    """After a digression, takes the user back to a search that was half asked for."""
+    """After a digression, asks again for the missing half of a search."""
 
     def name(self) -> str:
         return "action_repeat_question"
@@ -61,7 +61,7 @@ def search(
 ) -> list[EventType]:
     """Lists the results after the first `skipped`, or asks for what is missing."""
     wanted, text = tracker.get_slot("facility_type"), str(location or "").strip()
-    kind = kind_named_in(str(wanted or ""))
+    kind = find_kind(str(wanted or ""))
     if kind is None:
         if wanted:
             dispatcher.utter_message(response="utter_unknown_kind")
@@ -71,20 +71,20 @@ def search(
         dispatcher.utter_message(response="utter_ask_location")
         return [SlotSet("location", None)]
 
-    supply = current_supply()
-    mention = _look_up(text, supply.directory)
-    if supply.download and not mention.places:  # the sample is of no use here
-        supply.download.wait_briefly()
-        supply = current_supply()
-        mention = _look_up(text, supply.directory)
-    reply = _Reply(dispatcher, supply.directory, kind, tracker.get_slot("last_position"))
+    source = current_data_source()
+    mention = _look_up(text, source.directory)
+    if source.download and not mention.places:  # the sample is of no use here
+        source.download.wait_briefly()
+        source = current_data_source()
+        mention = _look_up(text, source.directory)
+    reply = _Reply(dispatcher, source.directory, kind, tracker.get_slot("last_position"))
     reply.answer(_in_state(mention, tracker.get_slot("state")), skipped)
     towns = tracker.get_slot("towns") or ()
     if reply.slots["location"] in towns:  # "no, Ohio" can still follow "Oregon"
         reply.slots["towns"] = towns
     if kind is Kind.HOSPITAL and not skipped:  # an emergency can be worded as an ordinary search
         reply.say("utter_emergency_reminder")
-    reply.explain_gaps(supply)
+    reply.report_missing_data(source)
     reply.offer_choice()
     return [SlotSet(name, value) for name, value in reply.slots.items()]
 
@@ -94,7 +94,7 @@ def _look_up(text: str, directory: Directory) -> Mention:
 
 
 def _in_state(mention: Mention, state: str | None) -> Mention:
-    """After "Where in Maine?", Portland is the one there."""
+    """Prefers places in `state`: after "Where in Maine?", Portland is the one there."""
     places = [place for place in mention.places if place.state == state]
     return replace(mention, places=places) if places else mention
 
@@ -134,36 +134,36 @@ class _Reply:
         else:
             self._answer_for(mention, skipped)
 
-    def explain_gaps(self, supply: Supply) -> None:
+    def report_missing_data(self, source: DataSource) -> None:
         is_sample = self._directory.is_sample
-        if supply.problems and (is_sample or self._kind not in self._directory.origins):
-            self.say("utter_data_problem", problems="\n".join(supply.problems))
+        if source.problems and (is_sample or self._kind not in self._directory.origins):
+            self.say("utter_data_problem", problems="\n".join(source.problems))
         if is_sample:
-            self.say("utter_sample_while_downloading" if supply.download else "utter_sample_notice")
+            self.say("utter_sample_while_downloading" if source.download else "utter_sample_notice")
 
     def offer_choice(self) -> None:
-        """Last, since chat widgets show the buttons of the last message only."""
+        """Sends the buttons. Call it last: chat widgets show only the last message's buttons."""
         if self._choice:
             self.say(**self._choice)
 
-    def _is_next_door(self, place: Place) -> bool:
+    def _is_near_last_search(self, place: Place) -> bool:
         if not self._last_position or not place.position:
             return False
-        return 0 < miles_between(self._last_position, place.position) < NEXT_DOOR_MILES
+        return 0 < miles_between(self._last_position, place.position) < NEAR_LAST_SEARCH_MILES
 
     def _answer_for(self, mention: Mention, skipped: int) -> None:
         sizes = {place: self._directory.count(place) for place in mention.places}
         place, *others = sorted(
-            sizes, key=lambda p: (not self._is_next_door(p), -sizes[p], p.state)
+            sizes, key=lambda p: (not self._is_near_last_search(p), -sizes[p], p.state)
         )
         if others:
             self.slots["towns"] = [*map(str, [place, *others])]
-        is_obvious = sizes[place] > OBVIOUS_SHARE * sum(sizes.values()) or (
-            self._is_next_door(place) and sizes[place] == max(sizes.values())
+        is_dominant = sizes[place] > DOMINANT_SHARE * sum(sizes.values()) or (
+            self._is_near_last_search(place) and sizes[place] == max(sizes.values())
         )
-        if others and not is_obvious:
+        if others and not is_dominant:
             self.slots["location"] = place.name
-            buttons = _to_towns([place, *others])
+            buttons = _town_buttons([place, *others])
             self._choice = {
                 "response": "utter_ask_which_town",
                 "town": place.name,
@@ -177,8 +177,8 @@ class _Reply:
         if any(sizes[other] for other in others):
             self.say("utter_other_towns", town=place.name)
 
-    def _list(self, found: list[Found], place: Place, skipped: int) -> None:
-        page = found[skipped : skipped + PAGE]
+    def _list(self, found: list[SearchResult], place: Place, skipped: int) -> None:
+        page = found[skipped : skipped + PAGE_SIZE]
         self.slots["shown"] = skipped + len(page)
         if not page:
             self.say("utter_no_more" if skipped else "utter_none_found", place=str(place))
@@ -201,18 +201,18 @@ class _Reply:
         )
         self.slots["listed"] = [item.facility.id for item in page]
         buttons = [
-            _button(readable(item.facility.name), "ask_details", facility_id=item.facility.id)
+            _button(title_case(item.facility.name), "ask_details", facility_id=item.facility.id)
             for item in page
         ]
-        if len(found) > skipped + PAGE:
+        if len(found) > skipped + PAGE_SIZE:
             buttons.append({"title": "Show more", "payload": "/show_more"})
         if self._kind is Kind.HOME_HEALTH and not skipped:
             self.say("utter_offices")
         self._choice = {"response": "utter_offer_details", "buttons": buttons}
 
 
-def _to_towns(towns: list[Place]) -> list[dict[str, str]]:
-    return [_button(str(town), "inform", location=str(town)) for town in towns[:PAGE]]
+def _town_buttons(towns: list[Place]) -> list[dict[str, str]]:
+    return [_button(str(town), "inform", location=str(town)) for town in towns[:PAGE_SIZE]]
 
 
 def _button(title: str, intent: str, **entities: str) -> dict[str, str]:

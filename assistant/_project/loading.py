@@ -11,9 +11,9 @@ from pathlib import Path
 
 from assistant._project.checks.dialogues import check_checkpoints, check_names, check_rules
 from assistant._project.checks.domain import check_domain
-from assistant._project.checks.nlu import check_answers, check_coverage, check_examples
+from assistant._project.checks.nlu import check_coverage, check_examples, check_retrieval_responses
 from assistant._project.checks.undeclared import with_undeclared
-from assistant._project.formatting import without_repeats
+from assistant._project.formatting import merge_duplicates
 from assistant._project.model.config import Config, Credentials, Endpoints
 from assistant._project.model.domain import Domain
 from assistant._project.model.nlu_data import NluData
@@ -28,8 +28,8 @@ from assistant._project.readers.domain.sections import (
     merge_responses,
     read_domain,
 )
-from assistant._project.readers.files import Files, identity
-from assistant._project.readers.generation import infer_generation
+from assistant._project.readers.files import Files, real_path
+from assistant._project.readers.rasa_version import infer_rasa_version
 from assistant._project.readers.settings.config import read_config
 from assistant._project.readers.settings.endpoints import read_credentials, read_endpoints
 from assistant._project.readers.settings.variables import with_variables
@@ -57,31 +57,31 @@ def load_project(
     second only stories and rules, and responses in either join the domain. `domain` may be a
     folder. Without `expand_variables`, `${NAME}` stays in the config as it was written.
     """
-    with _gathering(problems) as files:
+    with _collect_problems(problems) as files:
         settings = None
         if config is not None and files.exists(config, "the config", "--config"):
             settings = files.yaml(config)
             if expand_variables:
                 settings = with_variables(settings, typed=True)
         roots = [] if domain is None else find_domain_files(domain, files)
-        taken = {identity(root.source.path) for root in (*roots, settings) if root is not None}
-        data = read_training_data(files, nlu, stories, taken)
-        generation = infer_generation(roots, settings, data)
+        claimed = {real_path(root.source.path) for root in (*roots, settings) if root is not None}
+        data = read_training_data(files, nlu, stories, claimed)
+        rasa_version = infer_rasa_version(roots, settings, data)
 
-        draft = read_domain(roots, generation, files.problems)
+        draft = read_domain(roots, rasa_version, files.problems)
         if not roots:
             draft.unsure |= NAME_KINDS
-        if "responses" in data.unsure:
+        if "responses" in data.incomplete:
             draft.unsure.add("action")
         # As in Rasa, a response in the training data takes the place of the domain's.
         responses = dict(data.responses)
         merge_responses(responses, draft.domain.responses, files.problems)
         draft.domain.responses.update(responses)
-        renamed = old_retrieval_actions(draft.domain, even_if_declared=generation == 1)
+        renamed = old_retrieval_actions(draft.domain, even_if_declared=rasa_version == 1)
         project = Project(
-            Config(memoization_history=None if generation == 3 else 5)
+            Config(memoization_history=None if rasa_version == 3 else 5)
             if settings is None
-            else read_config(settings, generation),
+            else read_config(settings, rasa_version),
             settle_actions(draft.domain, renamed),
             NluData.from_items(data.nlu.items),
             rename_actions(data.stories, renamed),
@@ -90,7 +90,7 @@ def load_project(
         config_read = config is None or (settings is not None and not settings.source.losses)
         check_rules(project.rules, project.config if config_read else None, files.problems)
         check_examples(project.nlu, files.problems)
-        if "stories" not in data.unsure:
+        if "stories" not in data.incomplete:
             check_checkpoints(project.stories, files.problems)
         return _checked_against_domain(project, draft, data, files.problems) if roots else project
 
@@ -98,8 +98,8 @@ def load_project(
 def load_test_stories(
     paths: Sequence[Path], domain: Domain, problems: Problems
 ) -> tuple[Story, ...]:
-    """The stories in these files and folders, whatever the files are called."""
-    with _gathering(problems) as files:
+    """Reads and checks the test stories in these files and folders, whatever their names."""
+    with _collect_problems(problems) as files:
         renamed = old_retrieval_actions(domain, even_if_declared=False)
         stories = rename_actions(read_test_stories(files, paths), renamed)
         check_names(stories, domain, (), files.problems, testing=True)
@@ -109,35 +109,35 @@ def load_test_stories(
 
 
 def load_endpoints(path: Path, problems: Problems) -> Endpoints:
-    with _gathering(problems) as files:
+    with _collect_problems(problems) as files:
         found = files.exists(path, "the endpoints file", "--endpoints")
         return read_endpoints(files.yaml(path)) if found else Endpoints()
 
 
 def load_credentials(path: Path, problems: Problems) -> Credentials:
-    with _gathering(problems) as files:
+    with _collect_problems(problems) as files:
         found = files.exists(path, "the credentials file", "--credentials")
         return read_credentials(files.yaml(path)) if found else Credentials()
 
 
 @contextmanager
-def _gathering(problems: Problems) -> Iterator[Files]:
-    """Passes on what the readers find, with each message told once."""
+def _collect_problems(problems: Problems) -> Iterator[Files]:
+    """Yields a file cache, and then adds its problems to `problems`, with duplicates merged."""
     files = Files(Problems())
     yield files
-    problems.errors += without_repeats(files.problems.errors)
-    problems.warnings += without_repeats(files.problems.warnings)
+    problems.errors += merge_duplicates(files.problems.errors)
+    problems.warnings += merge_duplicates(files.problems.warnings)
 
 
 def _checked_against_domain(
     project: Project, draft: DomainDraft, data: TrainingData, problems: Problems
 ) -> Project:
-    if "nlu" not in data.unsure:
+    if "nlu" not in data.incomplete:
         check_coverage(project.nlu, project.domain, problems)
     domain = with_undeclared(project, draft.unsure, problems)
     check_domain(domain, draft.unsure, problems)
     if "action" not in draft.unsure:
-        check_answers(project.nlu, domain, problems)
+        check_retrieval_responses(project.nlu, domain, problems)
     domain = with_unanswered_retrieval_actions(domain, project.nlu)
     check_names((*project.stories, *project.rules), domain, draft.unsure, problems)
     return replace(project, domain=domain)

@@ -20,7 +20,7 @@ class Place:
 
 @dataclass(frozen=True, kw_only=True)
 class Placed:
-    """An item that knows where it was written. Two items are equal wherever they stand."""
+    """An item with the file and line that define it. Equality ignores that place."""
 
     place: Place = field(default=Place(), compare=False, repr=False)
 
@@ -61,6 +61,6 @@ def in_file_order(problems: Iterable[Problem]) -> list[Problem]:
 
 
 def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
-    """The sentence that ends a message about an unknown name."""
+    """Returns "Did you mean ...?" with the closest known name, or `otherwise` if none is close."""
     close = difflib.get_close_matches(name, list(known), n=1, cutoff=0.7)
     return f"Did you mean '{close[0]}'?" if close else otherwise

@@ -9,7 +9,7 @@ from assistant._project.loading import load_project
 from assistant._project.model.nlu_data import NluData
 from assistant._project.problems import Place, Problems
 from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
-from assistant._project.readers.files import identity
+from assistant._project.readers.files import real_path
 from assistant._project.writers.nlu import nlu_to_markdown
 from assistant._project.writers.yaml_files import data_to_yaml
 
@@ -17,7 +17,7 @@ from assistant._project.writers.yaml_files import data_to_yaml
 def split_files(
     source: Path, folder: Path, training_fraction: float, seed: int, problems: Problems
 ) -> dict[Path, str]:
-    """Writes the two parts under Rasa's names, and returns each file with what it holds.
+    """Writes training and test files under Rasa's names. Returns a summary for each file.
 
     Markdown stays Markdown, and all else becomes YAML. Nothing is written if there are errors.
     """
@@ -26,8 +26,8 @@ def split_files(
         problems.error(Place(str(source)), "there are no NLU examples here. Name them with --nlu.")
     if problems.errors:
         return {}
-    origins = {Path(example.place.path) for example in project.nlu.examples}
-    markdown = all(path.suffix.lower() in MARKDOWN_SUFFIXES for path in origins)
+    paths = {Path(example.place.path) for example in project.nlu.examples}
+    markdown = all(path.suffix.lower() in MARKDOWN_SUFFIXES for path in paths)
     parts = split_nlu(project.nlu, training_fraction, seed)
     files = {}
     for name, part in zip(("training_data", "test_data"), parts, strict=True):
@@ -37,7 +37,7 @@ def split_files(
     if answers := project.domain.responses:
         text = data_to_yaml(problems, responses=answers)
         files[folder / "nlg_training_data.yml"] = text, f"responses: {len(answers):,}"
-    if any(identity(path).is_relative_to(identity(source)) for path in files):
+    if any(real_path(path).is_relative_to(real_path(source)) for path in files):
         raise AssistantError(
             f"Writing to {folder} would change the data in {source}. Give --out another folder."
         )
@@ -55,10 +55,10 @@ def split_files(
 def split_nlu(
     nlu: NluData, training_fraction: float = 0.8, seed: int = 0
 ) -> tuple[NluData, NluData]:
-    """Training and test data, each with about its share of every intent.
+    """Returns training and test data, stratified by intent.
 
     An intent with two different sentences or more is on both sides; with one, it is trained on.
-    Copies of a sentence stay together, so that no test example of an intent was also taught.
+    Copies of a sentence stay together, so that no test example of an intent is also trained on.
     Synonyms, regexes and lookups go with the training data.
     """
     if not 0 < training_fraction < 1:
@@ -71,7 +71,7 @@ def split_nlu(
     held_out: set[tuple[str | None, str]] = set()
     for intent, texts in sentences.items():
         count = min(max(round(len(texts) * (1 - training_fraction)), 1), len(texts) - 1)
-        # Each intent draws for itself, so that editing one leaves the split of the others alone.
+        # Each intent has its own generator, so editing one does not change the others' split.
         drawn = random.Random(f"{seed} {intent}").sample(sorted(texts), count)
         held_out.update((intent, text) for text in drawn)
     training, test = [], []

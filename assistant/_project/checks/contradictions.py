@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from assistant._project.formatting import listing
+from assistant._project.formatting import join_names
 from assistant._project.model.domain import LISTEN
 from assistant._project.problems import Place, Problems
 
 
 @dataclass(frozen=True)
 class Decision:
-    """In this state, having come from one of `parents`, a story takes this action."""
+    """The action that a story takes in one state, which it reached from one of `parents`."""
 
     story: str
     place: Place
@@ -20,42 +20,42 @@ class Decision:
     parents: Sequence[int]  # indices of other decisions; none at the start of a conversation
 
 
-# Decisions with one history so far, each with the earlier decision that its trail has reached.
-_Trails = frozenset[tuple[int, int]]
+# Decisions whose histories match so far, each paired with the ancestor that the walk has reached.
+_Group = frozenset[tuple[int, int]]
 
 
 def check_contradictions(
     decisions: Sequence[Decision], max_history: int | None, problems: Problems
 ) -> None:
-    """`max_history` is how many states count. With None, the whole conversation does."""
+    """Warns of stories that disagree after the same `max_history` states (None: all of them)."""
     alike = "conversation" if max_history is None else f"last {max_history} step(s)"
-    for clash in _clashes(decisions, max_history):
+    for conflict in _conflicts(decisions, max_history):
         by_action: dict[str, Decision] = {}
-        for decision in sorted((decisions[index] for index in clash), key=lambda d: d.place):
+        for decision in sorted((decisions[index] for index in conflict), key=lambda d: d.place):
             by_action.setdefault(decision.action, decision)
         first, *others = by_action.values()
-        rivals = listing(f"story '{d.story}' ({d.place}) {_does(d)}" for d in others)
+        rivals = join_names(f"story '{d.story}' ({d.place}) {_describe(d)}" for d in others)
         problems.warn(
             first.place,
-            f"story '{first.story}' {_does(first)} here, but after the same {alike} {rivals}. "
+            f"story '{first.story}' {_describe(first)} here, but after the same {alike} {rivals}. "
             "Make them agree, or tell them apart with a slot that influences the conversation.",
         )
 
 
-def _clashes(decisions: Sequence[Decision], max_history: int | None) -> Iterator[set[int]]:
-    """Walks backwards from all decisions at once, for as long as some that disagree look alike."""
-    own = ((index, index) for index, decision in enumerate(decisions) if decision.parents)
-    level = set(_disagreeing(own, decisions))
-    seen: set[_Trails] = set()
+def _conflicts(decisions: Sequence[Decision], max_history: int | None) -> Iterator[set[int]]:
+    """Yields sets of decisions with the same history and different actions, walking backwards."""
+    initial = ((index, index) for index, decision in enumerate(decisions) if decision.parents)
+    level = set(_disagreeing(initial, decisions))
+    seen: set[_Group] = set()
     depth = 1
     while level:
-        deeper: set[_Trails] = set()
-        for trails in level:
-            whole = {i for i, at in trails if depth == max_history or not decisions[at].parents}
-            if len({decisions[index].action for index in whole}) > 1:
-                yield whole
+        deeper: set[_Group] = set()
+        for group in level:
+            exhausted = {i for i, at in group if depth == max_history or not decisions[at].parents}
+            if len({decisions[index].action for index in exhausted}) > 1:
+                yield exhausted
             if depth != max_history:
-                earlier = ((i, parent) for i, at in trails for parent in decisions[at].parents)
+                earlier = ((i, parent) for i, at in group for parent in decisions[at].parents)
                 deeper.update(_disagreeing(earlier, decisions))
         if max_history is None:  # checkpoints can form cycles
             seen |= level
@@ -63,15 +63,15 @@ def _clashes(decisions: Sequence[Decision], max_history: int | None) -> Iterator
 
 
 def _disagreeing(
-    trails: Iterable[tuple[int, int]], decisions: Sequence[Decision]
-) -> Iterator[_Trails]:
+    group: Iterable[tuple[int, int]], decisions: Sequence[Decision]
+) -> Iterator[_Group]:
     by_state = defaultdict(set)
-    for index, reached in trails:
+    for index, reached in group:
         by_state[decisions[reached].state].add((index, reached))
     for alike in by_state.values():
         if len({decisions[index].action for index, _ in alike}) > 1:
             yield frozenset(alike)
 
 
-def _does(decision: Decision) -> str:
+def _describe(decision: Decision) -> str:
     return "waits for the user" if decision.action == LISTEN else f"runs '{decision.action}'"

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
-from assistant._project.formatting import listing
+from assistant._project.formatting import join_names
 from assistant._project.model.config import Config
 from assistant._project.model.domain import BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain, Slot
-from assistant._project.model.steps import every_step, user_steps
+from assistant._project.model.steps import iter_steps, user_steps
 from assistant._project.model.stories import (
     ActionStep,
     Checkpoint,
@@ -24,12 +24,12 @@ _START = "STORY_START"  # the checkpoint at which every story begins unless it n
 def check_names(
     dialogues: Iterable[Story | Rule],
     domain: Domain,
-    unsure: Collection[str],
+    incomplete: Collection[str],
     problems: Problems,
     *,
     testing: bool = False,
 ) -> None:
-    """In a test story an unknown action is only a warning: that story fails, and others run."""
+    """Reports unknown names. When `testing`, an action only warns, so that other stories run."""
     actions = set(domain.action_names())
     known: dict[str, Collection[str]] = {
         "action": actions,
@@ -44,13 +44,13 @@ def check_names(
         advice = suggest(name, known[kind], f"Add it under '{section}' in the domain.")
         return f"unknown {kind} '{name}'{' is never set' if kind == 'slot' else ''}. {advice}"
 
-    for step in every_step(dialogues):
-        if isinstance(step, ActionStep) and step.name not in actions and "action" not in unsure:
+    for step in iter_steps(dialogues):
+        if isinstance(step, ActionStep) and step.name not in actions and "action" not in incomplete:
             (problems.warn if testing else problems.error)(step.place, unknown("action", step.name))
         elif isinstance(step, LoopStep) and step.name and step.name not in actions:
-            if "action" not in unsure:
+            if "action" not in incomplete:
                 problems.warn(step.place, unknown("form", step.name))
-        elif isinstance(step, SlotStep) and "slot" not in unsure:
+        elif isinstance(step, SlotStep) and "slot" not in incomplete:
             if step.name in domain.slots:
                 _check_value(step, domain.slots[step.name], problems)
             elif step.name not in BUILT_IN_SLOTS:
@@ -76,7 +76,7 @@ def _check_value(step: SlotStep, slot: Slot, problems: Problems) -> None:
             problems.warn(
                 step.place,
                 f"slot '{slot.name}' is set to a value that it does not list, which counts as "
-                f"'__other__'. Add it to the slot's values, or use one of: {listing(values)}.",
+                f"'__other__'. Add it to the slot's values, or use one of: {join_names(values)}.",
             )
 
 
@@ -102,7 +102,7 @@ def check_checkpoints(stories: Iterable[Story], problems: Problems) -> None:
 
 
 def check_rules(rules: Sequence[Rule], config: Config | None, problems: Problems) -> None:
-    """`config` is None where it could not be read."""
+    """Reports rules with several messages or a checkpoint. `config` is None if unreadable."""
     restricted = config is not None and not any(
         policy.options.get("restrict_rules") is False for policy in config.policies
     )

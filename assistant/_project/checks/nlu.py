@@ -8,15 +8,15 @@ from assistant._project.problems import Problems
 
 def check_examples(nlu: NluData, problems: Problems) -> None:
     first: dict[str, Example] = {}
-    clashes = []
+    conflicts = []
     for example in nlu.examples:
         if example.intent is not None:
             other = first.setdefault(example.text, example)
             if other.full_intent != example.full_intent:
-                clashes.append((example, other))
-    if clashes:
-        example, other = clashes[0]
-        more = dict.fromkeys(later.text[:40] for later, _ in clashes if later.text != other.text)
+                conflicts.append((example, other))
+    if conflicts:
+        example, other = conflicts[0]
+        more = dict.fromkeys(later.text[:40] for later, _ in conflicts if later.text != other.text)
         problems.warn(
             example.place,
             f"'{example.text[:80]}' is an example of '{example.full_intent}', and of "
@@ -26,17 +26,17 @@ def check_examples(nlu: NluData, problems: Problems) -> None:
 
 
 def check_coverage(nlu: NluData, domain: Domain, problems: Problems) -> None:
-    taught = {*BUILT_IN_INTENTS, *(example.intent for example in nlu.examples)}
-    untaught = [name for name in domain.intents if name not in taught]
-    if untaught and nlu.examples:
+    covered = {*BUILT_IN_INTENTS, *(example.intent for example in nlu.examples)}
+    uncovered = [name for name in domain.intents if name not in covered]
+    if uncovered and nlu.examples:
         problems.warn(
-            domain.intents[untaught[0]].place,
-            f"there are no examples of {quoted(untaught)}, so only a payload such as "
-            f"/{untaught[0]} can express it. Add examples if users are to type it.",
+            domain.intents[uncovered[0]].place,
+            f"there are no examples of {quoted(uncovered)}, so only a payload such as "
+            f"/{uncovered[0]} can express it. Add examples if users are to type it.",
         )
 
 
-def check_answers(nlu: NluData, domain: Domain, problems: Problems) -> None:
+def check_retrieval_responses(nlu: NluData, domain: Domain, problems: Problems) -> None:
     unanswered: dict[str, Example] = {}
     for example in nlu.examples:
         if example.response_key and f"utter_{example.full_intent}" not in domain.responses:

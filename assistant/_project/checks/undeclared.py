@@ -7,19 +7,19 @@ from assistant._project.formatting import quoted
 from assistant._project.model.domain import BUILT_IN_INTENTS, Domain, EntityType, Intent
 from assistant._project.model.nlu_data import Example
 from assistant._project.model.project import Project
-from assistant._project.model.steps import every_step
+from assistant._project.model.steps import iter_steps
 from assistant._project.model.stories import UserStep
 from assistant._project.problems import Place, Problems, suggest
 
-_MAX_SUGGESTIONS = 20  # with more names missing than this, the cause is not a slip of the finger
+_MAX_SUGGESTIONS = 20  # with more names missing than this, the cause is not a typo
 
 
-def with_undeclared(project: Project, unsure: Collection[str], problems: Problems) -> Domain:
+def with_undeclared(project: Project, incomplete: Collection[str], problems: Problems) -> Domain:
     domain = project.domain
     intents: dict[str, Place] = {}
     entities: dict[str, Place] = {}
-    said = [s for s in every_step((*project.stories, *project.rules)) if isinstance(s, UserStep)]
-    messages: list[Example | UserStep] = [*project.nlu.examples, *said]
+    steps = [s for s in iter_steps((*project.stories, *project.rules)) if isinstance(s, UserStep)]
+    messages: list[Example | UserStep] = [*project.nlu.examples, *steps]
     for message in messages:
         if message.intent:
             intents.setdefault(message.intent.partition("/")[0], message.place)
@@ -28,9 +28,9 @@ def with_undeclared(project: Project, unsure: Collection[str], problems: Problem
     known = {*domain.intents, *BUILT_IN_INTENTS}
     intents = {name: place for name, place in intents.items() if name not in known}
     entities = {name: place for name, place in entities.items() if name not in domain.entities}
-    if "intent" not in unsure:
+    if "intent" not in incomplete:
         _report(intents, known, "intent", "intents", problems)
-    if "entity" not in unsure:
+    if "entity" not in incomplete:
         _report(entities, domain.entities, "entity", "entities", problems)
     return replace(
         domain,
@@ -42,17 +42,17 @@ def with_undeclared(project: Project, unsure: Collection[str], problems: Problem
 def _report(
     missing: dict[str, Place], known: Collection[str], kind: str, section: str, problems: Problems
 ) -> None:
-    unlike_any = []
+    unmatched = []
     for name, place in missing.items():
         if len(missing) <= _MAX_SUGGESTIONS and (advice := suggest(name, known)):
             problems.warn(place, f"{kind} '{name}' is not in the domain, so it was added. {advice}")
         else:
-            unlike_any.append(name)
-    if unlike_any:
+            unmatched.append(name)
+    if unmatched:
         cause = (
-            f"{kind} {quoted(unlike_any)} is not in the domain, so it was added. List it"
-            if len(unlike_any) == 1
-            else f"{section} {quoted(unlike_any)} are not in the domain, so they were added. "
+            f"{kind} {quoted(unmatched)} is not in the domain, so it was added. List it"
+            if len(unmatched) == 1
+            else f"{section} {quoted(unmatched)} are not in the domain, so they were added. "
             "List them"
         )
-        problems.warn(missing[unlike_any[0]], f"{cause} under '{section}'.")
+        problems.warn(missing[unmatched[0]], f"{cause} under '{section}'.")

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from assistant._errors import AssistantError
 from assistant._project.conversion.domain import RENAMED_ACTIONS, convert_domain
-from assistant._project.conversion.layout import origins, texts_by_path
+from assistant._project.conversion.layout import render_data_files, source_paths
 from assistant._project.conversion.policies import convert_policies
-from assistant._project.formatting import without_repeats
+from assistant._project.formatting import merge_duplicates
 from assistant._project.loading import load_project, load_test_stories
 from assistant._project.problems import Place, Problem, Problems
-from assistant._project.readers.files import YAML_SUFFIXES, identity
+from assistant._project.readers.files import YAML_SUFFIXES, real_path
 from assistant._project.readers.markdown.kinds import markdown_kind
 from assistant._project.readers.markdown.lines import read_lines
 from assistant._project.readers.source_file import open_source
@@ -27,7 +27,7 @@ _NOT_COPIED = ("models", "results", "__pycache__", "node_modules")
 
 @dataclass(frozen=True)
 class Conversion:
-    """Paths are relative to the new folder."""
+    """The result of a conversion. Paths are relative to the new folder."""
 
     written: tuple[Path, ...]
     copied: tuple[Path, ...]
@@ -43,7 +43,7 @@ def convert_project(
     domain: Path | None = None,
     data: Sequence[Path] = (),
 ) -> Conversion:
-    """Paths that are not given are looked for in their usual places in `source_folder`.
+    """Converts a project. Paths that are not given default to the usual ones in its folder.
 
     Raises AssistantError, and writes nothing, if the project has errors or the target is in use.
     """
@@ -51,19 +51,21 @@ def convert_project(
         raise AssistantError(f"{source_folder} is not a folder. Give the folder of the project.")
     if target_folder.exists() and (not target_folder.is_dir() or any(target_folder.iterdir())):
         raise AssistantError(f"{target_folder} already exists. Name a new or empty folder.")
-    config = config or _first(source_folder, "config.yml", "config.yaml")
-    domain = domain or _first(source_folder, "domain.yml", "domain.yaml", "domain")
+    config = config or _first_existing(source_folder, "config.yml", "config.yaml")
+    domain = domain or _first_existing(source_folder, "domain.yml", "domain.yaml", "domain")
     data = data or [source_folder / "data"]
-    read, notes = Problems(), Problems()
+    problems, notes = Problems(), Problems()
     old = load_project(
-        read, config=config, domain=domain, nlu=data, stories=data, expand_variables=False
+        problems, config=config, domain=domain, nlu=data, stories=data, expand_variables=False
     )
     if old.stories or old.rules:
         domain = domain or source_folder / "domain.yml"
         if not domain.exists():
-            read.error(Place(str(domain)), "cannot find the domain. Give its path with --domain.")
-    test_stories = load_test_stories(_test_files(source_folder, data), old.domain, read)
-    read.raise_errors()
+            problems.error(
+                Place(str(domain)), "cannot find the domain. Give its path with --domain."
+            )
+    test_stories = load_test_stories(_test_files(source_folder, data), old.domain, problems)
+    problems.raise_errors()
 
     project = convert_policies(old, notes)
     project = replace(
@@ -73,27 +75,29 @@ def convert_project(
         rules=rename_actions(project.rules, RENAMED_ACTIONS),
     )
     test_stories = rename_actions(test_stories, RENAMED_ACTIONS)
-    texts, own_responses = texts_by_path(project, test_stories, data, domain, notes)
+    texts, responses = render_data_files(project, test_stories, data, domain, notes)
     if domain is not None:
-        texts[Path("domain.yml")] = domain_to_yaml(replace(project.domain, responses=own_responses))
+        texts[Path("domain.yml")] = domain_to_yaml(replace(project.domain, responses=responses))
     if config is not None:
         name = re.sub(r"[^\w-]+", "-", source_folder.resolve().name)
         texts[Path("config.yml")] = config_to_yaml(project.config, name)
 
-    used = {identity(path) for path in (*origins(old, test_stories), config, domain) if path}
+    used = {real_path(path) for path in (*source_paths(old, test_stories), config, domain) if path}
     rest = [p for p in _other_files(source_folder, used, target_folder, notes) if p not in texts]
     _write_folder(target_folder, texts, source_folder, rest)
     _check_result(target_folder, texts, notes)
-    unconverted = without_repeats(notes.errors + notes.warnings)
-    return Conversion(tuple(sorted(texts)), tuple(rest), tuple(unconverted), tuple(read.warnings))
+    unconverted = merge_duplicates(notes.errors + notes.warnings)
+    return Conversion(
+        tuple(sorted(texts)), tuple(rest), tuple(unconverted), tuple(problems.warnings)
+    )
 
 
-def _first(folder: Path, *names: str) -> Path | None:
+def _first_existing(folder: Path, *names: str) -> Path | None:
     return next((folder / name for name in names if (folder / name).exists()), None)
 
 
 def _kind(path: Path) -> str:
-    """What a file of Markdown or YAML holds, as far as conversion cares."""
+    """Returns what a file of Markdown or YAML holds, as far as conversion cares."""
     if path.suffix.lower() not in (".md", *YAML_SUFFIXES):
         return "other"
     source = open_source(path, Problems())
@@ -105,12 +109,12 @@ def _kind(path: Path) -> str:
 
 
 def _test_files(folder: Path, data: Sequence[Path]) -> list[Path]:
-    """Test stories wherever they are, and any stories that are kept in a folder of tests."""
+    """Finds test stories anywhere, and any stories that are kept in a folder of tests."""
     found = []
-    training = [identity(path) for path in data]
+    training = [real_path(path) for path in data]
     for path in _walk(folder, ()):
         kind = _kind(folder / path)
-        trained_on = any(identity(folder / path).is_relative_to(top) for top in training)
+        trained_on = any(real_path(folder / path).is_relative_to(top) for top in training)
         among_tests = path.parts[0].startswith(("test", "e2e")) and not trained_on
         if kind == "test stories" or (kind.endswith("stories") and among_tests):
             found.append(folder / path)
@@ -118,7 +122,7 @@ def _test_files(folder: Path, data: Sequence[Path]) -> list[Path]:
 
 
 def _walk(folder: Path, skipped: Iterable[Path]) -> Iterator[Path]:
-    """The project's own files and links: nothing hidden, trained or installed."""
+    """Yields the project's own files and links: nothing hidden, trained or installed."""
     for parent, folders, names in os.walk(folder):
         links = [name for name in folders if Path(parent, name).is_symlink()]
         folders[:] = sorted(
@@ -127,7 +131,7 @@ def _walk(folder: Path, skipped: Iterable[Path]) -> Iterator[Path]:
             if not name.startswith(".")
             and not (name in _NOT_COPIED and (Path(parent) == folder or name == "__pycache__"))
             and not Path(parent, name, "pyvenv.cfg").exists()
-            and identity(Path(parent, name)) not in skipped
+            and real_path(Path(parent, name)) not in skipped
         )
         for name in sorted(names + links):
             path = Path(parent, name)
@@ -136,8 +140,8 @@ def _walk(folder: Path, skipped: Iterable[Path]) -> Iterator[Path]:
 
 
 def _other_files(folder: Path, used: set[Path], target: Path, notes: Problems) -> Iterator[Path]:
-    for path in _walk(folder, {identity(target)}):
-        key = identity(folder / path)
+    for path in _walk(folder, {real_path(target)}):
+        key = real_path(folder / path)
         # A link to a folder that was converted would lead the new files back into the old one.
         if key in used or (key.is_dir() and any(file.is_relative_to(key) for file in used)):
             continue
@@ -150,21 +154,21 @@ def _other_files(folder: Path, used: set[Path], target: Path, notes: Problems) -
 
 
 def _write_folder(target: Path, texts: dict[Path, str], source: Path, rest: list[Path]) -> None:
-    """The new folder appears whole or not at all."""
+    """Writes the new folder atomically."""
     try:
         target.absolute().parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.absolute().parent, prefix=".") as scratch:
-            draft = Path(scratch, "project")
-            draft.mkdir()
+            staging = Path(scratch, "project")
+            staging.mkdir()
             for path in (*texts, *rest):
-                (draft / path).parent.mkdir(parents=True, exist_ok=True)
+                (staging / path).parent.mkdir(parents=True, exist_ok=True)
                 if path in texts:
-                    (draft / path).write_text(texts[path], encoding="utf-8")
+                    (staging / path).write_text(texts[path], encoding="utf-8")
                 else:
-                    shutil.copy2(source / path, draft / path, follow_symlinks=False)
+                    shutil.copy2(source / path, staging / path, follow_symlinks=False)
             if target.exists():
                 target.rmdir()
-            draft.rename(target)
+            staging.rename(target)
     except OSError as error:
         raise AssistantError(
             f"Cannot write {target}: {error}. Check the permissions, or name another folder."
@@ -172,13 +176,13 @@ def _write_folder(target: Path, texts: dict[Path, str], source: Path, rest: list
 
 
 def _check_result(target: Path, texts: dict[Path, str], notes: Problems) -> None:
-    """Reads the new project, so that whatever it still lacks is told now."""
+    """Loads the new project, and adds its errors to `notes`."""
     config, domain = (
         target / n if Path(n) in texts else None for n in ("config.yml", "domain.yml")
     )
     data = [target / "data"] if (target / "data").exists() else []
-    again = Problems()
+    problems = Problems()
     load_project(
-        again, config=config, domain=domain, nlu=data, stories=data, expand_variables=False
+        problems, config=config, domain=domain, nlu=data, stories=data, expand_variables=False
     )
-    notes.errors += again.errors
+    notes.errors += problems.errors

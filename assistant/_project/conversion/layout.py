@@ -11,7 +11,7 @@ from assistant._project.model.nlu_data import NluData
 from assistant._project.model.project import Project
 from assistant._project.model.stories import Rule, Story
 from assistant._project.problems import Placed, Problems
-from assistant._project.readers.files import identity
+from assistant._project.readers.files import real_path
 from assistant._project.writers.yaml_files import data_to_yaml
 
 _Responses = dict[str, tuple[Variation, ...]]
@@ -32,8 +32,8 @@ class _File:
         )
 
 
-def origins(project: Project, tests: Iterable[Story]) -> set[Path]:
-    """The files that anything was read from."""
+def source_paths(project: Project, tests: Iterable[Story]) -> set[Path]:
+    """Returns the files that anything was read from."""
     domain = project.domain
     items: list[Placed] = [*_data_items(project), *tests]
     for named in (domain.intents, domain.entities, domain.slots, domain.actions, domain.forms):
@@ -42,14 +42,14 @@ def origins(project: Project, tests: Iterable[Story]) -> set[Path]:
     return {Path(path) for path in {item.place.path for item in items} if path}
 
 
-def texts_by_path(
+def render_data_files(
     project: Project,
     tests: Iterable[Story],
     data: Sequence[Path],
     domain: Path | None,
     notes: Problems,
 ) -> tuple[dict[Path, str], _Responses]:
-    """The new files of data and tests, and the responses that stay in the domain."""
+    """Returns the text of each new data or test file, and the responses that stay in the domain."""
 
     @cache
     def new_path(old: str) -> Path:
@@ -66,14 +66,14 @@ def texts_by_path(
     for story in tests:
         name = Path(story.place.path).stem.removeprefix("test_")
         files[Path("tests", f"test_{name}.yml")].items.append(story)
-    own: _Responses = {}
+    in_domain: _Responses = {}
     for name, variations in project.domain.responses.items():
         origin = variations[0].place.path if variations else str(domain or "responses.yml")
-        if domain is not None and identity(Path(origin)).is_relative_to(identity(domain)):
-            own[name] = variations
+        if domain is not None and real_path(Path(origin)).is_relative_to(real_path(domain)):
+            in_domain[name] = variations
         else:
             files[new_path(origin)].responses[name] = variations
-    return {path: file.text(notes) for path, file in files.items()}, own
+    return {path: file.text(notes) for path, file in files.items()}, in_domain
 
 
 def _data_items(project: Project) -> Iterator[Placed]:

@@ -56,10 +56,10 @@ def convert_pipeline(config: Config, notes: Problems) -> list[Component]:
 def _without_unnamed_models(
     pipeline: list[Component], language: str, notes: Problems
 ) -> list[Component]:
-    """Old versions chose a pretrained model by themselves. Rasa 3 stops unless one is named."""
+    """Names or replaces pretrained models: old versions had defaults, but Rasa 3 has none."""
     names = {component.name for component in pipeline}
     needs_spacy = "SpacyEntityExtractor" in names or language in _UNSPACED_LANGUAGES
-    gone: set[str] = set()
+    removed: set[str] = set()
     for index, component in enumerate(pipeline):
         if component.name == "SpacyNLP" and not component.options.get("model"):
             if needs_spacy:
@@ -67,10 +67,10 @@ def _without_unnamed_models(
                 pipeline[index] = replace(component, options=component.options | {"model": model})
                 notes.warn(component.place, f"SpacyNLP now names '{model}'. Check that choice.")
                 continue
-            gone |= {"SpacyNLP", "SpacyFeaturizer"}
+            removed |= {"SpacyNLP", "SpacyFeaturizer"}
             advice = "To use spaCy, add SpacyNLP with a 'model', and SpacyFeaturizer."
         elif component.name == "ConveRTFeaturizer" and not component.options.get("model_url"):
-            gone.add(component.name)
+            removed.add(component.name)
             advice = "To use ConveRT, add ConveRTFeaturizer with a 'model_url'."
         else:
             continue
@@ -80,12 +80,12 @@ def _without_unnamed_models(
         )
     converted: list[Component] = []
     for component in pipeline:
-        if component.name in gone:
+        if component.name in removed:
             counted = "CountVectorsFeaturizer" in names or COUNT_FEATURIZERS[0] in converted
             converted += () if counted or component.name == "SpacyNLP" else COUNT_FEATURIZERS
-        elif component.name == "SpacyTokenizer" and "SpacyNLP" in gone:
+        elif component.name == "SpacyTokenizer" and "SpacyNLP" in removed:
             converted.append(replace(component, name="WhitespaceTokenizer"))
-        elif component.name == "SklearnIntentClassifier" and gone:  # it takes only dense vectors
+        elif component.name == "SklearnIntentClassifier" and removed:  # it takes only dense vectors
             converted.append(_intent_classifier(component))
         else:
             converted.append(component)

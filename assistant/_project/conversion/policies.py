@@ -24,7 +24,7 @@ _REPLACED_BY_RULES = ("MappingPolicy", "FormPolicy", *_FALLBACKS)
 
 
 def convert_policies(project: Project, notes: Problems) -> Project:
-    """The project with a 3.x config. New rules and stories have no place."""
+    """Returns the project with a 3.x config. New rules and stories have an empty `place`."""
     config = project.config
     pipeline = convert_pipeline(config, notes)
     old = {policy.name.rpartition(".")[2]: policy for policy in config.policies}
@@ -82,7 +82,7 @@ def _add_trigger(
     steps = (UserStep(intent.name), ActionStep(action))
     name = f"{intent.name} triggers {action}"
     # A story used to outrank a trigger, but may not contradict a rule.
-    other = next((s for s in stories if _answers_otherwise(s, intent.name, action)), None)
+    other = next((s for s in stories if _contradicts_trigger(s, intent.name, action)), None)
     if other is None:
         rules.append(Rule(name, steps))
         return
@@ -94,7 +94,7 @@ def _add_trigger(
     )
 
 
-def _answers_otherwise(story: Story, intent: str, action: str) -> bool:
+def _contradicts_trigger(story: Story, intent: str, action: str) -> bool:
     turns: list[tuple[bool, list[str]]] = []
     for step in story.steps:
         if messages := user_steps(step):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from assistant._errors import AssistantError
 from assistant._project.editing.drafts import Draft, Drafts
-from assistant._project.editing.yaml_sections import with_item
+from assistant._project.editing.yaml_sections import insertions
 from assistant._project.loading import load_project
 from assistant._project.model.domain import BUILT_IN_INTENTS, Domain, Variation
 from assistant._project.model.nlu_data import Example, NluData
@@ -27,7 +27,7 @@ from assistant._project.writers.yaml_text import dump
 
 @dataclass(frozen=True)
 class Additions:
-    """Nothing is written until `drafts.written()`."""
+    """Adds to a project's files in memory. Nothing is written until `drafts.written()`."""
 
     project: Project
     drafts: Drafts
@@ -36,16 +36,16 @@ class Additions:
     domain: Path | None
 
     def add_example(self, example: Example) -> None:
-        """One that has the same text and other labels is replaced."""
+        """Adds an example, replacing any that has the same text and other labels."""
         known = self.project.nlu.examples
-        twins = [other for other in known if other.text == example.text]
-        for twin in twins:
-            if _labels(twin) != _labels(example):
-                self._remove(twin)
-        if any(_labels(twin) == _labels(example) for twin in twins):
+        same_text = [other for other in known if other.text == example.text]
+        for duplicate in same_text:
+            if _labels(duplicate) != _labels(example):
+                self._remove(duplicate)
+        if any(_labels(duplicate) == _labels(example) for duplicate in same_text):
             return
-        kin = [other for other in known if other.full_intent == example.full_intent]
-        for draft in self._homes(kin or known, self.data / "nlu"):
+        related = [other for other in known if other.full_intent == example.full_intent]
+        for draft in self._candidate_files(related or known, self.data / "nlu"):
             if draft.change(
                 _with_example(draft, example),
                 _examples_in,
@@ -58,13 +58,13 @@ class Additions:
         )
 
     def add_story(self, story: Story, *, as_test: bool) -> None:
-        kin: Sequence[Placed] = self.project.stories
+        related: Sequence[Placed] = self.project.stories
         new = self.data / "stories"
         if as_test:
-            kin = _stories_in(self.tests)
+            related = _stories_in(self.tests)
             new = self.tests / ("conversation_tests" if self._is_markdown else "test_stories")
         markdown, item = stories_to_markdown([story], Problems()), story_item(story, Problems())
-        for draft in self._homes(kin, new):
+        for draft in self._candidate_files(related, new):
             if draft.change(
                 _with_block(draft, "stories", markdown, [item]),
                 _stories_in,
@@ -74,9 +74,9 @@ class Additions:
         raise AssistantError(f"The story '{story.name}' cannot be written so that it reads back.")
 
     def declare(self, examples: Sequence[Example], stories: Sequence[Story]) -> None:
-        """Their new intents and entities. Where that fails, training adds them with a warning."""
-        said = [step for story in stories for step in story.steps if isinstance(step, UserStep)]
-        intents = {str(e.intent) for e in examples} | {s.intent.partition("/")[0] for s in said}
+        """Adds new intents and entities to the domain. If that fails, training adds and warns."""
+        messages = [step for story in stories for step in story.steps if isinstance(step, UserStep)]
+        intents = {str(e.intent) for e in examples} | {s.intent.partition("/")[0] for s in messages}
         entities = {mark.entity for example in examples for mark in example.entities}
         declared = _domain_in(self.domain) if self.domain else Domain()
         for intent in sorted(intents - {*declared.intents, *BUILT_IN_INTENTS}):
@@ -95,7 +95,7 @@ class Additions:
     def _add_to_domain(self, key: str, name: str, item: str, value: object = None) -> bool:
         section = "responses" if key == "templates" else key
 
-        def is_right(old: Domain, new: Domain) -> bool:
+        def is_expected(old: Domain, new: Domain) -> bool:
             items = dict(getattr(new, section))
             added = items.pop(name, None)
             return (
@@ -108,17 +108,17 @@ class Additions:
             for path in files
             if path.suffix in YAML_SUFFIXES and self.drafts.is_inside(path)
         ]
-        having = [d for d in drafts if any(line.startswith(f"{key}:") for line in d.lines)]
+        with_section = [d for d in drafts if any(line.startswith(f"{key}:") for line in d.lines)]
         return any(
-            draft.change(with_item(draft, key, item, apart=bool(value)), _domain_in, is_right)
-            for draft in having or drafts
+            draft.change(insertions(draft, key, item, gap=bool(value)), _domain_in, is_expected)
+            for draft in with_section or drafts
         )
 
     def _remove(self, example: Example) -> None:
         draft = self.drafts.of(Path(example.place.path))
-        for now in draft.read(_examples_in):  # its line may have moved
-            at = now.place.line
-            if _labels(now) == _labels(example) and draft.change(
+        for current in draft.read(_examples_in):  # its line may have moved
+            at = current.place.line
+            if _labels(current) == _labels(example) and draft.change(
                 [draft.lines[: at - 1] + draft.lines[at:]],
                 _examples_in,
                 lambda old, new: _counted([*new, example]) == _counted(old),
@@ -129,10 +129,10 @@ class Additions:
             "and could not be replaced. Change it there."
         )
 
-    def _homes(self, kin: Sequence[Placed], new: Path) -> Iterator[Draft]:
-        """The files that hold most of `kin`, and then new ones."""
+    def _candidate_files(self, related: Sequence[Placed], new: Path) -> Iterator[Draft]:
+        """Yields the files that hold most of `related`, and then new files."""
         suffixes = (*MARKDOWN_SUFFIXES, *YAML_SUFFIXES)
-        paths = [Path(path) for path, _ in Counter(k.place.path for k in kin).most_common(2)]
+        paths = [Path(path) for path, _ in Counter(k.place.path for k in related).most_common(2)]
         for path in paths:
             if path.suffix.lower() in suffixes and self.drafts.is_inside(path):
                 yield self.drafts.of(path)
@@ -151,13 +151,13 @@ def _is_markdown(path: Path) -> bool:
 
 
 def _with_example(draft: Draft, example: Example) -> Iterator[list[str]]:
-    present, unheard = draft.read(_examples_in), Problems()
-    kin = [other.place.line for other in present if other.full_intent == example.full_intent]
-    if kin and (bullet := re.match(r"\s*[-*+] ", draft.lines[max(kin) - 1])):
-        written = annotated(example.text, example.entities, Place(), unheard)
-        yield draft.inserted(max(kin), bullet[0] + written)
+    present, ignored = draft.read(_examples_in), Problems()
+    related = [other.place.line for other in present if other.full_intent == example.full_intent]
+    if related and (bullet := re.match(r"\s*[-*+] ", draft.lines[max(related) - 1])):
+        written = annotated(example.text, example.entities, Place(), ignored)
+        yield draft.inserted(max(related), bullet[0] + written)
     nlu = NluData((example,))
-    yield from _with_block(draft, "nlu", nlu_to_markdown(nlu, unheard), nlu_items(nlu, unheard))
+    yield from _with_block(draft, "nlu", nlu_to_markdown(nlu, ignored), nlu_items(nlu, ignored))
 
 
 def _with_block(draft: Draft, key: str, markdown: str, items: object) -> Iterator[list[str]]:
@@ -166,7 +166,7 @@ def _with_block(draft: Draft, key: str, markdown: str, items: object) -> Iterato
         gap = "\n" if draft.lines and draft.lines[-1].strip() else ""
         yield draft.inserted(len(draft.lines), gap + markdown)
     else:
-        yield from with_item(draft, key, dump(items), apart=True)
+        yield from insertions(draft, key, dump(items), gap=True)
 
 
 def _labels(example: Example) -> str:
@@ -178,7 +178,7 @@ def _counted(examples: Sequence[Example]) -> Counter[str]:
 
 
 def _outline(stories: Sequence[Story]) -> list[object]:
-    """What must survive in either dialect."""
+    """Returns the type and name of each step, which both dialects can hold."""
     steps = [step for story in stories for step in story.steps]
     return [(type(s), getattr(s, "intent", None), getattr(s, "name", None)) for s in steps]
 

@@ -1,4 +1,4 @@
-"""Changes to files, held in memory until all of them are known to be sound."""
+"""Holds edits to files in memory until all of them have been checked."""
 
 import re
 import tempfile
@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from assistant._atomic import write_atomically
 from assistant._errors import AssistantError
-from assistant._project.readers.files import identity
+from assistant._project.readers.files import real_path
 from assistant._text import decode
 
 Content = TypeVar("Content")
@@ -31,12 +31,12 @@ class Draft:
         self._newline = "\r\n" if self.lines and self.lines[0].endswith("\r\n") else "\n"
 
     def encoded(self, lines: list[str] | None = None) -> bytes:
-        """A letter that the encoding lacks is written as an escape, which the readers undo."""
+        """Encodes the lines. A letter that the encoding lacks is escaped, as the readers allow."""
         text = "".join(self.lines if lines is None else lines)
         return self._bom + text.encode(self._encoding, "backslashreplace")
 
     def inserted(self, at: int, text: str) -> list[str]:
-        """The lines, with `text` before line `at`, counted from 0."""
+        """Returns the lines, with `text` before line `at`, counted from 0."""
         above = self.lines[:at]
         if above and not above[-1].endswith(("\n", "\r")):
             above[-1] += self._newline
@@ -47,12 +47,12 @@ class Draft:
         self,
         candidates: Iterable[list[str]],
         read: Callable[[Path], Content],
-        is_right: Callable[[Content, Content], bool],
+        is_expected: Callable[[Content, Content], bool],
     ) -> bool:
-        """Takes the first candidate that reads back as intended, given the old and new content."""
+        """Applies the first candidate whose content, read back, passes `is_expected(old, new)`."""
         old = self.read(read)
         for lines in candidates:
-            if is_right(old, self.read(read, lines)):
+            if is_expected(old, self.read(read, lines)):
                 self.lines = lines
                 return True
         return False
@@ -65,22 +65,22 @@ class Draft:
 
 class Drafts:
     def __init__(self, folder: Path) -> None:
-        self._folder = identity(folder)
+        self._folder = real_path(folder)
         self._drafts: dict[Path, Draft] = {}
 
     def is_inside(self, path: Path) -> bool:
-        return identity(path).is_relative_to(self._folder)
+        return real_path(path).is_relative_to(self._folder)
 
     def of(self, path: Path) -> Draft:
         if not self.is_inside(path):
             raise AssistantError(f"{path}: this is outside the project, so it is not written to.")
-        if (key := identity(path)) not in self._drafts:
+        if (key := real_path(path)) not in self._drafts:
             self._drafts[key] = Draft(path)
         return self._drafts[key]
 
     @contextmanager
     def written(self) -> Iterator[list[Path]]:
-        """Writes all that has changed, and takes it back if the block fails."""
+        """Writes the changed files, and restores them if the block raises."""
         done: list[Draft] = []
         try:
             for draft in self._drafts.values():

@@ -8,8 +8,8 @@ from assistant._project.editing.drafts import Draft
 from assistant._project.writers.yaml_text import VERSION
 
 
-def with_item(draft: Draft, key: str, item: str, *, apart: bool = False) -> Iterator[list[str]]:
-    """Ways to add `item`, which is unindented YAML. `apart` puts a blank line above it."""
+def insertions(draft: Draft, key: str, item: str, *, gap: bool = False) -> Iterator[list[str]]:
+    """Yields ways to add `item`, which is unindented YAML. If `gap`, a blank line goes above."""
     lines = draft.lines
     heading = re.compile(rf"(\ufeff?[\"']?{key}[\"']?\s*:)\s*(.*?)(\s+#.*)?\s*$")
     start = next((at for at, line in enumerate(lines) if heading.match(line)), None)
@@ -23,7 +23,7 @@ def with_item(draft: Draft, key: str, item: str, *, apart: bool = False) -> Iter
     last = filled[-1] if filled else start
     margin = re.match(r"\s*", lines[filled[0]]) if filled else None
     indented = textwrap.indent(item, margin[0] if margin else "  ")
-    spaced = "\n" * (apart and bool(filled)) + indented
+    spaced = "\n" * (gap and bool(filled)) + indented
     yield draft.inserted(last + 1, spaced)
 
     # What looked like comments may be the end of a block of text.

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from assistant._project.model.stories import Checkpoint, Choice, Rule, Step, Story, UserStep
 
 
-def every_step(dialogues: Iterable[Story | Rule]) -> Iterator[Step]:
-    """Each step, condition and option of a choice."""
+def iter_steps(dialogues: Iterable[Story | Rule]) -> Iterator[Step]:
+    """Yields every step, including conditions and the options of each OR."""
     for dialogue in dialogues:
         if isinstance(dialogue, Rule):
             yield from dialogue.conditions

@@ -42,7 +42,7 @@ class LoopStep(Placed):
 
 @dataclass(frozen=True)
 class EventStep(Placed):
-    """Any other event, such as `restart` or `reset_slots`, under its name on the wire."""
+    """Any other event, such as `restart` or `reset_slots`, under its name in event JSON."""
 
     event: str
     fields: dict[str, Any] = field(default_factory=dict)

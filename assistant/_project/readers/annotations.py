@@ -1,4 +1,4 @@
-"""The markup of entities in a sentence: `[Leeds](town)` and its longer forms."""
+"""Reads entity annotations in a sentence: `[Leeds](town)` and its longer forms."""
 
 import re
 from typing import Any
@@ -8,25 +8,25 @@ from assistant._project.problems import suggest
 from assistant._project.readers.json.inline import decode_json_at
 from assistant._project.readers.source_file import SourceFile, with_plain_spaces
 
-_MARKED = re.compile(
+_ANNOTATION = re.compile(
     r"\[(?P<text>[^\[\]]++)\]"
     r"(?:\((?P<entity>[^:()]++)(?::(?P<value>[^)]{1,1000}+))?\)|(?=\{|\[\s*+\{))"
 )
-_NEARLY_MARKED = re.compile(r"\[[^\[\]]*+\]\s*+[({]")
+_MALFORMED_ANNOTATION = re.compile(r"\[[^\[\]]*+\]\s*+[({]")
 _KEYS = ("entity", "value", "role", "group")
 
 
 def read_annotated(
     written: str, source: SourceFile, line: int
 ) -> tuple[str, tuple[Annotation, ...]]:
-    """The sentence without its markup, and the entities that were marked."""
+    """Returns the sentence without its markup, and the entities that were marked."""
     written = with_plain_spaces(written).strip()
     if "[" not in written:
         return written, ()
     pieces: list[str] = []
     spans: list[tuple[int, str, dict[str, Any]]] = []
     length = position = searched = 0
-    while marked := _MARKED.search(written, max(position, searched)):
+    while marked := _ANNOTATION.search(written, max(position, searched)):
         if not _is_complete(marked, written):
             searched = marked.end()
             continue
@@ -42,7 +42,7 @@ def read_annotated(
         length += len(before) + len(words)
         position = end
     text = "".join(pieces) + written[position:]
-    if _NEARLY_MARKED.search(text):
+    if _MALFORMED_ANNOTATION.search(text):
         source.warn(
             line,
             "this looks like an entity, but was read as plain text. "
@@ -57,7 +57,7 @@ def read_annotated(
 
 
 def _is_complete(marked: re.Match[str], written: str) -> bool:
-    """Markup that is blank or never closed is plain text."""
+    """Returns False for markup that is blank or never closed, and so is plain text."""
     if marked["entity"] is not None:
         return bool(marked["entity"].strip())
     return written.find("}" if written[marked.end()] == "{" else "]", marked.end()) >= 0

@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from assistant._project.formatting import listing
+from assistant._project.formatting import join_names
 from assistant._project.model.domain import Variation
 from assistant._project.model.stories import Rule, Story
 from assistant._project.problems import Place, Problems, suggest
 from assistant._project.readers.domain.responses import read_responses
 from assistant._project.readers.domain.sections import DOMAIN_KEYS, merge_responses
-from assistant._project.readers.files import YAML_SUFFIXES, Files, identity
+from assistant._project.readers.files import YAML_SUFFIXES, Files, real_path
 from assistant._project.readers.json.nlu import read_json_nlu
 from assistant._project.readers.markdown.kinds import markdown_kind
 from assistant._project.readers.markdown.lines import read_lines
@@ -38,65 +38,65 @@ class TrainingData:
     responses: dict[str, tuple[Variation, ...]] = field(default_factory=dict)
     dialects: set[str] = field(default_factory=set)  # "markdown", "json" and "yaml"
     versions: set[str] = field(default_factory=set)  # that the YAML files declare
-    unsure: set[str] = field(default_factory=set)  # those of DATA_KEYS that were not read in full
+    incomplete: set[str] = field(default_factory=set)  # the DATA_KEYS not read in full
     tests: list[Path] = field(default_factory=list)
-    strays: list[Path] = field(default_factory=list)
+    ignored: list[Path] = field(default_factory=list)
 
 
 @dataclass
-class _Wanted:
+class _DataFile:
     path: Path
-    nlu: bool = False
+    nlu: bool = False  # whether to read its NLU data
     stories: bool = False
-    named: bool = False  # on the command line, rather than found in a folder
+    explicit: bool = False  # on the command line, rather than found in a folder
 
 
 def read_training_data(
-    files: Files, nlu: Sequence[Path], stories: Sequence[Path], taken: Collection[Path]
+    files: Files, nlu: Sequence[Path], stories: Sequence[Path], claimed: Collection[Path]
 ) -> TrainingData:
-    """`taken` are the identities of the files that serve as the domain or the config."""
+    """Reads all data files. `claimed` holds the real paths of the domain and the config."""
     data = TrainingData()
-    for wanted in _wanted_files(files, nlu, stories, data):
-        suffix = wanted.path.suffix.lower()
-        if suffix in YAML_SUFFIXES and not wanted.named and _is_broken_stray(wanted.path):
-            data.strays.append(wanted.path)
+    for file in _find_files(files, nlu, stories, data):
+        suffix = file.path.suffix.lower()
+        if suffix in YAML_SUFFIXES and not file.explicit and _is_unrelated_invalid_yaml(file.path):
+            data.ignored.append(file.path)
         elif suffix in YAML_SUFFIXES:
-            _read_yaml(files.yaml(wanted.path), wanted, data, identity(wanted.path) in taken)
+            _read_yaml(files.yaml(file.path), file, data, real_path(file.path) in claimed)
         elif suffix in MARKDOWN_SUFFIXES:
-            _read_markdown(open_source(wanted.path, files.problems), wanted, data)
-        elif suffix == ".json" and wanted.nlu:
-            _read_json(open_source(wanted.path, files.problems), wanted, data)
-        elif wanted.nlu or wanted.named:  # otherwise it may be a lookup table that was not sought
-            _set_aside(SourceFile(wanted.path, files.problems), wanted, data)
-    data.strays = [path for path in data.strays if identity(path) not in data.nlu.lookup_files]
+            _read_markdown(open_source(file.path, files.problems), file, data)
+        elif suffix == ".json" and file.nlu:
+            _read_json(open_source(file.path, files.problems), file, data)
+        elif file.nlu or file.explicit:  # otherwise it may be the lookup file of unread NLU data
+            _reject(SourceFile(file.path, files.problems), file, data)
+    data.ignored = [path for path in data.ignored if real_path(path) not in data.nlu.lookup_files]
     for paths, message in (
-        (data.strays, "not Rasa training data in Markdown, YAML or JSON, and so ignored"),
+        (data.ignored, "not Rasa training data in Markdown, YAML or JSON, and so ignored"),
         (data.tests, "test files are not trained on. Keep them in tests/, or rename them"),
     ):
         if paths:
-            others = f" Likewise {listing(map(str, paths[1:]))}." if paths[1:] else ""
+            others = f" Likewise {join_names(map(str, paths[1:]))}." if paths[1:] else ""
             files.problems.warn(Place(str(paths[0])), f"{message}.{others}")
     return data
 
 
-def _wanted_files(
+def _find_files(
     files: Files, nlu: Sequence[Path], stories: Sequence[Path], data: TrainingData
-) -> list[_Wanted]:
-    found: dict[Path, _Wanted] = {}
+) -> list[_DataFile]:
+    found: dict[Path, _DataFile] = {}
     for top in dict.fromkeys([*nlu, *stories]):
         if not files.exists(top, "this training data", "--data"):
-            data.unsure.update(DATA_KEYS)
+            data.incomplete.update(DATA_KEYS)
             continue
         for path in files.under(top):
-            wanted = found.setdefault(identity(path), _Wanted(path))
-            wanted.nlu |= top in nlu
-            wanted.stories |= top in stories
-            wanted.named |= path == top
+            file = found.setdefault(real_path(path), _DataFile(path))
+            file.nlu |= top in nlu
+            file.stories |= top in stories
+            file.explicit |= path == top
     return list(found.values())
 
 
-def _is_broken_stray(path: Path) -> bool:
-    """YAML that has no section of training data need not be valid."""
+def _is_unrelated_invalid_yaml(path: Path) -> bool:
+    """Returns True for invalid YAML with no section of training data, which is not an error."""
     source = open_source(path, Problems())
     if source.losses or _SECTION.search(source.text):
         return False
@@ -104,41 +104,41 @@ def _is_broken_stray(path: Path) -> bool:
     return bool(source.losses)
 
 
-def _set_aside(source: SourceFile, wanted: _Wanted, data: TrainingData) -> None:
-    if wanted.named:
+def _reject(source: SourceFile, file: _DataFile, data: TrainingData) -> None:
+    if file.explicit:
         source.error(
             0, "this is not training data. Give NLU data or stories in a .md, .yml or .json file."
         )
     else:
-        data.strays.append(wanted.path)
+        data.ignored.append(file.path)
 
 
-def _read_yaml(root: Node, wanted: _Wanted, data: TrainingData, taken: bool) -> None:
+def _read_yaml(root: Node, file: _DataFile, data: TrainingData, claimed: bool) -> None:
     source = root.source
     if root.is_null:
         if source.losses:
-            data.unsure.update(key for key in DATA_KEYS if key in source.text or not source.text)
+            data.incomplete.update(k for k in DATA_KEYS if k in source.text or not source.text)
         return
-    keys = [key for key in DATA_KEYS if key in root and not (taken and key == "responses")]
-    if not taken and not _check_top_level(root, data) and not keys:
-        _set_aside(source, wanted, data)
-    if wanted.path.name.startswith("test_") and keys:
+    keys = [key for key in DATA_KEYS if key in root and not (claimed and key == "responses")]
+    if not claimed and not _check_top_level(root, data) and not keys:
+        _reject(source, file, data)
+    if file.path.name.startswith("test_") and keys:
         # Someone who names such a file as NLU data wants to evaluate on it.
-        keys = [key for key in keys if wanted.named and key in ("nlu", "responses")]
+        keys = [key for key in keys if file.explicit and key in ("nlu", "responses")]
         if not keys:
-            data.tests.append(wanted.path)
+            data.tests.append(file.path)
     if keys:
         data.dialects.add("yaml")
         data.versions.add(root.get("version").written)
     for key in keys:
         losses = source.losses
-        _read_section(key, root.get(key), wanted, data)
+        _read_section(key, root.get(key), file, data)
         if source.losses > losses:
-            data.unsure.add(key)
+            data.incomplete.add(key)
 
 
 def _check_top_level(root: Node, data: TrainingData) -> bool:
-    """Reports the sections that are not training data. Says whether any was reported."""
+    """Reports the sections that are not training data. Returns whether any was reported."""
     has_data = any(key in root for key in DATA_KEYS)
     reported = False
     for key, section in (root.entries("the file") if root.is_map else {}).items():
@@ -148,7 +148,7 @@ def _check_top_level(root: Node, data: TrainingData) -> bool:
             section.warn(f"'{key}' is ignored in training data. Move it to the domain.")
         elif advice := suggest(key.lower(), DATA_KEYS):
             section.warn(f"unknown section '{key}' is ignored. {advice}")
-            data.unsure.update(DATA_KEYS[:3])
+            data.incomplete.update(DATA_KEYS[:3])
         elif has_data:
             section.warn(f"unknown section '{key}' is ignored. Use: {', '.join(DATA_KEYS)}.")
         else:
@@ -157,45 +157,45 @@ def _check_top_level(root: Node, data: TrainingData) -> bool:
     return reported or (root.is_map and root.entries("the file").keys() <= {"version"})
 
 
-def _read_section(key: str, section: Node, wanted: _Wanted, data: TrainingData) -> None:
+def _read_section(key: str, section: Node, file: _DataFile, data: TrainingData) -> None:
     if key == "responses":
         merge_responses(data.responses, read_responses(section), section.source.problems)
-    elif key == "nlu" and wanted.nlu:
+    elif key == "nlu" and file.nlu:
         read_yaml_nlu(section, data.nlu)
-    elif key == "stories" and wanted.stories:
+    elif key == "stories" and file.stories:
         data.stories += read_yaml_stories(section)
-    elif key == "rules" and wanted.stories:
+    elif key == "rules" and file.stories:
         data.rules += read_yaml_rules(section)
 
 
-def _read_markdown(source: SourceFile, wanted: _Wanted, data: TrainingData) -> None:
+def _read_markdown(source: SourceFile, file: _DataFile, data: TrainingData) -> None:
     lines = read_lines(source)
     if not lines:
         if source.losses:
-            data.unsure.update(DATA_KEYS)
+            data.incomplete.update(DATA_KEYS)
         return
-    kind = markdown_kind(lines, wanted.path.name)
+    kind = markdown_kind(lines, file.path.name)
     if kind == "other":
-        _set_aside(source, wanted, data)
+        _reject(source, file, data)
         return
     data.dialects.add("markdown")
     if kind == "responses":
         merge_responses(data.responses, read_markdown_responses(lines, source), source.problems)
-    elif kind == "nlu" and wanted.nlu:
+    elif kind == "nlu" and file.nlu:
         read_markdown_nlu(lines, source, data.nlu)
-    elif kind == "stories" and wanted.stories:
+    elif kind == "stories" and file.stories:
         data.stories += read_markdown_stories(lines, source)
-    elif kind == "test stories" and wanted.stories:
-        data.tests.append(wanted.path)
+    elif kind == "test stories" and file.stories:
+        data.tests.append(file.path)
     if source.losses:
-        data.unsure.add(kind)
+        data.incomplete.add(kind)
 
 
-def _read_json(source: SourceFile, wanted: _Wanted, data: TrainingData) -> None:
+def _read_json(source: SourceFile, file: _DataFile, data: TrainingData) -> None:
     if '"rasa_nlu_data"' in source.text:
         data.dialects.add("json")
         read_json_nlu(source, data.nlu)
     elif source.text.strip():
-        _set_aside(source, wanted, data)
+        _reject(source, file, data)
     if source.losses:
-        data.unsure.add("nlu")
+        data.incomplete.add("nlu")

@@ -12,11 +12,11 @@ from assistant._project.readers.source_file import open_source
 from assistant._project.readers.yaml.tree import parse_yaml
 
 YAML_SUFFIXES = (".yml", ".yaml")
-_LITTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "node_modules")
+_IGNORED_NAMES = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "node_modules")
 
 
-def identity(path: Path) -> Path:
-    """The same for every path to one file. Unlike `Path.resolve`, it bears a loop of links."""
+def real_path(path: Path) -> Path:
+    """Resolves links. Unlike `Path.resolve`, it does not raise on a loop of them."""
     return Path(os.path.realpath(path))
 
 
@@ -26,26 +26,26 @@ class Files:
         self._trees: dict[Path, Node] = {}
 
     def yaml(self, path: Path) -> Node:
-        key = identity(path)
+        key = real_path(path)
         if key not in self._trees:
             self._trees[key] = parse_yaml(open_source(path, self.problems))
         return self._trees[key]
 
     def exists(self, path: Path, what: str, flag: str) -> bool:
-        """Reports a path that leads nowhere."""
+        """Returns whether the path exists, and reports an error if it does not."""
         try:
             if path.exists():
                 return True
-            beside = [other.name for other in path.parent.iterdir() if other.name != path.name]
+            siblings = [other.name for other in path.parent.iterdir() if other.name != path.name]
         except (OSError, ValueError):
-            beside = []
+            siblings = []
         advice = f"Run the command in the project's folder, or give the path with {flag}."
-        close = suggest(path.name, beside)
+        close = suggest(path.name, siblings)
         self.problems.error(Place(str(path)), f"cannot find {what}. {close or advice}")
         return False
 
     def under(self, path: Path) -> list[Path]:
-        """The file itself, or all that a folder holds, in an order that is the same everywhere."""
+        """Returns the file itself, or all files below a folder, in the same order on any system."""
         if not path.is_dir():
             return [path]
         found = list(islice(self._walk(path), MAX_FILES + 1))
@@ -60,21 +60,21 @@ class Files:
 
     def _walk(self, top: Path) -> Iterator[Path]:
         seen = set()
-        for folder, folders, names in os.walk(top, onerror=self._unreadable, followlinks=True):
-            if (key := identity(Path(folder))) in seen:
+        for folder, folders, names in os.walk(top, onerror=self._report_error, followlinks=True):
+            if (key := real_path(Path(folder))) in seen:
                 folders.clear()
                 continue
             seen.add(key)
-            folders[:] = sorted(filter(_is_wanted, folders))
-            yield from (Path(folder, name) for name in names if _is_wanted(name))
+            folders[:] = sorted(filter(_is_project_file, folders))
+            yield from (Path(folder, name) for name in names if _is_project_file(name))
 
-    def _unreadable(self, error: OSError) -> None:
+    def _report_error(self, error: OSError) -> None:
         self.problems.error(
             Place(str(error.filename)),
             f"cannot read this folder: {error.strerror}. Check its permissions.",
         )
 
 
-def _is_wanted(name: str) -> bool:
-    """Hidden files, and what editors and file managers leave behind, are nobody's data."""
-    return not name.startswith((".", "~$")) and not name.endswith("~") and name not in _LITTER
+def _is_project_file(name: str) -> bool:
+    """Returns False for hidden files, and for what editors and file managers leave behind."""
+    return not (name.startswith((".", "~$")) or name.endswith("~") or name in _IGNORED_NAMES)

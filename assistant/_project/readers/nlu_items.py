@@ -76,7 +76,7 @@ class NluItems:
     def lookup_file_entries(
         self, written: str, source: SourceFile, line: int
     ) -> list[tuple[int, str]]:
-        """The lines of the file that a lookup table names."""
+        """Returns the lines of the file that a lookup table names."""
         path = find_lookup_file(written, source)
         if path is None:
             source.error(
@@ -90,7 +90,7 @@ class NluItems:
 
 
 def find_lookup_file(written: str, source: SourceFile) -> Path | None:
-    """The project's folder is not known here, so each folder above the data file is tried."""
+    """Looks in each folder above the data file, since the project's folder is not known here."""
     relative = written.strip().replace("\\", "/")
     for folder in (*source.path.parents, *source.path.absolute().parents, Path()):
         try:

@@ -1,4 +1,4 @@
-"""Values from a YAML or JSON file that know their line, and report when they have the wrong shape.
+"""YAML or JSON values with their line numbers. Their accessors report values of the wrong type.
 
 Messages never quote a value, since the file may hold secrets.
 """
@@ -46,7 +46,7 @@ class Node:
         return isinstance(self.value, dict) and key in self.value
 
     def get(self, key: str) -> "Node":
-        """The value under `key`, or a null at this node's line."""
+        """Returns the value under `key`, or a null at this node's line."""
         if isinstance(self.value, dict) and key in self.value:
             return self.value[key]
         return Node(self.source, self.line)
@@ -61,7 +61,7 @@ class Node:
         self.source.lose(self.line, message)
 
     def plain(self) -> Any:
-        """The value as JSON would hold it."""
+        """Returns the value as plain lists, dicts and scalars."""
         if isinstance(self.value, list):
             return [item.plain() for item in self.value]
         if isinstance(self.value, dict):
@@ -92,7 +92,7 @@ class Node:
                 item.warn(f"unknown key '{key.partition(':')[0]}' in {what} is ignored. {advice}")
 
     def text(self, what: str) -> str | None:
-        """Any scalar as it was typed, or None for a null."""
+        """Returns a scalar as it was typed, or None for a null."""
         if self.is_list or self.is_map:
             self.lose(
                 f"{what} must be text, not {self._kind()}. If it is text, put it in quotes; "
@@ -102,23 +102,23 @@ class Node:
         return None if self.is_null else self.written
 
     def label(self, what: str) -> str:
-        """Text in which the kind of space means nothing. It is empty for a null."""
+        """Returns stripped text with no-break spaces made plain, or "" for a null."""
         return with_plain_spaces(self.text(what) or "").strip()
 
     def name(self, what: str) -> str | None:
-        """Text that must be there."""
+        """Returns a required name. A missing one is an error."""
         if self._is_blank():
             self.error(f"{what} is missing. Write it, or remove the line.")
         return self.label(what) or None
 
     def name_or_skip(self, what: str) -> str | None:
-        """The name of something that the rest can do without."""
+        """Returns the name of an item that can be skipped. A missing one is a warning."""
         if self._is_blank():
             self.warn(f"{what} has no name, and so is ignored. Name it, or remove it.")
         return self.label(f"the name of {what}") or None
 
     def names(self, what: str) -> tuple[str, ...]:
-        """A list of names, or a single one."""
+        """Returns the names in a list. A single name counts as a list of one."""
         items = self.items(what) if self.is_list or self.is_map else [self]
         return tuple(filter(None, (item.label(f"each item of {what}") for item in items)))
 

@@ -1,4 +1,4 @@
-"""One file's text, however it was saved, and a way to report on its lines."""
+"""Reads a file as normalised text, and reports problems by line."""
 
 import logging
 import re
@@ -61,14 +61,14 @@ def open_source(path: Path, problems: Problems) -> SourceFile:
 
 
 def decoded_text(path: Path) -> str:
-    """Just as it was written, for a file that is not Rasa's. Trouble is raised, or logged."""
+    """Reads a file that is not Rasa's, without normalising it. Raises errors; logs warnings."""
     source = SourceFile(path, Problems())
     try:
         text = _checked_text(path.read_bytes(), source)
     except OSError as error:
         raise AssistantError(f"{path}: cannot read this file: {error.strerror}.") from None
     source.problems.report(logging.getLogger(__name__).warning)
-    return text.removesuffix("\x1a")
+    return text.removeprefix("\ufeff").removesuffix("\x1a")
 
 
 def with_plain_spaces(text: str) -> str:
@@ -110,7 +110,7 @@ def _checked_text(data: bytes, source: SourceFile) -> str:
 def _clean(text: str, source: SourceFile) -> str:
     text = re.sub("\r+\n|\r", "\n", text) if "\r" in text else text
     text = text.removesuffix("\x1a")  # the end-of-file mark of DOS
-    # Files that were joined keep a byte order mark at each seam.
+    # Files that were joined keep the byte order mark of each part.
     text = re.sub("(?m)^\ufeff+", "", text) if "\ufeff" in text else text
     if control := _CONTROL.search(text):
         source.warn(
@@ -122,10 +122,10 @@ def _clean(text: str, source: SourceFile) -> str:
 
 
 def _unescape(escape: re.Match[str]) -> str:
-    """Emoji and letters may be escaped anywhere, not only where YAML's double quotes allow it."""
+    """Decodes an escaped emoji or letter anywhere, not only within YAML's double quotes."""
     if escape[0] == "\\\\":
         return escape[0]
     halves = escape[0].encode().decode("unicode_escape")
     character = halves.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    harmless = character > "\xa0" and not character.isspace() and character != "\ufeff"
-    return character if harmless and not _CONTROL.match(character) else escape[0]
+    visible = character > "\xa0" and not character.isspace() and character != "\ufeff"
+    return character if visible and not _CONTROL.match(character) else escape[0]

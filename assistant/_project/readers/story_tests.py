@@ -6,7 +6,7 @@ from pathlib import Path
 from assistant._project.model.stories import Story
 from assistant._project.problems import Place
 from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
-from assistant._project.readers.files import YAML_SUFFIXES, Files, identity
+from assistant._project.readers.files import YAML_SUFFIXES, Files, real_path
 from assistant._project.readers.markdown.kinds import markdown_kind
 from assistant._project.readers.markdown.lines import read_lines
 from assistant._project.readers.markdown.stories import read_markdown_stories
@@ -15,13 +15,13 @@ from assistant._project.readers.yaml.stories import read_yaml_stories
 
 
 def read_test_stories(files: Files, paths: Sequence[Path]) -> list[Story]:
-    """A folder of tests holds code and NLU data too, so its other files go unremarked."""
+    """Reads the stories under `paths`. Other files, such as code and NLU data, get no warning."""
     found: dict[Path, list[Story]] = {}
     for top in paths:
         errors = len(files.problems.errors)
         if not files.exists(top, "these test stories", "--stories"):
             continue
-        keys = {identity(path): path for path in files.under(top)}
+        keys = {real_path(path): path for path in files.under(top)}
         found |= {key: _stories_in(path, files) for key, path in keys.items() if key not in found}
         if len(files.problems.errors) == errors and not any(found[key] for key in keys):
             files.problems.warn(

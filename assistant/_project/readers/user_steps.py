@@ -1,4 +1,4 @@
-"""What the user says in a story, in the notations that Markdown and YAML share."""
+"""Reads a story's user steps, in the notations that Markdown and YAML share."""
 
 import re
 from typing import Any
@@ -13,7 +13,7 @@ _NEXT_OPTION = re.compile(r"\sOR\s")
 
 
 def entities_from(values: dict[str, Any]) -> tuple[StoryEntity, ...]:
-    """A list stands for several entities of one type."""
+    """Turns names and values into entities. A list gives several entities of one type."""
     return tuple(
         StoryEntity(name, each)
         for name, value in values.items()
@@ -45,10 +45,10 @@ def read_payload(written: str, source: SourceFile, line: int) -> UserStep | None
     return UserStep(head[1].strip(), entities_from(values), place=source.at(line))
 
 
-def spoken_step(
+def read_user_text(
     intent: str, written: str, listed: tuple[StoryEntity, ...], source: SourceFile, line: int
 ) -> UserStep:
-    """A step with the user's words. Entities marked in them stand in for those `listed`."""
+    """Builds a step with the user's text. Its annotations replace `listed` entities by name."""
     text = written.strip()
     if text.startswith("/"):
         payload = read_payload(text, source, line)

@@ -32,8 +32,8 @@ def annotated(text: str, entities: Iterable[Annotation], place: Place, problems:
     return written
 
 
-def spoken(step: UserStep, problems: Problems) -> tuple[str | None, list[StoryEntity]]:
-    """The user's words with their markup, and the entities that those words do not give."""
+def annotate_step(step: UserStep, problems: Problems) -> tuple[str | None, list[StoryEntity]]:
+    """Returns the user's annotated text, if any, and the entities that it does not show."""
     if not step.text or step.text.startswith("/"):
         return step.text or None, list(step.entities)
     marked = [

@@ -1,4 +1,4 @@
-"""Stories and test stories as Markdown."""
+"""Writes stories and test stories as Markdown."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -16,17 +16,17 @@ from assistant._project.model.stories import (
     UserStep,
 )
 from assistant._project.problems import Problems
-from assistant._project.writers.annotations import spoken
-from assistant._project.writers.markdown_text import inline_json, one_line
+from assistant._project.writers.annotations import annotate_step
+from assistant._project.writers.markdown_text import escape_line, inline_json
 
 
 def stories_to_markdown(stories: Iterable[Story], problems: Problems) -> str:
-    """Steps that have the user's words are written as in a test story."""
+    """Returns the Markdown. Steps that have the user's text are written as in a test story."""
     blocks = []
     for story in stories:
         lines = [f"## {story.name}", *(_line(step, problems) for step in story.steps)]
         blocks.append(
-            "".join(f"{one_line(line, story.place, problems)}\n" for line in lines if line)
+            "".join(f"{escape_line(line, story.place, problems)}\n" for line in lines if line)
         )
     return "\n".join(blocks)
 
@@ -50,26 +50,26 @@ def _line(step: Step, problems: Problems) -> str:
 
 
 def _choice(choice: Choice, problems: Problems) -> str:
-    said = user_steps(choice)
-    if len(said) < len(choice.options) or any(step.text for step in said):
+    messages = user_steps(choice)
+    if len(messages) < len(choice.options) or any(step.text for step in messages):
         problems.warn(
             choice.place,
             "in Markdown, OR only joins plain intents: the rest is left out. Use YAML.",
         )
-    options = (UserStep(s.intent, s.entities, place=s.place) for s in said)
-    return "* " + " OR ".join(_message(step, problems) for step in options) if said else ""
+    options = (UserStep(s.intent, s.entities, place=s.place) for s in messages)
+    return "* " + " OR ".join(_message(step, problems) for step in options) if messages else ""
 
 
 def _message(step: UserStep, problems: Problems) -> str:
-    words, listed = spoken(step, problems)
+    words, listed = annotate_step(step, problems)
     if any(entity.role or entity.group for entity in listed):
         problems.warn(step.place, "Markdown stories cannot hold roles or groups. Use YAML.")
-    gathered: dict[str, list[Any]] = {}
+    by_entity: dict[str, list[Any]] = {}
     for entity in listed:
-        gathered.setdefault(entity.entity, []).append(entity.value)
+        by_entity.setdefault(entity.entity, []).append(entity.value)
     values = {
         name: found[0] if len(found) == 1 and not isinstance(found[0], list) else found
-        for name, found in gathered.items()
+        for name, found in by_entity.items()
     }
     return f"{step.intent}{inline_json(values)}" + (f": {words}" if words else "")
 

@@ -1,4 +1,4 @@
-"""What a line of Markdown can hold."""
+"""Escapes text and JSON so that each fits on one line of Markdown."""
 
 import json
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from assistant._project.problems import Place, Problems
 
 
-def one_line(text: str, place: Place, problems: Problems) -> str:
-    """Keeps text from ending its line or opening a comment, and so from becoming other data."""
+def escape_line(text: str, place: Place, problems: Problems) -> str:
+    """Replaces line breaks and `<!--`, which would be read back as other data, and warns."""
     safe = " ".join(text.splitlines()).replace("<!--", "<!- -")
     if safe != text:
         problems.warn(

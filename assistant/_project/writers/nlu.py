@@ -1,4 +1,4 @@
-"""NLU data as YAML or Markdown. The examples of an intent are gathered under it."""
+"""Writes NLU data as YAML or Markdown, with the examples grouped by intent."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -7,11 +7,11 @@ from typing import Any
 from assistant._project.model.nlu_data import Example, NluData
 from assistant._project.problems import Place, Problems
 from assistant._project.writers.annotations import annotated
-from assistant._project.writers.markdown_text import one_line
+from assistant._project.writers.markdown_text import escape_line
 
 
 def nlu_items(nlu: NluData, problems: Problems) -> list[dict[str, Any]]:
-    """The list under `nlu:`."""
+    """Returns the list under `nlu:`."""
     items: list[dict[str, Any]] = []
     for intent, examples in _by_intent(nlu, problems).items():
         for shared, run in groupby(examples, lambda example: example.metadata.get("intent")):
@@ -29,12 +29,12 @@ def nlu_to_markdown(nlu: NluData, problems: Problems) -> str:
         lines = [f"## intent:{intent}"]
         for example in examples:
             written = annotated(example.text, example.entities, example.place, problems)
-            lines.append(f"- {one_line(written, example.place, problems)}")
+            lines.append(f"- {escape_line(written, example.place, problems)}")
             if example.metadata:
                 problems.warn(example.place, "Markdown cannot hold metadata. Use YAML to keep it.")
         sections.append(lines)
     for kind, name, entries, place in _other_sections(nlu):
-        listed = (f"- {one_line(entry, place, problems)}" for entry in entries)
+        listed = (f"- {escape_line(entry, place, problems)}" for entry in entries)
         sections.append([f"## {kind}:{name}", *listed])
     return "\n".join("\n".join(lines) + "\n" for lines in sections)
 
@@ -63,8 +63,8 @@ def _examples(examples: list[Example], problems: Problems) -> str | list[dict[st
     listed = []
     for example in examples:
         item = {"text": annotated(example.text, example.entities, example.place, problems)}
-        own = {key: value for key, value in example.metadata.items() if key != "intent"}
-        listed.append(item | ({"metadata": own.get("example", own)} if own else {}))
+        metadata = {key: value for key, value in example.metadata.items() if key != "intent"}
+        listed.append(item | ({"metadata": metadata.get("example", metadata)} if metadata else {}))
     if any("metadata" in item or "\n" in item["text"] for item in listed):
         return listed
     return _block([item["text"] for item in listed])

@@ -1,4 +1,4 @@
-"""Stories, rules and test stories as items of 3.x YAML."""
+"""Writes stories, rules and test stories as items of 3.x YAML."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -18,7 +18,7 @@ from assistant._project.model.stories import (
     UserStep,
 )
 from assistant._project.problems import Problems
-from assistant._project.writers.annotations import spoken
+from assistant._project.writers.annotations import annotate_step
 from assistant._project.writers.yaml_text import without_blanks
 
 
@@ -49,7 +49,7 @@ def _steps(steps: Iterable[Step], problems: Problems) -> list[dict[str, Any]]:
 def _step(step: Step, problems: Problems) -> dict[str, Any] | None:
     match step:
         case UserStep():
-            words, listed = spoken(step, problems)
+            words, listed = annotate_step(step, problems)
             return without_blanks(user=words, intent=step.intent, entities=[*map(_entity, listed)])
         case ActionStep():
             return {"action": step.name}

@@ -11,7 +11,7 @@ from assistant._project.readers.yaml.tree import resolve_scalar
 VERSION = "3.1"
 
 # What the readers would take for an escape or for indentation, unless it is in double quotes.
-_FRAGILE = re.compile(rf"\\[uU]|[{NO_BREAK_SPACES}\x85\u2028\u2029]")
+_NEEDS_QUOTES = re.compile(rf"\\[uU]|[{NO_BREAK_SPACES}\x85\u2028\u2029]")
 
 
 class Verbatim(str):
@@ -25,7 +25,7 @@ class _Dumper(yaml.SafeDumper):  # the C emitter would escape every emoji
 
 def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
     style = None
-    if _FRAGILE.search(text) or resolve_scalar(text) != text:
+    if _NEEDS_QUOTES.search(text) or resolve_scalar(text) != text:
         style = '"'
     elif "\n" in text:
         style = '"' if text.endswith("\n\n") or not text.strip() else "|"
@@ -40,7 +40,7 @@ _Dumper.add_representer(tuple, yaml.SafeDumper.represent_list)
 
 
 def document(sections: dict[str, Any]) -> str:
-    """Leaves out empty sections, and sets apart the others and their longer items."""
+    """Writes the non-empty sections, with blank lines between them and between data items."""
     parts = []
     for key, value in sections.items():
         if key in ("nlu", "stories", "rules") and value:

@@ -1,4 +1,4 @@
-"""The JSON inside a line: an entity's details, or the values in a Markdown story."""
+"""Reads the JSON inside a line: an entity's details, or the values in a Markdown story."""
 
 import json
 from typing import Any
@@ -12,7 +12,7 @@ _DECODER = json.JSONDecoder(
 
 
 def decode_json_at(text: str, start: int) -> tuple[Any, int]:
-    """The JSON value that begins at `start`, and where it ends. Raises ValueError with advice."""
+    """Returns the JSON value at `start`, and where it ends. Raises ValueError with advice."""
     try:
         value, end = _DECODER.raw_decode(text, start)
         _check(value, MAX_NESTING // 2)  # which leaves room to write it as YAML

@@ -1,4 +1,4 @@
-"""NLU data in Rasa's JSON format."""
+"""Reads NLU data in Rasa's JSON format."""
 
 import json
 import re
@@ -85,6 +85,6 @@ def _annotation(entity: Node, text: str) -> Annotation | None:
 
 
 def _offset(node: Node) -> int | None:
-    """Exports from spreadsheets write 3 as 3.0 or "3"."""
+    """Reads a whole number, which a spreadsheet may have exported as 3.0 or "3"."""
     whole = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", node.written)
     return int(whole[1]) if whole else None

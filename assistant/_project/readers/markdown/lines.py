@@ -38,7 +38,7 @@ def _flat_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _spaced_item(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Runs before the rule for rulers, which would take the example in `- ---` for one."""
+    """Matches an item before the `hr` rule can take the example `- ---` for a horizontal rule."""
     first = state.bMarks[start] + state.tShift[start]
     return state.src.startswith(("- ", "* "), first) and _flat_line(state, start, end, silent)
 
@@ -49,7 +49,7 @@ _PARSER.block.ruler.at("paragraph", _flat_line)
 
 
 def read_lines(source: SourceFile) -> list[Line]:
-    """Every line that says something: not blank, a comment or a ruler."""
+    """Returns every line that is not blank, a comment or a horizontal rule."""
     return [
         Line(token.map[0] + 1, token.markup, token.content)
         for token in _PARSER.parse(_COMMENT.sub(partial(_blank_comment, source), source.text))

@@ -1,4 +1,4 @@
-"""NLU data in Markdown."""
+"""Reads NLU data in Markdown."""
 
 import re
 
@@ -39,7 +39,7 @@ def read_markdown_nlu(lines: list[Line], source: SourceFile, items: NluItems) ->
 
 
 def _section(heading: Line, source: SourceFile) -> Section | None:
-    """None for a heading that only titles what follows; no kind for one that is wrong."""
+    """Starts a section. Returns None for a mere title, and an empty kind for a bad heading."""
     text = with_plain_spaces(heading.text)
     kind, colon, name = (part.strip() for part in text.partition(":"))
     if kind.lower() in SECTION_KINDS and name:

@@ -1,4 +1,4 @@
-"""The answers to retrieval intents, as Rasa 1.x kept them in Markdown."""
+"""Reads the responses to retrieval intents, as Rasa 1.x kept them in Markdown."""
 
 from assistant._project.model.domain import Variation
 from assistant._project.readers.markdown.lines import Line

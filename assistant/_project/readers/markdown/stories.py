@@ -1,4 +1,4 @@
-"""Stories and test stories in Markdown."""
+"""Reads stories and test stories in Markdown."""
 
 import re
 from typing import Any
@@ -17,7 +17,7 @@ from assistant._project.model.stories import (
 from assistant._project.readers.json.inline import decode_json_at
 from assistant._project.readers.markdown.lines import Line
 from assistant._project.readers.source_file import SourceFile, with_plain_spaces
-from assistant._project.readers.user_steps import entities_from, read_entity_values, spoken_step
+from assistant._project.readers.user_steps import entities_from, read_entity_values, read_user_text
 
 UNNAMED = "unnamed story"
 EVENTS = (
@@ -72,7 +72,7 @@ def read_markdown_stories(lines: list[Line], source: SourceFile) -> list[Story]:
 def _steps(line: Line, source: SourceFile) -> list[Step]:
     text = with_plain_spaces(line.text)
     if line.marker != ">" and text.startswith("form:"):
-        return []  # a turn that a form took, which by definition teaches nothing
+        return []  # a turn inside a form, which is never trained on
     if line.marker == "*" and not text:
         source.warn(line.number, "this line is ignored. Write an intent, as in '* greet'.")
         return []
@@ -135,15 +135,15 @@ def _user_turn(text: str, source: SourceFile, line: int) -> Step:
         position = end.start()
         if end[0] == "{":
             values, position = read_entity_values(text, position, source, line)
-        if either := _OR.match(text, position):
+        if separator := _OR.match(text, position):
             options.append(UserStep(intent, entities_from(values), place=source.at(line)))
-            position = either.end()
+            position = separator.end()
             continue
         rest = text[position:].strip()
         if rest and not rest.startswith(":"):
             source.warn(line, "the text after the brace is ignored. Join intents with ' OR '.")
             rest = ""
-        options.append(spoken_step(intent, rest[1:], entities_from(values), source, line))
+        options.append(read_user_text(intent, rest[1:], entities_from(values), source, line))
         break
     if len(options) == 1:
         return options[0]

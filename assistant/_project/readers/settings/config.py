@@ -1,4 +1,4 @@
-"""config.yml: the language, the pipeline and the policies."""
+"""Reads config.yml: the language, the pipeline and the policies."""
 
 from dataclasses import replace
 
@@ -48,7 +48,7 @@ _TEMPLATES = {
 }
 
 
-def read_config(root: Node, generation: int) -> Config:
+def read_config(root: Node, rasa_version: int) -> Config:
     root.check_keys("the config", _KEYS + tuple(key for key in _IMPORT_KEYS if key in root))
     importers = [item.plain() for item in root.get("importers").items("'importers'")]
     if root.get("imports").value or importers not in ([], [{"name": "RasaFileImporter"}]):
@@ -73,7 +73,7 @@ def read_config(root: Node, generation: int) -> Config:
         _pipeline(root.get("pipeline")),
         _components(root.get("policies"), "'policies'"),
         seed,
-        None if generation == 3 else 5,
+        None if rasa_version == 3 else 5,
         (root.get("encoder").text("'encoder'") or "").strip() or None,
         place=root.source.at(0),
     )

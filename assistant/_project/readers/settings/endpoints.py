@@ -1,4 +1,4 @@
-"""endpoints.yml and credentials.yml. No message quotes a value, since any may be a secret."""
+"""Reads endpoints.yml and credentials.yml. No message quotes a value: any may be a secret."""
 
 from urllib.parse import urlsplit
 

@@ -1,4 +1,4 @@
-"""`${NAME}` in config, endpoints and credentials."""
+"""Expands `${NAME}` in the config, endpoints and credentials."""
 
 import os
 import re
@@ -11,7 +11,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}", re.ASCII)
 
 
 def with_variables(node: Node, *, typed: bool = False) -> Node:
-    """Fills in the environment. With `typed`, an unquoted `${EPOCHS}` may become a number."""
+    """Expands environment variables. With `typed`, an unquoted `${EPOCHS}` may become a number."""
     if isinstance(node.value, list):
         return replace(node, value=[with_variables(item, typed=typed) for item in node.value])
     if isinstance(node.value, dict):

@@ -1,4 +1,4 @@
-"""NLU data in YAML."""
+"""Reads NLU data in YAML."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ def read_yaml_nlu(nlu: Node, items: NluItems) -> None:
 
 
 def _read_item(item: Node, kind: str, name: str, items: NluItems) -> None:
-    """As in Rasa, the item's metadata goes under `intent`, and an example's under `example`."""
+    """Reads an item. As in Rasa, its metadata goes in `intent`, and an example's in `example`."""
     examples = item.get("examples")
     shared = _metadata(item, "intent")
     if not examples.is_list or not examples.value:

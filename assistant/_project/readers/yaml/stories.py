@@ -1,4 +1,4 @@
-"""Stories, rules and test stories in YAML."""
+"""Reads stories, rules and test stories in YAML."""
 
 from assistant._project.model.stories import (
     ActionStep,
@@ -15,7 +15,7 @@ from assistant._project.model.stories import (
 from assistant._project.problems import suggest
 from assistant._project.readers.markdown.stories import UNNAMED
 from assistant._project.readers.nodes import Node
-from assistant._project.readers.user_steps import entities_from, read_payload, spoken_step
+from assistant._project.readers.user_steps import entities_from, read_payload, read_user_text
 
 _STEP_KEYS = {  # each kind of step, in order of precedence, and the keys that go with it
     "intent": ("user", "entities"),
@@ -40,7 +40,7 @@ def read_yaml_stories(stories: Node) -> list[Story]:
     return [
         Story(item.get("story").label("the story's name") or UNNAMED, steps, place=item.place)
         for item in stories.items("'stories'")
-        if (steps := _body(item, "story", _STORY_KEYS))
+        if (steps := _read_steps(item, "story", _STORY_KEYS))
     ]
 
 
@@ -55,22 +55,22 @@ def read_yaml_rules(rules: Node) -> list[Rule]:
             place=item.place,
         )
         for item in rules.items("'rules'")
-        if (steps := _body(item, "rule", _RULE_KEYS))
+        if (steps := _read_steps(item, "rule", _RULE_KEYS))
     ]
 
 
-def _body(item: Node, kind: str, keys: tuple[str, ...]) -> tuple[Step, ...]:
+def _read_steps(item: Node, kind: str, keys: tuple[str, ...]) -> tuple[Step, ...]:
     if not item.entries(f"a {kind}"):
         return ()
-    other, home = ("rule", "rules") if kind == "story" else ("story", "stories")
+    other, section = ("rule", "rules") if kind == "story" else ("story", "stories")
     if other in item and kind not in item:
-        item.lose(f"this {other} is in the wrong list. Move it under '{home}:'.")
+        item.lose(f"this {other} is in the wrong list. Move it under '{section}:'.")
         return ()
     item.check_keys(f"a {kind}", keys)
     if not item.get("steps").value:
         item.warn(f"this {kind} has no steps. Add some under 'steps:', or remove it.")
     try:
-        nodes = _rejoined(item.get("steps").items("'steps'"))
+        nodes = _join_split_steps(item.get("steps").items("'steps'"))
         return tuple(step for node in nodes for step in _steps(node))
     except _EndToEndError as error:
         error.step.warn(
@@ -80,8 +80,8 @@ def _body(item: Node, kind: str, keys: tuple[str, ...]) -> tuple[Step, ...]:
         return ()
 
 
-def _rejoined(nodes: list[Node]) -> list[Node]:
-    """Mends a stray dash between a `user` and its `intent`."""
+def _join_split_steps(nodes: list[Node]) -> list[Node]:
+    """Joins a `user` and its `intent` that a stray dash has split into two steps."""
     joined: list[Node] = []
     for node in nodes:
         last = joined[-1] if joined else node
@@ -148,7 +148,7 @@ def _user_step(node: Node) -> UserStep | None:
         raise _EndToEndError(node)
     if step is None:
         return None
-    return spoken_step(step.intent, words, step.entities + listed, node.source, node.line)
+    return read_user_text(step.intent, words, step.entities + listed, node.source, node.line)
 
 
 def _entities(entities: Node) -> tuple[StoryEntity, ...]:
@@ -160,7 +160,7 @@ def _entities(entities: Node) -> tuple[StoryEntity, ...]:
             found += [StoryEntity(name) for name in item.names("'entities'")]
             continue
         values = item.plain()
-        if values.keys() >= {"entity", "value"}:  # as entities are written on the wire
+        if values.keys() >= {"entity", "value"}:  # as in a parsed message's JSON
             values = {str(values["entity"]): values["value"]}
         names = [name for name in values if name not in ("role", "group")]
         if not names:  # an entity that is itself called `role` or `group`

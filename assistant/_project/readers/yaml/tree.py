@@ -16,17 +16,17 @@ from assistant._project.readers.nodes import NEEDS_SPACE, TIGHT_DASH, Node, Scal
 from assistant._project.readers.source_file import NO_BREAK_SPACES, SourceFile, with_plain_spaces
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_STANDARD = "tag:yaml.org,2002:"
-_TEXT_TAGS = ("!", _STANDARD + "str", _STANDARD + "python/unicode", _STANDARD + "timestamp")
-_DATA_TAGS = tuple(_STANDARD + name for name in ("int", "float", "bool", "null", "seq", "map"))
+_TAG_PREFIX = "tag:yaml.org,2002:"
+_TEXT_TAGS = ("!", _TAG_PREFIX + "str", _TAG_PREFIX + "python/unicode", _TAG_PREFIX + "timestamp")
+_DATA_TAGS = tuple(_TAG_PREFIX + name for name in ("int", "float", "bool", "null", "seq", "map"))
 _ALLOWED_TAGS = {None, *_TEXT_TAGS, *_DATA_TAGS}
-_WORDS: dict[str, Scalar] = {
+_CONSTANTS: dict[str, Scalar] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _INTEGER = re.compile(r"[-+]?[0-9]+")
-_BASED = re.compile(r"0x[0-9a-fA-F]{1,15}|0o[0-7]{1,20}")
+_HEX_OR_OCTAL = re.compile(r"0x[0-9a-fA-F]{1,15}|0o[0-7]{1,20}")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 # A line's indentation, dashes and key, and its end: there a no-break space is never meant.
 _GAP = f"[ \t{NO_BREAK_SPACES}]"
@@ -38,37 +38,37 @@ _TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING}. Flatten 
 _UNKNOWN_TAG = "'!' starts a YAML tag, and tags are not run. Remove it, or put text in quotes."
 
 
-class _RefusedError(Exception):
+class _BuildError(Exception):
     def __init__(self, line: int, message: str) -> None:
         self.line, self.message = line, message
 
 
 def parse_yaml(source: SourceFile) -> Node:
-    """The file's tree. A file that is empty or cannot be parsed gives a null."""
+    """Returns the file's tree. A file that is empty or cannot be parsed gives a null."""
     text = source.text
     if any(space in text for space in NO_BREAK_SPACES):
         text = _STRUCTURE.sub(lambda found: with_plain_spaces(found[0]), text)
     try:
-        return _Builder(source).build(text)
-    except _RefusedError as refusal:
-        source.lose(refusal.line, refusal.message)
+        return _TreeBuilder(source).build(text)
+    except _BuildError as error:
+        source.lose(error.line, error.message)
     except yaml.YAMLError as error:
         if (width := _tab_width(source, text)) is not None:
             source.warn(
                 0, f"YAML is indented with spaces, so each tab was read as {width}. Replace them."
             )
-            return _Builder(source).build(_expand_tabs(text, width))
+            return _TreeBuilder(source).build(_expand_tabs(text, width))
         source.lose(*_explain(error, text))
     return Node(source, 0)
 
 
 def resolve_scalar(text: str) -> Scalar:
-    """What unquoted text stands for. Numbers that JSON cannot hold stay text."""
-    if text in _WORDS:
-        return _WORDS[text]
+    """Returns the value of unquoted text. Numbers that JSON cannot hold stay text."""
+    if text in _CONSTANTS:
+        return _CONSTANTS[text]
     if _INTEGER.fullmatch(text):
         return int(text) if len(text) <= 18 else text
-    if _BASED.fullmatch(text):
+    if _HEX_OR_OCTAL.fullmatch(text):
         return int(text, 0)
     if _FLOAT.fullmatch(text) and math.isfinite(float(text)):
         return float(text)
@@ -80,11 +80,11 @@ def _expand_tabs(text: str, width: int) -> str:
 
 
 def _tab_width(source: SourceFile, text: str) -> int | None:
-    """The first usual width of a tab at which the text is valid."""
+    """Returns the first of the usual tab widths at which the text is valid YAML."""
     for width in (2, 4, 8) if "\t" in text else ():
         try:
-            _Builder(SourceFile(source.path, Problems())).build(_expand_tabs(text, width))
-        except (yaml.YAMLError, _RefusedError):
+            _TreeBuilder(SourceFile(source.path, Problems())).build(_expand_tabs(text, width))
+        except (yaml.YAMLError, _BuildError):
             continue
         return width
     return None
@@ -125,8 +125,8 @@ def _explain(error: yaml.YAMLError, text: str) -> tuple[int, str]:
 
 
 @dataclass
-class _Open:
-    """A list or map whose end has not come yet."""
+class _OpenCollection:
+    """A list or map that is still being parsed."""
 
     node: Node
     anchor: str | None
@@ -135,10 +135,10 @@ class _Open:
     height: int = 1
 
 
-class _Builder:
+class _TreeBuilder:
     def __init__(self, source: SourceFile) -> None:
         self._source = source
-        self._open: list[_Open] = []
+        self._open: list[_OpenCollection] = []
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # the node, its size and its height
         self._size = 0
         self._aliased = 0
@@ -148,7 +148,7 @@ class _Builder:
         for event in yaml.parse(text, Loader=_LOADER):
             line = event.start_mark.line + 1 if event.start_mark else 0
             if getattr(event, "tag", None) not in _ALLOWED_TAGS:
-                raise _RefusedError(line, _UNKNOWN_TAG)
+                raise _BuildError(line, _UNKNOWN_TAG)
             if isinstance(event, yaml.ScalarEvent):
                 self._scalar(event, line)
             elif isinstance(event, yaml.CollectionStartEvent):
@@ -173,7 +173,7 @@ class _Builder:
     def _start(self, event: yaml.CollectionStartEvent, line: int) -> None:
         self._check_depth(1, line)
         node = Node(self._source, line, [] if isinstance(event, yaml.SequenceStartEvent) else {})
-        self._open.append(_Open(node, event.anchor, self._size))
+        self._open.append(_OpenCollection(node, event.anchor, self._size))
         self._size += 1
 
     def _end(self) -> None:
@@ -184,7 +184,7 @@ class _Builder:
 
     def _alias(self, event: yaml.AliasEvent, line: int) -> None:
         if event.anchor not in self._anchors:
-            raise _RefusedError(
+            raise _BuildError(
                 line,
                 "'*' starts an alias, but no finished anchor has its name. Put text in quotes.",
             )
@@ -192,7 +192,7 @@ class _Builder:
         self._size += size
         self._aliased += size
         if self._aliased > MAX_ALIASED_VALUES:
-            raise _RefusedError(
+            raise _BuildError(
                 line,
                 f"the aliases stand for more than the limit of {MAX_ALIASED_VALUES:,} values. "
                 "Use fewer aliases within aliases.",
@@ -202,7 +202,7 @@ class _Builder:
 
     def _check_depth(self, height: int, line: int) -> None:
         if len(self._open) + height > MAX_NESTING:
-            raise _RefusedError(line, _TOO_DEEP)
+            raise _BuildError(line, _TOO_DEEP)
 
     def _add(self, node: Node, height: int) -> None:
         if not self._open:
@@ -214,7 +214,7 @@ class _Builder:
             parent.node.value.append(node)
         elif parent.key is None:
             if node.is_list or node.is_map:
-                raise _RefusedError(
+                raise _BuildError(
                     node.line, "a key must be text. Put text that starts with a bracket in quotes."
                 )
             parent.key = node
@@ -227,7 +227,7 @@ class _Builder:
         if self._root.is_null:
             self._root = node
         elif not node.is_null:
-            raise _RefusedError(
+            raise _BuildError(
                 node.line,
                 "a second YAML document starts here. Remove the '---', or split the file.",
             )
@@ -242,7 +242,7 @@ def _put(entries: dict[str, Node], key: Node, node: Node) -> None:
                 entries.setdefault(inherited, replace(value, line=key.line, style="<<"))
     elif name not in entries or entries[name].style == "<<":
         entries[name] = node
-    elif not TIGHT_DASH.match(name):  # that slip is reported where a list is expected
+    elif not TIGHT_DASH.match(name):  # that typo is reported where a list is expected
         again = f"the key '{name.partition(':')[0]}' is already on line {entries[name].line}."
         if entries[name].plain() == node.plain():
             node.warn(f"{again} Remove one of the two.")

@@ -14,8 +14,8 @@ _INITIALS = re.compile(
 )
 
 
-def readable(text: str) -> str:
-    """Title case that leaves initials alone: "UCSF HEALTH ST. MARY'S" keeps its UCSF."""
+def title_case(text: str) -> str:
+    """Applies title case, but leaves initials alone: "UCSF HEALTH ST. MARY'S" keeps its UCSF."""
     if not text.isupper():
         return text
     return re.sub(r"[^\W_]+(?:'S\b)?", lambda m: _recased(m[0], first=m.start() == 0), text)
@@ -33,7 +33,7 @@ def _recased(word: str, *, first: bool) -> str:
 
 
 def address(facility: Facility) -> str:
-    street, city = readable(facility.street), readable(facility.city)
+    street, city = title_case(facility.street), title_case(facility.city)
     return f"{street}, {city}, {facility.state} {facility.zip_code}"
 
 
@@ -46,12 +46,12 @@ def rating(facility: Facility) -> str:
 
 
 def entry(number: int, facility: Facility, miles: float | None) -> str:
-    """A facility in a list."""
+    """Formats a facility as a numbered item of a list."""
     emergency = {True: "emergency services", False: "no emergency services", None: None}
     where = [address(facility), None if miles is None else distance(miles)]
     facts = [rating(facility), facility.phone, emergency[facility.has_emergency_services]]
     lines = (" · ".join(filter(None, parts)) for parts in (where, facts))
-    return "\n   ".join([f"{number}. {readable(facility.name)}", *lines])
+    return "\n   ".join([f"{number}. {title_case(facility.name)}", *lines])
 
 
 def details(facility: Facility) -> str:
@@ -63,7 +63,7 @@ def details(facility: Facility) -> str:
         "Medicare's rating": rating(facility),
         "Emergency services": emergency[facility.has_emergency_services],
     }
-    return "\n".join([readable(facility.name), *(f"{k}: {v}" for k, v in facts.items() if v)])
+    return "\n".join([title_case(facility.name), *(f"{k}: {v}" for k, v in facts.items() if v)])
 
 
 def long_date(day: date) -> str:

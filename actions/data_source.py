@@ -1,4 +1,4 @@
-"""Which data the bot answers from: the folder of MEDICARE_DATA, the download, or the sample."""
+"""Chooses the bot's data: the folder of MEDICARE_DATA, the download, or the sample."""
 
 import hashlib
 import logging
@@ -16,61 +16,61 @@ from .catalog import Catalog, DownloadError
 from .cms_files import UnreadableFileError, read_facilities
 from .directory import Directory
 from .facility import Facility, Kind
+from .formatting import long_date
 from .indexing import build_index, save_index
-from .refresh import cache_folder, catalog_address, downloaded_index, refresh
+from .refresh import cache_folder, catalog_url, downloaded_index, refresh
 from .sample import SAMPLE, SAMPLE_ORIGIN
-from .wording import long_date
 
 logger = logging.getLogger(__name__)
 
-_PATIENCE = 5  # seconds from the download's start in which a search may wait for it
-_REST_AFTER_FAILURE = 300
+_MAX_WAIT_SECONDS = 5  # a search waits for the download only this long after its start
+_RETRY_SECONDS = 300
 
-_loading = threading.Lock()  # actions run in threads, and only one should read the files
+_load_lock = threading.Lock()  # actions run in threads, and only one should read the files
 
-Version = tuple[int, int, int] | None
+FileStamp = tuple[int, int, int] | None
 
 
 @dataclass(frozen=True)
-class Supply:
+class DataSource:
     directory: Directory
     problems: list[str]
     download: "Download | None" = None  # if one is under way
 
 
-def current_supply() -> Supply:
-    """Files are read again only when they change. With no data, this starts the download."""
-    with _loading:
+def current_data_source() -> DataSource:
+    """Returns the data, and reads files again if they changed. With none, starts the download."""
+    with _load_lock:
         if folder := os.environ.get("MEDICARE_DATA"):
             return _from_folder(Path(folder).expanduser())
         path = downloaded_index()
-        if directory := _open(path, _version(path)):
-            return Supply(directory, [])
-        if (address := catalog_address()) is None:
-            return Supply(_sample(), [])
-        download = _download(address, path)
+        if directory := _open(path, _stamp(path)):
+            return DataSource(directory, [])
+        if (url := catalog_url()) is None:
+            return DataSource(_sample(), [])
+        download = _download(url, path)
         download.start_if_due()
         problems = [download.failure] if download.failure else []
-        return Supply(_sample(), problems, None if problems else download)
+        return DataSource(_sample(), problems, None if problems else download)
 
 
 class Download:
-    """Runs in the background, so that the sample can answer meanwhile."""
+    """Downloads the lists in the background, so that the sample can answer meanwhile."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, url: str) -> None:
         self.failure: str | None = None
-        self._worth_no_wait = threading.Event()
-        self._catalog = Catalog(address, on_setback=self._worth_no_wait.set)
-        self._began = self._next_try = 0.0
+        self._stop_waiting = threading.Event()
+        self._catalog = Catalog(url, on_failure=self._stop_waiting.set)
+        self._started = self._next_try = 0.0
 
     def start_if_due(self) -> None:
         if time.monotonic() >= self._next_try:
-            self._began, self._next_try, self.failure = time.monotonic(), float("inf"), None
-            self._worth_no_wait.clear()
+            self._started, self._next_try, self.failure = time.monotonic(), float("inf"), None
+            self._stop_waiting.clear()
             threading.Thread(target=self._run, daemon=True).start()
 
     def wait_briefly(self) -> None:
-        self._worth_no_wait.wait(self._began + _PATIENCE - time.monotonic())
+        self._stop_waiting.wait(self._started + _MAX_WAIT_SECONDS - time.monotonic())
 
     def _run(self) -> None:
         try:
@@ -79,13 +79,13 @@ class Download:
             logger.warning("CMS's lists were not downloaded. %s", error)
             self.failure = str(error)
         finally:
-            self._next_try = time.monotonic() + _REST_AFTER_FAILURE
-            self._worth_no_wait.set()
+            self._next_try = time.monotonic() + _RETRY_SECONDS
+            self._stop_waiting.set()
 
 
 @cache
-def _download(address: str, _path: Path) -> Download:
-    return Download(address)
+def _download(url: str, _path: Path) -> Download:
+    return Download(url)
 
 
 @cache
@@ -95,11 +95,11 @@ def _sample() -> Directory:
 
 
 @lru_cache(maxsize=1)
-def _open(path: Path, _version: Version) -> Directory | None:
+def _open(path: Path, _stamp: FileStamp) -> Directory | None:
     return Directory.open(path)
 
 
-def _version(path: Path) -> Version:
+def _stamp(path: Path) -> FileStamp:
     try:
         status = path.stat()
     except OSError:
@@ -107,15 +107,15 @@ def _version(path: Path) -> Version:
     return status.st_ino, status.st_ctime_ns, status.st_size
 
 
-def _from_folder(folder: Path) -> Supply:
+def _from_folder(folder: Path) -> DataSource:
     try:
         paths = sorted(filter(_is_csv, folder.resolve().iterdir()))
     except OSError as error:
-        return Supply(_sample(), [f"MEDICARE_DATA is '{folder}': {error.strerror}."])
+        return DataSource(_sample(), [f"MEDICARE_DATA is '{folder}': {error.strerror}."])
     if not paths:
-        return Supply(_sample(), [f"MEDICARE_DATA is '{folder}', which has no .csv file."])
-    directory = _indexed(tuple((path, _version(path)) for path in paths))
-    return Supply(directory if directory.origins else _sample(), directory.problems)
+        return DataSource(_sample(), [f"MEDICARE_DATA is '{folder}', which has no .csv file."])
+    directory = _index_files(tuple((path, _stamp(path)) for path in paths))
+    return DataSource(directory if directory.origins else _sample(), directory.problems)
 
 
 def _is_csv(path: Path) -> bool:
@@ -123,7 +123,7 @@ def _is_csv(path: Path) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _indexed(files: tuple[tuple[Path, Version], ...]) -> Directory:
+def _index_files(files: tuple[tuple[Path, FileStamp], ...]) -> Directory:
     path = cache_folder() / f"folder-{hashlib.sha256(ascii(files).encode()).hexdigest()[:16]}.db"
     if directory := Directory.open(path):
         return directory

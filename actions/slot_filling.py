@@ -5,17 +5,18 @@ from typing import Any
 
 from assistant.sdk import Action, CollectingDispatcher, EventType, SlotSet, Tracker
 
+from .data_source import current_data_source
 from .facility import Facility, Kind
-from .mentions import Mention, Span, find_place, names_nothing
-from .places import plain, state_code
-from .supply import current_supply
+from .mentions import Mention, Span, find_place, has_only_stop_words
+from .places import fold, state_code
 
-_SEARCHING = ("search_provider", "inform")
-_MISTAKABLE = (*_SEARCHING, "nlu_fallback", "out_of_scope")
+_SEARCH_INTENTS = ("search_provider", "inform")
+_CONFUSABLE_INTENTS = (*_SEARCH_INTENTS, "nlu_fallback", "out_of_scope")
 _OTHER_TOPICS = ("out_of_scope", "medical_advice", "emergency", "help", "ask_about_data")
 _SMALL_TALK = ("greet", "goodbye", "thanks", "affirm", "deny", "help", "how_are_you", "show_more")
 _STATES_THAT_ARE_WORDS = ("hi", "id", "in", "me", "oh", "ok", "or")
-_ASKING = {"tell", "details", "info", "information", "phone", "number", "address", "first", "last"}
+# Words that ask about a facility, and so are no part of its name.
+_FILLER = {"tell", "details", "info", "information", "phone", "number", "address", "first", "last"}
 _KINDS = {
     Kind.HOME_HEALTH: r"(in )?home ?(health(care)?|care|nurs\w+)( care)?( (agenc|provid|serv)\w+)?"
     r"|visiting nurses?|agenc(y|ies)",
@@ -32,16 +33,16 @@ _NOT_WANTED = re.compile(
 )
 
 
-def kind_named_in(text: str) -> Kind | None:
-    """In "she is in the hospital and needs a nursing home", that is the nursing home."""
+def find_kind(text: str) -> Kind | None:
+    """Returns the kind asked for: the latter in "she is in the hospital and needs home care"."""
     found = _kind_phrases(text)
     wanted = [phrase for phrase in found if not _NOT_WANTED.search(text[: phrase.start()][-30:])]
     return Kind[str((wanted or found)[-1].lastgroup)] if found else None
 
 
-def number_named_in(text: str, page: list[Facility | None]) -> int:
-    """That of the only facility whose name shares the most telling words with the text, or 0."""
-    said = {word for word in _words(_KIND.sub("", text)) if not names_nothing(word)}
+def find_listed_number(text: str, page: list[Facility | None]) -> int:
+    """Returns the number of the one facility whose name best matches the text, or 0."""
+    said = {word for word in _words(_KIND.sub("", text)) if not has_only_stop_words(word)}
     shared = [len(said & _words(f.name) - _words(f.city)) if f else 0 for f in page]
     best = max(shared, default=0)
     is_clear = best and shared.count(best) == 1 and best >= len(said) / 2
@@ -49,15 +50,15 @@ def number_named_in(text: str, page: list[Facility | None]) -> int:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[a-z]{3,}", plain(text))) - _ASKING
+    return set(re.findall(r"[a-z]{3,}", fold(text))) - _FILLER
 
 
 def _kind_phrases(text: str) -> list[re.Match[str]]:
     return list(_KIND.finditer(re.sub("[-_]", " ", text)))
 
 
-class ReadRequest(Action):
-    """The entities have filled the slots already. This corrects them, knowing every town."""
+class FillSlots(Action):
+    """Corrects the slots that the entities have filled, using the index of all towns."""
 
     def name(self) -> str:
         return "action_read_request"
@@ -69,54 +70,54 @@ class ReadRequest(Action):
         intent = tracker.latest_message["intent"].get("name")
         slots: dict[str, Any] = {"plain_request": None}
         if not text.startswith("/"):  # a button's payload needs no correcting
-            slots |= _read(text, intent, tracker)
+            slots |= _corrected_slots(text, intent, tracker)
         return [SlotSet(name, value) for name, value in slots.items()]
 
 
-def _read(text: str, intent: str | None, tracker: Tracker) -> dict[str, Any]:
-    kind = kind_named_in(text)
+def _corrected_slots(text: str, intent: str | None, tracker: Tracker) -> dict[str, Any]:
+    kind = find_kind(text)
     hints: list[Span] = [
         (entity["start"], entity["end"])
         for entity in tracker.latest_message["entities"]
         if entity["entity"] == "location"
     ]
-    taken = [phrase.span() for phrase in _kind_phrases(text)]
-    directory = current_supply().directory
-    is_awaited = bool(tracker.get_slot("facility_type") and not tracker.get_slot("location"))
-    place = find_place(text, directory, hints, taken, is_awaited=is_awaited)
+    excluded = [phrase.span() for phrase in _kind_phrases(text)]
+    directory = current_data_source().directory
+    is_expected = bool(tracker.get_slot("facility_type") and not tracker.get_slot("location"))
+    place = find_place(text, directory, hints, excluded, is_expected=is_expected)
     if kind is None and (chosen := _chosen_town(text, intent, tracker)):
         return {"location": chosen, "plain_request": "search"}
-    if intent == "ask_details" and not is_awaited:  # a facility's name may hold a kind and a town
+    if intent == "ask_details" and not is_expected:  # a facility's name may hold a kind and a town
         return {}
     is_elsewhere = place and (_has_state(place) or re.search(r"\b(in|near|around)\b", text, re.I))
     page = [*map(directory.facility, tracker.get_slot("listed") or ())]
-    if intent in _MISTAKABLE and not is_elsewhere and number_named_in(text, page):
+    if intent in _CONFUSABLE_INTENTS and not is_elsewhere and find_listed_number(text, page):
         unchanged = {slot: tracker.get_slot(slot) for slot in ("facility_type", "location")}
         return unchanged | {"plain_request": "details"}
-    if place and place.places and (kind or _is_an_answer(place, intent, is_awaited)):
+    if place and place.places and (kind or _is_an_answer(place, intent, is_expected)):
         wanted = kind or tracker.get_slot("facility_type")
         request = "search" if wanted else None
         return {"facility_type": wanted, "location": place.text, "plain_request": request}
-    if intent not in _SEARCHING:
+    if intent not in _SEARCH_INTENTS:
         return {}
     slots: dict[str, Any] = {"facility_type": kind} if kind else {}
     if place:
         slots["location"] = place.text
     elif hints:
         written = text[hints[-1][0] : hints[-1][1]]
-        is_no_place = names_nothing(written) or kind_named_in(written)
+        is_no_place = has_only_stop_words(written) or find_kind(written)
         slots["location"] = tracker.get_slot("location") if is_no_place else written
     return slots
 
 
-def _is_an_answer(place: Mention, intent: str | None, is_awaited: bool) -> bool:
-    """Whether a bare name means the town, as "Hope" or "Liberal" does after "Where?"."""
-    if names_nothing(place.text) or (intent in _OTHER_TOPICS and not place.is_whole):
+def _is_an_answer(place: Mention, intent: str | None, is_expected: bool) -> bool:
+    """Returns whether a bare name means the town, as "Hope" or "Liberal" does after "Where?"."""
+    if has_only_stop_words(place.text) or (intent in _OTHER_TOPICS and not place.is_whole):
         return False
     if _has_state(place):
-        return place.is_whole or is_awaited
+        return place.is_whole or is_expected
     is_a_name = place.is_whole or not place.text.islower()  # unlike that in "what a lovely day"
-    return is_awaited and is_a_name and not place.is_mistyped
+    return is_expected and is_a_name and not place.is_mistyped
 
 
 def _has_state(place: Mention) -> bool:
@@ -124,7 +125,7 @@ def _has_state(place: Mention) -> bool:
 
 
 def _chosen_town(text: str, intent: str | None, tracker: Tracker) -> str | None:
-    """After "Which Springfield?", a state is enough."""
+    """Returns the town that a state picks out, as after "Which Springfield?"."""
     towns = {town[-2:]: town for town in tracker.get_slot("towns") or ()}
     words = re.findall(r"\w+", text)[:12]
     for first in range(len(words)):
@@ -133,6 +134,10 @@ def _chosen_town(text: str, intent: str | None, tracker: Tracker) -> str | None:
             is_a_word = written.lower() in _STATES_THAT_ARE_WORDS and (
                 rest or intent in _SMALL_TALK
             )
-            if (state := state_code(written)) in towns and names_nothing(rest) and not is_a_word:
+            if (
+                (state := state_code(written)) in towns
+                and has_only_stop_words(rest)
+                and not is_a_word
+            ):
                 return str(towns[state])
     return None
