@@ -1,4 +1,5 @@
 import pytest
+import zipcodes
 
 import assistant
 from tests.bots import write_files
@@ -19,6 +20,15 @@ def bot_of_the_root(locator):
 @pytest.fixture(scope="session")
 def invented(tmp_path_factory):
     return write_files(tmp_path_factory.mktemp("cms"), FILES)
+
+
+@pytest.fixture
+def few_towns(monkeypatch):
+    """Limits new indexes to the sample's states, since indexing every ZIP code takes seconds."""
+    filter_by = zipcodes.filter_by
+    monkeypatch.setattr(
+        zipcodes, "filter_by", lambda state: filter_by(state=state) if state in ("CA", "IL") else []
+    )
 
 
 @pytest.fixture(autouse=True)

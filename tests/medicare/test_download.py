@@ -42,7 +42,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def catalog(tmp_path, monkeypatch):
+def catalog(tmp_path, monkeypatch, few_towns):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/api/1"
         server.files = {
@@ -55,7 +55,7 @@ def catalog(tmp_path, monkeypatch):
         monkeypatch.delenv("MEDICARE_DATA")
         monkeypatch.setenv("MEDICARE_API_URL", server.url)
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-        monkeypatch.setattr(client, "_PAUSES", (0, 0))
+        monkeypatch.setattr(client, "_RETRY_DELAYS", (0, 0))
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.open.set()
@@ -85,11 +85,12 @@ def test_first_use_downloads_while_the_sample_answers(catalog, chat):
 
 def test_the_refresh_command_reaches_a_running_bot(catalog, locator, chat):
     done = run_refresh(locator)
+    assert done.returncode == 0
     assert "8 hospitals, released on April 29, 2026" in done.stdout
     assert "100%" in done.stderr
     assert "Bay Hospital" in chat("hospitals in San Francisco")
     catalog.files["xubh-q36u"] = HOSPITALS.replace("BAY HOSPITAL", "RENAMED HOSPITAL")
-    assert run_refresh(locator).returncode == 0
+    refresh(client.Catalog(catalog.url))
     assert "Renamed Hospital" in chat("hospitals in San Francisco")
 
 

@@ -76,6 +76,7 @@ def test_a_row_that_is_no_facility_is_logged_and_left_out(tmp_path, caplog):
     assert "a.csv:10: left out" in caplog.text
 
 
+@pytest.mark.usefixtures("few_towns")
 def test_a_changed_file_is_read_again_and_the_folder_left_alone(tmp_path, monkeypatch, search):
     monkeypatch.setenv("MEDICARE_DATA", str(write_files(tmp_path, FILES)))
     assert "Quiet Clinic" in search("63101")
@@ -85,6 +86,7 @@ def test_a_changed_file_is_read_again_and_the_folder_left_alone(tmp_path, monkey
     assert {path.name for path in tmp_path.iterdir()} == set(FILES)
 
 
+@pytest.mark.usefixtures("few_towns")
 def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, monkeypatch, search):
     monkeypatch.setenv("MEDICARE_DATA", str(write_files(tmp_path, {"a.csv": NURSING_HOMES})))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "a.csv"))
@@ -106,6 +108,7 @@ def test_without_data_the_sample_answers_and_says_so(tmp_path, monkeypatch, sear
         assert "built-in sample" in search(place)
 
 
+@pytest.mark.slow
 def test_the_national_files(shared, monkeypatch, search, bot_of_the_root):
     monkeypatch.setenv("MEDICARE_DATA", str(shared / "medicare"))
     hospitals = search("San Francisco")
