@@ -5,7 +5,7 @@ import gc
 import logging
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -124,13 +124,9 @@ def _run_actions(arguments: argparse.Namespace, cors: list[str]) -> None:
 
 
 def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
-    from assistant._model.archive import find_archive
-    from assistant._runtime.settings import project_folder
-
     access, listening = _access(arguments, cors), _listening(arguments, 5005)
-    folder = project_folder(find_archive(arguments.model))
-    _settings_file(arguments, "endpoints", folder)
-    channels = _channels(_settings_file(arguments, "credentials", folder), arguments.connector)
+    arguments.endpoints, credentials = _settings_files(arguments)
+    channels = _channels(credentials, arguments.connector)
     engine = load_engine(arguments, "durable")
     from assistant._channels.loading import add_channels
     from assistant._http.serving import serve
@@ -193,18 +189,24 @@ def _listening(arguments: argparse.Namespace, default_port: int) -> dict[str, An
     }
 
 
-def _settings_file(arguments: argparse.Namespace, kind: str, folder: Path) -> Path | None:
-    """Finds the file of endpoints or credentials, and logs which one is read."""
-    from assistant._runtime.settings import settings_file
+def _settings_files(arguments: argparse.Namespace) -> Iterator[Path | None]:
+    """The files of endpoints and of credentials. Unless they are named, one folder gives both."""
+    from assistant._model.archive import find_archive
+    from assistant._runtime.settings import project_folder
 
-    given, name = getattr(arguments, kind), f"{kind}.yml"
-    path = settings_file(given, folder, name)
-    if path:
-        logger.info("Reading the %s from %s", kind, path)
-    if given is None and Path(name).is_file() and not (path and path.samefile(name)):
-        message = "%s is not read, since the bot's folder is %s. To use it, give --%s %s."
-        logger.warning(message, name, folder, kind, name)
-    return path
+    names = {"endpoints": Path("endpoints.yml"), "credentials": Path("credentials.yml")}
+    folder = project_folder(find_archive(arguments.model))
+    if not any((folder / name).is_file() for name in names.values()):
+        folder = Path()
+    for kind, name in names.items():
+        given = getattr(arguments, kind)
+        path = given or (folder / name if (folder / name).is_file() else None)
+        if path:
+            logger.info("Reading the %s from %s", kind, path)
+        if not given and name.is_file() and not folder.samefile(Path()):
+            message = "%s is not read, since the bot in %s has settings. To use it, give --%s %s."
+            logger.warning(message, name, folder, kind, name)
+        yield path
 
 
 def _channels(path: Path | None, only: str | None) -> "Sequence[Component]":

@@ -1,4 +1,4 @@
-"""Finds a bot's folder, and the files in it that say how to run the bot."""
+"""Finds a bot's folder, and reads its endpoints."""
 
 import logging
 from pathlib import Path
@@ -18,13 +18,9 @@ def project_folder(archive: Path) -> Path:
     return above if is_project and above != Path.cwd() else Path()
 
 
-def settings_file(given: Path | None, folder: Path, name: str) -> Path | None:
-    """The file that was given, or else the one of that name in the bot's folder, if any."""
-    return given or (folder / name if (folder / name).is_file() else None)
-
-
-def read_endpoints(given: Path | None, folder: Path) -> Endpoints:
-    if (path := settings_file(given, folder, "endpoints.yml")) is None:
+def read_endpoints(path: Path | None, folder: Path) -> Endpoints:
+    """Reads the file at `path`, or else the endpoints.yml in `folder` if there is one."""
+    if path is None and not (path := folder / "endpoints.yml").is_file():
         return Endpoints()
     problems = Problems()
     endpoints = load_endpoints(path, problems)

@@ -46,6 +46,13 @@ rules:
 - {rule: ring, steps: [{intent: ring}, {action: utter_ring}]}
 - {rule: act, steps: [{intent: act}, {action: action_act}]}
 """
+TRUSTING = """
+from kiosk import Kiosk
+
+class Trusting(Kiosk):
+    name = "trusting"
+    verifies_sender = False
+"""
 DOMAIN = "{actions: [action_act], entities: [say, times, sleep, remind, metadata, menu, custom]}"
 
 
@@ -76,9 +83,11 @@ def folder(tmp_path_factory, platforms):
           webhook_url: https://bot.test/webhooks/telegram/webhook
           api_url: {platforms.url}
         kiosk.Kiosk: {{key: kiosk-key, url: "{platforms.url}/callback?token=callback-token"}}
+        trusting.Trusting: {{key: kiosk-key}}
     """
     files = bot_files(RULES, DOMAIN, actions=ACTIONS) | {
         "credentials.yml": credentials,
+        "trusting.py": TRUSTING,
         "kiosk.py": re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1],
     }
     folder = write_files(tmp_path_factory.mktemp("channels"), files)
@@ -89,7 +98,7 @@ def folder(tmp_path_factory, platforms):
 @pytest.fixture(scope="session")
 def server(folder):
     """One server with every channel, which the tests share."""
-    command = [*ASSISTANT, "run", "-p", "0", "--cors", "https://shop.test"]
+    command = [*ASSISTANT, "run", "-p", "0", "--enable-api", "--cors", "https://shop.test"]
     process = Process(command, folder, folder / "server.log")
     try:
         process.url = process.wait_for(lambda: re.search(r" running on (\S+)\n", process.log))[1]

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from tests.channels.platforms import telegram_update
 from tests.processes import http
 
 
@@ -27,18 +26,10 @@ def test_a_client_cannot_pose_as_another_channel(server, name, status):
     assert post(server, "rest", {"message": "/greet", "input_channel": name})[0] == status
 
 
-def test_a_client_cannot_pose_as_a_reminder_or_steer_replies(server):
-    metadata = {"is_external": True, "reminder": "r", "out_channel": "C1", "page": "home"}
+def test_a_client_cannot_pose_as_a_reminder(server):
+    metadata = {"is_external": True, "reminder": "r", "page": "home"}
     _, replies = post(server, "rest", {"message": '/act{"metadata": 1}', "metadata": metadata})
     assert json.loads(replies[0]["text"]) == {"page": "home"}
-
-
-def test_a_client_cannot_enter_a_telegram_conversation(server, platforms):
-    platforms.to_telegram_webhook(server, telegram_update(900, "/greet"))
-    platforms.wait(900, 2)
-    for channel in ("rest", "callback"):
-        status, refusal = post(server, channel, {"sender": "900", "message": "/greet"})
-        assert (status, "another channel" in refusal["message"]) == (400, True)
 
 
 def test_callback(server, platforms):

@@ -34,9 +34,9 @@ def test_every_problem_is_told_at_once_and_no_secret(folder, platforms, tmp_path
         "credentials.yml:1: channel 'slack': 'slack_signing_secret' is missing",
         ":1: channel 'slack': 'use_threads' must be true or false",
         ":2: channel 'telegram': there is no secret",
-        ":2: channel 'telegram': 'access_token' is not a bot's token",
+        ":2: channel 'telegram': 'access_token' must be a bot's token",
         "Did you mean 'verify'?",
-        ":3: channel 'callback': 'url' is not a web address",
+        ":3: channel 'callback': 'url' must be a web address",
         ":4: channel 'socketio': 'jwt_key' and 'jwt_method'",
         ":5: 'rasa' connects to Rasa X",
         ":6: channel 'facebook' is not supported",
@@ -51,7 +51,7 @@ def test_every_problem_is_told_at_once_and_no_secret(folder, platforms, tmp_path
 def test_rest_alone_imports_no_other_channel():
     code = """if True:
         import sys, types
-        from assistant._channels import add_channels
+        from assistant._channels.loading import add_channels
         from sanic import Sanic
         add_channels(Sanic("a"), types.SimpleNamespace(), [], None)
         print(*sys.modules)

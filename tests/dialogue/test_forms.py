@@ -84,6 +84,21 @@ def test_11595_a_slot_filled_by_the_opening_message_is_validated_once(bot, domai
     assert chat('/inform{"town": "leeds", "days": 2}') == ["Checked leeds.", "2 days in Leeds."]
 
 
+def test_a_2x_forms_mappings_apply_only_when_it_runs(bot):
+    domain = f"""{COMMON}
+version: "2.0"
+slots: {{town: {{type: any, auto_fill: false}}, days: {{type: any, auto_fill: false}}}}
+forms:
+  hire_form:
+    days: [{{type: from_trigger_intent, intent: hire, value: 1}}]
+    town: [{{type: from_entity, entity: town, not_intent: joke}}]
+"""
+    chat = bot(RULES, domain)
+    assert (chat('/inform{"town": "Ely"}'), chat.slots) == ([], {})
+    assert chat("/hire", '/joke{"town": "Ely"}') == ["joke", "Where?"]
+    assert chat('/inform{"town": ["Ayr", "Rye"]}') == ["1 days in ['Ayr', 'Rye']."]
+
+
 def test_text_answers_go_to_the_requested_slot_unless_their_intent_is_ignored(bot):
     def asked(slot):
         condition = {"active_loop": "hire_form", "requested_slot": slot}

@@ -7,7 +7,7 @@ import torch
 import assistant
 from assistant._dialogue.policies.learned import Network, PolicyVocabulary
 from assistant._dialogue.states import State
-from assistant._model.archive import read_archive
+from assistant._model.layout import read_model
 from assistant._training.policy.trainer import PolicyNetwork, export
 from tests.bots import Chat, bot_files, write_files
 
@@ -90,7 +90,7 @@ def test_it_does_the_sensible_thing_where_no_story_goes(model, messages, reply):
 
 def test_the_seed_alone_decides_the_weights(folder, model, tmp_path):
     def trained(archive):
-        with np.load(io.BytesIO(read_archive(archive).files["policy/weights.npz"])) as stored:
+        with np.load(io.BytesIO(read_model(archive)[0].policy.files["weights.npz"])) as stored:
             return stored["output.weight"].tolist()
 
     (tmp_path / "seeded.yml").write_text("policies: [{name: TEDPolicy, random_seed: 7}]")

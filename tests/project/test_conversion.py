@@ -81,7 +81,7 @@ def test_a_1x_project(convert):
         "time": [("time", None)],
         "paid": [],
     }
-    assert new.domain.forms["hire_form"].filled_by == "action"
+    assert "hire_form" in new.domain.forms.keys() & new.domain.actions.keys()
     assert new.domain.session_expiration_minutes == 0
     assert set(new.domain.responses) == {"utter_hi", "utter_faq/a"}
 

@@ -1,10 +1,9 @@
 from pathlib import Path
 
-import msgspec
 import pytest
 
+from assistant._model.domain_schema import decode_domain, encode_domain
 from assistant._project.model.domain import (
-    Domain,
     EntityType,
     Intent,
     MappingCondition,
@@ -74,7 +73,6 @@ def test_a_full_domain(load):
     assert town.mappings == (
         SlotMapping("from_entity", "town", intents=("a",), conditions=outside),
     )
-    assert bot.domain.forms["hire"].filled_by == "action"
     [pick] = bot.domain.responses["utter_pick"]
     buttons = [{"title": "1", "payload": "007"}]
     assert pick.content == {"text": "1.50", "buttons": buttons, "custom": {"2": ".inf"}}
@@ -83,7 +81,7 @@ def test_a_full_domain(load):
         "hire": False,
         "action_pay": True,
     }
-    assert msgspec.json.decode(msgspec.json.encode(bot.domain), type=Domain) == bot.domain
+    assert decode_domain(encode_domain(bot.domain)) == bot.domain
 
 
 def test_a_domain_split_over_a_folder_that_also_holds_data(load):

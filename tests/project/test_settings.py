@@ -84,19 +84,23 @@ def test_an_unsupported_section_warns_and_needs_no_variables(endpoints):
     ("section", "expected"),
     [
         ("{record_exp: 60}", StoreSettings(keep_seconds=60)),
-        ("{type: SQL}", StoreSettings("sqlite", db="rasa.db")),
-        ("{type: sql, dialect: sqlite, db: ':memory:'}", StoreSettings("memory", db=":memory:")),
+        ("{type: SQL}", StoreSettings("sqlite")),
         (
-            "{type: SQL, dialect: postgresql, url: 'db:6', db: a, password: 007, query: {x: 1}}",
-            StoreSettings("postgresql", None, "db", 6, "a", password="007", options={"x": "1"}),
+            "{type: SQL, dialect: postgres, url: 'db:6', db: a, password: 007, query: {x: 1}}",
+            StoreSettings(
+                *("postgresql", None, "db", 6, "a", None, "007"),
+                {"dialect": "postgres", "query": {"x": "1"}},
+            ),
         ),
         (
-            "{type: sql, url: 'postgresql+psycopg2://me@db/a', db: other}",
-            StoreSettings("postgresql", "postgresql://me@db/a"),
+            "{type: sql, url: 'postgresql+psycopg2://me@db/a'}",
+            StoreSettings("postgresql", "postgresql+psycopg2://me@db/a"),
         ),
         (
             "{type: redis, url: db, port: 7, db: 1, use_ssl: true, key_prefix: p}",
-            StoreSettings("redis", None, "db", 7, "1", key_prefix="p", options={"ssl": True}),
+            StoreSettings(
+                "redis", None, "db", 7, "1", options={"key_prefix": "p", "use_ssl": True}
+            ),
         ),
     ],
 )

@@ -102,27 +102,28 @@ def test_survey_templates_with_no_version_and_a_dollar_sign(load, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("version", "forms", "filled_by", "required"),
+    ("version", "forms", "kind", "required"),
     [
-        ("2.0", "[hire]", "action", ()),
-        ("2.0", "{hire: }", "form_mappings", ()),
-        ("3.1", "{hire: {}}", "slot_mappings", ()),
-        ("2.0", "{hire: {town: [{type: from_text}]}}", "form_mappings", ("town",)),
+        ("2.0", "[hire]", "1.x", ()),
+        ("2.0", "{hire: }", "2.x", ()),
+        ("3.1", "{hire: {}}", "3.x", ()),
+        ("2.0", "{hire: {town: [{type: from_text}]}}", "2.x", ("town",)),
         (
             "2.0",
             "{hire: {required_slots: {town: [{type: from_text}]}}}",
-            "form_mappings",
+            "2.x",
             ("town",),
         ),
-        ("3.1", "{hire: {required_slots: [town]}}", "slot_mappings", ("town",)),
+        ("3.1", "{hire: {required_slots: [town]}}", "3.x", ("town",)),
     ],
 )
-def test_survey_form_shapes(load, version, forms, filled_by, required):
+def test_survey_form_shapes(load, version, forms, kind, required):
     rest = "slots: {town: {type: text, mappings: []}}\nactions: [action_ask_town]"
     bot = load({"domain.yml": f"version: '{version}'\nforms: {forms}\n{rest}"})
     form = bot.domain.forms["hire"]
-    assert (form.filled_by, form.required_slots) == (filled_by, required)
-    assert tuple(form.mappings) == (required if filled_by == "form_mappings" else ())
+    assert form.required_slots == required
+    assert ("hire" in bot.domain.actions, form.declares_mappings) == (kind == "1.x", kind == "2.x")
+    assert len(bot.domain.slots["town"].mappings_of("hire")) == (kind == "2.x" and len(required))
     assert bot.errors == bot.warnings == []
 
 

@@ -31,11 +31,11 @@ from safetensors.numpy import save_file
 from tokenizers import BertWordPieceTokenizer, Regex, normalizers
 
 import assistant
+from tests.channels.platforms import Platforms, slack_event, to_slack_webhook
 from tests.processes import cli, eventually, http
 from tests.released import probing
 from tests.released.probing import HERE, MODEL, RELEASES, ROUTE, STORY
 from tests.released.stores import STORES, new_store, serving, tell_telegram
-from tests.server.channels.platforms import Platforms, slack_event, to_slack_webhook
 
 SPACY_MODELS = str(Path(sys.prefix, "spacy-models"))
 _WIDTH = 8  # of the encoder's vectors

@@ -7,10 +7,10 @@ import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
 
+from tests.channels.platforms import SIGNING_SECRET, SLACK_TOKEN, TELEGRAM_TOKEN
 from tests.databases import Postgres, Redis
 from tests.processes import ASSISTANT, Process
 from tests.released.probing import MODEL, read
-from tests.server.channels.platforms import SIGNING_SECRET, SLACK_TOKEN, TELEGRAM_TOKEN
 
 TELEGRAM_SECRET = "telegram-secret"
 

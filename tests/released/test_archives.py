@@ -55,8 +55,18 @@ def test_a_chat_goes_as_before(opened, name, chat):
 
 
 @pytest.mark.parametrize("name", [name for name in BOTS if "domain" in RECORDED[name]])
-def test_actions_get_the_domain_as_before(opened, name):
-    assert not differences(shown_domain(opened(name)), RECORDED[name]["domain"])
+def test_actions_get_all_that_they_got_of_the_domain(opened, name):
+    recorded = RECORDED[name]["domain"]
+    assert not differences(without_additions(shown_domain(opened(name)), recorded), recorded)
+
+
+def without_additions(found, recorded):
+    """`found`, less the keys, later items and options of names that `recorded` lacks."""
+    if isinstance(found, dict) and isinstance(recorded, dict):
+        return {k: without_additions(v, recorded[k]) for k, v in found.items() if k in recorded}
+    if isinstance(found, list) and isinstance(recorded, list):
+        return [without_additions(*pair) for pair in zip(found, recorded, strict=False)]
+    return recorded if isinstance(found, dict) and list(found) == [recorded] else found
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from assistant import Assistant
+from tests.channels.platforms import Platforms, telegram_press
 from tests.processes import cli, http
 from tests.released.probing import MODEL, RELEASES, differences
 from tests.released.stores import STORES, TELEGRAM_SECRET, new_store, serving, tell_telegram
-from tests.server.channels.platforms import Platforms, telegram_press
 
 
 @pytest.fixture(

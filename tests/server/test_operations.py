@@ -12,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import assistant
 from assistant._runtime.turn import APOLOGY
+from tests.bots import write_files
 from tests.processes import eventually, http
 
 
@@ -61,6 +62,28 @@ def test_models_are_swapped_with_no_dropped_request(greeter, serve):
     assert heard == {"greet", "second", "third"}
 
 
+def test_endpoints_and_credentials_both_come_from_the_bots_folder(greeter, project, serve):
+    def settings(name):
+        store = f"tracker_store: {{type: sql, db: {name}.db}}"
+        return {"endpoints.yml": store, "credentials.yml": f"socketio: {{socketio_path: {name}}}"}
+
+    write_files(greeter, settings("there"))
+    server = serve(project(settings("here")), "-m", greeter / "models")
+    assert server.say("/greet") == ["greet"]
+    assert (greeter / "there.db").exists()
+    assert [http(f"{server.url}/{path}/")[0] == 404 for path in ("there", "here")] == [False, True]
+    for kind in ("endpoints", "credentials"):
+        assert f"Reading the {kind} from {greeter / kind}.yml" in server.log
+        assert f"WARNING {kind}.yml is not read" in server.log
+
+
+def test_a_bot_with_no_settings_gets_both_from_the_current_folder(greeter, project, serve):
+    folder = project({"endpoints.yml": "tracker_store: {type: memory}", "credentials.yml": "rest:"})
+    log = serve(folder, "-m", greeter / "models").log
+    assert "Conversations are kept in memory" in log
+    assert "Reading the credentials from credentials.yml" in log
+
+
 def test_a_damaged_model_is_refused_and_the_old_one_stays(greeter, serve):
     server = serve(greeter, "--enable-api")
     archive = retrain(greeter, "greet", "second")
@@ -100,6 +123,12 @@ def test_a_failing_action_server_is_called_once(greeter, serve, status, body, se
     assert len(calls) == 1
 
 
+def test_debug_shows_the_message_of_an_exception(greeter, serve):
+    server = serve(greeter, "--debug")
+    server.say('/crash{"town": "Privateville"}')
+    assert "ValueError: invalid literal for int() with base 10: 'Privateville'" in server.log
+
+
 def test_metrics_count_turns_and_the_log_quotes_no_user(greeter, serve):
     server = serve(greeter)
     assert http(f"{server.url}/ready")[0] == 200
@@ -114,6 +143,6 @@ def test_metrics_count_turns_and_the_log_quotes_no_user(greeter, serve):
     assert values["assistant_messages_total", "greet"] == 2
     assert values["assistant_actions_total", "action_crash", "failed"] == 1
     assert values["assistant_turn_seconds_count",] == 3
-    assert "ValueError" in server.log
+    assert "ValueError: (the message may quote a user; --debug shows it)" in server.log
     for private in ("Privateville", "Secret"):
         assert private not in server.log + text

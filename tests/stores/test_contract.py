@@ -8,6 +8,7 @@ import pytest
 
 from assistant import Assistant, AssistantError
 from assistant._conversation import events as ev
+from assistant._conversation.routing import ReplyAddress, Routing
 from assistant._project.loading import load_endpoints
 from assistant._project.problems import Problems
 from assistant._stores.backend import ConflictError
@@ -27,7 +28,7 @@ def with_store(section, tmp_path):
     settings = load_endpoints(tmp_path / "endpoints.yml", Problems()).store
 
     async def run(work):
-        store = open_store(settings, tmp_path, durable=True)
+        store = open_store(settings, tmp_path, default="sqlite")
         try:
             return await work(store)
         finally:
@@ -110,11 +111,37 @@ def test_due_reminders_and_old_conversations_are_listed(with_store):
     with_store(work)
 
 
+def test_the_routing_is_read_back_and_is_no_part_of_an_event(with_store):
+    routing = Routing("kiosk", ReplyAddress("kiosk", {"booth": ODD}))
+    events = [ev.SessionStarted(), ev.Paused()]
+
+    async def work(store):
+        last, _ = await store.append("ann", None, events, None, routing)
+        await store.append("ann", last, [ev.Resumed()], None)
+        log = await read(store, "ann")
+        assert (log.routing, log.events[:2]) == (routing, events)
+
+    with_store(work)
+
+
+def test_a_conversation_stored_without_a_routing_has_that_of_its_earlier_sessions(with_store):
+    message = ev.UserUttered("hi", {}, "slack", metadata={"out_channel": "D1"})
+    session = [ev.ActionExecuted("action_session_start"), ev.SessionStarted()]
+
+    async def work(store):
+        await store.append("ann", None, [message, *session], None)
+        log = await read(store, "ann")
+        assert log.events == session
+        assert log.routing == Routing("slack", ReplyAddress("slack", {"out_channel": "D1"}))
+
+    with_store(work)
+
+
 def test_a_newer_format_is_refused(with_store, kind, monkeypatch):
     if kind == "memory":
         pytest.skip("memory outlives no release")
     with monkeypatch.context() as later:
-        for module in ("backend", "sql", "redis"):
+        for module in ("redis", "sql", "backend"):
             later.setattr(f"assistant._stores.{module}.FORMAT_VERSION", 99)
         with_store(lambda store: store.ping())
     with pytest.raises(AssistantError, match=r"have format 99.*Upgrade"):

@@ -19,6 +19,7 @@ def domain_to_dict(domain: Domain, *, with_defaults: bool = False) -> dict[str, 
 
     `with_defaults` also gives the settings of a slot that have their default values.
     """
+    minutes = domain.session_expiration_minutes
     return {
         "version": VERSION,
         "intents": [*map(_intent, domain.intents.values())],
@@ -31,7 +32,7 @@ def domain_to_dict(domain: Domain, *, with_defaults: bool = False) -> dict[str, 
             for name, action in domain.actions.items()
         ],
         "session_config": {
-            "session_expiration_time": _tidy(domain.session_expiration_minutes),
+            "session_expiration_time": minutes if with_defaults else _tidy(minutes),
             "carry_over_slots_to_new_session": domain.carry_over_slots,
         },
     }
@@ -79,7 +80,8 @@ def _slot(slot: Slot, with_defaults: bool) -> dict[str, Any]:
     if slot.values:
         body["values"] = list(slot.values)
     if (with_defaults and slot.type == "float") or (slot.min_value, slot.max_value) != (0, 1):
-        body |= {"min_value": _tidy(slot.min_value), "max_value": _tidy(slot.max_value)}
+        number = float if with_defaults else _tidy
+        body |= {"min_value": number(slot.min_value), "max_value": number(slot.max_value)}
     if slot.auto_fill:
         body["auto_fill"] = True
     if with_defaults or not slot.auto_fill:
