@@ -1,4 +1,4 @@
-"""Cross-validation: each example is read by a model that was trained without it."""
+"""Cross-validation: each example is parsed by a model that was trained without it."""
 
 import random
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ import joblib
 from assistant._errors import AssistantError
 from assistant._evaluation.nlu_reports import Reading, entity_f1
 from assistant._evaluation.results import accuracy
-from assistant._nlu.interpreter import Interpreter
+from assistant._model.nlu import load_interpreter
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.nlu_data import Example, NluData
 from assistant._training.config.pipeline import NluPlan
@@ -20,12 +20,12 @@ from assistant._training.nlu.trainer import train_nlu
 from assistant._training.progress import Progress
 
 
-class Fold(NamedTuple):
+class FoldResult(NamedTuple):
     readings: list[Reading]
     extractors: Sequence[str]
 
 
-def cross_validate(data: NluData, plan: NluPlan, folds: int, folder: Path) -> list[Fold]:
+def cross_validate(data: NluData, plan: NluPlan, folds: int, folder: Path) -> list[FoldResult]:
     parts = deal(data.examples, folds, plan.seed)
     jobs = (
         joblib.delayed(_test_fold)(
@@ -40,7 +40,7 @@ def cross_validate(data: NluData, plan: NluPlan, folds: int, folder: Path) -> li
 
 
 def deal(examples: Sequence[Example], folds: int, seed: int) -> list[list[Example]]:
-    """Each fold gets its share of every intent. Copies of a sentence stay together."""
+    """Splits the examples into folds, stratified by intent. Copies of a sentence stay together."""
     copies: dict[str, list[Example]] = {}
     for example in examples:
         copies.setdefault(example.text.casefold(), []).append(example)
@@ -54,15 +54,17 @@ def deal(examples: Sequence[Example], folds: int, seed: int) -> list[list[Exampl
     return [[e for group in groups[first::folds] for e in group] for first in range(folds)]
 
 
-def _test_fold(training: NluData, held_out: list[Example], plan: NluPlan, folder: Path) -> Fold:
+def _test_fold(
+    training: NluData, held_out: list[Example], plan: NluPlan, folder: Path
+) -> FoldResult:
     namespace = Namespace(folder)
     files = train_nlu(training, plan, Progress(), namespace).files
-    interpreter = Interpreter.load(files, namespace)
+    interpreter = load_interpreter(files, namespace)
     readings = [Reading(example, interpreter.parse(example.text)) for example in held_out]
-    return Fold(readings, interpreter.extractors)
+    return FoldResult(readings, interpreter.extractors)
 
 
-def spread(folds: Sequence[Fold]) -> str:
+def spread(folds: Sequence[FoldResult]) -> str:
     guesses = [[r.intent for r in fold.readings if r.example.intent] for fold in folds]
     annotated = [fold.readings for fold in folds if any(r.marked for r in fold.readings)]
     figures = {

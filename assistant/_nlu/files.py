@@ -1,4 +1,4 @@
-"""A trained pipeline is named byte strings: JSON, arrays and ONNX, and never a pickle."""
+"""Stores arrays as bytes. A model holds JSON, arrays and ONNX, and never a pickle."""
 
 import io
 from collections.abc import Mapping
@@ -9,15 +9,6 @@ from numpy.typing import NDArray
 
 Files = Mapping[str, bytes]
 Array = NDArray[Any]
-
-
-def into(folder: str, files: Files) -> dict[str, bytes]:
-    return {f"{folder}/{name}": content for name, content in files.items()}
-
-
-def under(folder: str, files: Files) -> dict[str, bytes]:
-    prefix = f"{folder}/"
-    return {name.removeprefix(prefix): files[name] for name in files if name.startswith(prefix)}
 
 
 def pack_arrays(arrays: Mapping[str, Any]) -> bytes:

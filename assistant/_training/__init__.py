@@ -1,1 +1,1 @@
-"""Turns a project into a model archive. Only this package needs torch or scikit-learn."""
+"""Turns a project into a model archive. Only this package and `assistant.sources` need torch."""

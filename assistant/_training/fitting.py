@@ -1,4 +1,4 @@
-"""What every torch network here is trained with."""
+"""Tools for training torch networks reproducibly: threads, seeds, dropout and an optimizer."""
 
 import threading
 from collections.abc import Iterator
@@ -9,12 +9,12 @@ from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 _lock = threading.RLock()
-_thread_counts: list[int] = []  # what each fit under way found; the first is the caller's
+_thread_counts: list[int] = []  # as each running fit found it; the first is the caller's
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Sums differ with the number of threads. The caller's torch is left as it was."""
+    """Limits torch to one thread within the block, since sums vary with the number of threads."""
     with _lock:
         _thread_counts.append(torch.get_num_threads())
         torch.set_num_threads(1)
@@ -29,14 +29,14 @@ def one_thread() -> Iterator[None]:
 
 @contextmanager
 def repeatable(seed: int) -> Iterator[None]:
-    """For building a network. Layers draw on torch's global generator, so fits take turns."""
+    """Seeds torch's global generator while a network is built. Concurrent builds take turns."""
     with _lock, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         yield
 
 
 class Dropout(nn.Module):
-    """With a generator of its own, so that networks can be fitted side by side."""
+    """Dropout with a generator of its own, so that networks can be fitted side by side."""
 
     def __init__(self, rate: float) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class Dropout(nn.Module):
 
 
 class AdamW:
-    """torch's own update. Its optimizer classes import the compiler, which doubles start-up."""
+    """AdamW with gradient clipping. torch's class imports the compiler, doubling start-up."""
 
     def __init__(self, network: nn.Module, max_norm: float, weight_decay: float = 0.01) -> None:
         self._parameters: list[Tensor] = list(network.parameters())

@@ -2,13 +2,12 @@ import threading
 from contextlib import ExitStack
 from dataclasses import replace
 from http.server import ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 import yaml
 
 import assistant
-from assistant._nlu.interpreter import Interpreter
+from assistant._model.nlu import load_interpreter
 from assistant._plugins.namespace import Namespace
 from assistant._project.problems import Problems
 from assistant._training.nlu.trainer import train_nlu
@@ -137,7 +136,7 @@ def trained(write_project):
         yield train
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def interpreter(write_project):
     """As `trained`, but quicker: with no archive, and with the encoder only if asked for."""
 
@@ -148,12 +147,18 @@ def interpreter(write_project):
         )
         problems.raise_errors()
         plan = prepared.nlu if encoder else replace(prepared.nlu, encoder=None)
-        return Interpreter.load(
-            train_nlu(prepared.project.nlu, plan, Progress(), Namespace(Path())).files,
-            Namespace(Path()),
-        )
+        namespace = Namespace(folder)
+        trained = train_nlu(prepared.project.nlu, plan, Progress(), namespace)
+        return load_interpreter(trained.files, namespace)
 
     return train
+
+
+@pytest.fixture
+def brief_tagger_training(monkeypatch):
+    """For tests that need a tagger, but not an accurate one."""
+    monkeypatch.setattr("assistant._training.entities.tagger._MIN_STEPS", 5)
+    monkeypatch.setattr("assistant._training.entities.tagger._EPOCHS", 1)
 
 
 @pytest.fixture(scope="session")

@@ -9,14 +9,13 @@ import numpy as np
 import pytest
 
 from assistant._nlu.features.encoder import Encoder, Vectors
-from assistant._nlu.features.patterns import Patterns
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.nlu_data import NluData
 from assistant._project.problems import Problems
 from assistant._training.config.pipeline import NluPlan
 from assistant._training.encoders.cache import VectorCache
 from assistant._training.nlu import tables
-from assistant._training.nlu.reading import TextReader
+from assistant._training.nlu.featurizer import CachingFeaturizer
 from assistant._training.nlu.trainer import train_nlu
 from assistant._training.preparation import ProjectPaths, prepare
 from assistant._training.progress import Progress
@@ -43,13 +42,13 @@ def encoded(monkeypatch):
     return texts
 
 
-def reader():
+def featurizer():
     plan = NluPlan()
-    return TextReader(plan, Patterns(tables.pattern_data(NluData(), plan.patterns)), Progress())
+    return CachingFeaturizer(plan, tables.pattern_data(NluData(), plan.patterns), Progress())
 
 
-def raw(messages):
-    return [(m.vectors.sentence.tobytes(), m.vectors.tokens.tobytes()) for m in messages]
+def raw(docs):
+    return [(m.vectors.sentence.tobytes(), m.vectors.tokens.tobytes()) for m in docs]
 
 
 def entries(*numbers):
@@ -59,6 +58,7 @@ def entries(*numbers):
     }
 
 
+@pytest.mark.usefixtures("brief_tagger_training")
 def test_a_second_training_encodes_nothing_and_gives_the_same_model(folder, encoded, write_project):
     project = write_project("## intent:go\n- to [Oslo](city)\n## intent:greet\n- hi\n- hello\n")
     prepared = prepare(ProjectPaths.whole(project, None, None, [project / "data"]), Problems())
@@ -77,24 +77,24 @@ def test_the_cache_can_be_turned_off(encoded, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     for _ in range(2):
-        reader().read(["hello"])
+        featurizer().featurize(["hello"])
     assert encoded == ["hello", "hello"]
     assert list(tmp_path.iterdir()) == []
 
 
 def test_a_texts_vectors_do_not_depend_on_what_is_read_with_it(monkeypatch):
     monkeypatch.setenv("ASSISTANT_CACHE_DIR", "off")
-    one_by_one = reader()
-    alone = [one_by_one.read([text])[0] for text in TEXTS]
-    assert raw(reader().read(["WOW!!! " * 40, *TEXTS, "hello where"])[1:-1]) == raw(alone)
+    one_by_one = featurizer()
+    alone = [one_by_one.featurize([text])[0] for text in TEXTS]
+    assert raw(featurizer().featurize(["WOW!!! " * 40, *TEXTS, "hello where"])[1:-1]) == raw(alone)
 
 
-def test_two_threads_encode_each_text_once(folder, encoded):
-    shared, texts = reader(), [f"room {number}" for number in range(40)]
-    with ThreadPoolExecutor(2) as pool:
-        onward, backward = pool.map(shared.read, [texts, texts[::-1]])
-    assert raw(onward) == raw(backward[::-1])
-    assert sorted(encoded) == sorted(texts)
+def test_each_text_is_encoded_once(encoded, monkeypatch):
+    monkeypatch.setenv("ASSISTANT_CACHE_DIR", "off")
+    shared, texts = featurizer(), [f"room {number}" for number in range(5)]
+    onward, backward = shared.featurize(texts * 2), shared.featurize(texts[::-1])
+    assert raw(onward) == raw(backward[::-1]) * 2
+    assert sorted(encoded) == texts
 
 
 @pytest.mark.parametrize(
@@ -107,20 +107,20 @@ def test_two_threads_encode_each_text_once(folder, encoded):
     ids=["replaced", "cut short", "one vector"],
 )
 def test_a_damaged_cache_heals(folder, encoded, damage):
-    expected = raw(reader().read(TEXTS))
+    expected = raw(featurizer().featurize(TEXTS))
     (path,) = folder.iterdir()
     path.write_bytes(damage(path.read_bytes(), expected[0][0]))
     encoded.clear()
-    assert raw(reader().read(TEXTS)) == expected
+    assert raw(featurizer().featurize(TEXTS)) == expected
     assert TEXTS[0] in encoded
     encoded.clear()
-    assert raw(reader().read(TEXTS)) == expected
+    assert raw(featurizer().featurize(TEXTS)) == expected
     assert encoded == []
 
 
 def test_a_folder_that_cannot_be_written_is_passed_over(folder):
     folder.write_text("a file is in the way")
-    assert reader().read(["hello"])[0].vectors.sentence.any()
+    assert featurizer().featurize(["hello"])[0].vectors.sentence.any()
 
 
 def test_a_read_only_cache_is_still_read(folder, monkeypatch):
@@ -134,7 +134,8 @@ def test_a_read_only_cache_is_still_read(folder, monkeypatch):
     assert list(cache.get([b"1", b"2"])) == [b"1"]
 
 
-def test_a_cache_that_another_training_holds_is_left_whole(folder):
+def test_a_cache_that_another_training_holds_is_left_whole(folder, monkeypatch):
+    monkeypatch.setattr("assistant._training.encoders.cache._WAIT_SECONDS", 0.05)
     VectorCache(folder, {}).put(entries(1))
     with closing(sqlite3.connect(next(folder.iterdir()))) as other:
         other.execute("BEGIN EXCLUSIVE")

@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.encoder import Encoder, Vectors
-from assistant._nlu.features.featurizer import Featurizer, Message
+from assistant._nlu.features.featurizer import Featurizer
+from assistant._nlu.features.options import WordOptions
 from assistant._nlu.features.tokens import tokenize
-from assistant._nlu.intents.classifier import Classifier, unit
-from assistant._nlu.settings import WordOptions
+from assistant._nlu.intents.classifier import Classifier, normalise
 from assistant._training.config.pipeline import EncoderChoice
 from assistant._training.encoders.download import fetch_encoder
-from assistant._training.intents.background import Background, name_in_words
+from assistant._training.intents.background import BackgroundCorpus, name_in_words
 from assistant._training.intents.classifier import train_classifier
-from assistant._training.intents.recipes import ENCODER_FIRST
+from assistant._training.intents.hyperparameters import ENCODER_FIRST
 from assistant._training.progress import Progress
 
 MOOD = {
@@ -50,14 +51,18 @@ UNRELATED = ["which river runs through Cairo", "I need new glasses", "sdkjfh wue
 def read():
     featurizer = Featurizer(Encoder(fetch_encoder(EncoderChoice(), Progress())))
     known = {}
-    return lambda texts: [known.get(t) or known.setdefault(t, featurizer.read(t)) for t in texts]
+    return lambda texts: [
+        known.get(t) or known.setdefault(t, featurizer.featurize(t)) for t in texts
+    ]
 
 
 def fit(intents, read):
     """Returns what gives a text's best label and its confidence."""
     pairs = [(text, name) for name, texts in intents.items() for text in texts.split("|")]
     texts, labels = zip(*pairs, strict=True)
-    files = train_classifier(read(texts), labels, WordOptions(), ENCODER_FIRST, Background(read), 0)
+    files = train_classifier(
+        read(texts), labels, WordOptions(), ENCODER_FIRST, BackgroundCorpus(read), 0
+    )
     classifier = Classifier(files)
     return lambda text: classifier.rank(*read([text]))[0]
 
@@ -144,9 +149,9 @@ def test_a_catch_all_intent_keeps_its_sentences_and_takes_no_others(read):
 
 
 def test_an_encoder_whose_cosines_are_all_high_is_as_honest(read):
-    def squeezed(message):
-        sentence = unit(np.append(message.vectors.sentence, np.float32(2)))  # cosines from 0.8
-        return replace(message, vectors=message.vectors._replace(sentence=sentence))
+    def squeezed(doc):
+        sentence = normalise(np.append(doc.vectors.sentence, np.float32(2)))  # cosines from 0.8
+        return replace(doc, vectors=doc.vectors._replace(sentence=sentence))
 
     best = fit(MOOD, lambda texts: list(map(squeezed, read(texts))))
     assert max(best(text)[1] for text in UNRELATED) < 0.3
@@ -154,26 +159,26 @@ def test_an_encoder_whose_cosines_are_all_high_is_as_honest(read):
 
 
 def test_beyond_the_limit_of_centres_the_model_stays_small_and_knows_every_example():
-    chance = np.random.default_rng(0)
-    means = chance.normal(size=(5, 16))
+    rng = np.random.default_rng(0)
+    means = rng.normal(size=(5, 16))
 
     def examples(count, first=0):
         numbers = np.arange(count) % 5
-        vectors = unit(means[numbers] + chance.normal(0, 0.5, (count, 16))).astype(np.float32)
+        vectors = normalise(means[numbers] + rng.normal(0, 0.5, (count, 16))).astype(np.float32)
         texts = [f"case {first + index}" for index in range(count)]
         pairs = zip(texts, vectors, strict=True)
-        return [Message(t, tokenize(t), [], Vectors(v, v[None])) for t, v in pairs], list(
+        return [Doc(t, tokenize(t), [], Vectors(v, v[None])) for t, v in pairs], list(
             map(str, numbers)
         )
 
-    recipe = replace(ENCODER_FIRST, max_centres=100)
-    few = train_classifier(*examples(300), WordOptions(), recipe, None, 0)
-    messages, labels = examples(1500)
-    many = train_classifier(messages, labels, WordOptions(), recipe, None, 0)
+    params = replace(ENCODER_FIRST, max_centres=100)
+    few = train_classifier(*examples(300), WordOptions(), params, None, 0)
+    docs, labels = examples(1500)
+    many = train_classifier(docs, labels, WordOptions(), params, None, 0)
     growth = sum(map(len, many.values())) - sum(map(len, few.values()))
     assert growth < 1200 * 32
     classifier = Classifier(many)
-    assert all(classifier.rank(m)[0] == (n, 1.0) for m, n in zip(messages, labels, strict=True))
+    assert all(classifier.rank(m)[0] == (n, 1.0) for m, n in zip(docs, labels, strict=True))
     unseen, answers = examples(200, first=5000)
     right = [classifier.rank(m)[0][0] == n for m, n in zip(unseen, answers, strict=True)]
     assert np.mean(right) > 0.95

@@ -8,7 +8,13 @@ import pytest
 import yaml
 
 import assistant
-from assistant._nlu import settings
+from assistant._nlu.steps.duckling import DucklingStep
+from assistant._nlu.steps.fallback import FallbackStep
+from assistant._nlu.steps.intents import IntentStep
+from assistant._nlu.steps.keywords import KeywordStep
+from assistant._nlu.steps.patterns import PatternStep
+from assistant._nlu.steps.synonyms import SynonymStep
+from assistant._nlu.steps.tagger import TaggerStep
 from assistant._project.problems import Problems
 from assistant._training.preparation import ProjectPaths, prepare
 
@@ -36,20 +42,20 @@ STEPS = {
     FEATURES: [],
     "SpacyEntityExtractor ner_spacy ResponseSelector": [],
     "DIETClassifier rasa.nlu.classifiers.diet_classifier.DIETClassifier": [
-        settings.Intents,
-        settings.Entities,
+        IntentStep,
+        TaggerStep,
     ],
     """EmbeddingIntentClassifier SklearnIntentClassifier MitieIntentClassifier
     LogisticRegressionClassifier intent_classifier_sklearn intent_classifier_mitie
-    intent_classifier_tensorflow_embedding""": [settings.Intents],
-    "KeywordIntentClassifier intent_classifier_keyword": [settings.Keywords],
-    "FallbackClassifier": [settings.Fallback],
-    "CRFEntityExtractor MitieEntityExtractor ner_crf ner_mitie": [settings.Entities],
-    "RegexEntityExtractor": [settings.Matches],
-    "DucklingEntityExtractor DucklingHTTPExtractor ner_duckling_http": [settings.Duckling],
-    "EntitySynonymMapper ner_synonyms": [settings.Synonyms],
+    intent_classifier_tensorflow_embedding""": [IntentStep],
+    "KeywordIntentClassifier intent_classifier_keyword": [KeywordStep],
+    "FallbackClassifier": [FallbackStep],
+    "CRFEntityExtractor MitieEntityExtractor ner_crf ner_mitie": [TaggerStep],
+    "RegexEntityExtractor": [PatternStep],
+    "DucklingEntityExtractor DucklingHTTPExtractor ner_duckling_http": [DucklingStep],
+    "EntitySynonymMapper ner_synonyms": [SynonymStep],
 }
-CLASSIC = [settings.Entities, settings.Synonyms, settings.Intents]
+CLASSIC = [TaggerStep, SynonymStep, IntentStep]
 
 
 @pytest.fixture
@@ -92,8 +98,8 @@ def test_every_component_name_is_accepted_and_documented(planned, name, steps):
         ("tensorflow_embedding", CLASSIC),
         ("pretrained_embeddings_spacy", CLASSIC),
         ("spacy_sklearn", CLASSIC),
-        ("pretrained_embeddings_convert", [settings.Intents]),
-        ("keyword", [settings.Keywords]),
+        ("pretrained_embeddings_convert", [IntentStep]),
+        ("keyword", [KeywordStep]),
     ],
 )
 def test_every_template_is_accepted(planned, template, steps):
@@ -135,8 +141,8 @@ def test_the_default_pipeline_resolves_the_dimensions_that_the_domain_declares(
 ):
     folder = write_project(NLU, {"domain.yml": f"entities: {entities}"})
     plan = prepare(ProjectPaths.whole(folder, None, None, [folder / "data"]), Problems()).nlu
-    steps = [step for step in plan.steps if isinstance(step, settings.Duckling)]
-    assert steps == [settings.Duckling("DucklingEntityExtractor", None, each) for each in expected]
+    steps = [step for step in plan.steps if isinstance(step, DucklingStep)]
+    assert steps == [DucklingStep("DucklingEntityExtractor", None, each) for each in expected]
 
 
 def test_all_errors_come_in_one_pass_before_any_training(write_project):
@@ -166,7 +172,7 @@ pipeline:
 
 @pytest.mark.parametrize(
     ("option", "left"),
-    [("intent_classification", settings.Entities), ("entity_recognition", settings.Intents)],
+    [("intent_classification", TaggerStep), ("entity_recognition", IntentStep)],
 )
 def test_either_task_of_diet_can_be_off(planned, option, left):
     assert planned([{"name": "DIETClassifier", option: False}])[0] == [left]
@@ -265,6 +271,7 @@ def test_a_regex_that_backtracks_for_ever_is_skipped(interpreter, caplog):
     assert "The regex 'code' was too slow" in caplog.text
 
 
+@pytest.mark.usefixtures("brief_tagger_training")
 def test_commas_split_the_chosen_entities_and_two_extractors_find_each_once(interpreter):
     nlu = """\
 ## intent:order

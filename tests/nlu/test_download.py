@@ -1,10 +1,9 @@
 """Getting the encoder, from a stand-in for the Hugging Face Hub."""
 
 import hashlib
-import os
-import subprocess
-import sys
 from http.server import BaseHTTPRequestHandler
+
+from huggingface_hub import constants
 
 import assistant
 from assistant._training.config.pipeline import EncoderChoice
@@ -36,20 +35,26 @@ class Hub(BaseHTTPRequestHandler):
         self.wfile.write(self.do_HEAD())
 
 
-def test_training_goes_on_without_the_encoder_and_then_tries_again(write_project, serve, tmp_path):
+def test_training_goes_on_without_the_encoder_and_then_tries_again(
+    write_project, serve, command, caplog, monkeypatch, tmp_path
+):
     project, hub = write_project(NLU), serve(Hub)
-    # The hub's client reads its settings on import, hence a process for each training.
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "HUGGING"))}
-    environment = inherited | {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path)}
+    real = fetch_encoder(EncoderChoice(), Progress())
+    # The hub's client read HF_ENDPOINT and HF_HOME when it was imported.
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
 
     def train():
-        command = [sys.executable, "-m", "assistant", "train", "nlu"]
-        done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        assert "Traceback" not in done.stderr
+        caplog.clear()
+        said = command(project, "train", "nlu") + caplog.text
+        assert "Traceback" not in said
         with assistant.Assistant.load(project / "models") as bot:
             intents = [bot.parse(text)["intent"]["name"] for text in ("hello you", "so bad")]
-        return done.stderr, intents
+        return said, intents
 
     hub.files = {}
     said, intents = train()
@@ -58,7 +63,6 @@ def test_training_goes_on_without_the_encoder_and_then_tries_again(write_project
     assert "sparse features alone" in said
     assert intents == ["greet", "nlu_fallback"]
 
-    real = fetch_encoder(EncoderChoice(), Progress())
     hub.files = {
         "model_quantized.onnx": real["model.onnx"],
         "tokenizer.json": real["tokenizer.json"],
@@ -69,8 +73,7 @@ def test_training_goes_on_without_the_encoder_and_then_tries_again(write_project
     assert intents == ["greet", "complain"]
 
     hub.requests.clear()
-    fetch = f"from {fetch_encoder.__module__} import *; fetch_encoder(EncoderChoice(), Progress())"
-    subprocess.run([sys.executable, "-c", fetch], env=environment, check=True)
+    assert fetch_encoder(EncoderChoice(), Progress()) == real
     assert hub.requests == []
 
 

@@ -3,14 +3,15 @@ import threading
 import time
 from datetime import datetime
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
 
-from assistant._nlu import settings
 from assistant._nlu.entities import duckling_server
-from assistant._nlu.entities.duckling import DucklingStep
 from assistant._nlu.features.featurizer import Featurizer
+from assistant._nlu.steps.duckling import DucklingStep
+from assistant._plugins.namespace import Namespace
 
 NLU = "## intent:book\n- table\n"
 TEXT = "table for two from 6 to 8"
@@ -84,9 +85,9 @@ def test_options_and_text_reach_the_server(bot_with, duckling):
 
 def entities(text, earlier=(), **options):
     data = {"entities": list(earlier)}
-    DucklingStep(settings.Duckling("Duckling", **options), {}).process(
-        Featurizer().read(text), data
-    )
+    step = DucklingStep("Duckling", **options)
+    step.load({}, Namespace(Path()))
+    step.process(Featurizer().featurize(text), data)
     return data["entities"]
 
 

@@ -2,7 +2,11 @@
 
 import json
 import shutil
+import subprocess
 import sys
+import warnings
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,7 +23,7 @@ from assistant._training.config.pretrained_models import (
     encoder_for,
     named_encoder,
 )
-from assistant._training.encoders import download, repository
+from assistant._training.encoders import download, exporting, repository
 from assistant._training.encoders.download import best_encoder, fetch_encoder
 from assistant._training.preparation import ProjectPaths, prepare
 from assistant._training.progress import Progress
@@ -77,12 +81,23 @@ def tiny(tmp_path_factory, default_files):
     return folder, rows, tmp_path_factory.mktemp("cache")
 
 
+def export_in_this_process(command, input, **_):
+    """Stands in for `subprocess.run`, which would import torch and transformers again."""
+    from assistant._training.encoders.export_process import export
+
+    config, weights, output = map(Path, command[-3:])
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # torch's exporter
+        export(config, weights, Tokenizer.from_buffer(input), output)
+    return SimpleNamespace(returncode=0)
+
+
 @pytest.fixture
 def exported(tiny, monkeypatch):
     """As `tiny`, with a cache of its own. A random model's vectors would all be centred."""
     folder, rows, cache = tiny
     monkeypatch.setenv("ASSISTANT_CACHE_DIR", str(cache))
-    monkeypatch.setattr(download, "shared_part", lambda encoder: None)
+    monkeypatch.setattr(download, "common_component", lambda encoder: None)
+    monkeypatch.setattr(exporting, "subprocess", SimpleNamespace(run=export_in_this_process))
     describe(folder)
     return folder, rows
 
@@ -90,18 +105,19 @@ def exported(tiny, monkeypatch):
 @pytest.fixture
 def hub_holds(monkeypatch):
     """Makes every repository but the default encoder's hold just the given folder's files."""
-    find, download_file = repository.Downloaded.find, repository.Hub.find
+    in_cache, download_file = repository.in_hub_cache, repository.HubDownloader.find
+    default = EncoderChoice().name
 
     def stock(folder):
-        def unless_default(usual):
-            return lambda self, name: (
-                usual(self, name)
-                if self._repository == EncoderChoice().name
-                else repository.Folder(folder).find(name)
-            )
+        def cached(model, name):
+            return in_cache(model, name) if model == default else repository.in_folder(folder, name)
 
-        monkeypatch.setattr(repository.Downloaded, "find", unless_default(find))
-        monkeypatch.setattr(repository.Hub, "find", unless_default(download_file))
+        def downloaded(hub, name):
+            model = hub._repository
+            return download_file(hub, name) if model == default else cached(model, name)
+
+        monkeypatch.setattr(repository, "in_hub_cache", cached)
+        monkeypatch.setattr(repository.HubDownloader, "find", downloaded)
 
     return stock
 
@@ -132,6 +148,14 @@ def test_an_exported_encoder_equals_the_torch_one_with_its_pooling(exported, con
         vectors = encoder.encode(text, tokenize(text))
         assert vectors.sentence @ unit(pool(rows)) > 0.998
         np.testing.assert_allclose(vectors.tokens, rows[1:-1], atol=0.25)
+
+
+@pytest.mark.slow
+def test_the_export_runs_in_a_process_of_its_own(exported, monkeypatch):
+    folder, expected = exported
+    monkeypatch.setenv("ASSISTANT_CACHE_DIR", "off")
+    monkeypatch.setattr(exporting, "subprocess", subprocess)
+    assert load(folder).encode(TEXTS[0], []).sentence @ unit(expected[0].mean(axis=0)) > 0.998
 
 
 def test_a_dense_layer_after_the_pooling_is_applied(exported):
@@ -193,7 +217,7 @@ def test_an_encoder_that_finds_everything_alike_is_centred(ready, monkeypatch):
 
     paraphrase, unrelated = cosines()
     assert unrelated < 0.25 < paraphrase
-    monkeypatch.setattr(download, "shared_part", lambda encoder: None)
+    monkeypatch.setattr(download, "common_component", lambda encoder: None)
     assert cosines()[1] > 0.5
 
 
@@ -272,6 +296,7 @@ ASIAN = """\
 """
 
 
+@pytest.mark.slow  # downloads and exports that encoder, unless it is in the cache
 def test_the_multilingual_encoder_reads_chinese_japanese_and_hindi(interpreter, caplog):
     bot = interpreter(ASIAN, encoder=True, language="zh")
     assert "could not" not in caplog.text

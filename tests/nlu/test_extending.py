@@ -41,16 +41,21 @@ def with_component(source):
     return {"nlu": NLU, "files": {"components.py": source}, "pipeline": pipeline}
 
 
-def test_the_documented_component_learns_and_rewrites_the_text(trained):
-    parsed = trained(NLU, DIALOGUE | EXAMPLES).parse("this is brokn")
+@pytest.fixture(scope="module")
+def documented(write_project):
+    with assistant.Assistant.load(assistant.train(write_project(NLU, DIALOGUE | EXAMPLES))) as bot:
+        yield bot
+
+
+def test_the_documented_component_learns_and_rewrites_the_text(documented):
+    parsed = documented.parse("this is brokn")
     assert parsed["text"] == "this is broken"
     assert parsed["intent"] == {"name": "complain", "confidence": 1.0}
 
 
-def test_the_documented_policy_outbids_a_rule(trained):
-    bot = trained(NLU, DIALOGUE | EXAMPLES)
+def test_the_documented_policy_outbids_a_rule(documented):
     turns = ["this is broken", "hello", "this is broken", "hello"]
-    replies = [[reply["text"] for reply in bot.respond(text)] for text in turns]
+    replies = [[reply["text"] for reply in documented.respond(text)] for text in turns]
     assert replies == [["Sorry."], ["Hello."], ["A person will take over."], ["Hello."]]
 
 

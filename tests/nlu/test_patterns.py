@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from assistant._nlu.interpreter import Interpreter
+from assistant._model.nlu import load_interpreter
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.nlu_data import Annotation, Example, Lookup, NluData, Regex
 from assistant._training.config.pipeline import DEFAULT_STEPS, NluPlan
@@ -32,7 +32,7 @@ def train(examples=(), declared=(), encoder=False, **patterns):
     files = train_nlu(
         NluData((*PLAIN, *examples), **patterns), plan, Progress(), Namespace(Path())
     ).files
-    bot = Interpreter.load(files, Namespace(Path()))
+    bot = load_interpreter(files, Namespace(Path()))
     return lambda text: [
         (entity["entity"], text[entity["start"] : entity["end"]])
         for entity in bot.parse(text)["entities"]

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import assistant
-from assistant._nlu import settings
-from assistant._nlu.features.spacy import SpacyFeatures
+from assistant._nlu.features.options import SpacyModel, SpacyOptions
+from assistant._nlu.features.spacy import SpacyFeaturizer
 from assistant._nlu.features.tokens import tokenize
 from assistant._training.config.pretrained_models import installed_spacy_model
 
@@ -65,10 +65,10 @@ def test_a_whole_spacy_pipeline_gives_one_entity_a_span(model, trained):
 def test_tokens_and_vectors_are_spacys(model):
     import spacy
 
-    features, text = SpacyFeatures(settings.SpacyFeatures(model, True, True)), "I cannot  go"
+    features, text = SpacyFeaturizer(SpacyOptions(model, True, True)), "I cannot  go"
     tokens = features.split(text, tokenize(text))
     assert tokens == [("I", 0, 1), ("can", 2, 5), ("not", 5, 8), ("go", 10, 12)]
-    wide = features.widen(np.ones((4, 2), np.float16), text, tokens).astype(float)
+    wide = features.append_vectors(np.ones((4, 2), np.float16), text, tokens).astype(float)
     theirs = [word.vector for word in spacy.load(model.name)(text) if not word.is_space]
     assert (wide[:, :2] == 1).all()
     for ours, vector in zip(wide[:, 2:], theirs, strict=True):
@@ -76,15 +76,15 @@ def test_tokens_and_vectors_are_spacys(model):
 
 
 def test_vectors_of_another_version_are_refused(model):
-    older = settings.SpacyModel(model.name, "0.1")
+    older = SpacyModel(model.name, "0.1")
     with pytest.raises(assistant.AssistantError, match=r"vectors of en_core_web_sm 0\.1, but"):
-        SpacyFeatures(settings.SpacyFeatures(older, True, True))
+        SpacyFeaturizer(SpacyOptions(older, True, True))
 
 
 def test_serving_without_the_model_says_what_to_install():
-    gone = settings.SpacyModel("xx_absent", "1.0")
+    gone = SpacyModel("xx_absent", "1.0")
     with pytest.raises(assistant.AssistantError, match=r"xx_absent cannot be loaded.*version 1\.0"):
-        SpacyFeatures(settings.SpacyFeatures(gone, True, False))
+        SpacyFeaturizer(SpacyOptions(gone, True, False))
 
 
 def test_a_missing_model_is_replaced_by_the_encoder(interpreter):

@@ -9,15 +9,14 @@ import torch
 from pangolinn import seq2seq
 
 from assistant._nlu.entities import tagger as served
-from assistant._nlu.entities.crf import Decoder, Paths
+from assistant._nlu.entities.crf import CrfDecoder, forward_backward
 from assistant._nlu.entities.gazetteer import Gazetteer, Span
 from assistant._nlu.features.encoder import Vectors
 from assistant._nlu.features.featurizer import Featurizer
-from assistant._nlu.features.patterns import PatternData, Patterns
-from assistant._nlu.settings import PatternOptions
+from assistant._nlu.features.patterns import PatternData, PatternOptions, Patterns
 from assistant._project.model.nlu_data import Annotation, Example, NluData
 from assistant._training.entities.augment import Augmenter
-from assistant._training.entities.batches import UNSCORED, vocabulary_of
+from assistant._training.entities.batches import UNSCORED, build_spec
 from assistant._training.entities.network import TaggerNetwork
 from assistant._training.entities.tagger import crf_loss, export, fit
 from assistant._training.progress import Progress
@@ -27,9 +26,9 @@ FEATURIZER = Featurizer(patterns=Patterns(PatternData(PatternOptions(), [], {"ci
 
 
 def read(text):
-    message = FEATURIZER.read(text)
-    rows = np.random.default_rng(len(text)).normal(size=(len(message.tokens), WIDTH))
-    return replace(message, vectors=Vectors(rows[0], rows.astype(np.float16)))
+    doc = FEATURIZER.featurize(text)
+    rows = np.random.default_rng(len(text)).normal(size=(len(doc.tokens), WIDTH))
+    return replace(doc, vectors=Vectors(rows[0], rows.astype(np.float16)))
 
 
 def showing(before, city, role=None):
@@ -39,23 +38,32 @@ def showing(before, city, role=None):
 
 EXAMPLES = [showing("to ", "New York", "to"), showing("from ", "Oslo", "from")]
 SAMPLES = [(read(example.text), example) for example in EXAMPLES]
-VOCABULARY = vocabulary_of(SAMPLES, [])
-CLUES = VOCABULARY.gazetteer.width + 2
+TAGGER_SPEC = build_spec(SAMPLES, [])
+MATCHED = TAGGER_SPEC.gazetteer.width + 2
 
 
 def untrained():
-    chance = np.random.default_rng(0)
-    return TaggerNetwork(VOCABULARY, chance.random((9, WIDTH), np.float32), chance)
+    rng = np.random.default_rng(0)
+    return TaggerNetwork(TAGGER_SPEC, rng.random((9, WIDTH), np.float32), rng)
+
+
+def all_scores(network, vectors, matched, lexical, lengths):
+    """The scores of tags, roles and groups, which are zero in the padding."""
+    states = network(vectors, matched, lexical, lengths)
+    scores = torch.cat([network.tags(states), network.attribute_scores(states)], dim=2)
+    return scores * (torch.arange(states.shape[1])[:, None] < lengths[:, None, None])
 
 
 def run(network, channels, lengths):
-    vectors, clues, traits = channels.split([WIDTH, CLUES, 5], dim=2)
-    return network(vectors, clues, (traits * len(VOCABULARY.traits)).long(), lengths)
+    vectors, matched, lexical = channels.split([WIDTH, MATCHED, 5], dim=2)
+    return all_scores(
+        network, vectors, matched, (lexical * len(TAGGER_SPEC.lexical)).long(), lengths
+    )
 
 
 class Wrapper(seq2seq.PangolinnSeq2SeqModuleWrapper):
-    num_input_channels = WIDTH + CLUES + 5
-    num_output_channels = sum(VOCABULARY.output_sizes)
+    num_input_channels = WIDTH + MATCHED + 5
+    num_output_channels = sum(TAGGER_SPEC.output_sizes)
 
     def build_module(self):
         return untrained().eval()
@@ -78,31 +86,32 @@ def test_garbage_in_the_padding_changes_no_score_and_no_gradient(training, garba
         network = untrained().train(training)
         scores = run(network, channels, torch.tensor([7, 3]))
         scores.square().sum().backward()
-        results.append([scores, network.traits.grad, network.meaning.weight.grad])
+        results.append([scores, network.lexical.grad, network.dense.weight.grad])
     torch.testing.assert_close(*results)
 
 
+@pytest.mark.usefixtures("brief_tagger_training")
 def test_the_served_tagger_equals_the_torch_one_whose_fit_leaves_torchs_generator_alone():
     state = torch.get_rng_state()
-    network, vocabulary = fit(SAMPLES, [], 0, Progress())
+    network, spec = fit(SAMPLES, [], 0, Progress())
     assert torch.equal(state, torch.get_rng_state())
-    tagger = served.Tagger(export(network, vocabulary))
+    tagger = served.Tagger(export(network, spec))
 
     # Of unequal lengths and in one batch, so that padding is tested too.
-    messages = [read("Oslo"), read("from Rome to New York, at 9 tomorrow")]
+    docs = [read("Oslo"), read("from Rome to New York, at 9 tomorrow")]
     columns = [
-        [served.token_vectors(m) for m in messages],
-        [served.clues(m, vocabulary) for m in messages],
-        [served.trait_numbers(m, vocabulary) for m in messages],
+        [served.token_vectors(m) for m in docs],
+        [served.match_features(m, spec) for m in docs],
+        [served.lexical_ids(m, spec) for m in docs],
     ]
     inputs = [
         torch.nn.utils.rnn.pad_sequence(list(map(torch.from_numpy, column)), True, 3)
         for column in columns
     ]
     with torch.no_grad():
-        batch = network(*inputs, torch.tensor([len(m.tokens) for m in messages])).numpy()
-    for message, logits in zip(messages, batch, strict=True):
-        np.testing.assert_allclose(tagger.logits(message), logits[: len(message.tokens)], atol=1e-4)
+        batch = all_scores(network, *inputs, torch.tensor([len(m.tokens) for m in docs])).numpy()
+    for doc, logits in zip(docs, batch, strict=True):
+        np.testing.assert_allclose(tagger.logits(doc), logits[: len(doc.tokens)], atol=1e-4)
 
 
 def path_scores(scores, transitions):
@@ -118,17 +127,17 @@ def path_scores(scores, transitions):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_crf_agrees_with_trying_every_path(seed):
-    chance = np.random.default_rng(seed)
-    weights = [torch.tensor(chance.normal(size=s), requires_grad=True) for s in [(2, 4, 3), (3, 3)]]
+    rng = np.random.default_rng(seed)
+    weights = [torch.tensor(rng.normal(size=s), requires_grad=True) for s in [(2, 4, 3), (3, 3)]]
     scores, transitions = weights
     exact = 0
-    for rows, wanted in [(scores[0], (0, 1, 2, 1)), (scores[1, :2], (1, 2))]:
+    for rows, expected in [(scores[0], (0, 1, 2, 1)), (scores[1, :2], (1, 2))]:
         totals = path_scores(rows, transitions)
-        exact += torch.stack(list(totals.values())).logsumexp(0) - totals[wanted]
+        exact += torch.stack(list(totals.values())).logsumexp(0) - totals[expected]
         scored, moves = rows.detach().numpy(), transitions.detach().numpy()
-        best = Decoder(moves).best_tags(scored)
-        chances = Paths(scored[:, None], moves, np.ones((len(scored), 1), bool)).tag_chances()
-        assert Decoder(moves).tag_chances(scored) == pytest.approx(chances[:, 0], abs=1e-5)
+        best = CrfDecoder(moves).viterbi(scored)
+        marginals = forward_backward(scored[:, None], moves, np.ones((len(scored), 1), bool))[0]
+        assert CrfDecoder(moves).marginals(scored) == pytest.approx(marginals[:, 0], abs=1e-5)
         assert tuple(best) == max(totals, key=totals.get)
     loss = crf_loss(scores, transitions, np.array([[0, 1, 2, 1], [1, 2, UNSCORED, UNSCORED]]))
     torch.testing.assert_close(*(torch.autograd.grad(each, weights) for each in (loss, exact)))
@@ -138,11 +147,11 @@ def test_an_example_is_no_evidence_for_itself():
     words, spans = ["to", "new", "york"], [Span(0, 1, 3)]
     gazetteer = Gazetteer(1)
     gazetteer.add(words, spans)
-    as_a_message = list(gazetteer.evidence(words))
+    as_a_message = list(gazetteer.features(words))
     assert {(1, 2, 1.0), (2, 3, 1.0)} < set(as_a_message)
-    assert not any(value for *_, value in gazetteer.evidence(words, spans))
+    assert not any(value for *_, value in gazetteer.features(words, spans))
     gazetteer.add(words, spans)
-    assert list(gazetteer.evidence(words, spans)) == as_a_message
+    assert list(gazetteer.features(words, spans)) == as_a_message
 
 
 def test_an_edit_leaves_most_variants_as_they_were():

@@ -150,14 +150,15 @@ def test_report_6145_one_emoji_can_be_an_example(travel):
     assert travel.parse("🦒")["intent"]["name"] == "nlu_fallback"
 
 
-@pytest.mark.parametrize("text", ["the mitochondria is an organelle", "who won the cup in 1998"])
-def test_report_10102_an_unrelated_sentence_falls_back(travel, interpreter, text):
+@pytest.fixture(scope="module")
+def tiny(interpreter):
     nlu = "## intent:greet\n- hi\n- hello\n- hey there\n## intent:bye\n- bye\n- see you\n"
-    tiny = interpreter(
-        nlu,
-        encoder=True,
-        pipeline=["DIETClassifier", {"name": "FallbackClassifier", "threshold": 0.6}],
-    )
+    fallback = {"name": "FallbackClassifier", "threshold": 0.6}
+    return interpreter(nlu, encoder=True, pipeline=["DIETClassifier", fallback])
+
+
+@pytest.mark.parametrize("text", ["the mitochondria is an organelle", "who won the cup in 1998"])
+def test_report_10102_an_unrelated_sentence_falls_back(travel, tiny, text):
     for bot, threshold in [(tiny, 0.6), (travel, 0.3)]:
         parsed = bot.parse(text)
         fallback, best, *_ = parsed["intent_ranking"]

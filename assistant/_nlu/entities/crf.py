@@ -1,15 +1,15 @@
-"""A linear-chain conditional random field, in which an entity goes on only after it has begun."""
+"""A linear-chain conditional random field, over BIO tags."""
 
 import numpy as np
 
 from assistant._nlu.files import Array
 
-OUTSIDE = 0  # entity number `e` begins with tag 2e + 1 and goes on with tag 2e + 2
-_FLOOR = 1e-12  # so that some path always has a chance
+OUTSIDE = 0  # entity number `e` has the B tag 2e + 1 and the I tag 2e + 2
+_FLOOR = 1e-12  # so that some path always has a probability
 
 
 def _allowed(tags: int) -> Array:
-    """Which tag, a column, may follow which. A message starts as if after `OUTSIDE`."""
+    """Which tag (column) may follow which (row). A message starts as if after `OUTSIDE`."""
     allowed = np.ones((tags, tags), bool)
     inner = np.arange(2, tags, 2)
     allowed[:, inner] = False
@@ -17,20 +17,19 @@ def _allowed(tags: int) -> Array:
     return allowed
 
 
-class Decoder:
-    """For the scores of one message, which have a row a token."""
+class CrfDecoder:
+    """Decodes the scores of one message, which have a row per token."""
 
     def __init__(self, transitions: Array) -> None:
         allowed = _allowed(len(transitions))
-        self._opening = allowed[OUTSIDE]
-        self._arrivals = np.where(allowed, transitions, -np.inf).T.copy()
-        self._departures = self._arrivals.T.copy()
-        self._moves = np.exp(transitions - transitions.max()) * allowed
+        self._initial = allowed[OUTSIDE]
+        self._departures = np.where(allowed, transitions, -np.inf)
+        self._arrivals = self._departures.T.copy()
+        self._transitions = np.exp(transitions - transitions.max()) * allowed
 
-    def best_tags(self, scores: Array) -> list[int]:
-        """Viterbi's path."""
+    def viterbi(self, scores: Array) -> list[int]:
         arrivals, departures = self._arrivals, self._departures
-        totals = [np.where(self._opening, scores[0], -np.inf)]
+        totals = [np.where(self._initial, scores[0], -np.inf)]
         for row in scores[1:]:
             totals.append(np.maximum.reduce(departures + totals[-1][:, None]) + row)
         path = [int(totals.pop().argmax())]
@@ -38,50 +37,38 @@ class Decoder:
             path.append(int((totals.pop() + arrivals[path[-1]]).argmax()))
         return path[::-1]
 
-    def tag_chances(self, scores: Array) -> Array:
-        """What `Paths` gives, in fewer operations."""
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True)) + _FLOOR
-        reach, before = self._opening, []
-        for row in odds:
+    def marginals(self, scores: Array) -> Array:
+        """Each tag's probability, as from `forward_backward` but faster for one message."""
+        emissions = np.exp(scores - scores.max(axis=1, keepdims=True)) + _FLOOR
+        reach, alpha = self._initial, []
+        for row in emissions:
             row /= reach @ row
-            before.append(reach * row)
-            reach = before[-1] @ self._moves
-        after = [np.ones_like(odds[0])]
-        for row in odds[:0:-1]:
-            after.append(self._moves @ (row * after[-1]))
-        chances: Array = np.array(before) * np.array(after[::-1])
-        return chances
+            alpha.append(reach * row)
+            reach = alpha[-1] @ self._transitions
+        beta = [np.ones_like(emissions[0])]
+        for row in emissions[:0:-1]:
+            beta.append(self._transitions @ (row * beta[-1]))
+        marginals: Array = np.array(alpha) * np.array(beta[::-1])
+        return marginals
 
 
-class Paths:
-    """All paths through a batch, by the forward-backward algorithm.
+def forward_backward(scores: Array, transitions: Array, present: Array) -> tuple[Array, Array]:
+    """Returns a batch's marginal tag probabilities, and its expected count of each transition.
 
     `scores` are indexed by position, message and tag, and `present` by position and message.
     """
-
-    def __init__(self, scores: Array, transitions: Array, present: Array) -> None:
-        allowed = _allowed(len(transitions))
-        self._moves = moves = np.exp(transitions - transitions.max()) * allowed
-        self._present = present = present[:, :, None]
-        odds = np.exp(scores - scores.max(axis=2, keepdims=True)) + _FLOOR
-        self._before = before = np.empty_like(odds)
-        reach = allowed[OUTSIDE]
-        for position, row in enumerate(odds):
-            row /= (reach * row).sum(axis=1, keepdims=True)
-            before[position] = reach * row
-            reach = before[position] @ moves
-        self._after = after = np.ones_like(odds)
-        self._onward = onward = odds * present
-        for position in range(len(odds) - 1, 0, -1):
-            onward[position] *= after[position]
-            np.copyto(after[position - 1], onward[position] @ moves.T, where=present[position])
-
-    def tag_chances(self) -> Array:
-        chances: Array = self._before * self._after * self._present
-        return chances
-
-    def expected_transitions(self) -> Array:
-        tags = len(self._moves)
-        pairs = self._before[:-1].reshape(-1, tags).T @ self._onward[1:].reshape(-1, tags)
-        expected: Array = self._moves * pairs
-        return expected
+    tags, present = len(transitions), present[:, :, None]
+    allowed = _allowed(tags)
+    transitions = np.exp(transitions - transitions.max()) * allowed
+    emissions = np.exp(scores - scores.max(axis=2, keepdims=True)) + _FLOOR
+    alpha, reach = np.empty_like(emissions), allowed[OUTSIDE]
+    for position, row in enumerate(emissions):
+        row /= (reach * row).sum(axis=1, keepdims=True)
+        alpha[position] = reach * row
+        reach = alpha[position] @ transitions
+    beta, onward = np.ones_like(emissions), emissions * present
+    for position in range(len(emissions) - 1, 0, -1):
+        onward[position] *= beta[position]
+        np.copyto(beta[position - 1], onward[position] @ transitions.T, where=present[position])
+    pairs = alpha[:-1].reshape(-1, tags).T @ onward[1:].reshape(-1, tags)
+    return alpha * beta * present, transitions * pairs

@@ -1,6 +1,5 @@
 """Asks a Duckling server, without letting one that fails hold up the conversation."""
 
-import json
 import logging
 import math
 import threading
@@ -11,26 +10,27 @@ from concurrent.futures import Future
 
 import msgspec
 
-from assistant._nlu import settings
-from assistant._nlu.quantities.match import Match
+from assistant._nlu.quantities.values import DucklingMatch
 
 logger = logging.getLogger(__name__)
 
+URL_VARIABLE = "RASA_DUCKLING_HTTP_URL"
 _MAX_REPLY_BYTES = 4_000_000
 _RETRY_SECONDS = 10.0
 
 
 class DucklingServer:
-    """After a failure, no message waits for the server until it has answered a probe."""
+    """A client. After a failure, no message waits for the server until it has answered a probe."""
 
-    def __init__(self, url: str, options: settings.Duckling) -> None:
+    def __init__(self, url: str, fields: dict[str, str | None], timeout: float) -> None:
         self._url = url
-        self._options = options
+        self._fields = fields  # sent with every request
+        self._timeout = timeout
         self._lock = threading.Lock()
         self._failed_at: float | None = None
 
-    def parse(self, text: str) -> list[Match] | None:
-        """None if the server does not answer."""
+    def parse(self, text: str) -> list[DucklingMatch] | None:
+        """Returns the matches in the text, or None if the server does not answer."""
         with self._lock:
             if self._failed_at is not None:
                 if time.monotonic() - self._failed_at >= _RETRY_SECONDS:
@@ -52,9 +52,9 @@ class DucklingServer:
             self._failed_at = None
             logger.info("The Duckling server at %s answers again.", self._url)
 
-    def _ask_in_time(self, text: str) -> list[Match]:
-        """A socket's time-out bounds neither a name look-up nor a reply that trickles in."""
-        answer: Future[list[Match]] = Future()
+    def _ask_in_time(self, text: str) -> list[DucklingMatch]:
+        """Asks in a thread, as a socket's time-out bounds neither DNS nor a trickling reply."""
+        answer: Future[list[DucklingMatch]] = Future()
 
         def ask() -> None:
             try:
@@ -63,29 +63,21 @@ class DucklingServer:
                 answer.set_exception(error)
 
         threading.Thread(target=ask, daemon=True).start()
-        return answer.result(self._options.timeout)
+        return answer.result(self._timeout)
 
-    def _ask(self, text: str) -> list[Match]:
+    def _ask(self, text: str) -> list[DucklingMatch]:
         if not self._url.lower().startswith(("http://", "https://")):
             raise ValueError("the address must start with http:// or https://")
-        options = self._options
-        fields = {
-            "text": text,
-            "lang": options.language,
-            "locale": options.locale,
-            "tz": options.timezone,
-            "dims": options.dimensions and json.dumps(options.dimensions),
-            "reftime": int(time.time() * 1000),
-        }
+        fields = {"text": text, **self._fields, "reftime": int(time.time() * 1000)}
         form = urllib.parse.urlencode({key: value for key, value in fields.items() if value})
         address = f"{self._url.rstrip('/')}/parse"
-        with urllib.request.urlopen(address, form.encode(), options.timeout) as reply:
-            return msgspec.json.decode(reply.read(_MAX_REPLY_BYTES), type=list[Match])
+        with urllib.request.urlopen(address, form.encode(), self._timeout) as reply:
+            return msgspec.json.decode(reply.read(_MAX_REPLY_BYTES), type=list[DucklingMatch])
 
     def _report(self, error: Exception) -> None:
         cause = getattr(error, "reason", error)
         if isinstance(cause, TimeoutError):
-            cause = f"no answer in {self._options.timeout:g} s"
+            cause = f"no answer in {self._timeout:g} s"
         with self._lock:
             if self._failed_at is not None:
                 return
@@ -95,5 +87,5 @@ class DucklingServer:
             "answers. To do without the server, remove the 'url' or set %s=off.",
             self._url,
             cause,
-            settings.DUCKLING_URL_VARIABLE,
+            URL_VARIABLE,
         )

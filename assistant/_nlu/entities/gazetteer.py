@@ -1,9 +1,9 @@
-"""What the examples' annotations say of a message's words and phrases, as tagger features."""
+"""Tagger features from how the examples annotate a message's words and phrases."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-import msgspec
+from msgspec import Struct, field
 
 _LONGEST_PHRASE = 10  # tokens
 
@@ -14,48 +14,50 @@ class Span(NamedTuple):
     stop: int
 
 
-def kinds_of_words(length: int, spans: Collection[Span]) -> list[int]:
+def token_classes(length: int, spans: Collection[Span]) -> list[int]:
     """For each token, 0 outside entities, or else its entity's number plus 1."""
-    kinds = [0] * length
+    classes = [0] * length
     for entity, first, stop in spans:
-        kinds[first:stop] = [entity + 1] * (stop - first)
-    return kinds
+        classes[first:stop] = [entity + 1] * (stop - first)
+    return classes
 
 
-class Gazetteer(msgspec.Struct, frozen=True):
-    entity_count: int
-    words: dict[str, dict[int, int]] = {}  # how often a word was of each kind
-    phrases: dict[str, dict[int, int]] = {}  # how often each entity; their beginnings are keys too
+class Gazetteer(Struct, frozen=True):
+    """Counts each word's classes and each phrase's entities. A phrase's prefixes are keys too."""
+
+    entity_count: int = field(name="entity_count")
+    words: dict[str, dict[int, int]] = field(name="words", default_factory=dict)
+    phrases: dict[str, dict[int, int]] = field(name="phrases", default_factory=dict)
 
     @property
     def width(self) -> int:
-        """A column for each kind of word, then two an entity: its phrase begins, and goes on."""
+        """A column per token class, then two per entity: a known phrase begins, or continues."""
         return 3 * self.entity_count + 1
 
     def add(self, words: Sequence[str], spans: Collection[Span]) -> None:
-        for word, kind in zip(words, kinds_of_words(len(words), spans), strict=True):
+        for word, label in zip(words, token_classes(len(words), spans), strict=True):
             counts = self.words.setdefault(word, {})
-            counts[kind] = counts.get(kind, 0) + 1
+            counts[label] = counts.get(label, 0) + 1
         for entity, first, stop in spans:
             if stop - first <= _LONGEST_PHRASE:
                 for end in range(first + 1, stop + 1):
                     counts = self.phrases.setdefault(" ".join(words[first:end]), {})
                 counts[entity] = counts.get(entity, 0) + 1
 
-    def evidence(
+    def features(
         self, words: Sequence[str], own: Collection[Span] | None = None
     ) -> Iterator[tuple[int, int, float]]:
-        """The cells that are not zero: token, column and value.
+        """Yields the cells that are not zero: token, column and value.
 
         A training example's `own` annotations are not counted, so that it looks as a new message
         will. Otherwise the tagger would learn that every entity is a known one.
         """
-        own_kinds = [None] * len(words) if own is None else kinds_of_words(len(words), own)
-        for first, (word, own_kind) in enumerate(zip(words, own_kinds, strict=True)):
+        own_classes = [None] * len(words) if own is None else token_classes(len(words), own)
+        for first, (word, own_class) in enumerate(zip(words, own_classes, strict=True)):
             counts = self.words.get(word, {})
-            total = sum(counts.values()) - (own_kind in counts) + 0.5
-            for kind, count in counts.items():
-                yield first, kind, (count - (kind == own_kind)) / total
+            total = sum(counts.values()) - (own_class in counts) + 0.5
+            for label, count in counts.items():
+                yield first, label, (count - (label == own_class)) / total
             for stop in range(first + 1, len(words) + 1):
                 if (entities := self.phrases.get(" ".join(words[first:stop]))) is None:
                     break

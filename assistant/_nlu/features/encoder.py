@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 import numpy as np
 import onnxruntime
+from msgspec import field
 from tokenizers import Tokenizer
 
 from assistant._nlu.features.tokens import Token, covering
@@ -29,17 +30,18 @@ _POOLINGS: dict[_Pooling, Callable[[Array], Array]] = {
     "weightedmean": lambda rows: np.average(rows, axis=0, weights=np.arange(len(rows)) + 1),
     "lasttoken": lambda rows: rows[-1],
 }
+_Activation = Literal["Identity", "Tanh"]  # of a dense layer
 
 
 class EncoderSpec(msgspec.Struct, frozen=True):
-    pooling: tuple[_Pooling, ...] = ("mean",)  # several are joined end to end
-    activations: tuple[Literal["Identity", "Tanh"], ...] = ()  # one for each dense layer
-    window: int = MAX_WINDOW  # word pieces in one pass
+    pooling: tuple[_Pooling, ...] = field(name="pooling", default=("mean",))  # concatenated
+    activations: tuple[_Activation, ...] = field(name="activations", default=())
+    window: int = field(name="window", default=MAX_WINDOW)  # word pieces in one pass
 
 
 class Vectors(NamedTuple):
-    sentence: Array  # of length 1, or shorter by the share of the text that the encoder cannot read
-    tokens: Array  # a row a token; half precision, since training holds all of them in memory
+    sentence: Array  # of length 1, less the share of the word pieces that are unknown
+    tokens: Array  # one row per token, in half precision since training holds them all in memory
 
 
 class Encoder:

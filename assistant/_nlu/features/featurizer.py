@@ -1,52 +1,37 @@
-"""What every step reads from a message, worked out once, the same way in training and serving."""
+"""Turns a text into a `Doc`, in the same way for training and for serving."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
 
+from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.encoder import Encoder, Vectors
-from assistant._nlu.features.patterns import Hit, Patterns
-from assistant._nlu.features.spacy import SpacyFeatures
-from assistant._nlu.features.tokens import Token, tokenize
+from assistant._nlu.features.patterns import Patterns
+from assistant._nlu.features.spacy import SpacyFeaturizer
+from assistant._nlu.features.tokens import tokenize
 from assistant._text import without_surrogates
 
 MAX_CHARACTERS = 20_000  # the rest of a longer message is not read
-
-ParseData = dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class Message:
-    text: str
-    tokens: list[Token]
-    hits: list[Hit]
-    vectors: Vectors | None
-
-
-class Step(Protocol):
-    def process(self, message: Message, data: ParseData) -> None:
-        """Adds to `data`. Called from several threads at once."""
 
 
 @dataclass(frozen=True)
 class Featurizer:
     encoder: Encoder | None = None
     patterns: Patterns | None = None
-    spacy: SpacyFeatures | None = None
+    spacy: SpacyFeaturizer | None = None
 
-    def read(self, text: str) -> Message:
-        message = self.skim(text)
-        return replace(message, vectors=self.vectors(message)) if self.encoder else message
+    def featurize(self, text: str) -> Doc:
+        doc = self.preprocess(text)
+        return replace(doc, vectors=self.vectors(doc)) if self.encoder else doc
 
-    def skim(self, text: str) -> Message:
-        """All but the vectors, which are the costly part."""
+    def preprocess(self, text: str) -> Doc:
+        """Computes all but the vectors, which are the costly part."""
         text = without_surrogates(text[:MAX_CHARACTERS])
         tokens = tokenize(text)
-        hits = self.patterns.find(text, tokens) if self.patterns else []
-        return Message(text, self.spacy.split(text, tokens) if self.spacy else tokens, hits, None)
+        matches = self.patterns.find(text, tokens) if self.patterns else []
+        return Doc(text, self.spacy.split(text, tokens) if self.spacy else tokens, matches, None)
 
-    def vectors(self, message: Message) -> Vectors:
+    def vectors(self, doc: Doc) -> Vectors:
         assert self.encoder
-        sentence, tokens = self.encoder.encode(message.text, message.tokens)
+        sentence, tokens = self.encoder.encode(doc.text, doc.tokens)
         if self.spacy:
-            tokens = self.spacy.widen(tokens, message.text, message.tokens)
+            tokens = self.spacy.append_vectors(tokens, doc.text, doc.tokens)
         return Vectors(sentence, tokens)

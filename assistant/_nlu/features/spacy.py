@@ -5,23 +5,20 @@ import threading
 from itertools import pairwise
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from assistant._errors import AssistantError
-from assistant._nlu import settings
 from assistant._nlu.features.encoder import by_token
+from assistant._nlu.features.options import SpacyModel, SpacyOptions
 from assistant._nlu.features.tokens import Token
 from assistant._nlu.files import Array
-
-FEATURES = "spacy.json"
 
 _VECTOR_LENGTH = 3.0  # under that of the encoder's token vectors, which say more
 _LOCK = threading.Lock()  # a pipeline adds to its vocabulary as it reads
 
 
 class SpacyPipeline:
-    def __init__(self, model: settings.SpacyModel) -> None:
+    def __init__(self, model: SpacyModel) -> None:
         try:
             with _LOCK:
                 self._nlp = _load(model)
@@ -38,7 +35,7 @@ class SpacyPipeline:
             return self._nlp.make_doc(text)
 
     def with_vectors(self, text: str) -> Any:
-        """A small model has no table of vectors, but works them out from the context."""
+        """Tokenizes, and runs tok2vec for a small model, which has no table of word vectors."""
         if self._nlp.vocab.vectors.size or not self._nlp.has_pipe("tok2vec"):
             return self.words(text)
         with _LOCK:
@@ -50,14 +47,14 @@ class SpacyPipeline:
 
 
 @functools.lru_cache(maxsize=2)
-def _load(model: settings.SpacyModel) -> Any:
+def _load(model: SpacyModel) -> Any:
     import spacy
 
     return spacy.load(model.name, exclude=["parser"])
 
 
-class SpacyFeatures:
-    def __init__(self, options: settings.SpacyFeatures) -> None:
+class SpacyFeaturizer:
+    def __init__(self, options: SpacyOptions) -> None:
         self._options = options
         self._pipeline = SpacyPipeline(model := options.model)
         if options.vectors and self._pipeline.version != model.version:
@@ -66,12 +63,8 @@ class SpacyFeatures:
                 f"{self._pipeline.version} is installed. Install the former, or train again."
             )
 
-    @classmethod
-    def load(cls, content: bytes) -> "SpacyFeatures":
-        return cls(msgspec.json.decode(content, type=settings.SpacyFeatures))
-
     def split(self, text: str, tokens: list[Token]) -> list[Token]:
-        """Also parts words where spaCy does. None are joined: an entity may end at any of ours."""
+        """Also splits words where spaCy does. Joins none, as an entity may end at any token."""
         if not self._options.tokens:
             return tokens
         starts = {word.idx for word in self._pipeline.words(text) if word.text[0].isalpha()}
@@ -81,8 +74,8 @@ class SpacyFeatures:
             parts += [Token(text[first:last], first, last) for first, last in pairwise(cuts)]
         return parts
 
-    def widen(self, vectors: Array, text: str, tokens: list[Token]) -> Array:
-        """Adds spaCy's vector to the end of each token's."""
+    def append_vectors(self, vectors: Array, text: str, tokens: list[Token]) -> Array:
+        """Appends spaCy's vector to each token's."""
         if not self._options.vectors:
             return vectors
         words = self._pipeline.with_vectors(text or " ")

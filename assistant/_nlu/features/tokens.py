@@ -2,11 +2,13 @@
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from typing import NamedTuple
-
-import regex
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from assistant._text import without_surrogates
+
+if TYPE_CHECKING:
+    import regex
 
 # Scripts written without spaces. Each of their characters is a token.
 _UNSPACED = (
@@ -15,13 +17,13 @@ _UNSPACED = (
 )
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}]]"
 _WORD = rf"{_LETTER}[{_LETTER}\p{{M}}]*"
-# Letters and digits part, so that the date in "from3Mar20" can be an entity.
-_TOKEN = regex.compile(
+# Letters and digits are separate tokens, so the date in "from3Mar20" can be an entity.
+_TOKEN = (
+    r"(?V1)"
     rf"{_WORD}(?:[\u200c\u200d]{_WORD})*"  # joiners shape the letters of Hindi and Persian words
-    r"|\d+(?![\ufe0f\u20e3])|(?![\s\p{Cc}\p{Cf}])\X",
-    regex.V1,
+    r"|\d+(?![\ufe0f\u20e3])|(?![\s\p{Cc}\p{Cf}])\X"
 )
-_WORD_CHARACTER = regex.compile(rf"[{_LETTER}\p{{M}}\d]", regex.V1)
+_WORD_CHARACTER = rf"(?V1)[{_LETTER}\p{{M}}\d]"
 _UNSEEN_DIFFERENCES = str.maketrans({"\u2019": "'", "\u2018": "'", "\ufe0f": None})
 
 
@@ -31,12 +33,19 @@ class Token(NamedTuple):
     end: int
 
 
+@cache
+def compiled(pattern: str) -> "regex.Pattern[str]":
+    import regex  # on first use, since planning imports this module and matches nothing
+
+    return regex.compile(pattern)
+
+
 def tokenize(text: str) -> list[Token]:
-    return [Token(match.group(), *match.span()) for match in _TOKEN.finditer(text)]
+    return [Token(match.group(), *match.span()) for match in compiled(_TOKEN).finditer(text)]
 
 
 def fold(text: str, cased: bool = False) -> str:
-    """One spelling for texts that differ only in Unicode form, spacing or, unless `cased`, case."""
+    """Normalises the Unicode form, the spacing and, unless `cased`, the case."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", without_surrogates(text))
         text = text.translate(_UNSEEN_DIFFERENCES)
@@ -51,7 +60,8 @@ def strip_accents(text: str) -> str:
 
 
 def inside_word(text: str, offset: int) -> bool:
-    return 0 < offset < len(text) and all(map(_WORD_CHARACTER.match, text[offset - 1 : offset + 1]))
+    is_in_word = compiled(_WORD_CHARACTER).match
+    return 0 < offset < len(text) and all(map(is_in_word, text[offset - 1 : offset + 1]))
 
 
 def covering(tokens: list[Token], start: int, end: int) -> range:

@@ -1,30 +1,23 @@
-"""Finds the labels of a message that is a training example, in twelve bytes a spelling."""
+"""Finds the labels of a message that equals an example, from the examples' 8-byte hashes."""
 
 import hashlib
 from collections.abc import Container, Iterator
 from string import ascii_lowercase
 
-from assistant._nlu.features.featurizer import Message
-from assistant._nlu.features.tokens import fold
 from assistant._nlu.files import Array
-from assistant._nlu.settings import WordOptions
 
-_MENDED_LENGTHS = range(5, 21)  # a shorter word is a letter away from too many others
-
-
-def spell(message: Message, options: WordOptions) -> list[str]:
-    return [fold(token.text, cased=not options.lowercase) for token in message.tokens]
+_CORRECTED_LENGTHS = range(5, 21)  # a shorter word is a letter away from too many others
 
 
 def exact_keys(words: list[str]) -> list[int]:
-    """Digests of the spellings of an example: as written, then less closing marks."""
+    """Hashes a text twice: as written, and without its closing punctuation."""
     written = " ".join(words)
     spellings = [written, f"\n{written.rstrip(' .!?。') or written}"]
     digests = (hashlib.blake2b(text.encode(), digest_size=8).digest() for text in spellings)
     return [int.from_bytes(digest, "little", signed=True) for digest in digests]
 
 
-class Examples:
+class ExactMatcher:
     def __init__(self, keys: Array, labels: Array, known_words: Container[str]) -> None:
         """`keys` are sorted, and repeated where examples of several labels are spelled alike."""
         self._keys, self._labels, self._known = keys, labels, known_words
@@ -37,18 +30,19 @@ class Examples:
         return []
 
     def labels_if_mistyped(self, words: list[str]) -> list[int]:
-        """Those of the examples that one slip, in the only unknown word, turns into `words`."""
+        """The labels of the examples that differ by one typo, in the only unknown word."""
         unknown = [index for index, word in enumerate(words) if word not in self._known]
         unknown = [index for index in unknown if words[index].isalpha()]
-        if len(unknown) != 1 or len(words[unknown[0]]) > _MENDED_LENGTHS.stop:
+        if len(unknown) != 1 or len(words[unknown[0]]) > _CORRECTED_LENGTHS.stop:
             return []
         before, (typed, *after) = words[: unknown[0]], words[unknown[0] :]
-        meant = {w for w in _mendings(typed) if len(w) in _MENDED_LENGTHS and w in self._known}
+        known = (word for word in _corrections(typed) if word in self._known)
+        meant = {word for word in known if len(word) in _CORRECTED_LENGTHS}
         return sorted({label for word in meant for label in self.labels([*before, word, *after])})
 
 
-def _mendings(word: str) -> Iterator[str]:
-    """With a letter dropped, added or swapped with the next. People get the first one right."""
+def _corrections(word: str) -> Iterator[str]:
+    """Drops, inserts or transposes a letter, except the first, which people get right."""
     for index in range(1, len(word)):
         head, tail = word[:index], word[index:]
         yield head + tail[1:]

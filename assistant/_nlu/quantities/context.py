@@ -1,4 +1,4 @@
-"""What a reading depends on besides the text: where and when it is said."""
+"""The locale and the reference time that a text is parsed with."""
 
 import re
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Locale:
 
     @classmethod
     def named(cls, name: str) -> "Locale":
-        """From a name such as `en`, `en_GB` or `pt-br`."""
+        """Parses a name such as `en`, `en_GB` or `pt-br`."""
         language, *rest = re.split("[-_.]", name.strip())
         return cls(language.lower(), next((part.upper() for part in rest if len(part) == 2), ""))
 

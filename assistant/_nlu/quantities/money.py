@@ -1,6 +1,6 @@
 """Amounts with a currency's sign or code, in any language."""
 
-from assistant._nlu.quantities.grammar import Rules, same
+from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
 from assistant._nlu.quantities.values import Amount
 
 # Not those that are also words, such as TRY and MAD.
@@ -32,10 +32,10 @@ _SIGNS = {
     "hk $": "HKD",
 }
 
-rules = Rules()
+rules = RuleSet()
 rules.words("sign", {**_SIGNS, **{code: code.upper() for code in _CODES.split()}})
 rules.words("currency", {"euro|euros": "EUR", "¢": "cent"})
 rules.add("currency", same, "<sign>")
-rules.add("money", lambda c, unit, number: Amount(number, unit), "<sign> <number>")
-rules.add("money", lambda c, number, unit: Amount(number, unit), "<number> <currency>")
+rules.add("money", swapped(pure(Amount)), "<sign> <number>")
+rules.add("money", pure(Amount), "<number> <currency>")
 rules.add("amount-of-money", same, "<money>")

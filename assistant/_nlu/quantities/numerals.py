@@ -7,11 +7,11 @@ from typing import NamedTuple
 from text_to_num import find_numbers
 
 from assistant._nlu.quantities.context import Locale
-from assistant._nlu.quantities.grammar import Phrase, Rules, same
-from assistant._nlu.quantities.values import tidy
+from assistant._nlu.quantities.grammar import Phrase, RuleSet, same
+from assistant._nlu.quantities.values import clean_number
 
 # By language, the number words that are more often something else, such as an article.
-SPELLED = {
+AMBIGUOUS_NUMBER_WORDS = {
     "da": {"en", "et", "anden", "andet"},
     "de": {"ein", "eine", "einen", "einem", "einer", "eines"},
     "en": set(),
@@ -37,7 +37,7 @@ _WITH_COMMA = re.compile(
 _MINUS = re.compile(r"(?<![^\s(])(?<!\d )-")
 _FRACTION = re.compile(r"(?<![\d/.,])(\d{1,3})/([1-9]\d{0,2})(?![/.,]?\d)")
 
-rules = Rules()
+rules = RuleSet()
 rules.add("number", same, "<whole>")
 
 
@@ -75,7 +75,7 @@ class _Word(NamedTuple):
 
 
 def in_words(text: str, words: Sequence[re.Match[str]], language: str) -> Iterator[Phrase]:
-    if language not in SPELLED:
+    if language not in AMBIGUOUS_NUMBER_WORDS:
         return
     tokens = [
         _Word(word, language == "en" and bool(_NEVER_IN_ENGLISH.match(text, word.start())))
@@ -84,8 +84,8 @@ def in_words(text: str, words: Sequence[re.Match[str]], language: str) -> Iterat
     ]
     for found in find_numbers(tokens, language, 0):
         start, end = tokens[found.start].match.start(), tokens[found.end - 1].match.end()
-        if text[start:end] in SPELLED[language] and len(tokens) > 1:
+        if text[start:end] in AMBIGUOUS_NUMBER_WORDS[language] and len(tokens) > 1:
             continue
-        value = tidy(found.value)
+        value = clean_number(found.value)
         kind = "whole" if isinstance(value, int) else "number"
         yield Phrase("ordinal" if found.is_ordinal else kind, start, end, value)

@@ -1,10 +1,9 @@
-"""Runs the grammar on a text and chooses among its readings."""
+"""Runs the grammar on a text and chooses among the overlapping matches."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import cache
-from typing import Any
 
 from assistant._nlu.quantities import addresses, money, numerals, stamps
 from assistant._nlu.quantities.context import Context, Locale
@@ -18,25 +17,11 @@ from assistant._nlu.quantities.english import (
     intervals,
     numbers,
 )
-from assistant._nlu.quantities.grammar import Grammar, Phrase, split_words
-from assistant._nlu.quantities.match import Match
+from assistant._nlu.quantities.grammar import WORD, Grammar, Phrase
 from assistant._nlu.quantities.periods import time_json
-from assistant._nlu.quantities.values import Json, amount_json, duration_json, plain_json
+from assistant._nlu.quantities.values import DIMENSIONS, JSON_FORMS, DucklingMatch
 
-_SHAPES: dict[str, Callable[[Any], Json]] = {
-    "number": plain_json,
-    "ordinal": plain_json,
-    "amount-of-money": amount_json,
-    "distance": amount_json,
-    "temperature": amount_json,
-    "volume": amount_json,
-    "duration": duration_json,
-    "email": dict,
-    "url": dict,
-    "phone-number": dict,
-}
-_DIMENSIONS = frozenset({*_SHAPES, "time"})
-_WORDLESS = frozenset({"number", "email", "url", "phone-number"})
+_IN_ANY_LANGUAGE = frozenset({"number", "email", "url", "phone-number"})
 # One character for one, so that offsets hold.
 _PLAIN_MARKS = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014\u2212\xa0\u202f\xba\u0130",
@@ -57,36 +42,36 @@ def _grammar(english: bool) -> Grammar:
 
 class QuantityParser:
     def __init__(self, dimensions: Collection[str], language: str, locale: str | None) -> None:
-        """No `dimensions` means all. The `locale`'s language counts for more than `language`."""
+        """No `dimensions` means all. The `locale`'s language overrides `language`."""
         self._locale = Locale.named(locale or language)
         self._english = self._locale.language == "en"
-        self._wanted = _DIMENSIONS.intersection(dimensions or _DIMENSIONS)
+        self._wanted = DIMENSIONS.intersection(dimensions or DIMENSIONS)
         self._grammar = _grammar(self._english)
-        covered = _DIMENSIONS if self._english else _WORDLESS
-        if self._locale.language in numerals.SPELLED:
+        covered = DIMENSIONS if self._english else _IN_ANY_LANGUAGE
+        if self._locale.language in numerals.AMBIGUOUS_NUMBER_WORDS:
             covered |= {"ordinal"}
-        self.lacking = [name for name in dimensions if name not in covered]
+        self.unsupported = [name for name in dimensions if name not in covered]
 
-    def parse(self, text: str, now: datetime) -> list[Match]:
-        """The longest readings that do not overlap. One stretch may be of several dimensions."""
+    def parse(self, text: str, now: datetime) -> list[DucklingMatch]:
+        """Returns the longest matches that do not overlap. A span may have several dimensions."""
         plain = text.translate(_PLAIN_MARKS)
         phrases = [p for p in self._phrases(plain, now) if p.symbol in self._wanted]
-        matches: list[Match] = []
+        phrases.sort(key=lambda p: (p.start - p.end, p.start))
+        to_json = JSON_FORMS | {"time": lambda time: time_json(time, now)}
+        matches: list[DucklingMatch] = []
         taken, spans = bytearray(len(text)), set()
-        for dimension, start, end, value in sorted(
-            phrases, key=lambda p: (p.start - p.end, p.start)
-        ):
+        for dimension, start, end, value in phrases:
             if (start, end) not in spans and any(taken[start:end]):
                 continue
             try:
-                shaped = time_json(value, now) if dimension == "time" else _SHAPES[dimension](value)
+                form = to_json[dimension](value)
             except (ValueError, OverflowError):  # beyond the calendar
                 continue
-            if shaped or any(map(str.isdigit, text[start:end])):  # "30 February" is not February
+            if form or any(map(str.isdigit, text[start:end])):  # "30 February" is not February
                 taken[start:end] = b"\1" * (end - start)
                 spans.add((start, end))
-            if shaped:
-                matches.append(Match(dimension, text[start:end], start, end, shaped))
+            if form:
+                matches.append(DucklingMatch(dimension, text[start:end], start, end, form))
         return sorted(matches, key=lambda match: match.start)
 
     def _phrases(self, text: str, now: datetime) -> Iterator[Phrase]:
@@ -97,14 +82,14 @@ class QuantityParser:
         if "phone-number" in self._wanted:
             yield from addresses.phone_numbers(text)
         text, context = text.lower(), Context(self._locale, now)
-        words = split_words(text)
-        seeds = [
+        words = list(WORD.finditer(text))
+        terminals = [
             *numerals.in_digits(text, self._locale),
             *numerals.in_words(text, words, self._locale.language),
             *stamps.in_digits(text, context),
         ]
         in_code = {i for code in _CODE.finditer(text) for i in range(code.start() + 1, code.end())}
-        for phrase in self._grammar.parse(words, seeds, context):
+        for phrase in self._grammar.parse(words, terminals, context):
             if phrase.symbol not in self._wanted or in_code & {phrase.start, phrase.end}:
                 continue
             if not (self._english and idioms.is_idiom(text, phrase)):
@@ -112,7 +97,7 @@ class QuantityParser:
 
 
 def _blanked(text: str, phrases: list[Phrase]) -> str:
-    """The text with nothing more to find where the phrases are."""
+    """Masks the phrases, so that nothing more is found inside them."""
     characters = list(text)
     for _, start, end, _ in phrases:
         characters[start:end] = "*" * (end - start)

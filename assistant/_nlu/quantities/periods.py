@@ -1,4 +1,4 @@
-"""Stretches of time, and the arithmetic of those that recur."""
+"""Periods of time, and arithmetic on recurring ones."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -48,8 +48,8 @@ class Period(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class When:
-    """The periods that a phrase may mean.
+class Time:
+    """A time expression: the periods that a phrase may mean.
 
     `pick` gives those of the `cycle` that begins at a given moment: for "Friday", one day of each
     week. With no cycle, it gives the same ones whatever the moment.
@@ -61,15 +61,15 @@ class When:
     side: Literal["from", "to"] | None = None  # of an interval that is open at the other
     holiday: str | None = None
 
-    def map(self, change: Callable[[Period], Sequence[Period]]) -> "When":
+    def map(self, change: Callable[[Period], Sequence[Period]]) -> "Time":
         return replace(self, pick=lambda at: [new for old in self.pick(at) for new in change(old)])
 
     def ahead(self, moment: datetime) -> Iterator[Period]:
-        """Those that are not over at `moment`, in order."""
+        """The periods that are not over at `moment`, in order."""
         return (period for period in self._walk(moment, 1) if period.end > moment)
 
     def behind(self, moment: datetime) -> Iterator[Period]:
-        """Those that are over at `moment`, the latest first."""
+        """The periods that are over at `moment`, the latest first."""
         return (period for period in self._walk(moment, -1) if period.end <= moment)
 
     def inside(self, outer: Period) -> list[Period]:
@@ -80,8 +80,8 @@ class When:
             at = shift(at, 1, self.cycle) if self.cycle else end
         return found
 
-    def meant(self, now: datetime) -> Iterator[Period]:
-        """The likeliest first: those to come, or else those gone by."""
+    def candidates(self, now: datetime) -> Iterator[Period]:
+        """The periods to come, or the past ones if there are none. The likeliest is first."""
         coming = False
         for period in self.ahead(now):
             if not (self.not_today and period.start.date() <= now.date()):
@@ -100,37 +100,37 @@ class When:
             yield from self.pick(shift(origin, step * direction, self.cycle))[::direction]
 
 
-def fixed(*periods: Period) -> When:
-    return When(None, lambda at: periods)
+def fixed(*periods: Period) -> Time:
+    return Time(None, lambda at: periods)
 
 
-def nth(periods: Iterator[Period], index: int = 0) -> When | None:
+def nth(periods: Iterator[Period], index: int = 0) -> Time | None:
     period = next(islice(periods, index, None), None)
     return period and fixed(period)
 
 
-def every(grain: Grain) -> When:
-    return When(grain, lambda at: [Period(at, grain)])
+def every(grain: Grain) -> Time:
+    return Time(grain, lambda at: [Period(at, grain)])
 
 
-def relative(now: datetime, steps: int, grain: Grain) -> When:
-    """This week for 0 steps of a week, next week for 1."""
+def relative(now: datetime, steps: int, grain: Grain) -> Time:
+    """The period `steps` grains from now: with weeks, 0 is this week and 1 is next week."""
     return fixed(Period(shift(floor(now, grain), steps, grain), grain))
 
 
-def weekday(index: int) -> When:
-    return When(Grain.WEEK, lambda at: [Period(at + timedelta(index), Grain.DAY)], not_today=True)
+def weekday(index: int) -> Time:
+    return Time(Grain.WEEK, lambda at: [Period(at + timedelta(index), Grain.DAY)], not_today=True)
 
 
-def month(number: int) -> When:
-    return When(Grain.YEAR, lambda at: [Period(at.replace(month=number), Grain.MONTH)])
+def month(number: int) -> Time:
+    return Time(Grain.YEAR, lambda at: [Period(at.replace(month=number), Grain.MONTH)])
 
 
-def year(now: datetime, number: int) -> When:
+def year(now: datetime, number: int) -> Time:
     return fixed(Period(datetime(number, 1, 1, tzinfo=now.tzinfo), Grain.YEAR))
 
 
-def day_of(months: When, number: int) -> When:
+def day_of(months: Time, number: int) -> Time:
     def day(whole: Period) -> list[Period]:
         start = whole.start + timedelta(number - 1)
         return [Period(start, Grain.DAY)] if start.day == number else []
@@ -138,12 +138,12 @@ def day_of(months: When, number: int) -> When:
     return months.map(day)
 
 
-def within(inner: When, outer: When) -> When:
+def within(inner: Time, outer: Time) -> Time:
     return replace(outer.map(inner.inside), not_today=False, holiday=inner.holiday)
 
 
-def through(first: When, last: When) -> When:
-    """From each of `first` to the end of the `last` that follows it."""
+def through(first: Time, last: Time) -> Time:
+    """The intervals from each period of `first` to the end of the next of `last`."""
 
     def join(opening: Period, closing: Period | None) -> list[Period]:
         if closing is None or closing.end <= opening.start:
@@ -174,29 +174,29 @@ class Clock(NamedTuple):
     minute: int = 0
     second: int = 0
     grain: Grain = Grain.HOUR
-    either_half: bool = False  # "at 5" may be 17:00
+    twelve_hour: bool = False  # "at 5" may be 17:00
     zone: tzinfo | None = None
 
-    def daily(self) -> When:
+    def daily(self) -> Time:
         def pick(day: datetime) -> list[Period]:
             midnight = day.replace(tzinfo=self.zone or day.tzinfo, fold=0)
-            hours = (self.hour, self.hour + 12) if self.either_half else (self.hour,)
+            hours = (self.hour, self.hour + 12) if self.twelve_hour else (self.hour,)
             moments = (
                 midnight + timedelta(hours=hour, minutes=self.minute, seconds=self.second)
                 for hour in hours
             )
             return [Period(m.astimezone(UTC).astimezone(day.tzinfo), self.grain) for m in moments]
 
-        return When(Grain.DAY, pick)
+        return Time(Grain.DAY, pick)
 
 
-def on_day(day: When, hours: When) -> When:
+def on_day(day: Time, hours: Time) -> Time:
     """Puts a time of day, which recurs daily, on the day."""
     return day.map(lambda period: hours.pick(floor(period.start, Grain.DAY)))
 
 
-def time_json(when: When, now: datetime) -> Json | None:
-    values = [_period_json(period, when.side) for period in islice(when.meant(now), 3)]
+def time_json(when: Time, now: datetime) -> Json | None:
+    values = [_period_json(period, when.side) for period in islice(when.candidates(now), 3)]
     if not values:
         return None
     holiday = {"holidayBeta": when.holiday} if when.holiday else {}

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from assistant._nlu.quantities import periods
 from assistant._nlu.quantities.context import Context
-from assistant._nlu.quantities.grammar import Phrase, Rules, same
-from assistant._nlu.quantities.periods import Clock, Period, When
+from assistant._nlu.quantities.grammar import Phrase, RuleSet, pure, same
+from assistant._nlu.quantities.periods import Clock, Period, Time
 from assistant._nlu.quantities.values import Grain
 
 _BEFORE, _AFTER = r"(?<!\d)(?<!\d[/.:])", r"(?![/.:]?\d)"
@@ -16,12 +16,12 @@ _DOTTED_CLOCK = re.compile(rf"{_BEFORE}([01]?\d|2[0-3])\.([0-5]\d){_AFTER}")  # 
 _DATE = re.compile(rf"{_BEFORE}(\d{{4}}|\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d?){_AFTER}")
 _ISO = re.compile(r"\d{4}-\d\d-\d\dt\d\d:\d\d(:\d\d(?:\.\d{1,6})?)?(?:z|[+-]\d\d:\d\d)?")
 
-rules = Rules()
+rules = RuleSet()
 rules.add("date", same, "<stamp>")
 rules.add("day", same, "<date>")
-rules.add("hours", lambda c, clock: clock.daily(), "<clock>")
+rules.add("hours", pure(Clock.daily), "<clock>")
 rules.add("moment", same, "<day>", "<hours>")
-rules.add("moment", lambda c, day, hours: periods.on_day(day, hours), "<day> ,? <hours>")
+rules.add("moment", pure(periods.on_day), "<day> ,? <hours>")
 rules.add("time", same, "<moment>")
 
 
@@ -35,10 +35,8 @@ def in_digits(text: str, context: Context) -> Iterator[Phrase]:
         clock = Clock(hour, minute, second, grain, twelve_hour and 1 <= hour <= 12)
         yield Phrase("clock", *match.span(), clock)
     for match in _DOTTED_CLOCK.finditer(text):
-        hour = int(match[1])
-        yield Phrase(
-            "loose", *match.span(), Clock(hour, int(match[2]), 0, Grain.MINUTE, 1 <= hour <= 12)
-        )
+        hour, minute = map(int, match.groups())
+        yield Phrase("loose", *match.span(), Clock(hour, minute, 0, Grain.MINUTE, 1 <= hour <= 12))
     for match in _DATE.finditer(text):
         if day := full_date(context, match[1], match[3], match[4]):
             yield Phrase("stamp", *match.span(), day)
@@ -53,7 +51,7 @@ def in_digits(text: str, context: Context) -> Iterator[Phrase]:
         yield Phrase("moment", *match.span(), periods.fixed(period))
 
 
-def full_date(context: Context, first: str, second: str, third: str) -> When | None:
+def full_date(context: Context, first: str, second: str, third: str) -> Time | None:
     if len(first) == 4:
         year, day = int(first), _yearly(int(second), int(third))
     elif len(third) in (2, 4):
@@ -66,22 +64,20 @@ def full_date(context: Context, first: str, second: str, third: str) -> When | N
 
 
 def full_year(context: Context, digits: str) -> int:
-    """Two digits are a year no more than twenty years ahead."""
+    """Reads two digits as a year that is at most twenty years ahead."""
     latest = context.now.year + 20
     return latest - (latest - int(digits)) % 100 if len(digits) == 2 else int(digits)
 
 
-def day_and_month(context: Context, first: str, second: str) -> When | None:
-    """In the locale's order, unless only the other makes a date."""
+def day_and_month(context: Context, first: str, second: str) -> Time | None:
+    """Reads the numbers in the locale's order, unless only the other order makes a date."""
     month, day = (first, second) if context.locale.month_first else (second, first)
     return _yearly(int(month), int(day)) or _yearly(int(day), int(month))
 
 
-def _yearly(month: int, day: int) -> When | None:
+def _yearly(month: int, day: int) -> Time | None:
     valid = 1 <= month <= 12 and 1 <= day <= 31
     return periods.day_of(periods.month(month), day) if valid else None
 
 
-@rules.rule("date", "<digits> / <digits> PAUSE", "START <digits> - <digits> END")
-def _short_date(context: Context, first: str, second: str) -> When | None:
-    return day_and_month(context, first, second)
+rules.add("date", day_and_month, "<digits> / <digits> PAUSE", "START <digits> - <digits> END")

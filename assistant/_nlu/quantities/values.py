@@ -1,20 +1,33 @@
-"""Amounts and durations, and their shapes in Duckling's replies."""
+"""The dimensions and their values, with the shapes that those have in Duckling's replies."""
 
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 Json = dict[str, Any]
 
 
-def tidy(number: float) -> float:
-    """Without the noise of binary fractions, and as an int if it is whole."""
+class DucklingMatch(Struct):
+    """An entry of Duckling's reply, which the built-in parser gives too."""
+
+    dim: str = field(name="dim")
+    body: str = field(name="body")
+    start: int = field(name="start")
+    end: int = field(name="end")
+    value: Json = field(name="value")
+
+
+def clean_number(number: float) -> float:
+    """Rounds off floating-point noise, and returns an int if the number is whole."""
     if isinstance(number, float):
         number = float(f"{number:.15g}")
     return int(number) if number % 1 == 0 and abs(number) < 2**63 else float(number)
 
 
 def plain_json(number: float) -> Json:
-    return {"type": "value", "value": tidy(number)}
+    return {"type": "value", "value": clean_number(number)}
 
 
 class Amount(NamedTuple):
@@ -22,16 +35,16 @@ class Amount(NamedTuple):
     unit: str
 
 
-class Between(NamedTuple):
+class AmountRange(NamedTuple):
     low: Amount | None
     high: Amount | None
 
 
-def amount_json(amount: Amount | Between) -> Json:
+def amount_json(amount: Amount | AmountRange) -> Json:
     if isinstance(amount, Amount):
         return {**plain_json(amount.value), "unit": amount.unit}
-    ends = {"from": amount.low, "to": amount.high}
-    known = {side: {"value": tidy(e.value), "unit": e.unit} for side, e in ends.items() if e}
+    ends = ((side, end) for side, end in zip(("from", "to"), amount, strict=True) if end)
+    known = {side: {"value": clean_number(end.value), "unit": end.unit} for side, end in ends}
     return {"type": "interval", **known}
 
 
@@ -63,13 +76,28 @@ class Duration(NamedTuple):
 
     @classmethod
     def of(cls, number: float, grain: Grain) -> "Duration":
-        """Half an hour becomes 30 minutes."""
-        while tidy(number) % 1 and grain > Grain.SECOND:
+        """Moves to finer grains until the number is whole: half an hour is 30 minutes."""
+        while clean_number(number) % 1 and grain > Grain.SECOND:
             number, grain = number * (grain // grain.finer), grain.finer
         return cls(round(number), grain)
 
 
 def duration_json(duration: Duration) -> Json:
-    number, unit = tidy(duration.number), duration.grain.name.lower()
-    normalized = {"value": tidy(duration.number * duration.grain), "unit": "second"}
+    number, unit = clean_number(duration.number), duration.grain.name.lower()
+    normalized = {"value": clean_number(duration.number * duration.grain), "unit": "second"}
     return {**plain_json(number), "unit": unit, unit: number, "normalized": normalized}
+
+
+JSON_FORMS: dict[str, Callable[[Any], Json]] = {
+    "number": plain_json,
+    "ordinal": plain_json,
+    "amount-of-money": amount_json,
+    "distance": amount_json,
+    "temperature": amount_json,
+    "volume": amount_json,
+    "duration": duration_json,
+    "email": dict,
+    "url": dict,
+    "phone-number": dict,
+}
+DIMENSIONS = frozenset({*JSON_FORMS, "time"})

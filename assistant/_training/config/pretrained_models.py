@@ -1,4 +1,4 @@
-"""Which pretrained models a config asks for. Imports nothing heavy and calls no network."""
+"""Finds the pretrained models that a config names. Imports nothing heavy and calls no network."""
 
 import importlib.util
 import json
@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from assistant._nlu import settings
+from assistant._nlu.features.options import SpacyModel
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MODULES = "modules.json"  # marks a sentence encoder, and lists its layers
@@ -22,7 +22,7 @@ class EncoderChoice:
 
     name: str = "Xenova/all-MiniLM-L6-v2"
     knows_language: bool = True
-    folder_state: str | None = None  # set for a folder, so that an edit is a change of plan
+    folder_state: str | None = None  # set for a folder, so that an edit to it retrains
     named: bool = False  # by the config
     fallback: "EncoderChoice | None" = None
 
@@ -38,7 +38,7 @@ def encoder_for(language: str) -> EncoderChoice:
 
 
 def named_encoder(name: str, project: Path) -> EncoderChoice | None:
-    """None if the name is neither a folder's nor of the form of a repository's."""
+    """Returns None if the name is neither a folder nor of the form `owner/model`."""
     if folder := _folder(name, project):
         files = sorted(path for path in folder.rglob("*") if path.is_file())
         state = [(str(p.relative_to(folder)), p.stat().st_size, p.stat().st_mtime) for p in files]
@@ -47,14 +47,14 @@ def named_encoder(name: str, project: Path) -> EncoderChoice | None:
 
 
 def may_encode_sentences(choice: EncoderChoice) -> bool:
-    """For a repository, only the hub knows for sure."""
+    """Whether it may be a sentence encoder. For a repository, only the hub knows for sure."""
     if choice.folder_state is not None:
         return Path(choice.name, MODULES).is_file()
     return choice.name.partition("/")[0] not in _PLAIN_PUBLISHERS
 
 
-def installed_spacy_model(name: str, project: Path) -> settings.SpacyModel | None:
-    """The pipeline in a package or folder of that name. Rasa 1.x names just a language."""
+def installed_spacy_model(name: str, project: Path) -> SpacyModel | None:
+    """Finds the pipeline in a package or folder of that name. Rasa 1.x names just a language."""
     if importlib.util.find_spec("spacy") is None:
         return None
     sized = [
@@ -63,9 +63,9 @@ def installed_spacy_model(name: str, project: Path) -> settings.SpacyModel | Non
     for package in filter(str.isidentifier, [name, *sized]):
         spec = importlib.util.find_spec(package)
         if spec and spec.origin and (version := _spacy_version(Path(spec.origin).parent)):
-            return settings.SpacyModel(package, version)
+            return SpacyModel(package, version)
     if (folder := _folder(name, project)) and (version := _spacy_version(folder)):
-        return settings.SpacyModel(str(folder), version)
+        return SpacyModel(str(folder), version)
     return None
 
 

@@ -32,7 +32,7 @@ PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, key BLOB UNIQUE, used REAL);
 CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, content BLOB);
 """
-_OUT_OF_REACH = {
+_NOT_CORRUPTION = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
     sqlite3.SQLITE_FULL,
@@ -43,7 +43,7 @@ _OUT_OF_REACH = {
 
 
 def cache_folder() -> Path | None:
-    """None where caching is off, or the user has no home."""
+    """Returns None where caching is off, or the user has no home."""
     chosen = os.environ.get(CACHE_VARIABLE)
     if chosen and chosen.lower() == "off":
         return None
@@ -55,7 +55,7 @@ def cache_folder() -> Path | None:
 
 
 class VectorCache:
-    """One encoder's view of a database that all encoders and trainings share."""
+    """Stores one encoder's vectors, in a database that all encoders and trainings share."""
 
     def __init__(self, folder: Path, encoder: Files, max_bytes: int = MAX_BYTES) -> None:
         self._path = folder / _FILE
@@ -75,7 +75,7 @@ class VectorCache:
         found: dict[bytes, Vectors] = {}
         if not self._usable:
             return found
-        with self._forgiving(), self._transaction() as database:
+        with self._ignoring_errors(), self._transaction() as database:
             query = "SELECT content FROM entries JOIN vectors USING (id) WHERE key = ?"
             for key in keys:
                 row = database.execute(query, (key,)).fetchone()
@@ -89,7 +89,7 @@ class VectorCache:
     def put(self, entries: Mapping[bytes, Vectors]) -> None:
         if not entries or not self._usable:
             return
-        with self._forgiving(), self._transaction() as database:
+        with self._ignoring_errors(), self._transaction() as database:
             for key, vectors in entries.items():
                 database.execute(
                     "INSERT OR IGNORE INTO entries (key, used) VALUES (?, ?)", (key, time.time())
@@ -109,7 +109,7 @@ class VectorCache:
             yield database
 
     @contextmanager
-    def _forgiving(self) -> Iterator[None]:
+    def _ignoring_errors(self) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.Error, UnicodeError) as error:
@@ -117,17 +117,15 @@ class VectorCache:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code == sqlite3.SQLITE_BUSY:
                 self._usable = False  # rather than wait again for each batch
-            elif code not in _OUT_OF_REACH and not isinstance(error, OSError):
+            elif code not in _NOT_CORRUPTION and not isinstance(error, OSError):
                 with suppress(OSError):
                     self._path.unlink()
 
 
 def _bytes_in_use(database: sqlite3.Connection) -> int:
-    pages, free, size = (
-        int(database.execute(f"PRAGMA {name}").fetchone()[0])
-        for name in ("page_count", "freelist_count", "page_size")
-    )
-    return (pages - free) * size
+    tables = "pragma_page_count, pragma_freelist_count, pragma_page_size"
+    query = f"SELECT (page_count - freelist_count) * page_size FROM {tables}"
+    return int(database.execute(query).fetchone()[0])
 
 
 def _drop_oldest(database: sqlite3.Connection) -> bool:
@@ -146,7 +144,7 @@ def _pack(key: bytes, vectors: Vectors) -> bytes:
 
 
 def _unpack(key: bytes, content: object) -> Vectors | None:
-    """SQLite does not notice damage inside a value, hence the checksum."""
+    """Returns None if the checksum fails: SQLite does not notice damage inside a value."""
     if not isinstance(content, bytes) or content[-4:] != _checksum(key, content[:-4]):
         return None
     size, rows, columns = np.frombuffer(content, np.uint32, 3).tolist()

@@ -1,4 +1,4 @@
-"""Makes the cosines of any encoder mean what the classifier takes them to mean.
+"""Centres an encoder's vectors, so that its cosines have the spread that the classifier expects.
 
 Some encoders, such as E5, put all sentences close together. Unrelated ones would then pass for
 paraphrases, unless the part that all vectors share is taken away.
@@ -39,8 +39,8 @@ she teaches chemistry at a college
 find a cheap hotel by the sea""".splitlines()
 
 
-def shared_part(encoder: Encoder) -> Array | None:
-    """What to subtract from each sentence vector, if anything."""
+def common_component(encoder: Encoder) -> Array | None:
+    """Returns the vector to subtract from each sentence vector, or None if none is needed."""
     rows = [encoder.encode(text, []).sentence for text in _UNRELATED[:_FIRST_LOOK]]
     if _mean_cosine(rows) < _TOLERATED_COSINE:
         return None

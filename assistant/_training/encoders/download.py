@@ -2,16 +2,17 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from assistant._errors import AssistantError
 from assistant._nlu.features.encoder import HEAD, MODEL, TOKENIZER, Encoder
 from assistant._nlu.files import pack_arrays, unpack_arrays
 from assistant._training.config.pretrained_models import MODULES, EncoderChoice
-from assistant._training.encoders.centring import shared_part
-from assistant._training.encoders.exporting import earlier_export, export, require_export_libraries
+from assistant._training.encoders import repository
+from assistant._training.encoders.centring import common_component
+from assistant._training.encoders.exporting import cached_export, export, require_export_libraries
 from assistant._training.encoders.layout import read_layout, require
-from assistant._training.encoders.repository import Downloaded, Folder, Hub, Repository
 from assistant._training.progress import Progress
 
 _SMALL = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx")
@@ -20,18 +21,18 @@ _WEIGHTS = "model.safetensors"
 
 
 @dataclass(frozen=True)
-class Fetched:
+class FetchedEncoder:
     choice: EncoderChoice
     files: dict[str, bytes]
     encoder: Encoder
 
 
 class _PlainModelError(Exception):
-    pass
+    """The model is a plain language model, and not a sentence encoder."""
 
 
-def best_encoder(choice: EncoderChoice, progress: Progress) -> tuple[Fetched | None, bool]:
-    """The choice or the first of its fallbacks to be had, and whether a later try may do better."""
+def best_encoder(choice: EncoderChoice, progress: Progress) -> tuple[FetchedEncoder | None, bool]:
+    """Returns the choice or its first available fallback, and whether a retry may do better."""
     try:
         return _fetch(choice, progress), False
     except _PlainModelError:
@@ -59,42 +60,44 @@ def fetch_encoder(choice: EncoderChoice, progress: Progress) -> dict[str, bytes]
     return _fetch(choice, progress).files
 
 
-def _fetch(choice: EncoderChoice, progress: Progress) -> Fetched:
+def _fetch(choice: EncoderChoice, progress: Progress) -> FetchedEncoder:
     if choice.folder_state is not None:
-        return _assemble(choice, Folder(Path(choice.name)), progress, may_export=True)
-    with suppress(Exception):  # whatever is amiss, the second attempt mends it or meets it again
-        return _assemble(choice, Downloaded(choice.name), progress, may_export=False)
-    hub = Hub(choice.name, progress)
+        find = partial(repository.in_folder, Path(choice.name))
+        return _assemble(choice, find, progress, may_export=True)
+    find = partial(repository.in_hub_cache, choice.name)
+    with suppress(Exception):  # the attempt below either fixes the problem or reports it
+        return _assemble(choice, find, progress, may_export=False)
+    hub = repository.HubDownloader(choice.name, progress)
     try:
-        return _assemble(choice, hub, progress, may_export=True)
+        return _assemble(choice, hub.find, progress, may_export=True)
     except (LookupError, _PlainModelError) as error:
         raise hub.failure or error from None
 
 
 def _assemble(
-    choice: EncoderChoice, repository: Repository, progress: Progress, may_export: bool
-) -> Fetched:
-    if choice.named and not choice.required and not repository.find(MODULES):
-        require(repository, "config.json")
+    choice: EncoderChoice, find: repository.Repository, progress: Progress, may_export: bool
+) -> FetchedEncoder:
+    if choice.named and not choice.required and not find(MODULES):
+        require(find, "config.json")
         raise _PlainModelError
-    files = read_layout(repository)
+    files = read_layout(find)
     problem: Exception = LookupError(
         f"it has neither an ONNX file nor {_WEIGHTS}, and pickled weights are never loaded"
     )
-    # Others' quantised files can be far from the original. Whoever names one wants it as it is.
+    # A named encoder's exact file comes first, since third parties' quantised ones can be far off.
     for name in (*_EXACT, *_SMALL) if choice.named else (*_SMALL, *_EXACT):
-        if path := repository.find(name):
+        if path := find(name):
             try:
                 return _loaded(choice, files | {MODEL: path.read_bytes()})
             except Exception as error:  # ONNX Runtime has no narrower class
                 problem = error
-    config = repository.find("config.json")
+    config = find("config.json")
     if config and may_export and not config.with_name(_WEIGHTS).exists():
         require_export_libraries()  # before a long download
-    weights = repository.find(_WEIGHTS)
+    weights = find(_WEIGHTS)
     if not config or not weights:
         raise problem
-    if (model := earlier_export(config, weights)) is None:
+    if (model := cached_export(config, weights)) is None:
         if not may_export:
             raise problem
         require_export_libraries()
@@ -103,9 +106,9 @@ def _assemble(
     return _loaded(choice, files | {MODEL: model})
 
 
-def _loaded(choice: EncoderChoice, files: dict[str, bytes]) -> Fetched:
+def _loaded(choice: EncoderChoice, files: dict[str, bytes]) -> FetchedEncoder:
     encoder = Encoder(files)
-    if choice.named and (centre := shared_part(encoder)) is not None:
+    if choice.named and (centre := common_component(encoder)) is not None:
         files[HEAD] = pack_arrays(unpack_arrays(files[HEAD]) | {"centre": centre})
         encoder = Encoder(files)
-    return Fetched(choice, files, encoder)
+    return FetchedEncoder(choice, files, encoder)

@@ -35,7 +35,7 @@ class _TokenVectors(torch.nn.Module):
 
 
 def export(config: Path, weights: Path, tokenizer: Tokenizer, output: Path) -> None:
-    """With 8-bit weights, unless that changes the vectors too much."""
+    """Exports with 8-bit weights, unless that changes the vectors too much."""
     tokenizer.no_padding()
     trials = [np.array([tokenizer.encode(text).ids]) for text in _TRIALS]
     expected = _trace(_TokenVectors(_load(config, weights)).eval(), trials, output)

@@ -5,10 +5,10 @@ import importlib.util
 import subprocess
 import sys
 import tempfile
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
+from assistant._atomic import replacing
 from assistant._training.encoders.cache import cache_folder
 from assistant._version import __version__
 
@@ -21,8 +21,8 @@ def require_export_libraries() -> None:
         raise LookupError("it must be exported to ONNX, which needs assistant's 'export' extra")
 
 
-def earlier_export(config: Path, weights: Path) -> bytes | None:
-    if path := _place(config, weights):
+def cached_export(config: Path, weights: Path) -> bytes | None:
+    if path := _cache_path(config, weights):
         with suppress(OSError):
             content = path.read_bytes()
             if hashlib.sha256(model := content[_DIGEST_SIZE:]).digest() == content[:_DIGEST_SIZE]:
@@ -43,27 +43,22 @@ def export(config: Path, weights: Path, tokenizer: bytes) -> bytes:
             cause = done.stdout.decode(errors="replace").strip() or f"status {done.returncode}"
             raise ValueError(f"its export to ONNX failed: {cause}")
         model = output.read_bytes()
-    if path := _place(config, weights):
+    if path := _cache_path(config, weights):
         with suppress(OSError):
-            _keep(path, model)
+            _store(path, model)
     return model
 
 
-def _place(config: Path, weights: Path) -> Path | None:
+def _cache_path(config: Path, weights: Path) -> Path | None:
     folder, state = cache_folder(), weights.stat()
     identity = (__version__, config.read_bytes(), weights.resolve(), state.st_size, state.st_mtime)
     return folder and folder / "encoders" / hashlib.sha256(repr(identity).encode()).hexdigest()
 
 
-def _keep(path: Path, model: bytes) -> None:
+def _store(path: Path, model: bytes) -> None:
     path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path.parent.mkdir(exist_ok=True)
-    unfinished = path.with_name(f"{uuid.uuid4().hex}.part")
-    try:
-        unfinished.write_bytes(hashlib.sha256(model).digest() + model)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    with replacing(path) as file:
+        file.write(hashlib.sha256(model).digest() + model)
     ours = path.parent.glob("[0-9a-f]" * len(path.name))
     for old in sorted(ours, key=lambda each: each.stat().st_mtime)[:-_MAX_KEPT]:
         old.unlink()

@@ -1,4 +1,4 @@
-"""Reads what a model in the Sentence Transformers layout says of its tokens and its pooling."""
+"""Reads the tokenizer, pooling and dense layers of a Sentence Transformers model."""
 
 import json
 import re
@@ -24,61 +24,58 @@ _POOLINGS = {
 }
 
 
-def read_layout(repository: Repository) -> dict[str, bytes]:
-    """All of an encoder's files but the network."""
+def read_layout(find: Repository) -> dict[str, bytes]:
+    """Returns all of an encoder's files but the ONNX model."""
     pooling: list[str] = []
     activations: list[str] = []
     head: dict[str, Array] = {}
-    for module in _optional(repository, MODULES) or ():
+    for module in _optional(find, MODULES) or ():
         kind, folder = module["type"].rpartition(".")[2], module["path"]
         if kind == "Normalize" or (kind == "Transformer" and not folder):
             continue
         if kind not in {"Pooling", "Dense"} or not re.fullmatch(r"\w+", folder):
             raise ValueError(f"its module {kind} in '{folder}' is not supported")
-        config = json.loads(require(repository, f"{folder}/config.json").read_bytes())
+        config = json.loads(require(find, f"{folder}/config.json").read_bytes())
         if kind == "Pooling":
             modes = config.get("pooling_mode") or [m for k, m in _POOLINGS.items() if config.get(k)]
             pooling = [modes] if isinstance(modes, str) else modes
         else:
-            head |= _dense(repository, folder, len(activations))
+            head |= _dense(find, folder, len(activations))
             activations.append(config["activation_function"].rpartition(".")[2])
-    limits = _optional(repository, "sentence_bert_config.json") or {}
-    spec = {
-        "pooling": pooling or ["mean"],
-        "activations": activations,
-        "window": min(MAX_WINDOW, (limits.get("max_seq_length") or 512) - 2),
-    }
+    limits = _optional(find, "sentence_bert_config.json") or {}
+    window = min(MAX_WINDOW, (limits.get("max_seq_length") or 512) - 2)
+    spec = {"pooling": pooling or ["mean"], "activations": activations, "window": window}
     return {
         SPEC: msgspec.json.encode(msgspec.convert(spec, EncoderSpec)),
         HEAD: pack_arrays(head),
-        TOKENIZER: _tokenizer(repository),
+        TOKENIZER: _tokenizer(find),
     }
 
 
-def require(repository: Repository, name: str) -> Path:
-    if path := repository.find(name):
+def require(find: Repository, name: str) -> Path:
+    if path := find(name):
         return path
     raise LookupError(f"it has no {name}")
 
 
-def _optional(repository: Repository, name: str) -> Any:
-    path = repository.find(name)
+def _optional(find: Repository, name: str) -> Any:
+    path = find(name)
     return json.loads(path.read_bytes()) if path else None
 
 
-def _dense(repository: Repository, folder: str, index: int) -> dict[str, Array]:
+def _dense(find: Repository, folder: str, index: int) -> dict[str, Array]:
     require_export_libraries()
     from safetensors.numpy import load_file
 
-    layer = load_file(require(repository, f"{folder}/model.safetensors"))
+    layer = load_file(require(find, f"{folder}/model.safetensors"))
     return {f"{name.rpartition('.')[2]}{index}": values for name, values in layer.items()}
 
 
-def _tokenizer(repository: Repository) -> bytes:
-    if path := repository.find("tokenizer.json") or repository.find("onnx/tokenizer.json"):
+def _tokenizer(find: Repository) -> bytes:
+    if path := find("tokenizer.json") or find("onnx/tokenizer.json"):
         return path.read_bytes()
-    if vocabulary := repository.find("vocab.txt"):
-        config = _optional(repository, "tokenizer_config.json") or {}
+    if vocabulary := find("vocab.txt"):
+        config = _optional(find, "tokenizer_config.json") or {}
         lowercase = config.get("do_lower_case", True)
         return str(BertWordPieceTokenizer(str(vocabulary), lowercase=lowercase).to_str()).encode()
     raise LookupError("it has no tokenizer.json")

@@ -86,7 +86,7 @@ def _lookup(node: onnx.NodeProto, table: Array) -> _Rewrite | None:
 
 
 def _rounded(values: Array) -> tuple[Array, Array]:
-    """Whole numbers from -127 to 127, and a scale for each run along the last axis."""
+    """Returns integers from -127 to 127, and a scale for each block along the last axis."""
     largest = np.maximum(values.max(axis=-1, keepdims=True), -values.min(axis=-1, keepdims=True))
     scales = np.maximum(largest, 1e-12) / np.float32(127)
     steps = values / scales

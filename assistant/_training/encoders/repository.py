@@ -1,7 +1,7 @@
-"""The files of a pretrained model, in a folder or on the Hugging Face Hub."""
+"""Finds the files of a pretrained model, in a folder or on the Hugging Face Hub."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
 
 import huggingface_hub
 from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
@@ -11,40 +11,28 @@ from assistant._training.progress import Progress
 _PROBE_SECONDS = 5
 _WORTH_A_NOTE = 10**7  # bytes
 
-
-class Repository(Protocol):
-    def find(self, name: str) -> Path | None: ...
+Repository = Callable[[str], Path | None]  # finds a model's file by its name
 
 
-class Folder:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-
-    def find(self, name: str) -> Path | None:
-        return self._path / name if (self._path / name).is_file() else None
+def in_folder(folder: Path, name: str) -> Path | None:
+    return folder / name if (folder / name).is_file() else None
 
 
-class Downloaded:
-    """What the hub's local cache holds of a repository."""
-
-    def __init__(self, repository: str) -> None:
-        self._repository = repository
-
-    def find(self, name: str) -> Path | None:
-        path = huggingface_hub.try_to_load_from_cache(self._repository, name)
-        return Path(path) if isinstance(path, str) else None
+def in_hub_cache(repository: str, name: str) -> Path | None:
+    path = huggingface_hub.try_to_load_from_cache(repository, name)
+    return Path(path) if isinstance(path, str) else None
 
 
-class Hub(Downloaded):
+class HubDownloader:
     """Downloads what the cache lacks, until the first failure."""
 
     def __init__(self, repository: str, progress: Progress) -> None:
-        super().__init__(repository)
+        self._repository = repository
         self._progress = progress
         self.failure: Exception | None = None
 
     def find(self, name: str) -> Path | None:
-        if (path := super().find(name)) or self.failure:
+        if (path := in_hub_cache(self._repository, name)) or self.failure:
             return path
         try:
             # A download retries for a long time. One request tells whether there is a network.

@@ -1,16 +1,16 @@
-"""Keeps what the examples' annotations say outright, which a tagger could only approach."""
+"""Collects the annotations that are looked up exactly, where a tagger would only come close."""
 
 from collections import defaultdict
 from itertools import pairwise
 
-from assistant._nlu.entities.steps import Annotations, Entity
-from assistant._nlu.entities.tagger import ATTRIBUTES
+from assistant._nlu.entities.entity import ATTRIBUTES, Entity
 from assistant._nlu.features.tokens import covering, tokenize
+from assistant._nlu.steps.tagger import KnownAnnotations
 from assistant._project.model.nlu_data import Annotation, NluData
 from assistant._training.progress import Progress
 
 
-def remember_annotations(data: NluData, progress: Progress) -> Annotations:
+def collect_annotations(data: NluData, progress: Progress) -> KnownAnnotations:
     by_text: dict[str, list[Entity]] = {}
     trims: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
     overlapping = []
@@ -34,7 +34,7 @@ def remember_annotations(data: NluData, progress: Progress) -> Annotations:
             f"(examples like this: {len(overlapping)}). In other sentences only the first is "
             "found. Use roles, or fill several slots from one entity."
         )
-    return Annotations(by_text, dict(trims), sorted({lookup.name for lookup in data.lookups}))
+    return KnownAnnotations(by_text, dict(trims), sorted({lookup.name for lookup in data.lookups}))
 
 
 def _entity(mark: Annotation) -> Entity:

@@ -1,99 +1,89 @@
-"""Trains the steps that find entities and settle their values."""
+"""Trains the tagger's step, and the step that extracts regexes and lookup tables."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import msgspec
 
-from assistant._nlu import settings
-from assistant._nlu.entities import steps as served
-from assistant._nlu.features.featurizer import Message
-from assistant._nlu.features.patterns import PATTERNS, Hit, Patterns
+from assistant._nlu.features.doc import Doc
+from assistant._nlu.features.patterns import PatternData, PatternMatch, Patterns
 from assistant._nlu.features.tokens import tokenize
-from assistant._project.model.nlu_data import Annotation, Example, Lookup, Regex
-from assistant._training.entities.annotations import remember_annotations
+from assistant._nlu.steps.base import StepFiles
+from assistant._nlu.steps.patterns import CONFLICTS, PATTERNS, PatternStep
+from assistant._nlu.steps.tagger import ANNOTATIONS, TaggerStep
+from assistant._project.model.nlu_data import Example, Lookup, Regex
+from assistant._training.entities.annotations import collect_annotations
 from assistant._training.entities.augment import Augmenter
 from assistant._training.entities.common_words import LARGE_TABLE
 from assistant._training.nlu import tables
-from assistant._training.nlu.job import Job, StepFiles
+from assistant._training.nlu.trainer import NluTrainer
 
-_AGREEMENT = 0.9  # the share of a pattern's hits that examples must mark for all to be extracted
+_AGREEMENT = 0.9  # the share of a pattern's matches that must be annotated for all to be extracted
+
+_Annotated = tuple[PatternMatch, str, set[str]]  # a match, its text, and the entities marked there
 
 
-def entities(job: Job, step: settings.Entities) -> StepFiles:
-    if not job.annotated:
+def train_tagger(step: TaggerStep, trainer: NluTrainer) -> StepFiles | None:
+    if not trainer.annotated:
         return None
-    with job.progress.stage(f"Entities: {len(job.annotated)}"):
+    with trainer.progress.stage(f"Entities: {len(trainer.annotated)}"):
         from assistant._training.entities.tagger import export, fit  # torch is slow to import
 
-        seed = job.seed if step.seed is None else step.seed % 2**32
-        written = job.data.examples
-        made_up = Augmenter(job.data, seed, job.reader.read).for_entities()
-        files = export(*fit(_read(job, written), _read(job, made_up), seed, job.progress))
-        remembered = remember_annotations(job.data, job.progress)
-        return files | {served.ANNOTATIONS: msgspec.json.encode(remembered)}
+        seed = trainer.seed if step.seed is None else step.seed % 2**32
+        synthetic = Augmenter(trainer.data, seed, trainer.featurize).for_entities()
+        labelled = _labelled(trainer, trainer.data.examples), _labelled(trainer, synthetic)
+        files = export(*fit(*labelled, seed, trainer.progress))
+        annotations = collect_annotations(trainer.data, trainer.progress)
+        return files | {ANNOTATIONS: msgspec.json.encode(annotations)}
 
 
-def _read(job: Job, examples: Sequence[Example]) -> list[tuple[Message, Example]]:
-    read = zip(job.reader.read([example.text for example in examples]), examples, strict=True)
-    return [(message, example) for message, example in read if message.tokens]
+def _labelled(trainer: NluTrainer, examples: Sequence[Example]) -> list[tuple[Doc, Example]]:
+    docs = trainer.featurize([example.text for example in examples])
+    return [(doc, example) for doc, example in zip(docs, examples, strict=True) if doc.tokens]
 
 
-def matches(job: Job, step: settings.Matches) -> StepFiles:
-    data = job.data
+def train_patterns(step: PatternStep, trainer: NluTrainer) -> StepFiles | None:
+    data = trainer.data
     # A regex may be there only to help the intents; the domain or an annotation shows otherwise.
-    known = job.annotated.union(job.plan.entities)
+    known = trainer.annotated.union(trainer.plan.entities)
     regexes = tuple(item for item in data.regexes if item.name in known)
     lookups = data.lookups
-    if step.cautious:
-        regexes = tuple(item for item in regexes if not _left_to_tagger(item, job, step))
-        lookups = tuple(item for item in lookups if not _left_to_tagger(item, job, step))
+    if step.defers_to_tagger:
+        regexes = tuple(item for item in regexes if not _left_to_tagger(item, trainer, step))
+        lookups = tuple(item for item in lookups if not _left_to_tagger(item, trainer, step))
     elif step.options.use_regexes:
         for item in {item.name: item for item in data.regexes if item.name not in known}.values():
-            job.progress.warn(
+            trainer.progress.warn(
                 f"{item.place}: {step.name} does not extract the regex '{item.name}', since no "
                 "entity has that name. If it should, add one to the domain or annotate one."
             )
     found = tables.pattern_data(replace(data, regexes=regexes, lookups=lookups), step.options)
     if not found.regexes and not found.lookups:
         return None
-    rivals = _rivals(Patterns(found), data.examples)
-    return {PATTERNS: msgspec.json.encode(found), served.RIVALS: msgspec.json.encode(rivals)}
+    conflicts: dict[str, list[str]] = {}
+    for (name, _, _), _, marked in _matches(found, (e for e in data.examples if e.entities)):
+        conflicts[name] = sorted(marked.union(conflicts.get(name, ())) - {name})
+    return {PATTERNS: msgspec.json.encode(found), CONFLICTS: msgspec.json.encode(conflicts)}
 
 
-def _left_to_tagger(item: Regex | Lookup, job: Job, step: settings.Matches) -> bool:
-    """Whether context must decide: the examples say so, or the table is too large to trust."""
-    if item.name not in job.annotated:
+def _left_to_tagger(item: Regex | Lookup, trainer: NluTrainer, step: PatternStep) -> bool:
+    """Whether the examples leave too many matches unmarked, or the table is too big to trust."""
+    if item.name not in trainer.annotated:
         return False
     if isinstance(item, Regex):
-        alone = replace(job.data, regexes=(item,), lookups=())
+        alone = replace(trainer.data, regexes=(item,), lookups=())
     elif len(item.entries) < LARGE_TABLE:
-        alone = replace(job.data, regexes=(), lookups=(item,))
+        alone = replace(trainer.data, regexes=(), lookups=(item,))
     else:
         return True
-    patterns = Patterns(tables.pattern_data(alone, step.options))
-    marked = [
-        any(mark.entity == item.name for mark in _marks_on(hit, example))
-        for example in job.data.examples
-        for hit in patterns.find(example.text, tokenize(example.text))
-        if served.stands_alone(hit, example.text)
-    ]
+    matches = _matches(tables.pattern_data(alone, step.options), trainer.data.examples)
+    marked = [item.name in marks for match, text, marks in matches if not match.cuts_word(text)]
     return sum(marked) < _AGREEMENT * len(marked)
 
 
-def _rivals(patterns: Patterns, examples: Sequence[Example]) -> dict[str, list[str]]:
-    rivals: dict[str, set[str]] = defaultdict(set)
+def _matches(data: PatternData, examples: Iterable[Example]) -> Iterator[_Annotated]:
+    patterns = Patterns(data)
     for example in examples:
-        for hit in patterns.find(example.text, tokenize(example.text)) if example.entities else ():
-            rivals[hit.name].update(mark.entity for mark in _marks_on(hit, example))
-    return {name: sorted(entities - {name}) for name, entities in rivals.items()}
-
-
-def _marks_on(hit: Hit, example: Example) -> list[Annotation]:
-    return [mark for mark in example.entities if mark.start < hit.end and hit.start < mark.end]
-
-
-def synonyms(job: Job, step: settings.Synonyms) -> StepFiles:
-    found = tables.synonym_data(job.data, job.progress)
-    return {served.SYNONYMS: msgspec.json.encode(found)} if found.general else None
+        for match in patterns.find(example.text, tokenize(example.text)):
+            marks = (m for m in example.entities if m.start < match.end and match.start < m.end)
+            yield match, example.text, {mark.entity for mark in marks}

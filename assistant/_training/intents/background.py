@@ -1,6 +1,6 @@
-"""What a bot's own examples cannot show: everyday text, and what "not" does to a word.
+"""Adds synthetic examples for the classifier: intents' names, everyday text and negations.
 
-The same model-written texts also measure the encoder, since each has its own spread of cosines.
+The same model-written texts calibrate the encoder, since each has its own spread of cosines.
 """
 
 import math
@@ -9,20 +9,20 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
-from assistant._nlu.features.featurizer import Message
+from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import fold
 from assistant._nlu.files import Array
-from assistant._nlu.intents.classifier import Space
-from assistant._training.nlu.samples import Reader, sample
+from assistant._nlu.intents.classifier import Embedder
+from assistant._training.nlu.bundled_texts import Featurize, bundled_texts
 
-MadeUp = list[tuple[Message, str | None]]  # None is for a text that no label fits
+_Synthetic = list[tuple[Doc, str | None]]  # None is for a text that no label fits
 
 # Cosines here are on the scale on which the pairs in paraphrases.txt have this mean.
 _PARAPHRASE = 0.46
-_RELATED = 0.45  # from here, an everyday text may well be something that the bot is for
-_SAME = 0.6  # from here, a word means what an example does
+_RELATED = 0.45  # above this, an everyday text may well be something that the bot is for
+_SAME = 0.6  # above this, a word means what an example does
 _SAME_DENIAL = 0.75
-_MEAN_POOLED = 0.9  # the tokens' mean is so near the sentence vector if the encoder pools that way
+_MEAN_POOLED = 0.9  # cosine of tokens' mean and sentence vector that shows mean pooling
 
 _OPPOSITES = (
     (("good", "great", "happy", "fine", "well", "nice"), ("bad", "sad", "unhappy", "terrible")),
@@ -41,41 +41,42 @@ def name_in_words(label: str) -> str:
     return " ".join(_NAME_PART.findall(label.rpartition("/")[2])).lower()
 
 
-def _space(everyday: Sequence[Message]) -> Space:
-    """From the middle of everyday text, unrelated sentences are at right angles in any encoder."""
-    vectors = [message.vectors for message in everyday if message.vectors]
+def _embedder(everyday: Sequence[Doc]) -> Embedder:
+    """Centres on everyday text, which makes unrelated sentences orthogonal in any encoder."""
+    vectors = [doc.vectors for doc in everyday if doc.vectors]
     pooled = np.array([vector.sentence for vector in vectors])
     if vectors[0].tokens.shape[1] >= pooled.shape[1]:
-        uncentred = Space(np.zeros_like(pooled[0]), from_tokens=True)
-        from_tokens = np.array([uncentred.place(message) for message in everyday])
+        uncentred = Embedder(np.zeros_like(pooled[0]), from_tokens=True)
+        from_tokens = np.array([uncentred.embed(doc) for doc in everyday])
         if np.mean(np.sum(from_tokens * pooled, axis=1)) >= _MEAN_POOLED:
-            return Space(from_tokens.mean(axis=0), from_tokens=True)
-    return Space(pooled.mean(axis=0))
+            return Embedder(from_tokens.mean(axis=0), from_tokens=True)
+    return Embedder(pooled.mean(axis=0))
 
 
-class Background:
-    def __init__(self, read: Reader) -> None:
-        self._read = read
-        self._everyday = read([*sample("unrelated"), *sample("requests")])
-        self.space = _space(self._everyday)
-        first, second = zip(*(line.split(" | ") for line in sample("paraphrases")), strict=True)
+class BackgroundCorpus:
+    def __init__(self, featurize: Featurize) -> None:
+        self._featurize = featurize
+        self._everyday = featurize([*bundled_texts("unrelated"), *bundled_texts("requests")])
+        self.embedder = _embedder(self._everyday)
+        pairs = (line.split(" | ") for line in bundled_texts("paraphrases"))
+        first, second = zip(*pairs, strict=True)
         alike = np.mean(np.sum(self._vectors(first) * self._vectors(second), axis=1))
         self.cosine_power = math.log(_PARAPHRASE) / math.log(np.clip(alike, 0.2, 0.95))
 
-    def examples(self, messages: Sequence[Message], labels: Sequence[str], dense: Array) -> MadeUp:
-        """More examples to learn from, beside the author's, whose vectors are `dense`."""
-        written = {fold(message.text) for message in messages}
+    def examples(self, docs: Sequence[Doc], labels: Sequence[str], dense: Array) -> _Synthetic:
+        """Returns examples to learn from beside the author's, whose vectors are `dense`."""
+        written = {fold(doc.text) for doc in docs}
         named = {label: name_in_words(label) for label in sorted(set(labels))}
         named = {label: name for label, name in named.items() if name}
-        made_up: MadeUp = list(zip(self._read(list(named.values())), named, strict=True))
-        nearest, _ = self._nearest([message.text for message in self._everyday], dense)
-        made_up += [(self._everyday[index], None) for index in np.flatnonzero(nearest < _RELATED)]
-        made_up += self._denials(messages, labels, dense)
-        return [(message, label) for message, label in made_up if fold(message.text) not in written]
+        synthetic: _Synthetic = list(zip(self._featurize(list(named.values())), named, strict=True))
+        nearest, _ = self._nearest([doc.text for doc in self._everyday], dense)
+        synthetic += [(self._everyday[index], None) for index in np.flatnonzero(nearest < _RELATED)]
+        synthetic += self._denials(docs, labels, dense)
+        return [(doc, label) for doc, label in synthetic if fold(doc.text) not in written]
 
-    def _denials(self, messages: Sequence[Message], labels: Sequence[str], dense: Array) -> MadeUp:
-        """Encoders put "not good" beside "good". It belongs with "bad", or else with nothing."""
-        denying = np.array([bool(_NEGATION.search(fold(message.text))) for message in messages])
+    def _denials(self, docs: Sequence[Doc], labels: Sequence[str], dense: Array) -> _Synthetic:
+        """Labels "not good" as "bad" is, or with no label, since encoders put it near "good"."""
+        denying = np.array([bool(_NEGATION.search(fold(doc.text))) for doc in docs])
         plain = np.flatnonzero(~denying)
         if not plain.size:
             return []
@@ -104,10 +105,10 @@ class Background:
             close = dict(zip(denials, cosines >= _SAME_DENIAL, strict=True))
             denials = {text: label for text, label in denials.items() if not close[text]}
         both = denials | affirmations
-        return list(zip(self._read(list(both)), both.values(), strict=True))
+        return list(zip(self._featurize(list(both)), both.values(), strict=True))
 
     def _vectors(self, texts: Sequence[str]) -> Array:
-        return np.array([self.space.place(message) for message in self._read(texts)])
+        return np.array([self.embedder.embed(doc) for doc in self._featurize(texts)])
 
     def _nearest(self, texts: Sequence[str], dense: Array) -> tuple[Array, Array]:
         """For each text, its highest cosine with a row of `dense`, and that row's index."""

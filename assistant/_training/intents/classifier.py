@@ -7,116 +7,106 @@ import msgspec
 import numpy as np
 import scipy.sparse
 
-from assistant._nlu.features.featurizer import Message
-from assistant._nlu.features.sparse import Analyzer, Spelling, Vocabulary
+from assistant._nlu.features.doc import Doc
+from assistant._nlu.features.options import WordOptions
+from assistant._nlu.features.sparse import Analyzer, TermCounts, TfidfVectorizer
 from assistant._nlu.files import Array, pack_arrays
-from assistant._nlu.intents.classifier import ARRAYS, DESCRIPTION, Description, Space, unit
-from assistant._nlu.intents.exact_match import exact_keys, spell
-from assistant._nlu.settings import WordOptions
-from assistant._training.intents.background import Background
-from assistant._training.intents.recipes import Recipe
-from assistant._training.intents.ridge import Rows, fit_votes
+from assistant._nlu.intents.classifier import ARRAYS, SPEC, ClassifierSpec, Embedder, normalise
+from assistant._nlu.intents.exact_match import exact_keys
+from assistant._training.intents.background import BackgroundCorpus
+from assistant._training.intents.hyperparameters import Hyperparameters
+from assistant._training.intents.ridge import KernelMatrix, fit_dual_coef
 
 _BLOCK = 4096  # examples that are compared with the prototypes at once
 _HARD_SHARE = 0.5  # of the centres, where not every example can be one
 
 
 def train_classifier(
-    messages: Sequence[Message],
+    docs: Sequence[Doc],
     labels: Sequence[str],
     words: WordOptions,
-    recipe: Recipe,
-    background: Background | None,
+    params: Hyperparameters,
+    background: BackgroundCorpus | None,
     seed: int,
 ) -> dict[str, bytes]:
     names = sorted(set(labels))
-    number_of = {name: number for number, name in enumerate([*names, None])}
-    examples: list[tuple[Message, str | None]] = list(zip(messages, labels, strict=True))
-    exact = sorted(
-        {
-            (key, number_of[label])
-            for message, label in examples
-            for key in exact_keys(spell(message, words))
-        }
-    )
-    width = len(messages[0].vectors.sentence) if messages[0].vectors else 0
-    space = background.space if background else Space(np.zeros(width, np.float32))
-    dense = np.array([space.place(message) for message in messages])
-    if background and (made_up := background.examples(messages, labels, dense)):
-        examples += made_up
-        dense = np.vstack([dense, [space.place(message) for message, _ in made_up]])
-    numbers = np.array([number_of[label] for _, label in examples])
+    label_ids = {name: number for number, name in enumerate([*names, None])}
+    examples: list[tuple[Doc, str | None]] = list(zip(docs, labels, strict=True))
+    keys = (exact_keys(doc.words(cased=not words.lowercase)) for doc in docs)
+    exact = sorted({(k, label_ids[n]) for pair, n in zip(keys, labels, strict=True) for k in pair})
+    width = len(docs[0].vectors.sentence) if docs[0].vectors else 0
+    embedder = background.embedder if background else Embedder(np.zeros(width, np.float32))
+    dense = np.array([embedder.embed(doc) for doc in docs])
+    if background and (synthetic := background.examples(docs, labels, dense)):
+        examples += synthetic
+        dense = np.vstack([dense, [embedder.embed(doc) for doc, _ in synthetic]])
+    y = np.array([label_ids[label] for _, label in examples])
 
     prototypes = np.zeros((len(names) + 1, dense.shape[1]), np.float32)
-    np.add.at(prototypes, numbers, dense)
-    prototypes = unit(prototypes)
-    centres = _choose_centres(dense, numbers, prototypes, recipe.max_centres, seed)
-    centres = centres[np.argsort(numbers[centres], kind="stable")]  # those with no label last
-    order = np.concatenate([centres, np.setdiff1d(np.arange(len(numbers)), centres)])
-    ordered, numbers = [examples[index][0] for index in order], numbers[order]
-    vocabulary = _vocabulary(ordered[: len(centres)], words, recipe.word_share)
-    rows = Rows(dense[order], _sparse_rows(ordered, Spelling(vocabulary, words)))
+    np.add.at(prototypes, y, dense)
+    prototypes = normalise(prototypes)
+    centres = _choose_centres(dense, y, prototypes, params.max_centres, seed)
+    centres = centres[np.argsort(y[centres], kind="stable")]  # those with no label last
+    order = np.concatenate([centres, np.setdiff1d(np.arange(len(y)), centres)])
+    ordered, y = [examples[index][0] for index in order], y[order]
+    term_counts = _count_terms(ordered[: len(centres)], words, params.word_share)
+    dense, sparse = dense[order], _sparse_rows(ordered, TfidfVectorizer(term_counts, words))
+    kernel = KernelMatrix(params.kernel, dense, sparse, len(centres))
 
-    description = Description(
+    spec = ClassifierSpec(
         names,
-        int(np.sum(numbers[: len(centres)] < len(names))),
-        vocabulary,
+        int(np.sum(y[: len(centres)] < len(names))),
+        term_counts,
         words,
-        space.from_tokens,
-        recipe.kernel,
+        embedder.from_tokens,
+        params.kernel,
         background.cosine_power if background else 1.0,
-        recipe.calibration_for(len(names), len(messages)),
+        params.calibration_for(len(names), len(docs)),
     )
-    by_term = rows.sparse[: len(centres)].T.tocsr()
+    by_term = sparse[: len(centres)].T.tocsr()
     arrays = {
         "exact_keys": np.array([key for key, _ in exact], np.int64),
         "exact_labels": np.array([number for _, number in exact], np.int32),
-        "origin": space.origin,
-        "centres": rows.dense[: len(centres)],
-        "votes": fit_votes(
-            recipe.kernel, rows, len(centres), numbers, len(number_of), recipe.ridge
-        ),
-        "prototypes": recipe.prototype_weight * prototypes[:-1],
+        "origin": embedder.origin,
+        "centres": dense[: len(centres)],
+        "votes": fit_dual_coef(kernel, y, len(label_ids), params.ridge),
+        "prototypes": params.prototype_weight * prototypes[:-1],
         "starts": by_term.indptr,
         "holders": by_term.indices,
         "weights": by_term.data,
     }
-    return {DESCRIPTION: msgspec.json.encode(description), ARRAYS: pack_arrays(arrays)}
+    return {SPEC: msgspec.json.encode(spec), ARRAYS: pack_arrays(arrays)}
 
 
-def _vocabulary(centres: Sequence[Message], words: WordOptions, word_share: float) -> Vocabulary:
-    """Only the centres' terms can ever match, so the model stops growing when they do."""
+def _count_terms(centres: Sequence[Doc], words: WordOptions, word_share: float) -> TermCounts:
+    """Counts only the centres' terms, since no others can match. That bounds the model's size."""
     analyzer = Analyzer(words)
-    word_counts: Counter[str] = Counter()
-    run_counts: Counter[str] = Counter()
-    for message in centres:  # not through sets, whose order differs from run to run
-        word_counts.update(dict.fromkeys(analyzer.word_terms(message)).keys())
-        run_counts.update(dict.fromkeys(analyzer.character_terms(message)).keys())
-    return Vocabulary(len(centres), dict(word_counts), dict(run_counts), word_share)
+    # Not through sets, whose order differs from run to run.
+    terms = Counter(term for doc in centres for term in dict.fromkeys(analyzer.word_terms(doc)))
+    ngrams = Counter(n for doc in centres for n in dict.fromkeys(analyzer.character_terms(doc)))
+    return TermCounts(len(centres), dict(terms), dict(ngrams), word_share)
 
 
-def _sparse_rows(messages: Sequence[Message], spelling: Spelling) -> scipy.sparse.csr_matrix:
-    columns, values = zip(*map(spelling.vector, messages), strict=True)
+def _sparse_rows(docs: Sequence[Doc], vectorizer: TfidfVectorizer) -> scipy.sparse.csr_matrix:
+    columns, values = zip(*map(vectorizer.transform, docs), strict=True)
     starts = np.cumsum([0, *map(len, columns)])
     cells = np.concatenate(values), np.concatenate(columns), starts
-    return scipy.sparse.csr_matrix(cells, shape=(len(messages), spelling.width))
+    return scipy.sparse.csr_matrix(cells, shape=(len(docs), vectorizer.width))
 
 
-def _choose_centres(
-    dense: Array, numbers: Array, prototypes: Array, limit: int, seed: int
-) -> Array:
-    """Every example, or `limit` of them: some of each label in turn, then the most confusable."""
-    if len(numbers) <= limit:
-        return np.arange(len(numbers))
-    order = np.random.default_rng(seed).permutation(len(numbers))
-    order = order[np.argsort(numbers[order], kind="stable")]
-    turns = np.arange(len(order)) - np.searchsorted(numbers[order], numbers[order])
+def _choose_centres(dense: Array, y: Array, prototypes: Array, limit: int, seed: int) -> Array:
+    """Picks at most `limit` examples: some of each label in turn, then the most confusable."""
+    if len(y) <= limit:
+        return np.arange(len(y))
+    order = np.random.default_rng(seed).permutation(len(y))
+    order = order[np.argsort(y[order], kind="stable")]
+    turns = np.arange(len(order)) - np.searchsorted(y[order], y[order])
     order = order[np.argsort(turns, kind="stable")]
-    leads = np.empty(len(numbers))
-    for start in range(0, len(numbers), _BLOCK):
+    leads = np.empty(len(y))
+    for start in range(0, len(y), _BLOCK):
         block = slice(start, start + _BLOCK)
         cosines = dense[block] @ prototypes.T
-        own = np.arange(len(cosines)), numbers[block]
+        own = np.arange(len(cosines)), y[block]
         leads[block], cosines[own] = cosines[own], -1
         leads[block] -= cosines.max(axis=1)
     in_turn, rest = np.split(order, [max(int(limit * (1 - _HARD_SHARE)), len(prototypes))])

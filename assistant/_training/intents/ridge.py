@@ -1,10 +1,8 @@
 """Kernel ridge regression: exact for a few thousand rows, by Nyström's method for more."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import scipy.linalg
-import scipy.sparse
+from scipy.sparse import csr_matrix
 
 from assistant._nlu.files import Array
 from assistant._nlu.intents.classifier import Kernel
@@ -13,52 +11,45 @@ _BLOCK = 1024  # rows of the kernel matrix in memory at once
 _COMMON = 0.04  # the share of centres from which a term is multiplied faster as a dense column
 
 
-@dataclass(frozen=True)
-class Rows:
-    dense: Array
-    sparse: scipy.sparse.csr_matrix
+class KernelMatrix:
+    """Computes the kernel between examples and the first `centres` of them, in blocks of rows."""
 
-
-class _KernelMatrix:
-    """A row for each of `rows`, and a column for each centre."""
-
-    def __init__(self, kernel: Kernel, rows: Rows, centres: int) -> None:
-        self._kernel, self._dense, self._centres = kernel, rows.dense, rows.dense[:centres]
-        common = rows.sparse[:centres].getnnz(axis=0) > _COMMON * centres
-        self._common, self._rare = rows.sparse[:, common], rows.sparse[:, ~common]
+    def __init__(self, kernel: Kernel, dense: Array, sparse: csr_matrix, centres: int) -> None:
+        self.centres = centres
+        self._kernel, self._dense = kernel, dense
+        common = sparse[:centres].getnnz(axis=0) > _COMMON * centres
+        self._common, self._rare = sparse[:, common], sparse[:, ~common]
         self._common_terms = self._common[:centres].toarray().T
         self._rare_terms = self._rare[:centres].T.tocsr()
 
     def __getitem__(self, rows: slice) -> Array:
         sparse = self._common[rows].toarray() @ self._common_terms
         sparse += (self._rare[rows] @ self._rare_terms).toarray()
-        return self._kernel(self._dense[rows] @ self._centres.T, sparse)
+        return self._kernel(self._dense[rows] @ self._dense[: self.centres].T, sparse)
 
 
-def fit_votes(
-    kernel: Kernel, rows: Rows, centres: int, numbers: Array, classes: int, ridge: float
-) -> Array:
-    """The vote on each class of each of the first `centres` rows, whose classes are `numbers`."""
-    matrix, exact = _KernelMatrix(kernel, rows, centres), centres == len(numbers)
+def fit_dual_coef(matrix: KernelMatrix, y: Array, classes: int, ridge: float) -> Array:
+    """Returns each centre's coefficient for each class, given the examples' classes `y`."""
+    centres, exact = matrix.centres, matrix.centres == len(y)
     # Nyström's system squares the condition number, which single precision cannot bear.
     system = np.empty((centres, centres), np.float32 if exact else np.float64)
     for block in _blocks(centres):
         system[block] = matrix[block]
     system = system.T  # the same, in the order that LAPACK works on in place
     if exact:
-        targets = numbers[:, None] == np.arange(classes)
+        targets = y[:, None] == np.arange(classes)
     else:
         system *= ridge
         targets = np.zeros((centres, classes))
-        for block in _blocks(len(numbers)):
+        for block in _blocks(len(y)):
             part = matrix[block].astype(np.float64).T
             system = scipy.linalg.blas.dsyrk(1.0, part, beta=1.0, c=system, overwrite_c=True)
-            targets += part @ (numbers[block, None] == np.arange(classes))
+            targets += part @ (y[block, None] == np.arange(classes))
     # Repeated examples make Nyström's system singular.
     system[np.diag_indices(centres)] += ridge if exact else 1e-3
     factor = scipy.linalg.cho_factor(system, overwrite_a=True, check_finite=False)
-    votes: Array = scipy.linalg.cho_solve(factor, targets.astype(system.dtype), check_finite=False)
-    return np.ascontiguousarray(votes, np.float32)
+    dual_coef = scipy.linalg.cho_solve(factor, targets.astype(system.dtype), check_finite=False)
+    return np.ascontiguousarray(dual_coef, np.float32)
 
 
 def _blocks(rows: int) -> list[slice]:

@@ -1,1 +1,1 @@
-"""Plans and trains the pipeline that understands messages."""
+"""Trains the pipeline that understands messages."""

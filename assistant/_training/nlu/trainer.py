@@ -1,58 +1,54 @@
-"""Trains the steps of a plan and gathers their files."""
+"""Trains the steps of a plan."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 
-import msgspec
-
-from assistant._nlu import custom, settings
+from assistant._model.nlu import pack_nlu
 from assistant._nlu.features.featurizer import MAX_CHARACTERS
-from assistant._nlu.features.patterns import PATTERNS, Patterns
 from assistant._nlu.features.tokens import tokenize
-from assistant._nlu.files import into
+from assistant._nlu.steps.base import NluStep
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.nlu_data import Example, NluData
 from assistant._text import without_surrogates
 from assistant._training.config.pipeline import NluPlan
-from assistant._training.entities import steps as entity_steps
-from assistant._training.intents import steps as intent_steps
-from assistant._training.nlu import tables
-from assistant._training.nlu.job import Job, StepFiles
-from assistant._training.nlu.reading import TextReader
+from assistant._training.nlu.featurizer import CachingFeaturizer
+from assistant._training.nlu.tables import pattern_data
 from assistant._training.progress import Progress
-
-_CLASSIFIERS = settings.Intents | settings.Keywords | settings.Custom
 
 
 @dataclass(frozen=True)
 class TrainedNlu:
     files: dict[str, bytes]
-    degraded: bool  # the encoder was wanted and not to be had
+    degraded: bool  # the chosen encoder was unavailable
+
+
+class NluTrainer:
+    """All that a step is trained from. `_nlu.steps.base.Trainer` is the part that `_nlu` sees."""
+
+    def __init__(self, data: NluData, plan: NluPlan, progress: Progress, namespace: Namespace):
+        examples = (_usable(example, progress) for example in data.examples)
+        self.data = replace(data, examples=tuple(filter(None, examples)))
+        self.annotated = {mark.entity for e in self.data.examples for mark in e.entities}
+        self.plan, self.progress, self.namespace = plan, progress, namespace
+        self.seed = plan.seed % 2**32
+        self.patterns = pattern_data(self.data, plan.patterns)
+        self.featurizer = CachingFeaturizer(plan, self.patterns, progress)
+        self.featurize = self.featurizer.featurize
+        self.steps: list[NluStep] = []
 
 
 def train_nlu(data: NluData, plan: NluPlan, progress: Progress, namespace: Namespace) -> TrainedNlu:
-    examples = tuple(_usable(example, progress) for example in data.examples)
-    data = replace(data, examples=tuple(example for example in examples if example))
-    patterns = Patterns(tables.pattern_data(data, plan.patterns))
-    reader = TextReader(plan, patterns, progress)
-    job = Job(data, plan, reader, progress)
-    trainers = _TRAINERS | {settings.Custom: partial(_custom, namespace=namespace)}
-    files: dict[str, bytes] = {}
-    steps: list[settings.AnySettings] = []
+    trainer, trained = NluTrainer(data, plan, progress, namespace), []
     for step in plan.steps:
-        nothing_to_doubt = not any(isinstance(earlier, _CLASSIFIERS) for earlier in steps)
-        if isinstance(step, settings.Fallback) and nothing_to_doubt:
-            continue
-        train = trainers.get(type(step))
-        if (trained := train(job, step) if train else {}) is not None:
-            files |= into(f"steps/{len(steps)}", trained)
-            steps.append(step)
-    manifest = settings.Manifest(settings.FORMAT, reader.has_encoder, tuple(steps))
-    files[settings.MANIFEST] = msgspec.json.encode(manifest)
-    files[PATTERNS] = msgspec.json.encode(patterns.data)
-    return TrainedNlu(files | into("encoder", reader.encoder_files), reader.degraded)
+        path = step.trained_by
+        files = resolve_name(path)(step, trainer) if path else step.train(trainer)
+        if files is not None:
+            trainer.steps.append(step)
+            trained.append((step, files))
+    featurizer = trainer.featurizer
+    encoder = featurizer.encoder.files if featurizer.encoder else {}
+    packed = pack_nlu(trained, trainer.patterns, encoder, featurizer.spacy)
+    return TrainedNlu(packed, featurizer.degraded)
 
 
 def _usable(example: Example, progress: Progress) -> Example | None:
@@ -64,35 +60,3 @@ def _usable(example: Example, progress: Progress) -> Example | None:
     if len(marks) < len(example.entities):
         progress.warn(f"{example.place}: an annotation here marks no text, so it is left out.")
     return replace(example, text=text, entities=marks)
-
-
-def _custom(job: Job, step: settings.Custom, namespace: Namespace) -> StepFiles:
-    component_class = custom.import_component(step.name, namespace)
-    try:
-        component = custom.construct(component_class, step)
-        if not hasattr(component, "train"):
-            return {}
-        examples = [
-            {
-                "text": example.text,
-                "intent": example.full_intent,
-                "entities": [asdict(mark) for mark in example.entities],
-                "metadata": dict(example.metadata),
-            }
-            for example in job.data.examples
-        ]
-        with job.progress.stage(step.name):
-            return {custom.STATE: custom.to_json(component.train(examples))}
-    except Exception as error:
-        raise custom.component_failure(step.name, "__init__() or train()", error) from error
-
-
-# The other kinds of step have nothing to learn.
-_TRAINERS: dict[type, Callable[[Job, Any], StepFiles]] = {
-    settings.Intents: intent_steps.intents,
-    settings.Keywords: intent_steps.keywords,
-    settings.Responses: intent_steps.responses,
-    settings.Entities: entity_steps.entities,
-    settings.Matches: entity_steps.matches,
-    settings.Synonyms: entity_steps.synonyms,
-}

@@ -1,8 +1,8 @@
 """Money, distances, volumes and temperatures, and ranges of them."""
 
 from assistant._nlu.quantities.context import Context
-from assistant._nlu.quantities.grammar import Rules, same
-from assistant._nlu.quantities.values import Amount, Between
+from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
+from assistant._nlu.quantities.values import Amount, AmountRange
 
 _CURRENCIES = {
     "dollar|dollars": "$",
@@ -82,11 +82,7 @@ _MILLIMETRES = {
     "inch": 25.4,
 }
 
-rules = Rules()
-
-
-def _amount(context: Context, number: float, unit: str) -> Amount:
-    return Amount(number, unit)
+rules = RuleSet()
 
 
 def _local_dollars(context: Context, number: float) -> Amount:
@@ -101,14 +97,14 @@ def _grand(context: Context, number: float) -> Amount:
 
 rules.words("currency", _CURRENCIES)
 rules.words("coin", {"nickel|nickels": 0.05, "dime|dimes": 0.1})
-rules.add("money", _amount, "<count> <currency>")
+rules.add("money", pure(Amount), "<count> <currency>")
 rules.add("money", lambda c, n, unit: Amount(n + 0.5, unit), "<count> <currency> and a half")
 rules.add("money", lambda c, n, coin: _local_dollars(c, n * coin), "<count> <coin>")
 rules.add("money", _local_dollars, "START <coin> END")
 rules.add("money", lambda c: _local_dollars(c, 0.25), "START a? quarter END")
 rules.add("money", _grand, "<count> grand PAUSE")
 rules.add("money", lambda c, n: Amount(n, "cent"), "<whole> c|p PAUSE")
-rules.add("money", lambda c, unit, n: Amount(n, unit), "START <currency> <number> END")
+rules.add("money", swapped(pure(Amount)), "START <currency> <number> END")
 rules.add("money", lambda c, unit, n: Amount(n * 10**6, unit), "<sign> <number> m|mm")
 rules.add("money", lambda c, unit, n: Amount(n * 10**9, unit), "<sign> <number> b")
 rules.add("money", lambda c, sign, n, unit: Amount(n, unit), "<sign> <number> <currency> PAUSE")
@@ -132,11 +128,11 @@ def _feet_and_inches(context: Context, large: Amount, small: Amount) -> Amount |
     return Amount(large.value * ratio + small.value, small.unit) if ratio > 1 else None
 
 
-def _between(context: Context, low: Amount | float, high: Amount | float) -> Between | None:
+def _between(context: Context, low: Amount | float, high: Amount | float) -> AmountRange | None:
     """One of the ends may go without its unit."""
     unit = next(end.unit for end in (high, low) if isinstance(end, Amount))
     first, last = (end if isinstance(end, Amount) else Amount(end, unit) for end in (low, high))
-    return Between(first, last) if first.unit == unit and first.value < last.value else None
+    return AmountRange(first, last) if first.unit == unit and first.value < last.value else None
 
 
 def _add_ranges(dimension: str, one: str) -> None:
@@ -151,14 +147,14 @@ def _add_ranges(dimension: str, one: str) -> None:
     )
     most = ("under|below", "less|lower|fewer than", "at most", "no|not more than", "up to")
     least = ("over|above|exceeding", "more|higher|greater than", "at least", "no|not less than")
-    rules.add(dimension, lambda c, high: Between(None, high), *(f"{w} {one}" for w in most))
-    rules.add(dimension, lambda c, low: Between(low, None), *(f"{w} {one}" for w in least))
+    rules.add(dimension, lambda c, high: AmountRange(None, high), *(f"{w} {one}" for w in most))
+    rules.add(dimension, lambda c, low: AmountRange(low, None), *(f"{w} {one}" for w in least))
 
 
 _add_ranges("amount-of-money", "<money>")
 for _dimension, _units in _UNITS.items():
     rules.words(f"{_dimension}-unit", _units)
-    rules.add(f"one-{_dimension}", _amount, f"<count> <{_dimension}-unit>")
+    rules.add(f"one-{_dimension}", pure(Amount), f"<count> <{_dimension}-unit>")
     rules.add(_dimension, same, f"<one-{_dimension}>")
     _add_ranges(_dimension, f"<one-{_dimension}>")
 rules.add("one-temperature", lambda c, t: Amount(-t.value, t.unit), "<one-temperature> below zero")

@@ -1,12 +1,12 @@
-"""Times and parts of the day. A "loose" clock, such as "seven", takes other words to be a time."""
+"""Times and parts of the day. A "loose" clock, such as "seven", is a time only in context."""
 
 from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
 from assistant._nlu.quantities import periods
 from assistant._nlu.quantities.context import Context
-from assistant._nlu.quantities.grammar import Rules, same
-from assistant._nlu.quantities.periods import Clock, Period, When
+from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
+from assistant._nlu.quantities.periods import Clock, Period, Time
 from assistant._nlu.quantities.values import Grain
 
 _ZONES = {
@@ -34,17 +34,17 @@ class DayPart(NamedTuple):
     first: int  # hour
     end: int
 
-    def daily(self) -> When:
+    def daily(self) -> Time:
         def pick(day: datetime) -> list[Period]:
             start, end = (day + timedelta(hours=hour) for hour in self)
             return [Period(start, Grain.HOUR, end)]
 
-        return When(Grain.DAY, pick)
+        return Time(Grain.DAY, pick)
 
 
 _MORNING, _AFTERNOON, _EVENING = DayPart(0, 12), DayPart(12, 19), DayPart(18, 24)
 
-rules = Rules()
+rules = RuleSet()
 rules.words("zone", {name: timezone(timedelta(hours=hours)) for name, hours in _ZONES.items()})
 rules.words("half", {"am, a .? m, a . m .": 0, "pm, p .? m, p . m .": 12})
 rules.words(
@@ -54,7 +54,7 @@ rules.words(
 
 @rules.rule("loose", "<whole>")
 def _hour(context: Context, hour: int) -> Clock | None:
-    return Clock(hour, either_half=1 <= hour <= 12) if hour <= 24 else None
+    return Clock(hour, twelve_hour=1 <= hour <= 12) if hour <= 24 else None
 
 
 def _with_minutes(context: Context, hour: int, minute: int) -> Clock | None:
@@ -86,7 +86,7 @@ rules.add("clock", lambda c, h: Clock(h, grain=Grain.MINUTE) if h < 24 else None
 def _in_half(context: Context, clock: Clock, half: int) -> Clock | None:
     if clock.hour > 12:
         return clock if half else None
-    return clock._replace(hour=clock.hour % 12 + half, either_half=False)
+    return clock._replace(hour=clock.hour % 12 + half, twelve_hour=False)
 
 
 rules.add("clock", lambda c, clock: _in_half(c, clock, 0), "<clock> a END")
@@ -111,20 +111,15 @@ rules.add("past", same, "<minutes> minutes|mins|min")
 rules.add("clock", _past, "<past> past|after <loose>|<clock>", "<minutes> past <loose>|<clock>")
 rules.add("clock", _to, "<past> to|till|before <loose>|<clock>")
 rules.add("loose", lambda c, clock: _past(c, 30, clock), "half <loose>")
-rules.add("hours", lambda c, clock: clock.daily(), "at|@ <loose> PAUSE", "at|@ <clock>")
-rules.add(
-    "hours",
-    lambda c, clock: clock.daily(),
-    "at? about|around|approximately|exactly <clock>",
-    "at about|around <loose> PAUSE",
-)
+rules.add("hours", pure(Clock.daily), "at|@ <loose> PAUSE", "at|@ <clock>")
+rules.add("hours", pure(Clock.daily), "at? about|around|approximately|exactly <clock>")
+rules.add("hours", pure(Clock.daily), "at about|around <loose> PAUSE")
 
 
 @rules.rule("hours", "at <minutes> to <loose>|<clock>")
-def _minutes_to(context: Context, minutes: int, clock: Clock) -> When | None:
-    earlier = (
-        _to(context, minutes, clock) if minutes % 5 == 0 and minutes > clock.hour % 12 else None
-    )
+def _minutes_to(context: Context, minutes: int, clock: Clock) -> Time | None:
+    plausible = minutes % 5 == 0 and minutes > clock.hour % 12
+    earlier = _to(context, minutes, clock) if plausible else None
     return earlier and earlier.daily()
 
 
@@ -151,21 +146,25 @@ rules.words(
         "after work": DayPart(17, 21),
     },
 )
-rules.add("hours", lambda c, part: part.daily(), "<in-part>")
+rules.add("hours", pure(DayPart.daily), "<in-part>")
 
 
 def _in_part(clock: Clock, part: DayPart) -> Clock:
-    if not clock.either_half:
+    if not clock.twelve_hour:
         return clock
     hour = clock.hour % 12
     if part.end == 24 and hour < 4:  # two at night
         hour += 24
     elif part.end > 12 and hour + 12 < part.end + 3:
         hour += 12
-    return clock._replace(hour=hour, either_half=False)
+    return clock._replace(hour=hour, twelve_hour=False)
 
 
-def _day(context: Context, days: int) -> When:
+def this_second(context: Context) -> Time:
+    return periods.relative(context.now, 0, Grain.SECOND)
+
+
+def _day(context: Context, days: int) -> Time:
     return periods.relative(context.now, days, Grain.DAY)
 
 
@@ -179,7 +178,7 @@ rules.add("moment", lambda c, both: periods.on_day(both[0], both[1].daily()), "<
 
 
 @rules.rule("hours", "at|around|about? <loose>|<clock> <in-part>")
-def _clock_in_part(context: Context, clock: Clock, part: DayPart) -> When:
+def _clock_in_part(context: Context, clock: Clock, part: DayPart) -> Time:
     return _in_part(clock, part).daily()
 
 
@@ -189,40 +188,25 @@ def _clock_in_part(context: Context, clock: Clock, part: DayPart) -> When:
     "<day-part> ,? at|around|about <loose> PAUSE",
     "<day-part> <loose> END",
 )
-def _clock_on_day_part(context: Context, both: tuple[When, DayPart], clock: Clock) -> When:
+def _clock_on_day_part(context: Context, both: tuple[Time, DayPart], clock: Clock) -> Time:
     return periods.on_day(both[0], _in_part(clock, both[1]).daily())
 
 
 rules.add(
     "moment",
-    lambda c, clock, both: _clock_on_day_part(c, both, clock),
+    swapped(_clock_on_day_part),
     "at|around|about? <clock> <day-part>",
     "at|around|about|by <loose> <day-part>",
     "START <loose> <day-part>",
 )
-rules.add(
-    "hours",
-    lambda c, part, clock: _clock_in_part(c, clock, part),
-    "<in-part> at|around <loose>|<clock> PAUSE",
-)
+rules.add("hours", swapped(_clock_in_part), "<in-part> at|around <loose>|<clock> PAUSE")
 
 # A day with a time.
 
-rules.add("moment", lambda c, hours, day: periods.on_day(day, hours), "<hours> ,? <day>|<offset>")
-rules.add("moment", lambda c, day, hours: periods.on_day(day, hours), "<offset> <hours>")
-rules.add("moment", lambda c, day, clock: periods.on_day(day, clock.daily()), "<day> for <clock>")
-rules.add(
-    "moment",
-    lambda c, day, clock: periods.on_day(day, clock.daily()),
-    "<day> around|about <loose> PAUSE",
-)
-rules.add(
-    "moment", lambda c, clock, day: periods.on_day(day, clock.daily()), "at|around <loose> <day>"
-)
-rules.add(
-    "moment",
-    lambda c: periods.relative(c.now, 0, Grain.SECOND),
-    "right|just? now",
-    "immediately",
-    "at the moment",
-)
+_on_day = pure(periods.on_day)
+_at_clock = pure(lambda day, clock: periods.on_day(day, clock.daily()))
+rules.add("moment", swapped(_on_day), "<hours> ,? <day>|<offset>")
+rules.add("moment", _on_day, "<offset> <hours>")
+rules.add("moment", _at_clock, "<day> for <clock>", "<day> around|about <loose> PAUSE")
+rules.add("moment", swapped(_at_clock), "at|around <loose> <day>")
+rules.add("moment", this_second, "right|just? now", "immediately", "at the moment")

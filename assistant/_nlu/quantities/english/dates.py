@@ -6,8 +6,8 @@ from itertools import islice
 
 from assistant._nlu.quantities import periods, stamps
 from assistant._nlu.quantities.context import Context
-from assistant._nlu.quantities.grammar import Action, Rules, same
-from assistant._nlu.quantities.periods import Period, When
+from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
+from assistant._nlu.quantities.periods import Period, Time
 from assistant._nlu.quantities.values import Grain
 
 _WEEKDAYS = (
@@ -41,11 +41,7 @@ _SEASONS = {
     "winter": ((12, 21), (3, 20)),
 }
 
-rules = Rules()
-
-
-def _yearly(month: int, day: int) -> When:
-    return periods.day_of(periods.month(month), day)
+rules = RuleSet()
 
 
 for _index, _names in enumerate(_WEEKDAYS):
@@ -55,14 +51,15 @@ for _index, _names in enumerate(_WEEKDAYS):
 for _index, _names in enumerate(_MONTHS, 1):
     rules.words("month-name", {_names: periods.month(_index)})
 for _names, _ends in _SEASONS.items():
-    rules.words("season", {_names: periods.through(*(_yearly(*end) for end in _ends))})
+    _first, _last = (periods.day_of(periods.month(month), day) for month, day in _ends)
+    rules.words("season", {_names: periods.through(_first, _last)})
 
 
 def _weekend(monday: datetime) -> list[Period]:
     return [Period(monday + timedelta(days=4, hours=18), Grain.HOUR, monday + timedelta(days=7))]
 
 
-rules.words("weekend", {"weekend|wkend, week -? end": When(Grain.WEEK, _weekend)})
+rules.words("weekend", {"weekend|wkend, week -? end": Time(Grain.WEEK, _weekend)})
 
 # This, next and last.
 
@@ -85,7 +82,7 @@ for _pattern, _days in {
 
 
 @rules.rule("period", "<step> <unit>")
-def _relative(context: Context, step: int, grain: Grain) -> When | None:
+def _relative(context: Context, step: int, grain: Grain) -> Time | None:
     return periods.relative(context.now, step, grain) if grain > Grain.MINUTE else None
 
 
@@ -93,16 +90,16 @@ rules.add("period", lambda c, unit: _relative(c, 2, unit), "the? <unit> after ne
 rules.add("period", lambda c, unit: _relative(c, -2, unit), "the? <unit> before last")
 
 
-def _stepped(context: Context, step: int, when: When) -> When | None:
-    """The one under way or the first to come for 0, and counting from there for other steps."""
+def _stepped(context: Context, step: int, when: Time) -> Time | None:
+    """Picks an occurrence: for step 0 the current or else the next, 1 the next, -1 the last."""
     now = context.now
     if step < 0:
         chosen = periods.nth(when.behind(now), -step - 1)
     elif step == 0:
-        chosen = periods.nth(when.meant(now))
+        chosen = periods.nth(when.candidates(now))
     else:
         chosen = periods.nth((p for p in when.ahead(now) if p.start > now), step - 1)
-    return chosen and When(None, chosen.pick, holiday=when.holiday)
+    return chosen and Time(None, chosen.pick, holiday=when.holiday)
 
 
 for _symbol, _name in (
@@ -123,94 +120,74 @@ rules.add("date", lambda c, n, day: _stepped(c, -n, day), "<whole> <weekdays>|<w
 
 
 @rules.rule("date", "next <weekday>")
-def _next_weekday(context: Context, day: When) -> When:
+def _next_weekday(context: Context, day: Time) -> Time:
     return periods.within(day, periods.relative(context.now, 1, Grain.WEEK))
 
 
 @rules.rule("date", "<weekday> of|in|from? <step> week")
-def _weekday_of_week(context: Context, day: When, step: int) -> When:
+def _weekday_of_week(context: Context, day: Time, step: int) -> Time:
     return periods.within(day, periods.relative(context.now, step, Grain.WEEK))
 
 
-rules.add(
-    "date", lambda c, step, day: _weekday_of_week(c, day, step), "<step> week ,|on? <weekday>"
-)
+rules.add("date", swapped(_weekday_of_week), "<step> week ,|on? <weekday>")
 
 # Years, quarters and months.
 
 
 @rules.rule("year-number", "<digits>")
-def _year(context: Context, digits: str) -> When | None:
+def _year(context: Context, digits: str) -> Time | None:
     plausible = len(digits) == 4 and 1900 <= int(digits) < 2100
     return periods.year(context.now, int(digits)) if plausible else None
 
 
-def _stepping(grain: Grain) -> Action:
-    return lambda context, step: periods.relative(context.now, step, grain)
-
-
-def _within(context: Context, inner: When, outer: When) -> When:
-    return periods.within(inner, outer)
-
-
+_within = pure(periods.within)
 rules.add("year", same, "<year-number>")
 rules.add("year", lambda c, n: _year(c, str(n)), "<whole>")
-rules.add(
-    "year",
-    lambda c, high, low: _year(c, f"{high}{low}") if low > 9 else None,
-    "<spoken-century> <whole>",
-)
-rules.words("spoken-century", {"nineteen": 19, "twenty": 20})
-rules.add("year", _stepping(Grain.YEAR), "<step> year")
+rules.add("year", lambda c, a, b: _year(c, f"{a}{b}") if b > 9 else None, "<century> <whole>")
+rules.words("century", {"nineteen": 19, "twenty": 20})
+rules.add("year", lambda c, step: _relative(c, step, Grain.YEAR), "<step> year")
 rules.add("year", lambda c, n: _year(c, str(stamps.full_year(c, n))), "' <digits>")
 rules.add("period", same, "in|during <year-number> PAUSE", "in? the? year <year-number>")
 rules.add("period", lambda c, n: periods.year(c.now, n), "in? <whole> ad", "in? <whole> a . d .?")
 rules.add("year", lambda c, n: periods.relative(c.now, n, Grain.YEAR), "in <whole> year|years")
 rules.add("year", lambda c, n: periods.relative(c.now, -n, Grain.YEAR), "<whole> year|years ago")
 rules.add("month", same, "<month-name>")
-rules.add("month", _stepping(Grain.MONTH), "<step> month")
+rules.add("month", lambda c, step: _relative(c, step, Grain.MONTH), "<step> month")
 rules.add("month", _within, "<month-name> ,|of|in? <year>")
-rules.add("month", lambda c, year, month: periods.within(month, year), "<year> in <month-name>")
+rules.add("month", swapped(_within), "<year> in <month-name>")
 rules.add("period", same, "<month>", "<quarter>", "the? <weekend>", "in|during the? <season>")
 rules.add("period", same, "START the? <season> END", "in|during <month>|<quarter>")
 rules.add("period", _within, "the? <season>|<quarter> of|in? <year>")
 
 
 @rules.rule("month", "<digits> / <year-number>")
-def _month_in_digits(context: Context, number: str, year: When) -> When | None:
+def _month_in_digits(context: Context, number: str, year: Time) -> Time | None:
     return periods.within(periods.month(int(number)), year) if 1 <= int(number) <= 12 else None
 
 
 @rules.rule("quarter", "q <whole>", "the? <ordinal> quarter|qtr")
-def _quarter(context: Context, number: int) -> When | None:
+def _quarter(context: Context, number: int) -> Time | None:
     if not 1 <= number <= 4:
         return None
     return periods.month(3 * number - 2).map(lambda first: [Period(first.start, Grain.QUARTER)])
 
 
-rules.add("period", lambda c, year, quarter: periods.within(quarter, year), "<year> <quarter>")
+rules.add("period", swapped(_within), "<year> <quarter>")
 
 # Days of the month.
 
+_monthly = pure(lambda number: periods.day_of(periods.every(Grain.MONTH), number))
 rules.add("nth", lambda c, n: n if 1 <= n <= 31 else None, "<ordinal>")
 rules.add("day-number", lambda c, n: n if 1 <= n <= 31 else None, "<whole>|<ordinal>")
-rules.add("day-of-month", lambda c, n: periods.day_of(periods.every(Grain.MONTH), n), "the? <nth>")
+rules.add("day-of-month", _monthly, "the? <nth>")
 rules.add("day", same, "on <day-of-month> PAUSE")
 rules.add(
-    "day",
-    lambda c, digits: (
-        periods.day_of(periods.every(Grain.MONTH), int(digits)) if len(digits) < 3 else None
-    ),
-    "<digits> st|nd|rd|th END",
+    "day", lambda c, n: _monthly(c, int(n)) if len(n) < 3 else None, "<digits> st|nd|rd|th END"
 )
+rules.add("month-day", pure(periods.day_of), "<month-name> .|-|the? <day-number>")
 rules.add(
     "month-day",
-    lambda c, month, day: periods.day_of(month, day),
-    "<month-name> .|-|the? <day-number>",
-)
-rules.add(
-    "month-day",
-    lambda c, day, month: periods.day_of(month, day),
+    swapped(pure(periods.day_of)),
     "the? <day-number> -|/|of? <month-name>",
     "the? <nth> day? of|in <month>",
     "the? <day-number> of <month>",
@@ -224,13 +201,13 @@ rules.add("stamp", stamps.full_date, "START <digits> <digits> <digits> END")
 
 
 @rules.rule("date", "<day-number> -|/ <month-name> -|/ <digits>")
-def _short_year(context: Context, day: int, month: When, digits: str) -> When | None:
+def _short_year(context: Context, day: int, month: Time, digits: str) -> Time | None:
     year = _year(context, str(stamps.full_year(context, digits)))
     return year and periods.within(periods.day_of(month, day), year)
 
 
 @rules.rule("date", "<weekday> ,? <month-day>|<stamp>")
-def _weekday_and_date(context: Context, weekday: When, date: When) -> When:
+def _weekday_and_date(context: Context, weekday: Time, date: Time) -> Time:
     """The weekday chooses between the coming date and the last, if it fits either."""
     near = [*islice(date.ahead(context.now), 1), *islice(date.behind(context.now), 1)]
     return periods.nth(day for day in near if weekday.inside(day)) or date
@@ -247,7 +224,7 @@ rules.add("whole-period", lambda c, g: _relative(c, 0, g), "the <unit>")
 
 @rules.rule("date", "<place> <weekday> of|in <whole-period>")
 @rules.rule("period", "<place> <weekend> of|in <whole-period>")
-def _placed(context: Context, index: int, kind: When, outer: When) -> When:
+def _placed(context: Context, index: int, kind: Time, outer: Time) -> Time:
     return outer.map(lambda period: kind.inside(period)[index:][:1])
 
 
@@ -259,16 +236,13 @@ rules.add(
 
 
 @rules.rule("period", "<place> <unit> of|in <whole-period>")
-def _placed_unit(context: Context, index: int, grain: Grain, outer: When) -> When | None:
-    return (
-        _placed(context, index, periods.every(grain), outer)
-        if Grain.DAY < grain < Grain.YEAR
-        else None
-    )
+def _placed_unit(context: Context, index: int, grain: Grain, outer: Time) -> Time | None:
+    plausible = Grain.DAY < grain < Grain.YEAR
+    return _placed(context, index, periods.every(grain), outer) if plausible else None
 
 
 @rules.rule("date", "<place> <weekday> after <date>")
-def _weekday_after(context: Context, index: int, weekday: When, date: When) -> When | None:
+def _weekday_after(context: Context, index: int, weekday: Time, date: Time) -> Time | None:
     if index < 0:
         return None
     return date.map(lambda day: list(islice(weekday.ahead(day.end), index, index + 1)))
@@ -277,12 +251,10 @@ def _weekday_after(context: Context, index: int, weekday: When, date: When) -> W
 rules.add(
     "date", lambda c, day, date: _weekday_after(c, 0, day, date), "the <weekday> after <date>"
 )
-rules.add(
-    "date", lambda c, n: periods.day_of(periods.every(Grain.MONTH), n), "the? <nth> of the month"
-)
+rules.add("date", _monthly, "the? <nth> of the month")
 
 
-def _days_on(date: When, days: int) -> When:
+def _days_on(date: Time, days: int) -> Time:
     moved = date.map(lambda day: [Period(day.start + timedelta(days), Grain.DAY)])
     return replace(moved, holiday=None)
 
@@ -292,23 +264,23 @@ rules.add("date", lambda c, date: _days_on(date, -1), "the day before <date>|<we
 
 
 @rules.rule("date", "in <count> week|weeks on <weekday>")
-def _weeks_ahead(context: Context, weeks: float, day: When) -> When:
+def _weeks_ahead(context: Context, weeks: float, day: Time) -> Time:
     return _weekday_of_week(context, day, int(weeks))
 
 
-rules.add("date", lambda c, day, n: _weeks_ahead(c, n, day), "<weekday> in <count> week|weeks")
+rules.add("date", swapped(_weeks_ahead), "<weekday> in <count> week|weeks")
 
 
 @rules.rule("period", "the week of <date>")
-def _week_of(context: Context, date: When) -> When:
+def _week_of(context: Context, date: Time) -> Time:
     return date.map(lambda day: [Period(periods.floor(day.start, Grain.WEEK), Grain.WEEK)])
 
 
 @rules.rule(
     "period", "the? <holiday> weekend", "the? <holiday> week -? end", "the? weekend of <date>"
 )
-def _weekend_of(context: Context, date: When) -> When:
-    """A Monday makes the weekend before it longer."""
+def _weekend_of(context: Context, date: Time) -> Time:
+    """The weekend of a date. If that is a Monday, it extends the weekend before it."""
 
     def around(day: Period) -> list[Period]:
         [weekend] = _weekend(periods.floor(day.start - timedelta(days=1), Grain.WEEK))

@@ -1,14 +1,12 @@
 """Lengths of time, and the moments that lie such a length away."""
 
-from datetime import datetime
-
 from assistant._nlu.quantities import periods
 from assistant._nlu.quantities.context import Context
-from assistant._nlu.quantities.grammar import Rules, same
-from assistant._nlu.quantities.periods import Period, When
+from assistant._nlu.quantities.grammar import RuleSet, same
+from assistant._nlu.quantities.periods import Period, Time
 from assistant._nlu.quantities.values import Duration, Grain
 
-rules = Rules()
+rules = RuleSet()
 rules.words(
     "unit",
     {
@@ -48,11 +46,11 @@ def _hours_and_minutes(context: Context, hours: int, minutes: int) -> Duration |
     return Duration(hours * 60 + minutes, Grain.MINUTE) if minutes < 60 else None
 
 
-def away(origin: datetime, length: Duration, direction: int) -> Period:
-    """A moment that is known one grain more finely than the way to it: in a week is a day."""
+def _offset(context: Context, length: Duration, direction: int) -> Time:
+    """The moment at that distance, one grain finer than the length: "in a week" is a day."""
     grain = length.grain.finer
-    moment = periods.shift(origin, direction * length.number, length.grain)
-    return Period(periods.floor(moment, grain), grain)
+    moment = periods.shift(context.now, direction * length.number, length.grain)
+    return periods.fixed(Period(periods.floor(moment, grain), grain))
 
 
 @rules.rule(
@@ -62,36 +60,34 @@ def away(origin: datetime, length: Duration, direction: int) -> Period:
     "in? <duration> from now",
     "<duration> hence|later",
 )
-def _ahead(context: Context, length: Duration) -> When:
-    return periods.fixed(away(context.now, length, 1))
+def ahead(context: Context, length: Duration) -> Time:
+    return _offset(context, length, 1)
 
 
-@rules.rule("offset", "<duration> ago|back")
-def _ago(context: Context, length: Duration) -> When:
-    return periods.fixed(away(context.now, length, -1))
+rules.add("offset", lambda c, length: _offset(c, length, -1), "<duration> ago|back")
 
 
-def _moved(context: Context, anchor: When, length: Duration, direction: int) -> When | None:
+def _moved(context: Context, anchor: Time, length: Duration, direction: int) -> Time | None:
     steps = direction * length.number
     return periods.nth(
         Period(periods.shift(period.start, steps, length.grain), min(period.grain, length.grain))
-        for period in anchor.meant(context.now)
+        for period in anchor.candidates(context.now)
     )
 
 
 @rules.rule("moment", "<duration> after|from <moment>")
-def _after(context: Context, length: Duration, anchor: When) -> When | None:
+def _after(context: Context, length: Duration, anchor: Time) -> Time | None:
     now = Period(periods.floor(context.now, Grain.SECOND), Grain.SECOND)
-    if next(anchor.meant(context.now), None) == now:
-        return _ahead(context, length)
+    if next(anchor.candidates(context.now), None) == now:
+        return ahead(context, length)
     return _moved(context, anchor, length, 1)
 
 
 @rules.rule("moment", "<duration> before <moment>")
-def _before(context: Context, length: Duration, anchor: When) -> When | None:
+def _before(context: Context, length: Duration, anchor: Time) -> Time | None:
     return _moved(context, anchor, length, -1)
 
 
 rules.add("moment", same, "today? <offset>")
-rules.add("offset", lambda c, n: _ahead(c, Duration(n, Grain.MINUTE)), "START in <minutes> '? END")
+rules.add("offset", lambda c, n: ahead(c, Duration(n, Grain.MINUTE)), "START in <minutes> '? END")
 rules.add("minutes", lambda c, n: n if 0 < n < 60 else None, "<whole>")

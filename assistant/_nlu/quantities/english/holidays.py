@@ -7,13 +7,13 @@ from dateutil.easter import easter
 from dateutil.relativedelta import MO, SU, TH, relativedelta, weekday
 
 from assistant._nlu.quantities.context import Context
-from assistant._nlu.quantities.grammar import Rules
-from assistant._nlu.quantities.periods import Period, When
+from assistant._nlu.quantities.grammar import RuleSet
+from assistant._nlu.quantities.periods import Period, Time
 from assistant._nlu.quantities.values import Grain
 
 _Finder = Callable[[int], date]
 
-rules = Rules()
+rules = RuleSet()
 
 
 def _on(month: int, day: int, then: weekday | None = None, plus: int = 0) -> _Finder:
@@ -26,14 +26,14 @@ def _easter(plus: int) -> _Finder:
 
 
 def _holiday(name: str, patterns: str, usual: _Finder, **by_region: _Finder) -> None:
-    def action(context: Context) -> When:
+    def action(context: Context) -> Time:
         find = by_region.get(context.locale.region, usual)
 
         def pick(new_year: datetime) -> list[Period]:
             day = find(new_year.year)
             return [Period(new_year.replace(month=day.month, day=day.day), Grain.DAY)]
 
-        return When(Grain.YEAR, pick, holiday=name)
+        return Time(Grain.YEAR, pick, holiday=name)
 
     rules.add("holiday", action, *patterns.split(", "))
 

@@ -7,7 +7,7 @@ from assistant._nlu.quantities.grammar import Phrase
 _REACH = 24  # characters either side
 _HOMONYMS = r"(?:may|march|mar|apr|jan|august|sat|sun|wed|mon)\.?"
 _SUBJECTS = "i|we|you|he|she|it|they|be|have|not"
-# Each is searched in the phrase's surroundings, with the phrase itself in «».
+# Each is searched in the text around the phrase, with the phrase itself in «».
 _IDIOMS = {
     "time": (
         # Unless a preposition makes it a date, or it is the whole message.

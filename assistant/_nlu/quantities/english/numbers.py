@@ -1,9 +1,9 @@
 """What English adds to plain numerals: scales, fractions, and counts such as "a couple of"."""
 
 from assistant._nlu.quantities.context import Context
-from assistant._nlu.quantities.grammar import Rules, constant, same
+from assistant._nlu.quantities.grammar import RuleSet, constant, same
 
-rules = Rules()
+rules = RuleSet()
 rules.words(
     "scale",
     {

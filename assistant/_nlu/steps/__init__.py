@@ -1,0 +1,1 @@
+"""The steps of a pipeline, one a file. `base` says how to add one."""
