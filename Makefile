@@ -3,7 +3,7 @@ BIN := .venv/bin
 TORCH := "torch>=2.4,<=2.13.0"
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: install chat test lint
+.PHONY: install chat test test-slow lint
 
 install: .venv/installed
 
@@ -23,7 +23,10 @@ chat: install
 	$(BIN)/assistant shell
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+
+test-slow: install
+	$(BIN)/pytest --numprocesses 2 -m slow
 
 lint: install
 	$(BIN)/ruff check .

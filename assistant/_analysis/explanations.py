@@ -1,19 +1,20 @@
-"""Why the bot did what it did, turn by turn."""
+"""Explains each turn of a conversation: its intent, its slot changes and its actions."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
 
 from assistant._analysis.similarity import SimilarityIndex
 from assistant._conversation import events as ev
+from assistant._conversation.history import turn_spans
 from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import replies_in, replies_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, LearnedSettings
 from assistant._dialogue.states import State, story_states
-from assistant._dialogue.story_graph import Node, Origin
+from assistant._dialogue.story_graph import Origin, StoryNode
 from assistant._project.model.domain import BUILT_IN_SLOTS, LISTEN, NLU_FALLBACK, REQUESTED_SLOT
 from assistant._runtime.model import Model
 
@@ -28,18 +29,18 @@ _WITHOUT_A_POLICY = {
 }
 
 
-class Bid(Struct):
+class Candidate(Struct):
     action: str
     policy: str
     confidence: float | None
 
 
-class Choice(Bid):
+class ChosenAction(Candidate):
     at: int  # its event's position
     outcome: str | None  # "failed" or "declined"
     source: str | None  # such as "rule 'greet'"
     place: str | None
-    runners_up: list[Bid]
+    runners_up: list[Candidate]
 
 
 class Neighbour(Struct):
@@ -63,23 +64,14 @@ class Explanation(Struct):
     slots: list[SlotChange]
     form: str | None
     requested_slot: Any
-    choices: list[Choice]
+    choices: list[ChosenAction]
     replies: list[Json]
-
-
-def turn_spans(events: Sequence[ev.Event]) -> list[tuple[int, int]]:
-    """Each runs from a message to the next."""
-    starts = [at for at, event in enumerate(events) if isinstance(event, ev.UserUttered)]
-    opening = events[: starts[0] if starts else len(events)]
-    if any(isinstance(event, ev.BotUttered) for event in opening):
-        starts.insert(0, 0)
-    return list(pairwise([*starts, len(events)]))
 
 
 def explain(
     model: Model, similarity: SimilarityIndex, events: Sequence[ev.Event], since: int = 0
 ) -> Iterator[Explanation]:
-    """The turns from position `since` on. Runners-up are what `model` would bid there."""
+    """Explains the turns from position `since` on. The runners-up are `model`'s predictions."""
     tracker = Tracker("", model.domain)
     for start, stop in turn_spans(events):
         if start < since:
@@ -88,7 +80,7 @@ def explain(
         before, choices, has_listened = tracker.current.slots, [], False
         for event in events[start:stop]:
             if isinstance(event, ev.ActionEvent) and not has_listened:
-                choices.append(_choice(model, tracker, event))
+                choices.append(_chosen_action(model, tracker, event))
                 has_listened = event.name == LISTEN
             tracker.append(event)
         first, current = events[start], tracker.current
@@ -112,6 +104,7 @@ def explain(
 
 
 def has_words(message: ev.UserUttered) -> bool:
+    """Whether the user wrote it in their own words, and not as an `/intent`."""
     text = (message.text or "").strip()
     return bool(text) and not text.startswith("/") and not message.is_external
 
@@ -132,16 +125,18 @@ def _nearest(
     return [Neighbour(e.text, e.full_intent, cosine, str(e.place)) for e, cosine in found]
 
 
-def _choice(model: Model, tracker: Tracker, event: ev.ActionEvent) -> Choice:
-    bids = model.ensemble.predict_all(tracker) if model.ensemble and tracker.history else []
-    others: dict[str, Bid] = {}
-    for bid in bids:
-        if bid.action != event.name and bid.confidence >= 0.005:
-            others.setdefault(bid.action, Bid(bid.action, str(bid.policy), bid.confidence))
-    own = next((b for b in bids if (b.action, b.policy) == (event.name, event.policy)), None)
+def _chosen_action(model: Model, tracker: Tracker, event: ev.ActionEvent) -> ChosenAction:
+    predictions = model.ensemble.predict_all(tracker) if model.ensemble and tracker.history else []
+    others: dict[str, Candidate] = {}
+    for other in predictions:
+        if other.action != event.name and other.confidence >= 0.005:
+            others.setdefault(
+                other.action, Candidate(other.action, str(other.policy), other.confidence)
+            )
+    own = next((b for b in predictions if (b.action, b.policy) == (event.name, event.policy)), None)
     source, place = _source(model, tracker, event, own.origin if own else None)
     declined = "declined" if isinstance(event, ev.ActionRejected) else None
-    return Choice(
+    return ChosenAction(
         event.name,
         _WITHOUT_A_POLICY.get(event.policy) or str(event.policy),
         event.confidence,
@@ -173,19 +168,19 @@ def _source(
 
 
 def _closest_story(dialogue: DialogueModel, tracker: Tracker, action: str) -> Origin | None:
-    """Of the stories that take this action, that whose last few states are most like ours."""
+    """The story that takes `action` after the states most similar to the conversation's."""
     graph, states = dialogue.graph, list(islice(story_states(tracker, dialogue.rule_only), 4))
 
-    def likeness(node: Node, back: int = 0) -> float:
+    def similarity_to(node: StoryNode, back: int = 0) -> float:
         earlier = node.parents[:8] if back + 1 < len(states) else []
-        further = max((likeness(graph.nodes[at], back + 1) for at in earlier), default=0)
-        return _shared(graph.states[node.state], states[back]) + further / 2
+        further = max((similarity_to(graph.nodes[at], back + 1) for at in earlier), default=0)
+        return _state_similarity(graph.states[node.state], states[back]) + further / 2
 
-    closest = max((n for n in graph.nodes if n.action == action), key=likeness, default=None)
+    closest = max((n for n in graph.nodes if n.action == action), key=similarity_to, default=None)
     return closest.origin if closest else None
 
 
-def _shared(one: State, other: State) -> float:
+def _state_similarity(one: State, other: State) -> float:
     alike = 2 * (one.intent == other.intent) + 2 * (one.previous_action == other.previous_action)
     unlike = len({*one.slots} ^ {*other.slots}) + len({*one.entities} ^ {*other.entities})
     return alike + (one.loop == other.loop) + 1 / (1 + unlike)

@@ -9,6 +9,7 @@ from assistant._conversation import events as ev
 from assistant._conversation.history import applied
 from assistant._conversation.slots import slot_features, stored_value
 from assistant._conversation.tracker import initial_slots
+from assistant._dialogue.model import DialogueModel
 from assistant._dialogue.slot_mappings import implied_slot_events
 from assistant._project.model.domain import (
     LISTEN,
@@ -36,17 +37,19 @@ def as_stories(
     *,
     with_words: bool,
     domain: Domain | None = None,
-    ignored_slots: Collection[str] = (),
+    dialogue: DialogueModel | None = None,
 ) -> list[Story]:
-    """A story a session, and a test story if `with_words`.
+    """Returns a story for each session, or with `with_words`, a test story.
 
     With a `domain`, a slot is mentioned only where the policies would see it change.
     """
+    # One story with a slot that only rules know would set it apart from all the others.
+    ignored_slots = dialogue.rule_only.slots if dialogue and not with_words else ()
     told = []
     for part in (part for session in sessions for part in _between_restarts(session)):
         events = applied(part)
         if domain:
-            events = list(_with_telling_slots(events, domain, ignored_slots))
+            events = list(_with_featurized_slots(events, domain, ignored_slots))
         steps = tuple(_steps(events, with_words))
         if any(isinstance(step, UserStep) for step in steps):
             told.append(steps)
@@ -57,7 +60,7 @@ def as_stories(
 
 
 def _between_restarts(events: Sequence[ev.Event]) -> Iterator[Sequence[ev.Event]]:
-    """A restart ends a session by forgetting it, but a story wants what led up to that."""
+    """Splits a session at its restarts, which would otherwise erase what came before."""
     restarts = [at for at, event in enumerate(events) if isinstance(event, ev.Restarted)]
     for restart, stop in pairwise([-1, *restarts, len(events)]):
         part = events[restart + 1 : stop]
@@ -65,7 +68,7 @@ def _between_restarts(events: Sequence[ev.Event]) -> Iterator[Sequence[ev.Event]
         yield part[: heard[-1][0]] if heard and heard[-1][1] in _ENDING_INTENTS else part
 
 
-def _with_telling_slots(
+def _with_featurized_slots(
     events: Sequence[ev.Event], domain: Domain, ignored: Collection[str]
 ) -> Iterator[ev.Event]:
     actual = initial_slots(domain)

@@ -11,14 +11,15 @@ from typing import Any
 import msgspec
 import sanic
 import socketio
-from sanic.exceptions import Forbidden, NotFound
+from sanic.exceptions import Forbidden, NotFound, Unauthorized
 
 from assistant._channels.base import BuiltInChannel
 from assistant._channels.hub import Hub
 from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import Reply
 from assistant._errors import AssistantError, UnavailableError
-from assistant._http.bodies import MAX_NESTING
+from assistant._http.auth import JwtVerifier, origin_is_among
+from assistant._http.bodies import MAX_NESTING, is_too_deep
 from assistant._plugins.options import Options
 from assistant._runtime.conversations import check_sender
 from assistant.channels import Request, Respond, Response
@@ -32,12 +33,11 @@ class SocketIOChannel(BuiltInChannel):
 
     def __init__(self, options: Options, hub: Hub) -> None:
         super().__init__(options, hub)
-        self._origins = {origin.rstrip("/").lower() for origin in hub.cors}
         self._namespace = "/" + options.text("namespace").lstrip("/")
         self._bot_event = options.text("bot_message_evt", "bot_uttered")
         self._persistent = options.flag("session_persistence")
         self._metadata_key = options.text("metadata_key", "metadata")
-        self._admits = _token_check(options)
+        self._jwt = _jwt_verifier(options)
         self._server = socketio.AsyncServer(
             async_mode="sanic",
             client_manager=_shared_rooms(options),
@@ -87,12 +87,17 @@ class SocketIOChannel(BuiltInChannel):
     def _permits(self, request: sanic.Request) -> bool:
         """Checks the origin, since browsers do not apply CORS to WebSockets."""
         origin = request.headers.get("origin", "").lower()
-        if not origin or not self._origins.isdisjoint(("*", origin)):
-            return True
-        return origin.partition("://")[2] == request.host.lower()
+        is_own = not origin or origin.partition("://")[2] == request.host.lower()
+        return is_own or origin_is_among(request, self.hub.cors)
 
     async def _connect(self, _socket: str, _environ: object, auth: object = None) -> bool:
-        return self._admits(auth.get("token") if isinstance(auth, dict) else None)
+        try:
+            if self._jwt:
+                token = auth.get("token") if isinstance(auth, dict) else None
+                self._jwt.claims(str(token).removeprefix("Bearer "))
+        except Unauthorized:
+            return False
+        return True
 
     async def _confirm_session(self, socket: str, data: object = None, *_: object) -> Json | None:
         try:
@@ -138,9 +143,9 @@ class SocketIOChannel(BuiltInChannel):
 
     async def disconnect(self) -> None:
         """Closes the transports and not the sessions, so that browsers connect again."""
-        if self._server.eio.sockets:
-            with suppress(TimeoutError):  # a client that has stopped polling
-                await asyncio.wait_for(self._server.eio.disconnect(), _DISCONNECT_SECONDS)
+        closing = map(self._server.eio.disconnect, list(self._server.eio.sockets))
+        with suppress(TimeoutError):  # a client that has stopped polling
+            await asyncio.wait_for(asyncio.gather(*closing), _DISCONNECT_SECONDS)
         for poll in self._polls:
             poll.reschedule(0)
         await self._server.shutdown()
@@ -172,11 +177,7 @@ def _read_metadata(given: object) -> Json:
         metadata = msgspec.json.decode(written, type=dict[str, Any])
     except (TypeError, ValueError, msgspec.DecodeError, RecursionError):
         raise AssistantError("The metadata must be a JSON object.") from None
-    level: list[Any] = [metadata]
-    for _ in range(MAX_NESTING):
-        nested = (item.values() if isinstance(item, dict) else item for item in level)
-        level = [item for items in nested for item in items if isinstance(item, dict | list)]
-    if level:
+    if is_too_deep(written.encode()):
         raise AssistantError(f"The metadata must be at most {MAX_NESTING} levels deep.")
     return metadata
 
@@ -197,28 +198,16 @@ def _event_data(reply: Reply) -> Any:
     return event
 
 
-def _token_check(options: Options) -> Callable[[object], bool]:
+def _jwt_verifier(options: Options) -> JwtVerifier | None:
     key, method = options.text("jwt_key"), options.text("jwt_method", "HS256")
-    if not key:
-        return lambda _: True
-    import jwt
-
     try:
-        jwt.get_algorithm_by_name(method).prepare_key(key)
-    except (NotImplementedError, ValueError, jwt.PyJWTError):
+        return JwtVerifier(key, method) if key else None
+    except AssistantError:
         options.error(
             f"{options.name}: 'jwt_key' and 'jwt_method' do not go together. "
             "Use a secret with HS256, or a public key in PEM with RS256 or ES256."
         )
-
-    def admits(token: object) -> bool:
-        try:
-            jwt.decode(str(token).removeprefix("Bearer "), key, algorithms=[method])
-        except (jwt.PyJWTError, ValueError):
-            return False
-        return True
-
-    return admits
+        return None
 
 
 def _shared_rooms(options: Options) -> object:

@@ -12,7 +12,7 @@ def add_command(commands: Commands) -> None:
 
 
 def complete_if_asked(parser: argparse.ArgumentParser) -> None:
-    """Ends the process, if the shell has started it for that."""
+    """Prints completions and exits, if the shell has started the process to get them."""
     if "_ARGCOMPLETE" in os.environ:
         import argcomplete
 

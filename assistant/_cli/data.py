@@ -3,15 +3,18 @@
 import argparse
 import logging
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from assistant._cli.flags import Commands, add_parser, add_project_flags
+from assistant._cli.flags import (
+    Commands,
+    add_parser,
+    add_path_flag,
+    add_project_flags,
+    project_paths,
+)
 from assistant._errors import AssistantError
-
-if TYPE_CHECKING:
-    from assistant._dialogue.story_graph import StoryGraph
-    from assistant._project.checks.contradictions import Decision
+from assistant._project.problems import Problems, in_file_order
 
 logger = logging.getLogger(__name__)
 
@@ -44,20 +47,12 @@ def _add_validate(tasks: Commands) -> None:
 def _add_split(tasks: Commands) -> None:
     parser = add_parser(tasks, "split", "split the NLU data for training and testing", _split)
     parser.add_argument("part", choices=["nlu"], help="what to split")
-    parser.add_argument(
-        "-u", "--nlu", type=Path, default=Path("data"), metavar="PATH", help="default: data"
-    )
+    add_path_flag(parser, "-u", "--nlu", default="data", metavar="PATH")
     parser.add_argument(
         "--training-fraction", type=float, default=0.8, metavar="SHARE", help="default: 0.8"
     )
     parser.add_argument("--random-seed", type=int, default=0, metavar="N", help="default: 0")
-    parser.add_argument(
-        "--out",
-        type=Path,
-        default=Path("train_test_split"),
-        metavar="FOLDER",
-        help="default: train_test_split",
-    )
+    add_path_flag(parser, "--out", default="train_test_split", metavar="FOLDER")
 
 
 def _add_convert(tasks: Commands) -> None:
@@ -66,33 +61,20 @@ def _add_convert(tasks: Commands) -> None:
     # Takes Rasa's `convert nlu -f yaml` and its kin, so as to say what to type instead.
     parser.add_argument("part", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     add_project_flags(parser)
-    parser.add_argument(
-        "--out",
-        type=Path,
-        default=Path("converted_data"),
-        metavar="FOLDER",
-        help="a new or empty folder (default: converted_data)",
-    )
+    meaning = "a new or empty folder"
+    add_path_flag(parser, "--out", default="converted_data", metavar="FOLDER", meaning=meaning)
 
 
 def _validate(arguments: argparse.Namespace) -> int:
-    from assistant._project.checks.contradictions import check_contradictions
-    from assistant._project.problems import Problems, in_file_order
-    from assistant._training.preparation import ProjectPaths, prepare, usual_config, usual_domain
+    from assistant._training.preparation import prepare
+    from assistant._training.stories.contradictions import check_contradictions
 
     if arguments.max_history is not None and arguments.max_history < 1:
         raise AssistantError(f"--max-history is {arguments.max_history}. Give 1 or more.")
-    here, problems = Path(), Problems()
-    sources = ProjectPaths(
-        here,
-        config=arguments.config or usual_config(here),
-        domain=arguments.domain or usual_domain(here),
-        nlu=() if arguments.part else arguments.data,
-        stories=arguments.data,
-    )
-    prepared = prepare(sources, problems)
+    paths, problems = project_paths(arguments), Problems()
+    prepared = prepare(replace(paths, nlu=()) if arguments.part else paths, problems)
     if prepared.dialogue:
-        check_contradictions(_decisions(prepared.dialogue.graph), arguments.max_history, problems)
+        check_contradictions(prepared.dialogue.graph.nodes, arguments.max_history, problems)
     for notice in prepared.notices:
         logger.info("%s", notice)
     problems.report(logger.warning)
@@ -101,17 +83,7 @@ def _validate(arguments: argparse.Namespace) -> int:
     return 1 if warnings and arguments.fail_on_warnings else 0
 
 
-def _decisions(graph: "StoryGraph") -> "list[Decision]":
-    from assistant._project.checks.contradictions import Decision
-
-    return [
-        Decision(node.origin.name, node.origin.place, node.state, node.action, node.parents)
-        for node in graph.nodes
-    ]
-
-
 def _split(arguments: argparse.Namespace) -> None:
-    from assistant._project.problems import Problems
     from assistant._project.splitting import split_files
 
     problems = Problems()
@@ -125,7 +97,6 @@ def _split(arguments: argparse.Namespace) -> None:
 
 def _convert(arguments: argparse.Namespace) -> None:
     from assistant._project.conversion.folder import convert_project
-    from assistant._project.problems import in_file_order
 
     if arguments.part:
         raise AssistantError(

@@ -1,10 +1,10 @@
-"""The reasons for a turn, as `assistant shell --explain` prints them."""
+"""Formats the explanation of a turn for `assistant shell --explain`."""
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from assistant._analysis.explanations import Choice, Explanation, explain
+from assistant._analysis.explanations import ChosenAction, Explanation, explain
 from assistant._analysis.similarity import SimilarityIndex
 from assistant._conversation.events import Event, event_from_json
 from assistant._project.loading import load_project
@@ -26,7 +26,7 @@ class Explainer:
         engine.observers.append(lambda events, _: setattr(self, "_latest", events))
 
     def latest_turn(self, tracker: dict[str, Any]) -> str:
-        """`tracker` is the conversation after that turn, which may have begun a new session."""
+        """Explains the latest turn. `tracker` is the state after it, perhaps in a new session."""
         session = [event_from_json(event) for event in tracker["events"]]
         earlier = session[: -len(self._latest)] or self._earlier
         self._earlier = session
@@ -56,7 +56,7 @@ def _lines(turn: Explanation) -> Iterator[tuple[str, str]]:
             yield "", f"  over {', '.join(others)}"
 
 
-def _chosen(choice: Choice) -> str:
+def _chosen(choice: ChosenAction) -> str:
     parts = [choice.action, choice.outcome and f"({choice.outcome})", f"by {choice.policy}"]
     parts += [None if choice.confidence is None else f"at {choice.confidence:.2f}"]
     parts += [choice.source and f"from {choice.source}", choice.place and f"({choice.place})"]

@@ -6,6 +6,7 @@ import logging
 import math
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -85,20 +86,16 @@ def _as_stories(
     from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
     from assistant._project.writers.markdown_stories import stories_to_markdown
     from assistant._project.writers.yaml_files import data_to_yaml
-    from assistant._training.preparation import ProjectPaths, prepare, usual_config, usual_domain
+    from assistant._training.preparation import ProjectPaths, prepare
 
-    path, problems = usual_domain(Path()), Problems()
-    known = prepare(
-        ProjectPaths(Path(), usual_config(Path()), path, [], [Path("data")]), Problems()
-    )
-    domain = known.project.domain if path else None
-    # One story with such a slot would set it apart from all the others.
-    ignored = known.dialogue.rule_only.slots if known.dialogue and not with_words else ()
+    paths, problems = ProjectPaths.whole(Path(), None, None, [Path("data")]), Problems()
+    known = prepare(replace(paths, nlu=()), Problems())
+    domain = known.project.domain if paths.domain else None
     stories = [
         story
         for sender, events in conversations
         for story in as_stories(
-            sender, sessions(events), with_words=with_words, domain=domain, ignored_slots=ignored
+            sender, sessions(events), with_words=with_words, domain=domain, dialogue=known.dialogue
         )
     ]
     if out and out.suffix.lower() in MARKDOWN_SUFFIXES:

@@ -10,6 +10,7 @@ from assistant._blas import use_one_thread
 
 if TYPE_CHECKING:
     from assistant._runtime.engine import Engine, Persistence
+    from assistant._training.preparation import ProjectPaths
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Handler = Callable[[argparse.Namespace], int | None]
@@ -44,14 +45,16 @@ def is_quiet(arguments: argparse.Namespace) -> bool:
     return getattr(arguments, "log_level", logging.INFO) > logging.INFO
 
 
+def add_path_flag(
+    parser: argparse.ArgumentParser, *flags: str, default: str, metavar: str, meaning: str = ""
+) -> None:
+    text = f"{meaning} (default: {default})" if meaning else f"default: {default}"
+    parser.add_argument(*flags, type=Path, default=Path(default), metavar=metavar, help=text)
+
+
 def add_model_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-m",
-        "--model",
-        type=Path,
-        default=Path("models"),
-        help="a model archive, or a folder whose newest one is used (default: models)",
-    )
+    meaning = "a model archive, or a folder whose newest one is used"
+    add_path_flag(parser, "-m", "--model", default="models", metavar="MODEL", meaning=meaning)
 
 
 def add_action_flags(parser: argparse.ArgumentParser) -> None:
@@ -73,6 +76,13 @@ def add_project_flags(parser: argparse.ArgumentParser) -> None:
         "-d", "--domain", type=Path, metavar="PATH", help="a file or folder (default: domain.yml)"
     )
     parser.add_argument("-c", "--config", type=Path, metavar="FILE", help="default: config.yml")
+
+
+def project_paths(arguments: argparse.Namespace) -> "ProjectPaths":
+    """The files that `add_project_flags` name, in the current folder."""
+    from assistant._training.preparation import ProjectPaths
+
+    return ProjectPaths.whole(Path(), arguments.config, arguments.domain, arguments.data)
 
 
 def load_engine(

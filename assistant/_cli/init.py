@@ -28,9 +28,9 @@ def _init(arguments: argparse.Namespace) -> None:
         folder = Path(_ask("Folder for the new bot [.]: ") if asks else "").expanduser()
     _write_starter(folder)
     print(f"Wrote a starter bot to {folder.resolve()}.", flush=True)
-    sources = ProjectPaths.whole(folder, None, None, [folder / "data"])
+    paths = ProjectPaths.whole(folder, None, None, [folder / "data"])
     progress = Progress(shown=not is_quiet(arguments))
-    model = train_project(sources, Output(folder / "models"), DEFAULT_AUGMENTATION, progress)
+    model = train_project(paths, Output(folder / "models"), DEFAULT_AUGMENTATION, progress)
     move = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
     print(f"The model is {model}. To talk to it: {move}assistant shell")
     if asks and not _ask("Talk to it now? [Y/n] ").lower().startswith("n"):

@@ -4,20 +4,18 @@ import argparse
 import subprocess
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from assistant._cli.flags import (
     Commands,
     add_action_flags,
     add_model_flag,
     add_parser,
+    add_path_flag,
     add_project_flags,
     load_engine,
+    project_paths,
 )
 from assistant._errors import AssistantError
-
-if TYPE_CHECKING:
-    from assistant._training.preparation import ProjectPaths
 
 
 def add_command(commands: Commands) -> None:
@@ -36,15 +34,7 @@ def add_command(commands: Commands) -> None:
     parser = add_parser(commands, "visualize", "draw the stories and rules", _visualize)
     add_project_flags(parser)
     parser.add_argument("-s", "--stories", type=Path, metavar="PATH", help="default: --data")
-    parser.add_argument(
-        "--out", type=Path, default=Path("graph.html"), metavar="FILE", help="default: graph.html"
-    )
-
-
-def _sources(arguments: argparse.Namespace) -> "ProjectPaths":
-    from assistant._training.preparation import ProjectPaths
-
-    return ProjectPaths.whole(Path(), arguments.config, arguments.domain, arguments.data)
+    add_path_flag(parser, "--out", default="graph.html", metavar="FILE")
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
@@ -56,11 +46,11 @@ def _inspect(arguments: argparse.Namespace) -> None:
     from assistant._inspector.workspace import Workspace, training_command
     from assistant._model.archive import newest_archive
 
-    sources = _sources(arguments)
+    paths = project_paths(arguments)
     is_untrained = arguments.model == Path("models") and newest_archive(arguments.model) is None
-    if is_untrained and subprocess.run(training_command(sources), check=False).returncode:
+    if is_untrained and subprocess.run(training_command(paths), check=False).returncode:
         raise AssistantError("There is no model to inspect. Mend the errors above.")
-    workspace = Workspace(load_engine(arguments, "memory"), sources)
+    workspace = Workspace(load_engine(arguments, "memory"), paths)
 
     def show(url: str) -> None:
         if not arguments.no_browser:  # a browser in the terminal blocks until it is closed
@@ -79,11 +69,11 @@ def _visualize(arguments: argparse.Namespace) -> None:
     from assistant._project.loading import load_project
     from assistant._project.problems import Problems
 
-    out, sources, problems = arguments.out, _sources(arguments), Problems()
+    out, paths, problems = arguments.out, project_paths(arguments), Problems()
     if out.is_file() and out.suffix.lower() not in (".html", ".htm"):
         raise AssistantError(f"{out}: this file exists, and is no web page. Choose another --out.")
-    stories = [arguments.stories] if arguments.stories else sources.stories
-    project = load_project(problems, domain=sources.domain, stories=stories)
+    stories = [arguments.stories] if arguments.stories else paths.stories
+    project = load_project(problems, domain=paths.domain, stories=stories)
     problems.raise_errors()
     if not project.stories and not project.rules:
         raise AssistantError(f"{', '.join(map(str, stories))}: there are no stories or rules.")

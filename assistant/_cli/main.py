@@ -5,22 +5,14 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from assistant._cli import (
-    completion,
-    data,
-    export,
-    games,
-    init,
-    inspect,
-    run,
-    shell,
-    sources,
-    test,
-    train,
-)
+from assistant._cli import completion
 from assistant._errors import AssistantError
 from assistant._version import __version__
+
+# Their modules, in the order of the help.
+_COMMANDS = "init train shell run inspect export test data sources games completion"
 
 
 class _Formatter(logging.Formatter):
@@ -35,20 +27,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"assistant {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (
-        init,
-        train,
-        shell,
-        run,
-        inspect,
-        export,
-        test,
-        data,
-        sources,
-        games,
-        completion,
-    ):
-        module.add_command(commands)
+    for name in _COMMANDS.split():
+        import_module(f"assistant._cli.{name}").add_command(commands)
     return parser
 
 

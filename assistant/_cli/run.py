@@ -148,14 +148,15 @@ def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
 
 
 def _access(arguments: argparse.Namespace, cors: list[str]) -> "Access":
+    from assistant._http.auth import JwtVerifier
     from assistant._http.serving import is_loopback
-    from assistant._server.access import Access, Jwt
+    from assistant._server.access import Access
 
     token = _setting(arguments, "--auth-token", "ASSISTANT_AUTH_TOKEN")
     key = _setting(arguments, "--jwt-secret", "ASSISTANT_JWT_SECRET")
     method = _setting(arguments, "--jwt-method", "ASSISTANT_JWT_METHOD") or "HS256"
     exposed = arguments.allow_unauthenticated_api
-    access = Access(token, Jwt(key, method) if key else None, cors, exposed=exposed)
+    access = Access(token, JwtVerifier(key, method) if key else None, cors, exposed=exposed)
     if arguments.enable_api and not access.authenticates:
         if exposed:
             logger.warning("The API has no authentication: whoever reaches it controls the bot.")
@@ -213,7 +214,7 @@ def _channels(path: Path | None, only: str | None) -> "Sequence[Component]":
     from assistant._project.loading import load_credentials
 
     problems = Problems()
-    channels = load_credentials(path, problems).channels if path else ()
+    channels = load_credentials(path, problems) if path else ()
     problems.report(logger.warning)
     chosen = [channel for channel in channels if only in (None, channel.name)]
     if not chosen and only not in (None, "rest"):

@@ -20,15 +20,11 @@ def add_command(commands: Commands) -> None:
 
 def _shell(arguments: argparse.Namespace) -> None:
     from assistant._cli.chat import chat
-    from assistant._model.archive import find_archive
-    from assistant._plugins.namespace import Namespace
     from assistant._runtime.model import Model
-    from assistant._runtime.settings import project_folder
     from assistant._terminal import Terminal
 
     if arguments.part == "nlu":
-        archive = find_archive(arguments.model)
-        model = Model.load(archive, Namespace(project_folder(archive)))
+        model = Model.load(arguments.model)
     else:
         engine = load_engine(arguments)
         if engine.model.ensemble:

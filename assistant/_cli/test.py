@@ -46,6 +46,7 @@ def add_command(commands: Commands) -> None:
 
 def _test(arguments: argparse.Namespace) -> int:
     from assistant._evaluation.results import Results
+    from assistant._runtime.model import Model
 
     part = arguments.part
     if part == "conversations":
@@ -53,7 +54,7 @@ def _test(arguments: argparse.Namespace) -> int:
     results = Results(
         arguments.out, not arguments.no_plot, not arguments.no_errors, arguments.successes
     )
-    model = None if part == "nlu" and arguments.cross_validation else _load_model(arguments)
+    model = None if part == "nlu" and arguments.cross_validation else Model.load(arguments.model)
     right = True
     if model and (part == "core" or (part is None and model.ensemble)):
         right = _test_stories(arguments, model, results)
@@ -65,16 +66,6 @@ def _test(arguments: argparse.Namespace) -> int:
     talked_well = part is not None or _test_conversations(arguments)
     print(f"The reports are in {results.folder}.")
     return int(not talked_well or (arguments.fail_on_prediction_errors and not right))
-
-
-def _load_model(arguments: argparse.Namespace) -> "Model":
-    from assistant._model.archive import find_archive
-    from assistant._plugins.namespace import Namespace
-    from assistant._runtime.model import Model
-    from assistant._runtime.settings import project_folder
-
-    archive = find_archive(arguments.model)
-    return Model.load(archive, Namespace(project_folder(archive)))
 
 
 def _test_paths(arguments: argparse.Namespace) -> list[Path]:
@@ -90,7 +81,7 @@ def _show(lines: Iterable[str]) -> None:
 
 
 def _test_stories(arguments: argparse.Namespace, model: "Model", results: "Results") -> bool:
-    from assistant._evaluation.stories import play_stories
+    from assistant._evaluation.stories import run_test_stories
     from assistant._evaluation.story_reports import report_stories
     from assistant._project.loading import load_test_stories
 
@@ -102,7 +93,7 @@ def _test_stories(arguments: argparse.Namespace, model: "Model", results: "Resul
         stories = load_test_stories([_DATA], model.domain, problems)
     problems.raise_errors()
     check_words = arguments.part is None or arguments.e2e
-    played = play_stories(stories, model, problems, check_words=check_words)
+    played = run_test_stories(stories, model, problems, check_words=check_words)
     outcomes = list(islice(played, arguments.max_stories and max(arguments.max_stories, 1)))
     problems.report(logger.warning)
     if outcomes:
@@ -113,7 +104,7 @@ def _test_stories(arguments: argparse.Namespace, model: "Model", results: "Resul
 
 
 def _test_nlu(arguments: argparse.Namespace, model: "Model", results: "Results") -> bool:
-    from assistant._evaluation.nlu_reports import Reading, report_nlu
+    from assistant._evaluation.nlu_reports import ParsedExample, report_nlu
     from assistant._project.loading import load_project
 
     if model.interpreter is None:
@@ -123,16 +114,15 @@ def _test_nlu(arguments: argparse.Namespace, model: "Model", results: "Results")
     problems.report(logger.warning)
     if not examples:
         raise AssistantError(f"{path}: there are no NLU examples. Name them with --nlu.")
-    parses = model.parse_batch([example.text for example in examples])
-    readings = [*map(Reading, examples, parses)]
-    _show(report_nlu(readings, model.interpreter.extractors, results))
+    parses = [*map(ParsedExample, examples, model.parse_batch([e.text for e in examples]))]
+    _show(report_nlu(parses, model.interpreter.extractors, results))
     if arguments.nlu is None:
         print("  These are the training examples. For a fair measure, add --cross-validation.")
-    return all(reading.right for reading in readings)
+    return all(parse.right for parse in parses)
 
 
 def _cross_validate(arguments: argparse.Namespace, results: "Results") -> bool:
-    from assistant._evaluation.cross_validation import cross_validate, spread
+    from assistant._evaluation.cross_validation import cross_validate, summarise_folds
     from assistant._evaluation.nlu_reports import report_nlu
     from assistant._training.preparation import ProjectPaths, prepare, usual_config
 
@@ -145,10 +135,10 @@ def _cross_validate(arguments: argparse.Namespace, results: "Results") -> bool:
     assert prepared.nlu, "a project with no examples is an error"
     logger.info("Training %d folds.", arguments.folds)
     folds = cross_validate(prepared.project.nlu, prepared.nlu, arguments.folds, here)
-    readings = [reading for fold in folds for reading in fold.readings]
+    parses = [parse for fold in folds for parse in fold.parses]
     extractors = sorted({name for fold in folds for name in fold.extractors})
-    _show([*report_nlu(readings, extractors, results), spread(folds)])
-    return all(reading.right for reading in readings)
+    _show([*report_nlu(parses, extractors, results), summarise_folds(folds)])
+    return all(parse.right for parse in parses)
 
 
 def _cases(arguments: argparse.Namespace) -> "list[Case]":

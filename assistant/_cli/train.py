@@ -2,9 +2,17 @@
 
 import argparse
 import time
+from dataclasses import replace
 from pathlib import Path
 
-from assistant._cli.flags import Commands, add_parser, add_project_flags, is_quiet
+from assistant._cli.flags import (
+    Commands,
+    add_parser,
+    add_path_flag,
+    add_project_flags,
+    is_quiet,
+    project_paths,
+)
 
 
 def add_command(commands: Commands) -> None:
@@ -17,9 +25,7 @@ def add_command(commands: Commands) -> None:
     parser.add_argument(
         "-s", "--stories", type=Path, metavar="PATH", help="stories and rules (default: --data)"
     )
-    parser.add_argument(
-        "--out", type=Path, default=Path("models"), metavar="FOLDER", help="default: models"
-    )
+    add_path_flag(parser, "--out", default="models", metavar="FOLDER")
     parser.add_argument("--fixed-model-name", metavar="NAME", help="default: the date and time")
     parser.add_argument("--force", action="store_true", help="train unchanged parts again too")
     parser.add_argument(
@@ -33,23 +39,16 @@ def add_command(commands: Commands) -> None:
 
 def _train(arguments: argparse.Namespace) -> None:
     started = time.perf_counter()
-    from assistant._training.preparation import ProjectPaths, usual_config, usual_domain
     from assistant._training.progress import Progress
     from assistant._training.trainer import DEFAULT_AUGMENTATION, Output, train_project
 
-    here, part = Path(), arguments.part
-    sources = ProjectPaths(
-        here,
-        config=arguments.config or usual_config(here),
-        domain=arguments.domain or (None if part == "nlu" else usual_domain(here)),
-        nlu=() if part == "core" else [arguments.nlu] if arguments.nlu else arguments.data,
-        stories=()
-        if part == "nlu"
-        else [arguments.stories]
-        if arguments.stories
-        else arguments.data,
-    )
+    paths = project_paths(arguments)
+    nlu = [arguments.nlu] if arguments.nlu else paths.nlu
+    stories = [arguments.stories] if arguments.stories else paths.stories
+    if arguments.part == "nlu":
+        paths, stories = replace(paths, domain=arguments.domain), ()
+    paths = replace(paths, nlu=() if arguments.part == "core" else nlu, stories=stories)
     output = Output(arguments.out, arguments.fixed_model_name, arguments.force)
     factor = DEFAULT_AUGMENTATION if arguments.augmentation is None else arguments.augmentation
-    path = train_project(sources, output, factor, Progress(shown=not is_quiet(arguments)))
+    path = train_project(paths, output, factor, Progress(shown=not is_quiet(arguments)))
     print(f"The model is {path} ({time.perf_counter() - started:.1f} s).")

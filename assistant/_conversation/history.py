@@ -1,15 +1,30 @@
 """Selects from a conversation's events: by time, by session, or those not undone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, takewhile
 
 from assistant._conversation import events as ev
 from assistant._conversation.tracker import Tracker
-from assistant._project.model.domain import SESSION_START, Domain
+from assistant._project.model.domain import LISTEN, SESSION_START, Domain
 
 Selection = Callable[[Sequence[ev.Event]], list[ev.Event]]
 
 _TURN_TAKING = (ev.ActionExecuted, ev.UserUttered, ev.UserFeaturization)
+
+
+def action_names(events: Iterable[ev.Event]) -> list[str]:
+    """The actions that ran, other than listening and starting a session."""
+    names = (event.name for event in events if isinstance(event, ev.ActionExecuted))
+    return [name for name in names if name not in (LISTEN, SESSION_START)]
+
+
+def turn_spans(events: Sequence[ev.Event]) -> list[tuple[int, int]]:
+    """The start and end of each turn, which runs from one message to the next."""
+    starts = [at for at, event in enumerate(events) if isinstance(event, ev.UserUttered)]
+    opening = events[: starts[0] if starts else len(events)]
+    if any(isinstance(event, ev.BotUttered) for event in opening):
+        starts.insert(0, 0)
+    return list(pairwise([*starts, len(events)]))
 
 
 def up_to(events: Sequence[ev.Event], time: float) -> list[ev.Event]:

@@ -29,7 +29,7 @@ class Origin(Struct, frozen=True):
         return Place(self.location.path, self.location.line)
 
 
-class Node(Struct, omit_defaults=True):
+class StoryNode(Struct, omit_defaults=True):
     """An action of a story, with the state before it and the nodes that can precede it."""
 
     state: int = field(name="state")  # index into `StoryGraph.states`
@@ -42,7 +42,7 @@ class Node(Struct, omit_defaults=True):
 
 class StoryGraph(Struct):
     states: list[State] = field(default_factory=list, name="states")
-    nodes: list[Node] = field(default_factory=list, name="nodes")
+    nodes: list[StoryNode] = field(default_factory=list, name="nodes")
 
     def state_at(self, node: int) -> State:
         return self.states[self.nodes[node].state]

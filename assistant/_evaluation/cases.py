@@ -35,7 +35,7 @@ class Case(Placed):
     exchanges: list[Exchange]
 
 
-def holds_cases(path: Path) -> bool:
+def has_test_cases(path: Path) -> bool:
     is_yaml = path.suffix.lower() in YAML_SUFFIXES
     return is_yaml and bool(re.search("(?m)^test_cases:", open_source(path, Problems()).text))
 
@@ -46,7 +46,7 @@ def read_cases(paths: Sequence[Path], problems: Problems) -> list[Case]:
     return [
         _case(item)
         for path in dict.fromkeys(path for top in found for path in files.under(top))
-        if holds_cases(path)
+        if has_test_cases(path)
         for item in files.yaml(path).get("test_cases").items("'test_cases'")
     ]
 

@@ -38,7 +38,7 @@ class _Turn:
 
 
 class CaseRunner:
-    """Owns the engine, and the event loop that its connections belong to."""
+    """Runs test conversations on an engine, which it owns, with an event loop of its own."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -47,7 +47,7 @@ class CaseRunner:
         engine.observers.append(lambda events, _: self._added.extend(events))
 
     def failure(self, case: Case) -> str | None:
-        """What went wrong first, with the conversation up to there."""
+        """Runs a case. Returns its first failure with the transcript, or None if it passes."""
         sender, transcript = f"test-{uuid.uuid4().hex}", []
         for exchange in case.exchanges:
             turn = self._loop.run(self._take_turn(exchange.text, sender))

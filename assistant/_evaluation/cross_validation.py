@@ -10,7 +10,7 @@ from typing import NamedTuple
 import joblib
 
 from assistant._errors import AssistantError
-from assistant._evaluation.nlu_reports import Reading, entity_f1
+from assistant._evaluation.nlu_reports import ParsedExample, entity_f1
 from assistant._evaluation.results import accuracy
 from assistant._model.nlu import load_interpreter
 from assistant._plugins.namespace import Namespace
@@ -21,12 +21,12 @@ from assistant._training.progress import Progress
 
 
 class FoldResult(NamedTuple):
-    readings: list[Reading]
+    parses: list[ParsedExample]
     extractors: Sequence[str]
 
 
 def cross_validate(data: NluData, plan: NluPlan, folds: int, folder: Path) -> list[FoldResult]:
-    parts = deal(data.examples, folds, plan.seed)
+    parts = stratified_folds(data.examples, folds, plan.seed)
     jobs = (
         joblib.delayed(_test_fold)(
             replace(data, examples=tuple(e for p in parts if p is not held_out for e in p)),
@@ -39,7 +39,7 @@ def cross_validate(data: NluData, plan: NluPlan, folds: int, folder: Path) -> li
     return list(joblib.Parallel(n_jobs=min(folds, joblib.cpu_count()))(jobs))
 
 
-def deal(examples: Sequence[Example], folds: int, seed: int) -> list[list[Example]]:
+def stratified_folds(examples: Sequence[Example], folds: int, seed: int) -> list[list[Example]]:
     """Splits the examples into folds, stratified by intent. Copies of a sentence stay together."""
     copies: dict[str, list[Example]] = {}
     for example in examples:
@@ -60,15 +60,15 @@ def _test_fold(
     namespace = Namespace(folder)
     files = train_nlu(training, plan, Progress(), namespace).files
     interpreter = load_interpreter(files, namespace)
-    readings = [Reading(example, interpreter.parse(example.text)) for example in held_out]
-    return FoldResult(readings, interpreter.extractors)
+    parses = [ParsedExample(example, interpreter.parse(example.text)) for example in held_out]
+    return FoldResult(parses, interpreter.extractors)
 
 
-def spread(folds: Sequence[FoldResult]) -> str:
-    guesses = [[r.intent for r in fold.readings if r.example.intent] for fold in folds]
-    annotated = [fold.readings for fold in folds if any(r.marked for r in fold.readings)]
+def summarise_folds(folds: Sequence[FoldResult]) -> str:
+    comparisons = [[r.intent for r in fold.parses if r.example.intent] for fold in folds]
+    annotated = [fold.parses for fold in folds if any(r.marked for r in fold.parses)]
     figures = {
-        "intent accuracy": [*map(accuracy, filter(None, guesses))],
+        "intent accuracy": [*map(accuracy, filter(None, comparisons))],
         "entity F1": [*map(entity_f1, annotated)],
     }
     parts = [

@@ -1,14 +1,13 @@
-"""What the tests read from a parsed message."""
+"""Reads the intent, response and entities from parse data."""
 
 from typing import Any
 
+from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import NLU_FALLBACK
-
-ParseData = dict[str, Any]
 
 
 def best_intent(parsed: ParseData) -> tuple[str, float]:
-    """The classifier's own guess and its confidence, even where the message then fell back."""
+    """The classifier's own intent and its confidence, even where the message then fell back."""
     candidates = (parsed["intent"], *parsed["intent_ranking"])
     best = next((c for c in candidates if c["name"] != NLU_FALLBACK), parsed["intent"])
     return best["name"] or "", best["confidence"]

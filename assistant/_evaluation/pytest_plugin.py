@@ -20,9 +20,9 @@ _Runners = Callable[[Path], "CaseRunner"]
 def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.File | None:
     if not file_path.name.startswith("test_") or file_path.suffix not in (".yml", ".yaml"):
         return None
-    from assistant._evaluation.cases import holds_cases
+    from assistant._evaluation.cases import has_test_cases
 
-    return _CaseFile.from_parent(parent, path=file_path) if holds_cases(file_path) else None
+    return _CaseFile.from_parent(parent, path=file_path) if has_test_cases(file_path) else None
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The folder of results: reports in Rasa's shapes, and their plots."""
+"""Computes classification reports in Rasa's format, and writes them with their plots."""
 
 import json
 from collections import Counter
@@ -12,7 +12,7 @@ from assistant._errors import AssistantError
 Report = dict[str, Any]
 
 
-class Guess(NamedTuple):
+class Comparison(NamedTuple):
     expected: str
     predicted: str
     confidence: float = 1.0
@@ -22,15 +22,15 @@ class Guess(NamedTuple):
         return self.expected == self.predicted
 
 
-def accuracy(guesses: Sequence[Guess]) -> float:
-    return sum(guess.right for guess in guesses) / len(guesses)
+def accuracy(comparisons: Sequence[Comparison]) -> float:
+    return sum(comparison.right for comparison in comparisons) / len(comparisons)
 
 
-def report_on(guesses: Sequence[Guess], leave_out: str = "") -> Report:
+def classification_report(comparisons: Sequence[Comparison], leave_out: str = "") -> Report:
     """Precision, recall and F1 for each expected label but `leave_out`, and their averages."""
     from sklearn.metrics import precision_recall_fscore_support
 
-    expected, predicted, _ = zip(*guesses, strict=True)
+    expected, predicted, _ = zip(*comparisons, strict=True)
     labels = sorted({*expected} - {leave_out}) or sorted({*predicted} - {leave_out})
     measures = ("precision", "recall", "f1-score")
 
@@ -40,7 +40,7 @@ def report_on(guesses: Sequence[Guess], leave_out: str = "") -> Report:
         )[:3]
 
     support = Counter(expected)
-    mistakes = Counter((g.expected, g.predicted) for g in guesses if not g.right).most_common()
+    mistakes = Counter((g.expected, g.predicted) for g in comparisons if not g.right).most_common()
     report: Report = {
         label: dict(zip(measures, map(float, values), strict=True))
         | {
@@ -53,7 +53,7 @@ def report_on(guesses: Sequence[Guess], leave_out: str = "") -> Report:
     for average in ("micro", "macro", "weighted"):
         values = dict(zip(measures, map(float, scores(average)), strict=True))
         report[f"{average} avg"] = values | {"support": total}
-    return report | {"accuracy": accuracy(guesses)}
+    return report | {"accuracy": accuracy(comparisons)}
 
 
 @dataclass(frozen=True)
@@ -78,20 +78,20 @@ class Results:
         self.write(name, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
 
     def write_cases(self, subject: str, cases: Sequence[tuple[bool, Report]]) -> None:
-        """Each case is whether it was right, and what to say of it."""
+        """Writes the errors and successes. Each case is (was right, its JSON)."""
         if self.errors:
             self.write_json(f"{subject}_errors.json", [case for ok, case in cases if not ok])
         if self.successes:
             self.write_json(f"{subject}_successes.json", [case for ok, case in cases if ok])
 
-    def plot(self, subject: str, guesses: Sequence[Guess], histogram: bool = True) -> None:
+    def plot(self, subject: str, comparisons: Sequence[Comparison], histogram: bool = True) -> None:
         if not self.plots:
             return
         from assistant._evaluation import plots  # matplotlib is slow to import
 
-        pairs = [(guess.expected, guess.predicted) for guess in guesses]
+        pairs = [(comparison.expected, comparison.predicted) for comparison in comparisons]
         self.write(f"{subject}_confusion_matrix.png", plots.confusion_matrix(subject, pairs))
         if histogram:
-            right = [guess.confidence for guess in guesses if guess.right]
-            wrong = [guess.confidence for guess in guesses if not guess.right]
+            right = [comparison.confidence for comparison in comparisons if comparison.right]
+            wrong = [comparison.confidence for comparison in comparisons if not comparison.right]
             self.write(f"{subject}_histogram.png", plots.histogram(subject, right, wrong))

@@ -10,8 +10,9 @@ from assistant._conversation import events as ev
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.ensemble import Ensemble
 from assistant._errors import AssistantError
-from assistant._evaluation.parses import ParseData, is_pretrained, selected_response
-from assistant._evaluation.results import Guess
+from assistant._evaluation.parses import is_pretrained, selected_response
+from assistant._evaluation.results import Comparison
+from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import LISTEN
 from assistant._project.model.stories import (
     ActionStep,
@@ -34,54 +35,56 @@ MAX_PATHS = 1_000  # of one story
 
 
 @dataclass(frozen=True)
-class Played:
+class StepResult:
     """A step of a story, or a listen that it implies, and how the model did on it."""
 
     step: PlainStep
-    guess: Guess | None = None
+    comparison: Comparison | None = None
     mistake: str | None = None
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """One way through a story's choices and checkpoints."""
+class StoryResult:
+    """The result of one path through a story's choices and checkpoints."""
 
     story: Story
-    played: tuple[Played, ...]
+    played: tuple[StepResult, ...]
 
     @property
-    def mistakes(self) -> list[Played]:
+    def mistakes(self) -> list[StepResult]:
         return [played for played in self.played if played.mistake]
 
 
 @dataclass(frozen=True)
 class _Walk:
     tracker: Tracker
-    played: list[Played]
+    played: list[StepResult]
     entered: frozenset[tuple[int, int]] = frozenset()  # so that a cycle is taken once
 
     def branch(self, *entered: tuple[int, int]) -> "_Walk":
         return _Walk(self.tracker.fork(), self.played.copy(), self.entered.union(entered))
 
 
-def play_stories(
+def run_test_stories(
     stories: Sequence[Story], model: Model, problems: Problems, *, check_words: bool
-) -> Iterator[Outcome]:
+) -> Iterator[StoryResult]:
     """With `check_words`, the user's words must also get the story's intent and entities."""
     if model.ensemble is None:
         raise AssistantError(f"{model.path}: this model has no dialogue. Run 'assistant train'.")
-    player = _Player(stories, model, model.ensemble, check_words and model.interpreter is not None)
+    tester = _StoryTester(
+        stories, model, model.ensemble, check_words and model.interpreter is not None
+    )
     for number, story in enumerate(stories):
         if opens_conversation(story):
-            paths = player.paths(number)
-            yield from (Outcome(story, played) for played in islice(paths, MAX_PATHS))
+            paths = tester.paths(number)
+            yield from (StoryResult(story, played) for played in islice(paths, MAX_PATHS))
             if next(paths, None):
                 problems.warn(
                     story.place, f"only {MAX_PATHS:,} ways through this story were tested."
                 )
 
 
-class _Player:
+class _StoryTester:
     def __init__(
         self, stories: Sequence[Story], model: Model, ensemble: Ensemble, check_words: bool
     ) -> None:
@@ -92,7 +95,7 @@ class _Player:
         self._check_words = check_words
         self._parse = cache(lambda text: model.parse_batch([text])[0])
 
-    def paths(self, first: int) -> Iterator[tuple[Played, ...]]:
+    def paths(self, first: int) -> Iterator[tuple[StepResult, ...]]:
         waiting = [(_Walk(Tracker(self._stories[first].name, self._domain), []), first, 0)]
         while waiting:
             walk, number, position = waiting.pop()
@@ -127,7 +130,7 @@ class _Player:
         if isinstance(step, UserStep):
             walk.played.append(self._judge_message(step))
         elif not isinstance(step, ActionStep):
-            walk.played.append(Played(step))
+            walk.played.append(StepResult(step))
 
     def _apply(self, walk: _Walk, events: list[ev.Event], place: Place) -> None:
         for event in events:
@@ -147,10 +150,10 @@ class _Player:
         followed = prediction.action == action
         if followed and action != step.name:
             prediction = replace(prediction, action=self._answer(walk, step.name))
-        guess = Guess(step.name, prediction.action, prediction.confidence)
+        comparison = Comparison(step.name, prediction.action, prediction.confidence)
         wanted = "to wait for the user" if action == LISTEN else step.name
-        mistake = None if guess.right else f"expected {wanted}, got {prediction}"
-        walk.played.append(Played(step, guess, mistake))
+        mistake = None if comparison.right else f"expected {wanted}, got {prediction}"
+        walk.played.append(StepResult(step, comparison, mistake))
         tracker.append(ev.ActionExecuted(action, hide_rule_turn=followed and prediction.rule_only))
 
     def _answer(self, walk: _Walk, expected: str) -> str:
@@ -161,17 +164,17 @@ class _Player:
         intent = expected.removeprefix("utter_").partition("/")[0]
         return "utter_" + selected_response(self._parse(asked[-1].text), intent)[0]
 
-    def _judge_message(self, step: UserStep) -> Played:
+    def _judge_message(self, step: UserStep) -> StepResult:
         if not (self._check_words and step.text):
-            return Played(step)
+            return StepResult(step)
         parsed = self._parse(step.text)
         intent, confidence = parsed["intent"]["name"] or "", parsed["intent"]["confidence"]
         if step.intent.startswith(f"{intent}/"):
             intent, confidence = selected_response(parsed, intent)
         if intent != step.intent:
             got = f"{intent or 'none'} at {confidence:.2f}"
-            return Played(step, mistake=f"expected intent {step.intent}, got {got}")
-        return Played(step, mistake=_entity_mistake(step, parsed))
+            return StepResult(step, mistake=f"expected intent {step.intent}, got {got}")
+        return StepResult(step, mistake=_entity_mistake(step, parsed))
 
 
 def _entity_mistake(step: UserStep, parsed: ParseData) -> str | None:
@@ -195,7 +198,7 @@ def _described(entity: dict[str, Any], text: str) -> str:
 
 
 def _agree(expected: StoryEntity, found: dict[str, Any]) -> bool:
-    """In all that the story says of it."""
+    """Whether `found` has every field that the story gives for `expected`."""
     return all(
         wanted is None or str(wanted) == str(found.get(key))
         for key, wanted in vars(expected).items()

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from assistant._evaluation.results import Results, accuracy, report_on
-from assistant._evaluation.stories import Outcome, Played
+from assistant._evaluation.results import Results, accuracy, classification_report
+from assistant._evaluation.stories import StepResult, StoryResult
 from assistant._project.model.domain import LISTEN
 from assistant._project.model.stories import ActionStep, Story
 from assistant._project.problems import Problems
@@ -14,17 +14,19 @@ from assistant._project.writers.yaml_text import VERSION, document
 _MISTAKES_SHOWN = 30
 
 
-def report_stories(outcomes: Sequence[Outcome], results: Results) -> Iterator[str]:
+def report_stories(outcomes: Sequence[StoryResult], results: Results) -> Iterator[str]:
     passed = [outcome for outcome in outcomes if not outcome.mistakes]
     failed = [outcome for outcome in outcomes if outcome.mistakes]
-    guesses = [played.guess for outcome in outcomes for played in outcome.played if played.guess]
+    comparisons = [
+        played.comparison for outcome in outcomes for played in outcome.played if played.comparison
+    ]
     conversations = {
         "accuracy": len(passed) / len(outcomes),
         "correct": len(passed),
         "with_warnings": 0,
         "total": len(outcomes),
     }
-    report = report_on(guesses) if guesses else {}
+    report = classification_report(comparisons) if comparisons else {}
     results.write_json("story_report.json", report | {"conversation_accuracy": conversations})
     results.write("stories_with_warnings.yml", "# No story has a warning.\n")
     if results.errors:
@@ -33,9 +35,9 @@ def report_stories(outcomes: Sequence[Outcome], results: Results) -> Iterator[st
         results.write("successful_test_stories.yml", _as_yaml(passed) or "# No story passed.\n")
 
     summary = f"Stories: {len(passed):,} of {len(outcomes):,} passed"
-    if guesses:
-        results.plot("story", guesses, histogram=False)
-        summary += f", with {accuracy(guesses):.1%} of {len(guesses):,} actions right"
+    if comparisons:
+        results.plot("story", comparisons, histogram=False)
+        summary += f", with {accuracy(comparisons):.1%} of {len(comparisons):,} actions right"
     yield summary + "."
     mistakes = dict.fromkeys(
         f"  {played.step.place}: story '{outcome.story.name}': {played.mistake}"
@@ -47,7 +49,7 @@ def report_stories(outcomes: Sequence[Outcome], results: Results) -> Iterator[st
         yield f"  ... and {len(mistakes) - _MISTAKES_SHOWN:,} more in failed_test_stories.yml"
 
 
-def _as_yaml(outcomes: Sequence[Outcome]) -> str:
+def _as_yaml(outcomes: Sequence[StoryResult]) -> str:
     stories = [
         "- "
         + document({"story": f"{outcome.story.name} ({outcome.story.place})"})
@@ -58,7 +60,7 @@ def _as_yaml(outcomes: Sequence[Outcome]) -> str:
     return document({"version": VERSION}) + "stories:\n" + "\n".join(stories) if stories else ""
 
 
-def _step_yaml(played: Played) -> str:
+def _step_yaml(played: StepResult) -> str:
     """A wrong step stays as the story has it, with a comment on what the model did."""
     note = " ".join(f"# {played.step.place}: {played.mistake}".split()) if played.mistake else ""
     if played.step == ActionStep(LISTEN) and not note:

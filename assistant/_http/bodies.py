@@ -28,7 +28,7 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 
 
 def read_body(request: Request | channels.Request, shape: type[Body], example: str) -> Body:
-    if _too_deep(request.body):
+    if is_too_deep(request.body):
         raise AssistantError(f"Bad request body: it is nested more than {MAX_NESTING} levels deep.")
     try:
         return msgspec.json.decode(request.body, type=shape)
@@ -36,7 +36,7 @@ def read_body(request: Request | channels.Request, shape: type[Body], example: s
         raise AssistantError(f"Bad request body: {error}. Send JSON like {example}.") from None
 
 
-def _too_deep(body: bytes) -> bool:
+def is_too_deep(body: bytes) -> bool:
     if body.count(b"[") + body.count(b"{") <= MAX_NESTING:
         return False
     unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")

@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import hmac
 import json
 import logging
 import socket
@@ -13,11 +12,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sanic import HTTPResponse, Request, Sanic, response
-from sanic.exceptions import Unauthorized
 from sanic.http import Http
 from sanic.response import BaseHTTPResponse
 
 from assistant._errors import AssistantError
+from assistant._http.auth import origin_is_among
 
 logger = logging.getLogger(__name__)
 
@@ -149,30 +148,6 @@ def _bind(host: str, port: int) -> socket.socket:
         else:
             fix = "that is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for all"
         raise AssistantError(f"Cannot listen on {host}:{port}: {fix}.") from error
-
-
-def bearer_token(request: Request) -> str | None:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else None
-
-
-def has_token(request: Request, token: str) -> bool:
-    expected = token.encode(errors="surrogatepass")
-    return any(
-        given and hmac.compare_digest(given.encode(errors="surrogatepass"), expected)
-        for given in (request.args.get("token"), bearer_token(request))
-    )
-
-
-def unauthenticated(message: str) -> Unauthorized:
-    return Unauthorized(message, headers={"WWW-Authenticate": "Bearer"})
-
-
-def origin_is_among(request: Request, origins: Sequence[str]) -> bool:
-    origin = request.headers.get("origin")
-    return origin is not None and any(
-        allowed.rstrip("/").lower() in ("*", origin.lower()) for allowed in origins
-    )
 
 
 def _allow_origins(app: "Sanic[Any, Any]", origins: Sequence[str]) -> None:

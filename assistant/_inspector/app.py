@@ -11,6 +11,7 @@ from sanic import HTTPResponse, Request, Sanic, raw
 from sanic.exceptions import Forbidden, NotFound
 
 from assistant._conversation.json_forms import Json
+from assistant._http.auth import names_loopback
 from assistant._http.bodies import MAX_BODY_BYTES, failure_from, json_response, read_body
 from assistant._http.serving import create_app
 from assistant._inspector.drawing import fragment
@@ -20,7 +21,6 @@ from assistant._inspector.review import Review
 from assistant._inspector.story_map import StoryMap
 from assistant._inspector.workspace import Workspace
 from assistant._project.editing.additions import Additions
-from assistant._server.access import names_loopback
 
 Body = TypeVar("Body")
 
@@ -35,35 +35,35 @@ _HEADERS = {
 }
 
 
-class _Nothing(msgspec.Struct):
+class _EmptyBody(msgspec.Struct):
     pass
 
 
-class _Said(msgspec.Struct):
+class _TextBody(msgspec.Struct):
     text: str
 
 
-class _Start(msgspec.Struct):
+class _StartBody(msgspec.Struct):
     stored: str | None = None
 
 
-class _Example(msgspec.Struct):
+class _ExampleBody(msgspec.Struct):
     marked_up: str
     intent: str
 
 
-class _Understanding(_Example):
+class _MessageCorrection(_ExampleBody):
     at: int
 
 
-class _Action(msgspec.Struct):
+class _ActionCorrection(msgspec.Struct):
     at: int
     action: str
     text: str | None = None
 
 
-class _Saving(msgspec.Struct):
-    examples: list[_Example] = []
+class _SaveBody(msgspec.Struct):
+    examples: list[_ExampleBody] = []
     name: str = ""
     story: bool = False
     test_story: bool = False
@@ -98,20 +98,24 @@ def build_app(workspace: Workspace, review: Review) -> "Sanic[Any, Any]":
     show("chat", routes.chat)
     show("graph", routes.graph)
     show("review", review.overview)
-    do("say", _Said, lambda body: lesson.say(body.text))
-    do("start", _Start, routes.start)
-    do("undo", _Nothing, lambda _: lesson.take_back())
-    do("message", _Understanding, lambda b: lesson.correct_message(b.at, b.marked_up, b.intent))
-    do("action", _Action, lambda body: lesson.correct_action(body.at, body.action, body.text))
-    do("save", _Saving, routes.save)
-    do("train", _Nothing, lambda _: workspace.retrain())
+    do("say", _TextBody, lambda body: lesson.say(body.text))
+    do("start", _StartBody, routes.start)
+    do("undo", _EmptyBody, lambda _: lesson.take_back())
+    do("message", _MessageCorrection, lambda b: lesson.correct_message(b.at, b.marked_up, b.intent))
+    do(
+        "action",
+        _ActionCorrection,
+        lambda body: lesson.correct_action(body.at, body.action, body.text),
+    )
+    do("save", _SaveBody, routes.save)
+    do("train", _EmptyBody, lambda _: workspace.retrain())
     app.before_server_start(routes.open)
     app.after_server_stop(routes.close)
     return app
 
 
 def _admit(request: Request) -> None:
-    """It writes the user's files, and any page in their browser can call loopback."""
+    """Refuses other sites' requests, since any page in a browser can call loopback."""
     headers = request.headers
     host = headers.get("host", "")
     if not names_loopback(host):
@@ -177,11 +181,11 @@ class _Routes:
 
         return {"html": await asyncio.to_thread(drawn)}
 
-    async def start(self, body: _Start) -> None:
+    async def start(self, body: _StartBody) -> None:
         events = [] if body.stored is None else await self._review.events(body.stored)
         await self.lesson.start(events, body.stored)
 
-    async def save(self, body: _Saving) -> list[str]:
+    async def save(self, body: _SaveBody) -> list[str]:
         examples = {
             example.text: example
             for example in (example_from(item.marked_up, item.intent) for item in body.examples)

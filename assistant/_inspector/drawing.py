@@ -55,7 +55,7 @@ class _Drawing:
             self._branches(_child(self.graph, "ul", kind), cards)
 
     def _branches(self, parent: Element, cards: list[Card]) -> None:
-        """A row a branch. Rows are nested only where they fork."""
+        """Draws one row for each branch. Rows are nested only where they fork."""
         for first in sorted(cards, key=lambda card: card.names("user")):
             row, following = SubElement(parent, "li"), [first]
             while len(following) == 1:
@@ -64,7 +64,7 @@ class _Drawing:
                 self._branches(SubElement(row, "ul"), following)
 
     def _card(self, row: Element, card: Card) -> list[Card]:
-        """Returns what is to be drawn after it."""
+        """Draws a card, and returns the cards to draw after it."""
         following = [*card.next.values()]
         if name := card.checkpoint:
             pill = _child(row, "a", "card checkpoint", name)

@@ -1,4 +1,4 @@
-"""The conversation on the page, which can be corrected at any step and saved."""
+"""The inspector's conversation, which can be corrected at any step and saved as training data."""
 
 import asyncio
 import copy
@@ -9,10 +9,11 @@ from dataclasses import asdict
 
 import msgspec
 
-from assistant._analysis.explanations import BY_HAND, Explanation, explain, has_words, turn_spans
+from assistant._analysis.explanations import BY_HAND, Explanation, explain, has_words
 from assistant._analysis.transcripts import as_stories
 from assistant._conversation import events as ev
 from assistant._conversation import history
+from assistant._conversation.history import turn_spans
 from assistant._conversation.json_forms import Json
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._errors import AssistantError
@@ -35,14 +36,14 @@ class Lesson:
     def _begin(self, origin: str | None) -> None:
         self.origin = origin  # the id of the stored conversation that this one is a copy of
         self._sender = f"inspector-{uuid.uuid4().hex}"
-        # By a turn's span and its end's time, so that each is explained by the model of its day.
+        # Keyed by a turn's span and end time, so that a later model does not explain it anew.
         self._explained: dict[tuple[int, int, float], Explanation] = {}
 
     async def events(self) -> list[ev.Event]:
         return await operations.read(self._engine, self._sender)
 
     async def start(self, events: Sequence[ev.Event] = (), origin: str | None = None) -> None:
-        """A stored conversation goes on as if it had just happened, less its reminders."""
+        """Starts a new conversation, from a copy of `events` without their reminders."""
         kept = [copy.copy(e) for e in events if not isinstance(e, ev.ReminderScheduled)]
         shift = time.time() - max((event.timestamp for event in kept), default=0)
         for event in kept:
@@ -62,7 +63,7 @@ class Lesson:
             await self._keep(events[: spans[-1][0] if (spans := turn_spans(events)) else 0])
 
     async def correct_message(self, at: int, written: str, intent: str) -> None:
-        """Takes the turn again, as if the message had been understood so."""
+        """Replays a turn with the given intent and entities."""
         example = example_from(written, intent)
         parsed = await self._engine.parse(example.text)
         taught = self._engine.model.extractors
@@ -89,7 +90,7 @@ class Lesson:
                 await turn.run(message)
 
     async def correct_action(self, at: int, action: str, text: str | None) -> None:
-        """Takes that action instead, and goes on. With `text`, it is a new response."""
+        """Replays a turn from `action`. With `text`, that is first added as a new response."""
         if text and action not in self._engine.model.domain.action_names():
             if not checked_name(action, "a response").startswith("utter_"):
                 raise AssistantError(f"A response's name begins with 'utter_'. Try utter_{action}.")
@@ -105,14 +106,12 @@ class Lesson:
                     await turn.decide_and_act()
 
     async def stories(self, name: str, *, as_test: bool) -> list[Story]:
-        dialogue = self._engine.model.dialogue
         stories = as_stories(
             " ".join(name.split()) or "taught in the inspector",
             history.sessions(await self.events()),
             with_words=as_test,
             domain=self._engine.model.domain,
-            # One story with such a slot would set it apart from all the others.
-            ignored_slots=dialogue.rule_only.slots if dialogue and not as_test else (),
+            dialogue=self._engine.model.dialogue,
         )
         if not stories:
             raise AssistantError("No turn is left for a story: a fallback forgets its message.")

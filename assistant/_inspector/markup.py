@@ -1,4 +1,4 @@
-"""Messages as the page shows and edits them: `[Leeds](town)`, and back."""
+"""Converts messages to and from the markup that the page edits: `[Leeds](town)`."""
 
 import re
 from collections.abc import Collection
@@ -37,7 +37,7 @@ def example_from(written: str, intent: str) -> Example:
 
 
 def marked_up(message: UserUttered, extractors: Collection[str]) -> str | None:
-    """With the entities that examples teach. None if its own brackets would pass for markup."""
+    """The message with its learned entities marked. None if its own text looks like markup."""
     text, problems = re.sub(r"\s", " ", message.text or ""), Problems()
     marks = [
         Annotation(e["entity"], e["start"], e["end"], e.get("value"), e.get("role"), e.get("group"))
@@ -50,7 +50,7 @@ def marked_up(message: UserUttered, extractors: Collection[str]) -> str | None:
 
 
 def full_intent(message: UserUttered) -> str | None:
-    """`faq/hours`, where the intent is `faq`."""
+    """The intent with its response key, such as `faq/hours`."""
     match (message.parse_data.get("response_selector") or {}).get(message.intent):
         case {"response": {"intent_response_key": str(key)}}:
             return key

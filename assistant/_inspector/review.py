@@ -1,4 +1,4 @@
-"""The conversations that real users have had."""
+"""Lists stored conversations for review, and groups the messages that were not understood."""
 
 import asyncio
 from collections import Counter
@@ -8,7 +8,7 @@ from assistant._conversation.events import Event, UserUttered
 from assistant._conversation.json_forms import Json
 from assistant._errors import AssistantError
 from assistant._inspector.markup import marked_up
-from assistant._inspector.troubles import WEIGHTS, Exchange, Expectations, exchanges
+from assistant._inspector.troubles import WEIGHTS, ExpectedIntents, ReviewedTurn, review_turns
 from assistant._inspector.workspace import Workspace
 from assistant._runtime.settings import read_endpoints
 from assistant._stores.backend import Summary
@@ -47,8 +47,8 @@ class Review:
             await self._opened.close()
 
     def _overview(self, stored: list[tuple[Summary, list[Event]]]) -> Json:
-        expected = Expectations(self._workspace.engine.model.dialogue)
-        judged = [(summary, [*exchanges(events, expected)]) for summary, events in stored]
+        expected = ExpectedIntents(self._workspace.engine.model.dialogue)
+        judged = [(summary, [*review_turns(events, expected)]) for summary, events in stored]
         rows = [_row(summary, turns) for summary, turns in judged if turns]
         missed = [e.message for _, turns in judged for e in turns if e.was_not_understood]
         is_cut = len(stored) == MOST_CONVERSATIONS
@@ -59,7 +59,7 @@ class Review:
         }
 
     def _groups(self, missed: list[UserUttered]) -> list[Json]:
-        """The largest first. What has become an example since is left out."""
+        """Clusters messages, the largest group first. Those that are now examples are left out."""
         workspace = self._workspace
         known = {_plain(example.text) for example in workspace.project.nlu.examples}
         counts = Counter(key for message in missed if (key := _plain(message.text)) not in known)
@@ -87,7 +87,7 @@ def _plain(text: str | None) -> str:
     return " ".join((text or "").casefold().split())
 
 
-def _row(summary: Summary, turns: list[Exchange]) -> Json:
+def _row(summary: Summary, turns: list[ReviewedTurn]) -> Json:
     troubles = Counter(trouble for turn in turns for trouble in turn.troubles)
     worst = max(turns, key=lambda turn: sum(map(WEIGHTS.__getitem__, turn.troubles)))
     return {

@@ -1,12 +1,12 @@
-"""Stories and rules as a graph of turns, in which those that begin alike share their turns."""
+"""Builds a graph of the turns of stories and rules, in which common beginnings are shared."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from assistant._analysis.explanations import turn_spans
 from assistant._conversation import events as ev
-from assistant._project.model.domain import LISTEN, SESSION_START
+from assistant._conversation.history import action_names, turn_spans
+from assistant._project.model.domain import LISTEN
 from assistant._project.model.project import Project
 from assistant._project.model.stories import (
     ActionStep,
@@ -72,13 +72,12 @@ class StoryMap:
             card.endings.append(story.name)
 
     def mark(self, events: Sequence[ev.Event]) -> None:
-        """Follows a conversation, and looks elsewhere whenever it leaves its story."""
+        """Marks the cards that a conversation visits, even where it switches stories."""
         here = self.stories
         for number, (start, stop) in enumerate(turn_spans(events), 1):
             if not isinstance(message := events[start], ev.UserUttered):
                 continue
-            taken = [e.name for e in events[start:stop] if isinstance(e, ev.ActionExecuted)]
-            taken = [name for name in taken if name not in (LISTEN, SESSION_START)]
+            taken = action_names(events[start:stop])
             onward = [*self._after(here)]
             rules = [*self.rules.next.values()]
             order = [*onward, *self._after(self.stories), *rules, *self._cards]

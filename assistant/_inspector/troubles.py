@@ -1,12 +1,13 @@
-"""What shows that a stored conversation went badly."""
+"""Tags the turns of a stored conversation that went badly."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from assistant._analysis.explanations import has_words, turn_spans
+from assistant._analysis.explanations import has_words
 from assistant._conversation import events as ev
+from assistant._conversation.history import turn_spans
 from assistant._dialogue.model import DialogueModel
 from assistant._project.model.domain import (
     ASK_AFFIRMATION,
@@ -17,26 +18,26 @@ from assistant._project.model.domain import (
     TWO_STAGE_FALLBACK,
 )
 
-FALLBACK, DOUBT = "fallback", "low confidence"
-WEIGHTS = {"failed action": 5, FALLBACK: 3, "repeated question": 2, DOUBT: 1, "unlikely intent": 1}
+FALLBACK, UNSURE = "fallback", "low confidence"
+WEIGHTS = {"failed action": 5, FALLBACK: 3, "repeated question": 2, UNSURE: 1, "unlikely intent": 1}
 
 _LOW_CONFIDENCE = 0.5
 _FALLBACKS = (DEFAULT_FALLBACK, TWO_STAGE_FALLBACK, ASK_AFFIRMATION)
 
 
 @dataclass(frozen=True)
-class Exchange:
+class ReviewedTurn:
     message: ev.UserUttered
     troubles: list[str]
 
     @property
     def was_not_understood(self) -> bool:
-        doubted = self.message.intent == NLU_FALLBACK or DOUBT in self.troubles
-        return doubted and has_words(self.message)
+        is_unsure = self.message.intent == NLU_FALLBACK or UNSURE in self.troubles
+        return is_unsure and has_words(self.message)
 
 
-class Expectations:
-    """After which actions the stories always go on, and with which intents."""
+class ExpectedIntents:
+    """The intents that the stories expect after each action that never ends one."""
 
     def __init__(self, dialogue: DialogueModel | None) -> None:
         self._answers: dict[str | None, set[str | None]] = defaultdict(set)
@@ -56,7 +57,7 @@ class Expectations:
         return awaits and intent not in self._answers[after] | self._any_time
 
 
-def exchanges(events: Sequence[ev.Event], expected: Expectations) -> Iterator[Exchange]:
+def review_turns(events: Sequence[ev.Event], expected: ExpectedIntents) -> Iterator[ReviewedTurn]:
     last_message, last_action, last_question = None, None, None
     for start, stop in turn_spans(events):
         message, turn = events[start], events[start:stop]
@@ -67,21 +68,21 @@ def exchanges(events: Sequence[ev.Event], expected: Expectations) -> Iterator[Ex
         # After something else was said, asking again is only coming back to the question.
         question = said[-1] if said and "?" in said[-1] else None
         confidence = (message.parse_data.get("intent") or {}).get("confidence")
-        is_doubted = confidence is not None and confidence < _LOW_CONFIDENCE
+        is_low = confidence is not None and confidence < _LOW_CONFIDENCE
         found = {
             "failed action": any(isinstance(e, ev.ActionEvent) and e.failed for e in turn),
             FALLBACK: message.intent == NLU_FALLBACK or any(a in _FALLBACKS for a in actions),
             "repeated question": said == [last_question] or _repeats(message, last_message),
-            DOUBT: is_doubted and message.intent != NLU_FALLBACK,
+            UNSURE: is_low and message.intent != NLU_FALLBACK,
             "unlikely intent": expected.is_unlikely(message.intent, last_action),
         }
-        yield Exchange(message, [trouble for trouble, is_so in found.items() if is_so])
+        yield ReviewedTurn(message, [trouble for trouble, is_so in found.items() if is_so])
         last_message, last_question = message, question
         last_action = actions[-1] if actions else None
 
 
 def _repeats(message: ev.UserUttered, last: ev.UserUttered | None) -> bool:
-    """Not of "yes" or "more", which are often meant twice."""
+    """Whether the user repeats a message. Short ones such as "yes" are often meant twice."""
     if last is None or not has_words(message) or len((message.text or "").split()) < 3:
         return False
     one, other = ((m.text or "").lower()[:300] for m in (message, last))

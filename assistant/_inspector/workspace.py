@@ -1,4 +1,4 @@
-"""The project under inspection: its files, its model, and keeping the one trained on the other."""
+"""The inspected project: watches and edits its files, and retrains its model."""
 
 import asyncio
 import sys
@@ -10,7 +10,7 @@ from assistant._analysis.similarity import SimilarityIndex
 from assistant._errors import AssistantError
 from assistant._model.archive import SUFFIX
 from assistant._project.editing.additions import Additions
-from assistant._project.editing.drafts import Drafts
+from assistant._project.editing.edits import PendingEdits
 from assistant._project.loading import load_project
 from assistant._project.model.project import Project
 from assistant._project.problems import Problems
@@ -22,20 +22,20 @@ _MODEL = "inspector"  # one name, or every edit would leave another archive
 _POLL_SECONDS = 0.4
 
 
-def training_command(sources: ProjectPaths) -> list[str]:
+def training_command(files: ProjectPaths) -> list[str]:
     command = [sys.executable, "-m", "assistant", "train", "--fixed-model-name", _MODEL]
-    for flag, path in (("--config", sources.config), ("--domain", sources.domain)):
+    for flag, path in (("--config", files.config), ("--domain", files.domain)):
         command += [f"{flag}={path}"] if path else []
-    return [*command, "--data", *map(str, sources.nlu)]
+    return [*command, "--data", *map(str, files.nlu)]
 
 
 class Workspace:
-    def __init__(self, engine: Engine, sources: ProjectPaths) -> None:
+    def __init__(self, engine: Engine, files: ProjectPaths) -> None:
         self.engine = engine
         self.state = "ready"  # or "stale", "training" or "failed"
         self.log = ""
         self.revision = 0  # grows whenever the page has something new to show
-        self._sources = sources
+        self._paths = files
         self._busy = asyncio.Lock()
         self._trained_on = self._stamps()
         self._read_project()
@@ -44,7 +44,7 @@ class Workspace:
             self.state = "stale"
 
     async def watch(self) -> None:
-        """Trains once files have changed, and then come to rest."""
+        """Retrains whenever files have changed and then stopped changing."""
         seen = self._trained_on
         while True:
             await asyncio.sleep(_POLL_SECONDS)
@@ -53,12 +53,12 @@ class Workspace:
                 await self.retrain()
 
     async def retrain(self) -> None:
-        """If that fails, the old model stays."""
+        """Trains, and swaps in the new model. If that fails, the old model stays."""
         async with self._busy:
             self._trained_on = await asyncio.to_thread(self._stamps)
             self._become("training", "")
             try:
-                log = await _output_of(training_command(self._sources))
+                log = await _output_of(training_command(self._paths))
                 await self.engine.swap(Path("models", _MODEL + SUFFIX), reload_actions=True)
             except AssistantError as error:
                 self._become("failed", str(error))
@@ -67,7 +67,7 @@ class Workspace:
                 self._become("ready", log)
 
     async def add(self, change: Callable[[Additions], None]) -> list[str]:
-        """Writes all of the change or none, and names the files. Training follows by itself."""
+        """Applies a change atomically, and returns the changed files. `watch` then retrains."""
         async with self._busy:
             paths = await asyncio.to_thread(self._add, change)
             if paths:
@@ -76,17 +76,17 @@ class Workspace:
         return [*map(str, paths)]
 
     def _add(self, change: Callable[[Additions], None]) -> list[Path]:
-        sources, drafts = self._sources, Drafts(self._sources.folder)
-        data = next((path for path in sources.nlu if path.is_dir()), sources.folder / "data")
+        files, edits = self._paths, PendingEdits(self._paths.folder)
+        data = next((path for path in files.nlu if path.is_dir()), files.folder / "data")
         project = self._checked("Mend the project first")
-        change(Additions(project, drafts, data, sources.folder / "tests", sources.domain))
-        with drafts.written() as paths:
+        change(Additions(project, edits, data, files.folder / "tests", files.domain))
+        with edits.committed() as paths:
             self.project = self._checked("Nothing was saved, since the project would not train")
         return paths
 
     def _checked(self, refusal: str) -> Project:
         problems = Problems()
-        project = prepare(self._sources, problems).project
+        project = prepare(self._paths, problems).project
         if problems.errors:
             raise AssistantError("\n".join([f"{refusal}:", *map(str, problems.errors)]))
         return project
@@ -96,16 +96,16 @@ class Workspace:
         self.revision += 1
 
     def _read_project(self) -> None:
-        sources = self._sources
+        files = self._paths
         self.project = load_project(
-            Problems(), domain=sources.domain, nlu=sources.nlu, stories=sources.stories
+            Problems(), domain=files.domain, nlu=files.nlu, stories=files.stories
         )
         self.similarity = SimilarityIndex(self.engine.model, self.project.nlu.examples)
 
     def _stamps(self) -> dict[Path, tuple[int, int]]:
-        sources, stamps = self._sources, {}
-        tops = [top for top in (*sources.nlu, sources.domain, sources.config) if top]
-        code = [sources.folder / "actions.py", *(sources.folder / "actions").rglob("*.py")]
+        files, stamps = self._paths, {}
+        tops = [top for top in (*files.nlu, files.domain, files.config) if top]
+        code = [files.folder / "actions.py", *(files.folder / "actions").rglob("*.py")]
         for path in [*(path for top in tops for path in Files(Problems()).under(top)), *code]:
             with suppress(OSError):
                 status = path.stat()
@@ -114,7 +114,7 @@ class Workspace:
 
 
 async def _output_of(command: list[str]) -> str:
-    """In a process of its own, so that the chat stays quick meanwhile."""
+    """Runs a command in a subprocess, so that the chat stays quick, and returns its output."""
     pipe, merged = asyncio.subprocess.PIPE, asyncio.subprocess.STDOUT
     process = await asyncio.create_subprocess_exec(*command, stdout=pipe, stderr=merged)
     try:

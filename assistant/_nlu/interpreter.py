@@ -27,7 +27,7 @@ class Interpreter:
     def parse_batch(self, texts: Sequence[str]) -> list[ParseData]:
         """Parses each text on its own, a step at a time, so that the weights stay in cache."""
         featurize = self._featurizer.featurize
-        parses = [unparsed(without_surrogates(text)) for text in texts]
+        parses = [empty_parse(without_surrogates(text)) for text in texts]
         docs = [(data["text"], featurize(data["text"])) for data in parses]
         for step in self._steps:
             for index, data in enumerate(parses):
@@ -39,7 +39,7 @@ class Interpreter:
         return parses
 
 
-def unparsed(text: str) -> ParseData:
+def empty_parse(text: str) -> ParseData:
     return {
         "text": text,
         "intent": {"name": None, "confidence": 0.0},

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import urlsplit
 
 import msgspec
 
-from assistant._project.model.config import Component
+from assistant._project.model.config import Component, is_http_url
 from assistant._project.problems import Problems, suggest
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
@@ -73,14 +72,10 @@ class Options:
 
     def url(self, key: str, default: str = "", *, needed: str = "") -> str:
         url = self.text(key, default, needed=needed)
-        try:
-            parts = urlsplit(url)
-            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            valid = False
-        if url and not valid:
+        if url and not is_http_url(url):
             self.refuse(key, "a web address, like https://example.com/path")
-        return url if valid else default
+            return default
+        return url
 
     def choice(self, key: str, choices: Sequence[str]) -> str:
         """One of `choices`, of which the first is the default."""

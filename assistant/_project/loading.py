@@ -14,7 +14,7 @@ from assistant._project.checks.domain import check_domain
 from assistant._project.checks.nlu import check_coverage, check_examples, check_retrieval_responses
 from assistant._project.checks.undeclared import with_undeclared
 from assistant._project.formatting import merge_duplicates
-from assistant._project.model.config import Config, Credentials, Endpoints
+from assistant._project.model.config import Component, Config, Endpoints
 from assistant._project.model.domain import Domain
 from assistant._project.model.nlu_data import NluData
 from assistant._project.model.project import Project
@@ -23,7 +23,7 @@ from assistant._project.problems import Problems
 from assistant._project.readers.data_files import TrainingData, read_training_data
 from assistant._project.readers.domain.sections import (
     NAME_KINDS,
-    DomainDraft,
+    ParsedDomain,
     find_domain_files,
     merge_responses,
     read_domain,
@@ -70,9 +70,9 @@ def load_project(
 
         draft = read_domain(roots, rasa_version, files.problems)
         if not roots:
-            draft.unsure |= NAME_KINDS
+            draft.incomplete |= NAME_KINDS
         if "responses" in data.incomplete:
-            draft.unsure.add("action")
+            draft.incomplete.add("action")
         # As in Rasa, a response in the training data takes the place of the domain's.
         responses = dict(data.responses)
         merge_responses(responses, draft.domain.responses, files.problems)
@@ -87,7 +87,7 @@ def load_project(
             rename_actions(data.stories, renamed),
             rename_actions(data.rules, renamed),
         )
-        config_read = config is None or (settings is not None and not settings.source.losses)
+        config_read = config is None or (settings is not None and not settings.source.failures)
         check_rules(project.rules, project.config if config_read else None, files.problems)
         check_examples(project.nlu, files.problems)
         if "stories" not in data.incomplete:
@@ -114,10 +114,10 @@ def load_endpoints(path: Path, problems: Problems) -> Endpoints:
         return read_endpoints(files.yaml(path)) if found else Endpoints()
 
 
-def load_credentials(path: Path, problems: Problems) -> Credentials:
+def load_credentials(path: Path, problems: Problems) -> tuple[Component, ...]:
     with _collect_problems(problems) as files:
         found = files.exists(path, "the credentials file", "--credentials")
-        return read_credentials(files.yaml(path)) if found else Credentials()
+        return read_credentials(files.yaml(path)) if found else ()
 
 
 @contextmanager
@@ -130,14 +130,14 @@ def _collect_problems(problems: Problems) -> Iterator[Files]:
 
 
 def _checked_against_domain(
-    project: Project, draft: DomainDraft, data: TrainingData, problems: Problems
+    project: Project, draft: ParsedDomain, data: TrainingData, problems: Problems
 ) -> Project:
     if "nlu" not in data.incomplete:
         check_coverage(project.nlu, project.domain, problems)
-    domain = with_undeclared(project, draft.unsure, problems)
-    check_domain(domain, draft.unsure, problems)
-    if "action" not in draft.unsure:
+    domain = with_undeclared(project, draft.incomplete, problems)
+    check_domain(domain, draft.incomplete, problems)
+    if "action" not in draft.incomplete:
         check_retrieval_responses(project.nlu, domain, problems)
     domain = with_unanswered_retrieval_actions(domain, project.nlu)
-    check_names((*project.stories, *project.rules), domain, draft.unsure, problems)
+    check_names((*project.stories, *project.rules), domain, draft.incomplete, problems)
     return replace(project, domain=domain)

@@ -7,10 +7,10 @@ from types import ModuleType
 from typing import Any
 
 from assistant import sdk
+from assistant._project.model.domain import REQUESTED_SLOT
 from assistant._rasa import knowledge_base as _knowledge_base
 from assistant.sdk import events
 from assistant.sdk._calling import resolved
-from assistant.sdk._validation import REQUESTED_SLOT
 
 PACKAGES = ("rasa_sdk", "rasa_core_sdk")
 

@@ -28,7 +28,7 @@ class BotLoader:
         self._responses = responses
         self._has_loaded = False
 
-    def load(self, archive: Path, *, reload_actions: bool = False) -> Bot:
+    def load(self, archive: Path, reload_actions: bool = False) -> Bot:
         # A later model may have been trained on edited components, so it imports them afresh.
         namespace = Namespace(self.namespace.folder) if self._has_loaded else self.namespace
         model = Model.load(archive, namespace)

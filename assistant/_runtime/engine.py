@@ -101,9 +101,7 @@ class Engine:
     async def swap(self, model: Path, *, reload_actions: bool = False) -> None:
         """Replaces the model. Turns under way end on the old one, which stays if loading fails."""
         async with self._swapping:
-            self.bot = await asyncio.to_thread(
-                lambda: self._loader.load(find_archive(model), reload_actions=reload_actions)
-            )
+            self.bot = await asyncio.to_thread(self._loader.load, model, reload_actions)
 
     async def parse(self, text: str) -> Json:
         check_message(text)

@@ -51,7 +51,7 @@ class Inference:
             return known
         predict = partial(ensemble.predict, tracker, rejected)
         return await (
-            self._in_own_thread(predict) if ensemble.may_block else self._queued(_call, predict)
+            self._in_own_thread(predict) if ensemble.may_wait else self._queued(_call, predict)
         )
 
     def close(self) -> None:

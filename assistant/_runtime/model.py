@@ -15,13 +15,15 @@ from assistant._dialogue.policies.memoization import MemoizationPolicy
 from assistant._dialogue.policies.prediction import Policy
 from assistant._dialogue.policies.rules import RulePolicy
 from assistant._dialogue.policies.triggers import TriggerPolicy
+from assistant._model.archive import find_archive
 from assistant._model.layout import Part, read_model
 from assistant._model.nlu import load_interpreter
-from assistant._nlu.interpreter import Interpreter, unparsed
+from assistant._nlu.interpreter import Interpreter, empty_parse
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.domain import Domain
 from assistant._runtime.custom_policy import CustomPolicy
 from assistant._runtime.intent_messages import parse_intent_message
+from assistant._runtime.settings import project_folder
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,10 @@ class Model:
     id: str  # a digest of what it was trained from
 
     @classmethod
-    def load(cls, path: Path, namespace: Namespace) -> "Model":
-        """Opens an archive. The classes that its config named are imported from `namespace`."""
+    def load(cls, path: Path, namespace: Namespace | None = None) -> "Model":
+        """Opens an archive, or a folder's newest. Its custom classes come from `namespace`."""
+        path = find_archive(path)
+        namespace = namespace or Namespace(project_folder(path))
         stored, model_id = read_model(path)
         interpreter = load_interpreter(stored.nlu.files, namespace) if stored.nlu else None
         ensemble = None
@@ -59,7 +63,9 @@ class Model:
         results = [parse_intent_message(text, self.domain) for text in texts]
         ordinary = [text for text, result in zip(texts, results, strict=True) if result is None]
         parsed = iter(
-            self.interpreter.parse_batch(ordinary) if self.interpreter else map(unparsed, ordinary)
+            self.interpreter.parse_batch(ordinary)
+            if self.interpreter
+            else map(empty_parse, ordinary)
         )
         return [self._with_responses(result or next(parsed)) for result in results]
 

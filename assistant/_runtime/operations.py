@@ -13,7 +13,7 @@ from assistant._conversation.routing import ReplyAddress
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._errors import AssistantError
-from assistant._nlu.interpreter import unparsed
+from assistant._nlu.interpreter import empty_parse
 from assistant._project.model.domain import BUILT_IN_INTENTS
 from assistant._runtime.conversations import check_sender
 from assistant._runtime.engine import Engine, check_message
@@ -131,6 +131,6 @@ def _completed(message: UserUttered) -> UserUttered:
     given = message.parse_data
     event_from_json({"event": "user", "parse_data": given})  # refuses a malformed one
     entities = [{"value": None} | entity for entity in given.get("entities") or ()]
-    message.parse_data = unparsed(message.text or "") | given | {"entities": entities}
+    message.parse_data = empty_parse(message.text or "") | given | {"entities": entities}
     message.message_id = uuid.uuid4().hex
     return message

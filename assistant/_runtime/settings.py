@@ -20,9 +20,10 @@ def project_folder(archive: Path) -> Path:
 
 def read_endpoints(path: Path | None, folder: Path) -> Endpoints:
     """Reads the file at `path`, or else the endpoints.yml in `folder` if there is one."""
-    if path is None and not (path := folder / "endpoints.yml").is_file():
+    default = folder / "endpoints.yml"
+    if path is None and not default.is_file():
         return Endpoints()
     problems = Problems()
-    endpoints = load_endpoints(path, problems)
+    endpoints = load_endpoints(path or default, problems)
     problems.report(logger.warning)
     return endpoints

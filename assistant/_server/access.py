@@ -1,52 +1,25 @@
 """Authorises calls to the API: by token or JWT, or without those, from this machine only."""
 
 from collections.abc import Sequence
-from ipaddress import ip_address
-from typing import Any
 
 from sanic import Request
 from sanic.exceptions import Forbidden
 
-from assistant._errors import AssistantError
-from assistant._http.serving import bearer_token, has_token, origin_is_among, unauthenticated
-
-
-class Jwt:
-    """Verifies JWTs. `key` is the shared secret, or the public key of an asymmetric method."""
-
-    def __init__(self, key: str, method: str) -> None:
-        import jwt
-
-        methods = jwt.algorithms.get_default_algorithms()
-        del methods["none"]
-        if method not in methods:
-            raise AssistantError(f"--jwt-method is '{method}'. Use one of: {', '.join(methods)}.")
-        try:
-            self._key = methods[method].prepare_key(key)
-        except (jwt.PyJWTError, ValueError):
-            raise AssistantError(
-                f"--jwt-secret is no key for {method}. Give the shared secret for HS256, HS384 "
-                "and HS512, and the public key's PEM text for the other methods."
-            ) from None
-        self._method = method
-
-    def user(self, token: str) -> dict[str, Any]:
-        import jwt
-
-        try:
-            user = jwt.decode(token, self._key, algorithms=[self._method]).get("user")
-        except jwt.ExpiredSignatureError:
-            raise unauthenticated("The JWT has expired.") from None
-        except (jwt.PyJWTError, ValueError, RecursionError):
-            raise unauthenticated("The token is not valid.") from None
-        return user if isinstance(user, dict) else {}
+from assistant._http.auth import (
+    JwtVerifier,
+    bearer_token,
+    has_token,
+    names_loopback,
+    origin_is_among,
+    unauthenticated,
+)
 
 
 class Access:
     """Checks each request. With `exposed`, anyone who can reach the API may call it."""
 
     def __init__(
-        self, token: str | None, jwt: Jwt | None, origins: Sequence[str], *, exposed: bool
+        self, token: str | None, jwt: JwtVerifier | None, origins: Sequence[str], *, exposed: bool
     ) -> None:
         self.authenticates = bool(token or jwt)
         self._token = token
@@ -66,7 +39,8 @@ class Access:
         given = bearer_token(request)
         if self._jwt is None or given is None:
             raise unauthenticated("Give a valid token, as 'Authorization: Bearer' or '?token='.")
-        user = self._jwt.user(given)
+        user = self._jwt.claims(given).get("user")
+        user = user if isinstance(user, dict) else {}
         role, is_own = user.get("role"), sender is not None and user.get("username") == sender
         if role != "admin" and not (role == "user" and is_own):
             raise Forbidden("This takes the role 'admin', or 'user' for one's own conversation.")
@@ -86,11 +60,3 @@ class Access:
                 "Without authentication, a web page may call the API only if --cors names "
                 "its origin."
             )
-
-
-def names_loopback(host: str) -> bool:
-    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-    try:
-        return name.lower() == "localhost" or ip_address(name).is_loopback
-    except ValueError:
-        return False

@@ -11,15 +11,8 @@ import msgspec
 from sanic import HTTPResponse, Request, response
 from sanic.exceptions import BadRequest, Forbidden, PayloadTooLarge, SanicException
 
-from assistant._http.serving import (
-    Timeouts,
-    create_app,
-    has_token,
-    is_loopback,
-    origin_is_among,
-    serve,
-    unauthenticated,
-)
+from assistant._http.auth import has_token, origin_is_among, unauthenticated
+from assistant._http.serving import Timeouts, create_app, is_loopback, serve
 from assistant._runtime.actions.executor import ActionExecutor, ActionNotFoundError
 from assistant.sdk._action import ActionExecutionRejection
 

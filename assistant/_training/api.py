@@ -28,11 +28,11 @@ def train(
     """
     folder = Path(project)
     paths = [folder / path for path in ([data] if isinstance(data, str | PathLike) else data)]
-    sources = ProjectPaths.whole(
+    files = ProjectPaths.whole(
         folder,
         config=None if config is None else folder / config,
         domain=None if domain is None else folder / domain,
         data=paths,
     )
     output = Output(folder / out, fixed_model_name, force)
-    return train_project(sources, output, augmentation, Progress())
+    return train_project(files, output, augmentation, Progress())

@@ -1,4 +1,4 @@
-"""How training tells its user what it is doing."""
+"""Reports the progress of training."""
 
 import logging
 import sys

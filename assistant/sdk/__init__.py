@@ -1,57 +1,20 @@
-"""What custom actions import. Needs none of the machine-learning libraries."""
+"""The SDK for custom actions. It needs none of the machine-learning libraries."""
 
+from assistant.sdk import events
 from assistant.sdk._action import Action, ActionExecutionRejection
 from assistant.sdk._dispatcher import CollectingDispatcher
 from assistant.sdk._form_action import FormAction
 from assistant.sdk._tracker import Tracker
 from assistant.sdk._validation import FormValidationAction, ValidationAction
-from assistant.sdk.events import (
-    ActionExecuted,
-    ActionExecutionRejected,
-    ActionReverted,
-    ActiveLoop,
-    AgentUttered,
-    AllSlotsReset,
-    BotUttered,
-    ConversationPaused,
-    ConversationResumed,
-    EventType,
-    FollowupAction,
-    LoopInterrupted,
-    ReminderCancelled,
-    ReminderScheduled,
-    Restarted,
-    SessionStarted,
-    SlotSet,
-    UserUtteranceReverted,
-    UserUttered,
-)
+from assistant.sdk.events import *  # noqa: F403
 
 __all__ = [
     "Action",
-    "ActionExecuted",
-    "ActionExecutionRejected",
     "ActionExecutionRejection",
-    "ActionReverted",
-    "ActiveLoop",
-    "AgentUttered",
-    "AllSlotsReset",
-    "BotUttered",
     "CollectingDispatcher",
-    "ConversationPaused",
-    "ConversationResumed",
-    "EventType",
-    "FollowupAction",
     "FormAction",
     "FormValidationAction",
-    "LoopInterrupted",
-    "ReminderCancelled",
-    "ReminderScheduled",
-    "Restarted",
-    "SessionStarted",
-    "SlotSet",
     "Tracker",
-    "UserUtteranceReverted",
-    "UserUttered",
     "ValidationAction",
 ]
+__all__ += events.__all__

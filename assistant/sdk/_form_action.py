@@ -5,11 +5,11 @@ from copy import copy, deepcopy
 from typing import Any
 
 from assistant._dialogue.slot_mappings import accepts_intent, entity_values
+from assistant._project.model.domain import REQUESTED_SLOT
 from assistant.sdk._action import Action, ActionExecutionRejection, Domain
 from assistant.sdk._calling import call
 from assistant.sdk._dispatcher import CollectingDispatcher
 from assistant.sdk._tracker import Tracker
-from assistant.sdk._validation import REQUESTED_SLOT
 from assistant.sdk.events import ActiveLoop, EventType, SlotSet
 
 SlotMapping = dict[str, Any]

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
+from assistant._dialogue.slot_mappings import VALIDATE_MAPPINGS
+from assistant._project.model.domain import REQUESTED_SLOT
 from assistant.sdk._action import Action, Domain
 from assistant.sdk._calling import call
 from assistant.sdk._dispatcher import CollectingDispatcher
@@ -11,8 +13,6 @@ from assistant.sdk._tracker import Tracker
 from assistant.sdk.events import EventType, SlotSet
 
 logger = logging.getLogger(__name__)
-
-REQUESTED_SLOT = "requested_slot"
 
 
 class ValidationAction(Action):
@@ -22,7 +22,7 @@ class ValidationAction(Action):
     """
 
     def name(self) -> str:
-        return "action_validate_slot_mappings"
+        return VALIDATE_MAPPINGS
 
     async def run(
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Domain
@@ -44,7 +44,7 @@ class ValidationAction(Action):
         return domain_slots
 
     def domain_slots(self, domain: Domain) -> list[str]:
-        """The slots that the domain puts in this action's care."""
+        """The slots that this action is responsible for, according to the domain."""
         return self.global_slots(domain)
 
     def global_slots(self, domain: Domain) -> list[str]:

@@ -4,7 +4,7 @@ import pytest
 
 import assistant
 from assistant import AssistantError
-from assistant._evaluation.cross_validation import deal
+from assistant._evaluation.cross_validation import stratified_folds
 from assistant._project.model.nlu_data import Example
 from tests.processes import cli
 
@@ -64,10 +64,10 @@ def test_cross_validation_reads_each_example_with_a_model_that_never_saw_it(proj
 
 def test_folds_share_out_each_intent_and_keep_copies_together():
     examples = [Example(f"{intent} {n}", intent) for intent in "ab" for n in range(6)]
-    folds = deal([*examples, Example("A 0", "a")], 3, seed=1)
+    folds = stratified_folds([*examples, Example("A 0", "a")], 3, seed=1)
     for fold in folds:
         texts = {example.text.lower() for example in fold}
         assert sorted(text[0] for text in texts) == list("aabb")
         assert len(fold) == 4 + ("a 0" in texts)
     with pytest.raises(AssistantError, match="--folds is 13"):
-        deal(examples, 13, seed=1)
+        stratified_folds(examples, 13, seed=1)

@@ -1,12 +1,12 @@
 import json
 
 import pytest
+from assistant._inspector.flags import Expectations, exchanges
 
 import assistant
 from assistant._analysis.transcripts import as_stories
 from assistant._cli.export import _as_stories
 from assistant._conversation import events as ev
-from assistant._inspector.troubles import Expectations, exchanges
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.stories import ActionStep, UserStep
 from assistant._runtime.model import Model

@@ -5,7 +5,7 @@ import pytest
 
 from assistant import AssistantError
 from assistant._project.editing.additions import Additions
-from assistant._project.editing.drafts import Drafts
+from assistant._project.editing.edits import PendingEdits
 from assistant._project.loading import load_project
 from assistant._project.model.nlu_data import Annotation, Example
 from assistant._project.model.stories import ActionStep, Story, UserStep
@@ -40,8 +40,8 @@ def load(folder):
 
 
 def add(folder, *examples, story=None):
-    drafts = Drafts(folder)
-    new = Additions(load(folder), drafts, folder / "data", folder / "tests", usual_domain(folder))
+    edits = PendingEdits(folder)
+    new = Additions(load(folder), edits, folder / "data", folder / "tests", usual_domain(folder))
     for example in examples:
         new.add_example(example)
     if story:
@@ -49,7 +49,7 @@ def add(folder, *examples, story=None):
         new.add_story(story, as_test=False)
         new.add_story(story, as_test=True)
     new.declare(examples, [])
-    with drafts.written():
+    with edits.committed():
         pass
     return load(folder)
 

@@ -136,6 +136,6 @@ def test_credentials(write, monkeypatch):
     monkeypatch.setenv("TOKEN", "123")
     write({"credentials.yml": "rest:\nslack:\n  slack_token: ${TOKEN}"})
     problems = Problems()
-    channels = load_credentials(Path("credentials.yml"), problems).channels
+    channels = load_credentials(Path("credentials.yml"), problems)
     assert channels == (Component("rest"), Component("slack", {"slack_token": "123"}))
     assert problems == Problems()

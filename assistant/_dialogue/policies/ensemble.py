@@ -19,7 +19,7 @@ class _SlowPolicyNeededError(Exception):
 class Ensemble:
     def __init__(self, model: DialogueModel, policies: Sequence[Policy]) -> None:
         self._policies = sorted(policies, key=lambda policy: -policy.priority)
-        self.may_block = any(isinstance(p, CustomSettings) for p in model.policies)
+        self.may_wait = any(isinstance(p, CustomSettings) for p in model.policies)
         self._digressions = model.digressions
         self._story_actions = {node.action for node in model.graph.nodes}
         self._has_rules = any(isinstance(p, RuleSettings) for p in model.policies)

@@ -8,7 +8,7 @@ from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, MemoizationSettings
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.states import State, story_states
-from assistant._dialogue.story_graph import Node
+from assistant._dialogue.story_graph import StoryNode
 from assistant._project.model.domain import LISTEN
 
 # How many actions back an augmented policy with no `max_history` looks for the start of a story.
@@ -47,7 +47,7 @@ class MemoizationPolicy:
             if steps[index].action == LISTEN or not steps[index].hidden:
                 yield index
 
-    def _recall(self, states: Iterable[State]) -> Node | None:
+    def _recall(self, states: Iterable[State]) -> StoryNode | None:
         """Walks the graph backwards along `states`. Stories that disagree are not recalled."""
         trails: set[tuple[int, int]] | None = None  # (the node to act on, the node reached)
         for state in islice(states, self._settings.max_history):

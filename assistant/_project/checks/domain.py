@@ -16,7 +16,7 @@ from assistant._project.problems import Place, Problems, suggest
 _Reference = tuple[Place, str, str | None]  # where, the kind of name, and the name
 
 
-def check_domain(domain: Domain, unsure: Collection[str], problems: Problems) -> None:
+def check_domain(domain: Domain, incomplete: Collection[str], problems: Problems) -> None:
     actions = domain.action_names()
     known: dict[str, Collection[str]] = {
         "intent": {*domain.intents, *BUILT_IN_INTENTS},
@@ -26,7 +26,7 @@ def check_domain(domain: Domain, unsure: Collection[str], problems: Problems) ->
         "form": set(actions),
     }
     for place, kind, name in _references(domain):
-        if name is None or name in known[kind] or kind.replace("form", "action") in unsure:
+        if name is None or name in known[kind] or kind.replace("form", "action") in incomplete:
             continue
         if kind == "intent" and name.partition("/")[0] in known[kind]:
             continue
@@ -34,7 +34,7 @@ def check_domain(domain: Domain, unsure: Collection[str], problems: Problems) ->
         problems.warn(place, f"unknown {kind} '{name}'. {advice}")
     for form in domain.forms.values():
         _check_text_slots(form, domain, problems)
-    if "action" not in unsure:
+    if "action" not in incomplete:
         _check_actions(domain, problems)
 
 

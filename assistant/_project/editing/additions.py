@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant._errors import AssistantError
-from assistant._project.editing.drafts import Draft, Drafts
+from assistant._project.editing.edits import EditedFile, PendingEdits
 from assistant._project.editing.yaml_sections import insertions
 from assistant._project.loading import load_project
 from assistant._project.model.domain import BUILT_IN_INTENTS, Domain, Variation
@@ -27,10 +27,10 @@ from assistant._project.writers.yaml_text import dump
 
 @dataclass(frozen=True)
 class Additions:
-    """Adds to a project's files in memory. Nothing is written until `drafts.written()`."""
+    """Adds to a project's files in memory. Nothing is written until `edits.committed()`."""
 
     project: Project
-    drafts: Drafts
+    edits: PendingEdits
     data: Path  # the folder for a new file of training data
     tests: Path
     domain: Path | None
@@ -103,19 +103,19 @@ class Additions:
             )
 
         files = Files(Problems()).under(self.domain) if self.domain else []
-        drafts = [
-            self.drafts.of(path)
+        edits = [
+            self.edits.of(path)
             for path in files
-            if path.suffix in YAML_SUFFIXES and self.drafts.is_inside(path)
+            if path.suffix in YAML_SUFFIXES and self.edits.is_inside(path)
         ]
-        with_section = [d for d in drafts if any(line.startswith(f"{key}:") for line in d.lines)]
+        with_section = [d for d in edits if any(line.startswith(f"{key}:") for line in d.lines)]
         return any(
             draft.change(insertions(draft, key, item, gap=bool(value)), _domain_in, is_expected)
-            for draft in with_section or drafts
+            for draft in with_section or edits
         )
 
     def _remove(self, example: Example) -> None:
-        draft = self.drafts.of(Path(example.place.path))
+        draft = self.edits.of(Path(example.place.path))
         for current in draft.read(_examples_in):  # its line may have moved
             at = current.place.line
             if _labels(current) == _labels(example) and draft.change(
@@ -129,16 +129,16 @@ class Additions:
             "and could not be replaced. Change it there."
         )
 
-    def _candidate_files(self, related: Sequence[Placed], new: Path) -> Iterator[Draft]:
+    def _candidate_files(self, related: Sequence[Placed], new: Path) -> Iterator[EditedFile]:
         """Yields the files that hold most of `related`, and then new files."""
         suffixes = (*MARKDOWN_SUFFIXES, *YAML_SUFFIXES)
         paths = [Path(path) for path, _ in Counter(k.place.path for k in related).most_common(2)]
         for path in paths:
-            if path.suffix.lower() in suffixes and self.drafts.is_inside(path):
-                yield self.drafts.of(path)
+            if path.suffix.lower() in suffixes and self.edits.is_inside(path):
+                yield self.edits.of(path)
         suffix = ".md" if self._is_markdown else ".yml"
-        yield self.drafts.of(new.with_suffix(suffix))
-        yield self.drafts.of(new.with_name(f"{new.name}_taught{suffix}"))
+        yield self.edits.of(new.with_suffix(suffix))
+        yield self.edits.of(new.with_name(f"{new.name}_taught{suffix}"))
 
     @property
     def _is_markdown(self) -> bool:
@@ -150,7 +150,7 @@ def _is_markdown(path: Path) -> bool:
     return path.suffix.lower() in MARKDOWN_SUFFIXES
 
 
-def _with_example(draft: Draft, example: Example) -> Iterator[list[str]]:
+def _with_example(draft: EditedFile, example: Example) -> Iterator[list[str]]:
     present, ignored = draft.read(_examples_in), Problems()
     related = [other.place.line for other in present if other.full_intent == example.full_intent]
     if related and (bullet := re.match(r"\s*[-*+] ", draft.lines[max(related) - 1])):
@@ -160,7 +160,7 @@ def _with_example(draft: Draft, example: Example) -> Iterator[list[str]]:
     yield from _with_block(draft, "nlu", nlu_to_markdown(nlu, ignored), nlu_items(nlu, ignored))
 
 
-def _with_block(draft: Draft, key: str, markdown: str, items: object) -> Iterator[list[str]]:
+def _with_block(draft: EditedFile, key: str, markdown: str, items: object) -> Iterator[list[str]]:
     """Yields ways to add a block: at the end in Markdown, or as `items` under `key` in YAML."""
     if _is_markdown(draft.path):
         gap = "\n" if draft.lines and draft.lines[-1].strip() else ""

@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from assistant._project.editing.drafts import Draft
+from assistant._project.editing.edits import EditedFile
 from assistant._project.writers.yaml_text import VERSION
 
 
-def insertions(draft: Draft, key: str, item: str, *, gap: bool = False) -> Iterator[list[str]]:
+def insertions(draft: EditedFile, key: str, item: str, *, gap: bool = False) -> Iterator[list[str]]:
     """Yields ways to add `item`, which is unindented YAML. If `gap`, a blank line goes above."""
     lines = draft.lines
     heading = re.compile(rf"(\ufeff?[\"']?{key}[\"']?\s*:)\s*(.*?)(\s+#.*)?\s*$")

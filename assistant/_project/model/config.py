@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlsplit
 
 from assistant._project.problems import Placed
 
@@ -33,6 +34,14 @@ class HttpEndpoint(Placed):
     cafile: str | None = None
 
 
+def is_http_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
 @dataclass(frozen=True)
 class StoreSettings(Placed):
     kind: str | None = None  # the name of its module in `_stores`; None for the default
@@ -53,8 +62,3 @@ class Endpoints:
     selective_domain: bool = False
     nlg: HttpEndpoint | None = None
     store: StoreSettings = field(default_factory=StoreSettings)
-
-
-@dataclass(frozen=True)
-class Credentials:
-    channels: tuple[Component, ...] = ()

@@ -98,10 +98,10 @@ def _find_files(
 def _is_unrelated_invalid_yaml(path: Path) -> bool:
     """Returns True for invalid YAML with no section of training data, which is not an error."""
     source = open_source(path, Problems())
-    if source.losses or _SECTION.search(source.text):
+    if source.failures or _SECTION.search(source.text):
         return False
     parse_yaml(source)
-    return bool(source.losses)
+    return bool(source.failures)
 
 
 def _reject(source: SourceFile, file: _DataFile, data: TrainingData) -> None:
@@ -116,7 +116,7 @@ def _reject(source: SourceFile, file: _DataFile, data: TrainingData) -> None:
 def _read_yaml(root: Node, file: _DataFile, data: TrainingData, claimed: bool) -> None:
     source = root.source
     if root.is_null:
-        if source.losses:
+        if source.failures:
             data.incomplete.update(k for k in DATA_KEYS if k in source.text or not source.text)
         return
     keys = [key for key in DATA_KEYS if key in root and not (claimed and key == "responses")]
@@ -131,9 +131,9 @@ def _read_yaml(root: Node, file: _DataFile, data: TrainingData, claimed: bool) -
         data.dialects.add("yaml")
         data.versions.add(root.get("version").written)
     for key in keys:
-        losses = source.losses
+        failures = source.failures
         _read_section(key, root.get(key), file, data)
-        if source.losses > losses:
+        if source.failures > failures:
             data.incomplete.add(key)
 
 
@@ -171,7 +171,7 @@ def _read_section(key: str, section: Node, file: _DataFile, data: TrainingData) 
 def _read_markdown(source: SourceFile, file: _DataFile, data: TrainingData) -> None:
     lines = read_lines(source)
     if not lines:
-        if source.losses:
+        if source.failures:
             data.incomplete.update(DATA_KEYS)
         return
     kind = markdown_kind(lines, file.path.name)
@@ -187,7 +187,7 @@ def _read_markdown(source: SourceFile, file: _DataFile, data: TrainingData) -> N
         data.stories += read_markdown_stories(lines, source)
     elif kind == "test stories" and file.stories:
         data.tests.append(file.path)
-    if source.losses:
+    if source.failures:
         data.incomplete.add(kind)
 
 
@@ -197,5 +197,5 @@ def _read_json(source: SourceFile, file: _DataFile, data: TrainingData) -> None:
         read_json_nlu(source, data.nlu)
     elif source.text.strip():
         _reject(source, file, data)
-    if source.losses:
+    if source.failures:
         data.incomplete.add("nlu")

@@ -57,8 +57,8 @@ class Node:
     def warn(self, message: str) -> None:
         self.source.warn(self.line, message)
 
-    def lose(self, message: str) -> None:
-        self.source.lose(self.line, message)
+    def fail(self, message: str) -> None:
+        self.source.fail(self.line, message)
 
     def plain(self) -> Any:
         """Returns the value as plain lists, dicts and scalars."""
@@ -72,7 +72,7 @@ class Node:
         if isinstance(self.value, list):
             return self.value
         if not self.is_null and not self._report_tight_dash():
-            self.lose(f"{what} must be a list, not {self._kind()}. Start each item with '- '.")
+            self.fail(f"{what} must be a list, not {self._kind()}. Start each item with '- '.")
         return []
 
     def entries(self, what: str) -> dict[str, "Node"]:
@@ -81,7 +81,7 @@ class Node:
             return {key: item for key, item in self.value.items() if not TIGHT_DASH.match(key)}
         if not self.is_null:
             fix = "Remove the dashes." if self.is_list else "Put a space after each colon."
-            self.lose(f"{what} must be 'key: value' lines, not {self._kind()}. {fix}")
+            self.fail(f"{what} must be 'key: value' lines, not {self._kind()}. {fix}")
         return {}
 
     def check_keys(self, what: str, known: Collection[str]) -> None:
@@ -94,7 +94,7 @@ class Node:
     def text(self, what: str) -> str | None:
         """Returns a scalar as it was typed, or None for a null."""
         if self.is_list or self.is_map:
-            self.lose(
+            self.fail(
                 f"{what} must be text, not {self._kind()}. If it is text, put it in quotes; "
                 "otherwise check the indentation."
             )
@@ -153,5 +153,5 @@ class Node:
         else:
             lines = [self.text_line] if TIGHT_DASH.match(self.written) else []
         for line in lines:
-            self.source.lose(line, NEEDS_SPACE)
+            self.source.fail(line, NEEDS_SPACE)
         return bool(lines)

@@ -24,7 +24,7 @@ class SourceFile:
     path: Path
     problems: Problems
     text: str = ""
-    losses: int = 0  # parts that could not be read, and so may have defined any name
+    failures: int = 0  # parts that could not be read, and so may have defined any name
 
     def at(self, line: int) -> Place:
         return Place(str(self.path), line)
@@ -35,9 +35,9 @@ class SourceFile:
     def warn(self, line: int, message: str) -> None:
         self.problems.warn(self.at(line), message)
 
-    def lose(self, line: int, message: str) -> None:
+    def fail(self, line: int, message: str) -> None:
         """Reports an error that leaves a part of the file unread."""
-        self.losses += 1
+        self.failures += 1
         self.error(line, message)
 
 
@@ -46,15 +46,15 @@ def open_source(path: Path, problems: Problems) -> SourceFile:
     source = SourceFile(path, problems)
     try:
         if path.exists() and not path.is_file():
-            source.lose(0, "this is not a file. Give the path of a file.")
+            source.fail(0, "this is not a file. Give the path of a file.")
             return source
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        source.lose(0, f"cannot read this file: {error.strerror}. Check its path and permissions.")
+        source.fail(0, f"cannot read this file: {error.strerror}. Check its path and permissions.")
         return source
     if len(data) > MAX_FILE_BYTES:
-        source.lose(0, f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MB. Split it.")
+        source.fail(0, f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MB. Split it.")
         return source
     source.text = _clean(_checked_text(data, source), source)
     return source
@@ -82,7 +82,7 @@ def _checked_text(data: bytes, source: SourceFile) -> str:
     text, encoding, _ = decode(data)
     text = text.rstrip("\0")
     if "\0" in text or text in ("ÿþ", "þÿ"):  # the latter are a UTF-16 mark that nothing follows
-        source.lose(
+        source.fail(
             0,
             "this is not a text file, or it is damaged. Save it as UTF-8 text. "
             "UTF-16 is read only with a byte order mark.",
@@ -93,7 +93,7 @@ def _checked_text(data: bytes, source: SourceFile) -> str:
     pieces = re.split("[\udc80-\udcff]", data.decode("utf-8-sig", "surrogateescape"))
     line = pieces[0].count("\n") + 1  # of the first byte that is not UTF-8
     if encoding == UNKNOWN_ENCODING or not all(map(str.isascii, pieces)):
-        source.lose(
+        source.fail(
             line,
             "this line is not UTF-8, and the file mixes encodings or has an unknown one. "
             "Save the file as UTF-8, and retype any letters that then look wrong.",

@@ -1,4 +1,4 @@
-"""Conversations for the learned policy to practise on: the stories, and variations of them.
+"""Makes the learned policy's training data: the stories, and augmented variations of them.
 
 The variations are what make it generalise. They start a story in the middle, chain stories,
 put a digression between two turns, and leave out entities whose slots are filled anyway.
@@ -21,16 +21,16 @@ _LONGEST_PATH = 400  # checkpoints can form cycles
 
 
 @dataclass(frozen=True)
-class Decision:
+class Transition:
     state: State
     action: str
-    taught: bool = True  # False where the action only keeps the conversation going
+    is_target: bool = True  # False where the action only keeps the conversation going
 
 
-Conversation = list[Decision]
-_Turn = list[Decision]  # from the first action after a message to the listen
+Conversation = list[Transition]
+_Turn = list[Transition]  # from the first action after a message to the listen
 _Slots = dict[str, Features]
-_Marks = tuple[int, int]  # a state's slots and its entities, as sets of bits that compare quickly
+_Bitsets = tuple[int, int]  # a state's slots and its entities, as sets of bits that compare quickly
 
 
 def story_conversations(graph: StoryGraph, rng: random.Random) -> list[Conversation]:
@@ -54,29 +54,29 @@ def story_conversations(graph: StoryGraph, rng: random.Random) -> list[Conversat
             path = [*reversed(extend(index, parents)), index, *extend(index, children)]
             nodes = [graph.nodes[step] for step in path]
             conversations.append(
-                [Decision(graph.states[n.state], n.action, n.target) for n in nodes]
+                [Transition(graph.states[n.state], n.action, n.target) for n in nodes]
             )
     return conversations
 
 
-class Variations:
+class StoryAugmenter:
     def __init__(self, stories: list[Conversation], rng: random.Random) -> None:
         self._rng = rng
         self._stories = [(s[0], turns) for s in stories if (turns := _turns(s))]
         self._bits: dict[object, int] = {}
-        self._precedents: dict[tuple[str | None, ...], dict[_Marks, set[str]]] = defaultdict(dict)
+        self._precedents: dict[tuple[str | None, ...], dict[_Bitsets, set[str]]] = defaultdict(dict)
         for story in stories:
-            for question, decision in zip(_questions(story), story, strict=True):
-                marks = self._marks(decision.state)
-                for key in _situations(question, decision.state):
-                    self._precedents[key].setdefault(marks, set()).add(decision.action)
+            for question, transition in zip(_questions(story), story, strict=True):
+                bitsets = self._bitsets(transition.state)
+                for key in _situations(question, transition.state):
+                    self._precedents[key].setdefault(bitsets, set()).add(transition.action)
         self._digressions = self._find_digressions()
         self._nearest_actions = cache(self._find_nearest_actions)
 
     def sample(self, count: int) -> list[Conversation]:
         return [self._conversation() for _ in range(count)] if self._stories else []
 
-    def _marks(self, state: State) -> _Marks:
+    def _bitsets(self, state: State) -> _Bitsets:
         slots, entities = (
             sum(self._bits.setdefault(item, 1 << len(self._bits)) for item in items)
             for items in (state.slots, state.entities)
@@ -88,7 +88,7 @@ class Variations:
         answers: dict[str | None, set[tuple[str, ...]]] = defaultdict(set)
         for _, turns in self._stories:
             for turn in turns:
-                answers[turn[0].state.intent].add(tuple(decision.action for decision in turn))
+                answers[turn[0].state.intent].add(tuple(transition.action for transition in turn))
         endings = {turns[-1][0].state.intent: turns[-1] for _, turns in self._stories}
         return [
             turn
@@ -101,7 +101,7 @@ class Variations:
     def _conversation(self) -> Conversation:
         rng = self._rng
         opening = self._rng.choice(self._stories)[0]
-        conversation = [Decision(replace(opening.state, previous_action=None), LISTEN)]
+        conversation = [Transition(replace(opening.state, previous_action=None), LISTEN)]
         for _ in range(rng.randint(1, 4)):
             start, turns = rng.choice(self._stories)
             first = rng.randrange(len(turns)) if rng.random() < 0.5 else 0
@@ -116,12 +116,12 @@ class Variations:
                 if self._digressions and rng.random() < 0.15:
                     conversation += self._digress(conversation[-1].state)
                 conversation += self._transplant(turn, carried, baseline, touched)
-        return self._without_doubtful(conversation)
+        return self._without_contradictions(conversation)
 
     def _digress(self, state: State) -> _Turn:
         turn = self._rng.choice(self._digressions)
         return [
-            Decision(replace(d.state, slots=state.slots, loop=state.loop), d.action) for d in turn
+            Transition(replace(d.state, slots=state.slots, loop=state.loop), d.action) for d in turn
         ]
 
     def _transplant(
@@ -132,38 +132,40 @@ class Variations:
         touched.update(name for name in entities if name in filled)
         kept = tuple(name for name in entities if name not in filled or self._rng.random() > 0.3)
         moved = []
-        for decision in turn:
-            own = dict(decision.state.slots)
+        for transition in turn:
+            own = dict(transition.state.slots)
             touched.update(name for name in own | baseline if own.get(name) != baseline.get(name))
             slots = {name: value for name, value in carried.items() if name not in touched}
             slots |= {name: value for name, value in own.items() if name in touched}
-            state = replace(decision.state, slots=tuple(slots.items()), entities=kept)
-            moved.append(Decision(state, decision.action))
+            state = replace(transition.state, slots=tuple(slots.items()), entities=kept)
+            moved.append(Transition(state, transition.action))
         return moved
 
-    def _without_doubtful(self, conversation: Conversation) -> Conversation:
-        """A variation may not teach what the most similar moments of the stories speak against."""
+    def _without_contradictions(self, conversation: Conversation) -> Conversation:
+        """Stops targeting a turn's actions once the most similar story states disagree."""
         checked: Conversation = []
-        taught = True
-        for question, decision in zip(_questions(conversation), conversation, strict=True):
-            taught = taught or decision.state.previous_action == LISTEN
-            taught = taught and decision.action in self._nearest_actions(question, decision.state)
-            checked.append(Decision(decision.state, decision.action, taught))
+        is_target = True
+        for question, transition in zip(_questions(conversation), conversation, strict=True):
+            is_target = is_target or transition.state.previous_action == LISTEN
+            is_target = is_target and transition.action in self._nearest_actions(
+                question, transition.state
+            )
+            checked.append(Transition(transition.state, transition.action, is_target))
         return checked
 
     def _find_nearest_actions(self, question: str | None, state: State) -> set[str]:
         after_question, anywhere = (self._precedents[key] for key in _situations(question, state))
-        distance, actions = _nearest(self._marks(state), anywhere)
+        distance, actions = _nearest(self._bitsets(state), anywhere)
         if question is None or not after_question:
             return actions
-        answer_distance, answers = _nearest(self._marks(state), after_question)
+        answer_distance, answers = _nearest(self._bitsets(state), after_question)
         # The question counts for more, unless a story has just these slots and it does not.
         return answers & actions if distance == 0 < answer_distance else answers
 
 
-def _nearest(marks: _Marks, precedents: dict[_Marks, set[str]]) -> tuple[int, set[str]]:
-    """In how many slots the most similar precedents differ, and their actions."""
-    slots, entities = marks
+def _nearest(bitsets: _Bitsets, precedents: dict[_Bitsets, set[str]]) -> tuple[int, set[str]]:
+    """The distance to the most similar precedents, in slots, and their actions."""
+    slots, entities = bitsets
     distances = [((slots ^ s).bit_count(), (entities ^ e).bit_count()) for s, e in precedents]
     least = min(distances, default=(0, 0))
     nearest = compress(precedents.values(), map(least.__eq__, distances))
@@ -177,21 +179,21 @@ def _situations(question: str | None, state: State) -> list[tuple[str | None, ..
 
 
 def _questions(conversation: Conversation) -> list[str | None]:
-    """For each decision, the bot's last action before the message that it answers."""
+    """For each transition, the bot's last action before the message that it answers."""
     questions: list[str | None] = []
     question = None
-    for decision in conversation:
+    for transition in conversation:
         questions.append(question)
-        if decision.action == LISTEN:
-            question = decision.state.previous_action
+        if transition.action == LISTEN:
+            question = transition.state.previous_action
     return questions
 
 
 def _turns(conversation: Conversation) -> list[_Turn]:
     turns: list[_Turn] = []
-    for decision in conversation:
-        if decision.state.previous_action == LISTEN:
+    for transition in conversation:
+        if transition.state.previous_action == LISTEN:
             turns.append([])
         if turns:
-            turns[-1].append(decision)
+            turns[-1].append(transition)
     return [turn for turn in turns if turn[-1].action == LISTEN]

@@ -1,11 +1,9 @@
 """Trains the learned policy's network."""
 
-import io
 import random
 from collections.abc import Iterator
 
 import msgspec
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -14,10 +12,11 @@ from assistant._dialogue.model import LearnedSettings
 from assistant._dialogue.policies.learned import VOCABULARY_FILE, WEIGHTS_FILE, PolicyVocabulary
 from assistant._dialogue.story_graph import StoryGraph
 from assistant._model.archive import Files
+from assistant._nlu.files import pack_arrays
 from assistant._training.fitting import AdamW, Dropout, one_thread, repeatable
 from assistant._training.policy.augmentation import (
     Conversation,
-    Variations,
+    StoryAugmenter,
     story_conversations,
 )
 from assistant._training.progress import Progress
@@ -30,7 +29,7 @@ _STATES_PER_BATCH = 256
 _EPOCHS = 12
 _LEAST_UPDATES = 250
 _VARIATIONS_PER_FACTOR = 10
-_UNTAUGHT = -100
+_IGNORED = -100
 
 _Sequence = tuple[Tensor, Tensor]  # states, actions
 
@@ -39,15 +38,15 @@ class PolicyNetwork(nn.Module):
     def __init__(self, features: int, actions: int) -> None:
         super().__init__()
         self.embedding = nn.Linear(features, _WIDTH)
-        self.memory = nn.GRU(_WIDTH, _WIDTH, batch_first=True)
+        self.gru = nn.GRU(_WIDTH, _WIDTH, batch_first=True)
         self.dropout = Dropout(_DROPOUT)
         self.output = nn.Linear(2 * _WIDTH, actions)
 
     def forward(self, states: Tensor) -> Tensor:
         """Scores each action after each state. No state sees a later one, padding included."""
         embedded = self.dropout(self.embedding(states).relu())
-        remembered, _ = self.memory(embedded)
-        scores: Tensor = self.output(torch.cat([self.dropout(remembered), embedded], dim=-1))
+        hidden, _ = self.gru(embedded)
+        scores: Tensor = self.output(torch.cat([self.dropout(hidden), embedded], dim=-1))
         return scores
 
 
@@ -57,8 +56,8 @@ def train_learned_policy(
     vocabulary = PolicyVocabulary.of(graph)
     rng = random.Random(settings.seed)
     stories = story_conversations(graph, rng)
-    variations = Variations(stories, rng).sample(augmentation * _VARIATIONS_PER_FACTOR)
-    # However few the stories, they keep a good share of the practice.
+    variations = StoryAugmenter(stories, rng).sample(augmentation * _VARIATIONS_PER_FACTOR)
+    # However few the stories, they stay a good share of the training data.
     repeats = max(1, len(variations) // len(stories))
     sequences = [_encode(story, vocabulary) for story in stories] * repeats
     sequences += [_encode(variation, vocabulary) for variation in variations]
@@ -71,19 +70,24 @@ def train_learned_policy(
 
 
 def export(network: PolicyNetwork, vocabulary: PolicyVocabulary) -> Files:
-    weights = io.BytesIO()
-    np.savez(weights, **{name: value.numpy() for name, value in network.state_dict().items()})
-    return {VOCABULARY_FILE: msgspec.json.encode(vocabulary), WEIGHTS_FILE: weights.getvalue()}
+    # These keys are the stored names of the layers.
+    layers = nn.ModuleDict(
+        {"embedding": network.embedding, "memory": network.gru, "output": network.output}
+    )
+    weights = pack_arrays({name: value.numpy() for name, value in layers.state_dict().items()})
+    return {VOCABULARY_FILE: msgspec.json.encode(vocabulary), WEIGHTS_FILE: weights}
 
 
 def _encode(conversation: Conversation, vocabulary: PolicyVocabulary) -> _Sequence:
-    states = vocabulary.encode([decision.state for decision in conversation])
-    actions = [vocabulary.actions.index(d.action) if d.taught else _UNTAUGHT for d in conversation]
+    states = vocabulary.encode([transition.state for transition in conversation])
+    actions = [
+        vocabulary.actions.index(d.action) if d.is_target else _IGNORED for d in conversation
+    ]
     return torch.from_numpy(states), torch.tensor(actions)
 
 
 def _batches(sequences: list[_Sequence], window: int, rng: random.Random) -> Iterator[_Sequence]:
-    """Endless. Long sequences are cut afresh each epoch, so no state sees beyond `window`."""
+    """Yields batches without end. Each epoch cuts long sequences into new pieces of `window`."""
     while True:
         pieces = []
         for states, actions in sequences:
@@ -102,7 +106,7 @@ def _batches(sequences: list[_Sequence], window: int, rng: random.Random) -> Ite
         for batch in groups:
             yield (
                 pad_sequence([states for states, _ in batch], batch_first=True),
-                pad_sequence([a for _, a in batch], batch_first=True, padding_value=_UNTAUGHT),
+                pad_sequence([a for _, a in batch], batch_first=True, padding_value=_IGNORED),
             )
 
 

@@ -1,4 +1,4 @@
-"""Everything about dialogue that needs no learning: the story graph, the rules, their checks."""
+"""Compiles the parts of the dialogue model that need no learning: the story graph and the rules."""
 
 from assistant._dialogue.model import DialogueModel, RuleSettings
 from assistant._project.model.project import Project

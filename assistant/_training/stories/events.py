@@ -1,4 +1,4 @@
-"""Plays the steps of a story or rule on a tracker."""
+"""Converts the steps of a story or rule to events."""
 
 from typing import Any
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from assistant._conversation import events as ev
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.states import State, state_of
-from assistant._dialogue.story_graph import Node, Origin, StoryGraph
+from assistant._dialogue.story_graph import Origin, StoryGraph, StoryNode
 from assistant._errors import AssistantError
 from assistant._project.model.domain import LISTEN, Domain
 from assistant._project.model.stories import Checkpoint, Choice, Story, UserStep
@@ -23,7 +23,7 @@ class _TooManyBranchesError(Exception):
 
 @dataclass
 class _Walk:
-    """One way through the stories, about to play `position` of story number `story`."""
+    """One path through the stories. Its next step is `position` of story number `story`."""
 
     story: int
     position: int
@@ -59,7 +59,7 @@ def continuations(
     reached: tuple[int, int],
     tracker: Tracker,
 ) -> Iterator[tuple[int, int]]:
-    """Where a conversation goes on, having reached the run of checkpoints at `reached`."""
+    """The stories and positions that can follow the checkpoints at `reached`."""
     for checkpoint in stories[reached[0]].steps[reached[1] :]:
         if not isinstance(checkpoint, Checkpoint):
             return
@@ -150,7 +150,7 @@ class _Expansion:
                 self._queue(branch)
 
     def _queue(self, walk: _Walk) -> None:
-        key = (walk.story, walk.position, self._outlook(walk.tracker), walk.last_node)
+        key = (walk.story, walk.position, self._merge_key(walk.tracker), walk.last_node)
         if key in self._branches:
             return
         if len(self._branches) >= MAX_BRANCHES:
@@ -166,31 +166,31 @@ class _Expansion:
             return False
 
     def _apply(self, walk: _Walk, events: list[ev.Event]) -> bool:
-        """False once the walk has joined another, which does the rest for both."""
+        """Applies events. Returns False if the walk has merged into an earlier one."""
         tracker = walk.tracker
         for event in events:
             if not isinstance(event, ev.ActionExecuted):
                 tracker.append(event)
                 continue
-            outlook, parent, at = self._outlook(tracker), walk.last_node, len(tracker.events)
+            merge_key, parent, at = self._merge_key(tracker), walk.last_node, len(tracker.events)
             tracker.append(event)
             continues_loop = tracker.history[-1].at != at
-            if not continues_loop and not self._add_node(walk, outlook, parent):
+            if not continues_loop and not self._add_node(walk, merge_key, parent):
                 return False
         return True
 
-    def _add_node(self, walk: _Walk, outlook: tuple[State, str], parent: int | None) -> bool:
-        step, state = walk.tracker.history[-1], outlook[0]
+    def _add_node(self, walk: _Walk, merge_key: tuple[State, str], parent: int | None) -> bool:
+        step, state = walk.tracker.history[-1], merge_key[0]
         # The listen after a loop may be folded away again, so it has to keep its own parent.
         foldable = state.loop is not None and state.previous_action == state.loop
-        key = (walk.story, walk.position, step.action, outlook, parent if foldable else None)
+        key = (walk.story, walk.position, step.action, merge_key, parent if foldable else None)
         is_new = key not in self._node_ids
         if is_new:
             story = self._stories[walk.story]
             written = story.steps[min(walk.position, len(story.steps) - 1)]
             self._node_ids[key] = len(self._graph.nodes)
             self._graph.nodes.append(
-                Node(
+                StoryNode(
                     self._state_ids.setdefault(state, len(self._state_ids)),
                     step.action,
                     Origin.at(story.name, written.place),
@@ -202,7 +202,7 @@ class _Expansion:
             self._graph.nodes[index].parents.append(parent)
         return is_new
 
-    def _outlook(self, tracker: Tracker) -> tuple[State, str]:
-        """All that the rest of a walk depends on."""
+    def _merge_key(self, tracker: Tracker) -> tuple[State, str]:
+        """The state and the slots that checkpoints test. Walks that agree on these can merge."""
         tested = repr([tracker.current.slots.get(name) for name in self._tested_slots])
         return state_of(tracker.current, self._domain), tested

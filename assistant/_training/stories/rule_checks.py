@@ -55,17 +55,17 @@ def _least_state(tail: Tail, depth: int) -> State:
 
 
 def _loop_decides(state: State, action: str) -> bool:
-    """An active loop runs, and then listens, before any rule is asked."""
+    """Whether the active loop chooses this action, so that no rule is asked."""
     return state.loop is not None and state.loop in (state.previous_action, action)
 
 
 def _only_ends_rule(rule: RuleStep) -> bool:
-    """A rule that begins `action, then listen` does not stop stories from using that action."""
+    """Whether it only listens after an action. Stories may go on after that action."""
     return rule.action == LISTEN and len(rule.tail) == 1 and rule.tail[0].intent is None
 
 
 def _histories(graph: StoryGraph, node: int, rule_index: RuleIndex) -> Iterator[list[State]]:
-    """The ways to reach `node`, newest first, each as far back as some rule still cares."""
+    """The histories that reach `node`, newest state first, as far back as any rule looks."""
     waiting = [([graph.state_at(node)], node)]
     seen = set()
     while waiting:
@@ -87,17 +87,17 @@ def _histories(graph: StoryGraph, node: int, rule_index: RuleIndex) -> Iterator[
 def _report(problems: Problems, what: str, origin: Origin, action: str, rule: RuleStep) -> None:
     problems.error(
         origin.place,
-        f"{what} {_does(action)} here, but rule '{rule.origin.name}' ({rule.origin.place}) "
-        f"{_does(rule.action)}. Change one of them, or give the rule a condition.",
+        f"{what} {describe(action)} here, but rule '{rule.origin.name}' ({rule.origin.place}) "
+        f"{describe(rule.action)}. Change one of them, or give the rule a condition.",
     )
 
 
-def _does(action: str) -> str:
+def describe(action: str) -> str:
     return "waits for the user" if action == LISTEN else f"runs '{action}'"
 
 
 def warn_of_incomplete_rules(rules: Sequence[Rule], domain: Domain, problems: Problems) -> None:
-    """An action that starts a form or sets a slot in one rule will do so in the others too."""
+    """Warns of an action that sets a slot or a form in one rule, but not in another."""
     runs: dict[str, list[tuple[Rule, ActionStep, set[str], set[str]]]] = defaultdict(list)
     for rule in rules:
         for step, effects, known in _action_effects(rule, domain):
@@ -115,7 +115,7 @@ def warn_of_incomplete_rules(rules: Sequence[Rule], domain: Domain, problems: Pr
 
 
 def _action_effects(rule: Rule, domain: Domain) -> Iterator[tuple[ActionStep, set[str], set[str]]]:
-    """Each action that the rule goes on from, what it sets, and all that is settled by then."""
+    """Each action with a step after it, with what it sets and all that is set by then."""
     known: set[str] = set()
     effects: set[str] = set()
     action: ActionStep | None = None

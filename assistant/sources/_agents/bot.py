@@ -8,12 +8,12 @@ from typing import Any
 
 from assistant._analysis.transcripts import as_stories
 from assistant._conversation import events as ev
-from assistant._conversation.history import sessions
+from assistant._conversation.history import action_names, sessions
 from assistant._conversation.replies import replies_json
 from assistant._model.archive import find_archive
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.config import StoreSettings
-from assistant._project.model.domain import LISTEN, REQUESTED_SLOT, SESSION_START
+from assistant._project.model.domain import REQUESTED_SLOT
 from assistant._project.model.stories import Story
 from assistant._runtime.actions.custom import CustomActions, connect_actions
 from assistant._runtime.bot import BotLoader
@@ -88,23 +88,18 @@ class Bot(Agent):
         replies = await self._engine.respond(text, self._sender, "rest")
         async with self._engine.conversation(self._sender) as tracker:
             now, turn = tracker.current, self.events[start:]
-        taken = (event.name for event in turn if isinstance(event, ev.ActionExecuted))
         return joined(replies_json(replies, self._sender)) | {
             "intent": next(event.intent for event in turn if isinstance(event, ev.UserUttered)),
-            "actions": [name for name in taken if name not in (LISTEN, SESSION_START)],
+            "actions": action_names(turn),
             "active_loop": now.loop_name,
             "requested_slot": now.slots[REQUESTED_SLOT],
             "slots": {name: value for name, value in now.slots.items() if value is not None},
         }
 
     def stories(self, name: str) -> list[Story]:
-        dialogue = self.model.dialogue
+        model, parts = self.model, sessions(self.events)
         return as_stories(
-            name,
-            sessions(self.events),
-            with_words=False,
-            domain=self.model.domain,
-            ignored_slots=dialogue.rule_only.slots if dialogue else (),
+            name, parts, with_words=False, domain=model.domain, dialogue=model.dialogue
         )
 
     def close(self) -> None:

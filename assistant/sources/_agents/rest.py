@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from assistant._errors import AssistantError
 from assistant._http.client import HttpClient
-from assistant._project.model.config import HttpEndpoint
+from assistant._project.model.config import HttpEndpoint, is_http_url
 from assistant._project.problems import Place
 from assistant.sources._agent import CONTEXT, Agent, Message, text_of
 from assistant.sources._worlds import DEFAULT_CONTEXTS
@@ -17,12 +17,9 @@ from assistant.sources._worlds import DEFAULT_CONTEXTS
 class RestBot(Agent):
     def __init__(self, model_file: str) -> None:
         """`model_file` is the webhook's URL, or just the server's."""
-        try:
-            address = urlsplit(model_file)
-        except ValueError as error:
-            raise AssistantError(f"'{model_file}' is no web address: {error}.") from None
-        if address.scheme not in ("http", "https") or not address.netloc:
+        if not is_http_url(model_file):
             raise AssistantError(f"'{model_file}' is no web address. Begin it with http://.")
+        address = urlsplit(model_file)
         if address.path in ("", "/"):
             address = address._replace(path="/webhooks/rest/webhook")
         self._client = HttpClient(HttpEndpoint(address.geturl(), place=Place("its URL")), "the bot")

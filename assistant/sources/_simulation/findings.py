@@ -1,11 +1,11 @@
-"""What one simulated chat reached, and the faults that it shows."""
+"""Finds the coverage and the faults of one simulated chat."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from assistant._analysis.explanations import turn_spans
 from assistant._conversation import events as ev
+from assistant._conversation.history import turn_spans
 from assistant._conversation.tracker import Tracker
 from assistant._project.model.domain import (
     ASK_AFFIRMATION,
@@ -80,9 +80,8 @@ def _faults_of_the_turn(
     attempts = [e for e in turn if isinstance(e, ev.ActionEvent)]
     yield from (Fault(FAILED, event.name) for event in attempts if event.failed)
     taken = [event.name for event in attempts if event.name not in (LISTEN, SESSION_START)]
-    if (
-        len(taken) >= action_limit() and attempts[-1].confidence is None
-    ):  # no policy chose to listen
+    # With no confidence, the last listen was not a policy's choice.
+    if len(taken) >= action_limit() and attempts[-1].confidence is None:
         repeated = sorted({name for name in taken if taken.count(name) > 1} or set(taken))
         yield Fault(LOOP, ", ".join(repeated))
         return
@@ -103,7 +102,7 @@ def _fallbacks(bot: Bot) -> set[str]:
 
 
 def _unfilled(message: ev.BotUttered, tracker: Tracker) -> Iterator[Fault]:
-    """A placeholder that is left in braces, or that has become "None"."""
+    """Finds each placeholder that is left in braces, or that has become "None"."""
     response, slots = message.metadata.get("utter_action"), tracker.current.slots
     variations = tracker.domain.responses.get(str(response), ())
     written = {name for v in variations for name in _PLACEHOLDER.findall(str(v.content))}

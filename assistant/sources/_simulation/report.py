@@ -1,4 +1,4 @@
-"""What many simulated chats reached, and each fault with the shortest chat that shows it."""
+"""Reports the coverage of simulated chats, and each fault with the shortest chat that shows it."""
 
 import json
 from bisect import bisect_right
@@ -6,14 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from assistant._analysis.explanations import turn_spans
 from assistant._analysis.transcripts import as_stories
 from assistant._atomic import write_atomically
 from assistant._conversation import events as ev
-from assistant._conversation.history import sessions
-from assistant._project.model.domain import LISTEN, SESSION_START
+from assistant._conversation.history import action_names, sessions, turn_spans
 from assistant._project.model.project import Project
-from assistant._project.model.stories import ActionStep, Rule, Step, Story, UserStep
+from assistant._project.model.stories import ActionStep, Rule, Story, UserStep
 from assistant._project.problems import Problems
 from assistant._project.writers.yaml_files import data_to_yaml
 from assistant.sources._agent import Message
@@ -117,7 +115,7 @@ class Report:
         return replies
 
     def _story(self, fault: Fault, last: Move) -> Story:
-        """Of the chat just replayed. Where a story says what should happen, it ends with that."""
+        """A test story of the chat just replayed. It ends with the expected actions, if known."""
         events = self._bot.events
         start = turn_spans(events)[-1][0]
         domain, name = self._bot.model.domain, f"generated: {fault.kind}: {fault.subject}"
@@ -125,19 +123,12 @@ class Report:
         heard = events[start]
         assert isinstance(heard, ev.UserUttered)
         is_owed = fault.kind == FALLBACK or (last.is_on_path and last.expected)
-        taken = [event.name for event in events[start:] if isinstance(event, ev.ActionExecuted)]
-        actions = (
-            last.expected if is_owed else [a for a in taken if a not in (LISTEN, SESSION_START)]
-        )
+        actions = last.expected if is_owed else action_names(events[start:])
         said = last.said
         intent = said.intent if fault.kind == FALLBACK and said.intent else heard.intent
         message = UserStep(str(intent), said.entities, None if said.text[:1] == "/" else said.text)
-        steps: list[Step] = [
-            *(before[0].steps if before else ()),
-            message,
-            *map(ActionStep, actions),
-        ]
-        return Story(name, tuple(steps))
+        earlier = before[0].steps if before else ()
+        return Story(name, (*earlier, message, *map(ActionStep, actions)))
 
 
 def _brief(reply: str) -> str:

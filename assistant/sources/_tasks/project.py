@@ -5,9 +5,8 @@ import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from assistant._analysis.explanations import turn_spans
 from assistant._conversation import events as ev
-from assistant._conversation.history import sessions
+from assistant._conversation.history import sessions, turn_spans
 from assistant._dialogue.responses import choose_variation, fill_text
 from assistant._project.loading import load_test_stories
 from assistant._project.problems import Problems

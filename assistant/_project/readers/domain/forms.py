@@ -24,13 +24,13 @@ class WrittenForm(Form):
     mappings: dict[str, tuple[SlotMapping, ...]] = field(default_factory=dict)  # 2.x, by slot
 
 
-def read_forms(forms: Node, generation: int) -> list[WrittenForm]:
+def read_forms(forms: Node, rasa_version: int) -> list[WrittenForm]:
     if not forms.is_list:
-        return [_form(name, body, generation) for name, body in forms.entries("'forms'").items()]
+        return [_form(name, body, rasa_version) for name, body in forms.entries("'forms'").items()]
     found = []
     for item in forms.items("'forms'"):
         if item.is_map:
-            found += read_forms(item, generation)
+            found += read_forms(item, rasa_version)
         elif name := item.name("the name of the form"):
             found.append(WrittenForm(name, is_action=True, place=item.place))
     return found
@@ -64,7 +64,7 @@ def _within(form: str, slot: str, mapping: SlotMapping) -> SlotMapping:
     return replace(mapping, form=form, conditions=(condition,))
 
 
-def _form(name: str, body: Node, generation: int) -> WrittenForm:
+def _form(name: str, body: Node, rasa_version: int) -> WrittenForm:
     ignored = body.get("ignored_intents").names("'ignored_intents'")
     if "required_slots" in body:
         body.check_keys(f"form '{name}'", _KEYS)
@@ -74,8 +74,8 @@ def _form(name: str, body: Node, generation: int) -> WrittenForm:
         required = Node(body.source, body.line)
         slots = {k: v for k, v in body.entries(f"form '{name}'").items() if k not in _KEYS}
     if name in _KEYS:
-        body.lose(f"'{name}' is level with the names of forms. Indent it under one.")
-    if not slots and (generation == 3 or (required.value and not required.is_map)):
+        body.fail(f"'{name}' is level with the names of forms. Indent it under one.")
+    if not slots and (rasa_version == 3 or (required.value and not required.is_map)):
         names = () if required.is_map else required.names("'required_slots'")
         return WrittenForm(name, names, ignored, place=body.place)
     mappings = {slot: _slot_mappings(slot, listed) for slot, listed in slots.items()}
@@ -84,6 +84,6 @@ def _form(name: str, body: Node, generation: int) -> WrittenForm:
 
 def _slot_mappings(slot: str, listed: Node) -> tuple[SlotMapping, ...]:
     if listed.is_list and not any(item.is_map for item in listed.items("")) and listed.value:
-        listed.lose(f"'{slot}' lists names, not mappings. Did you mean 'required_slots'?")
+        listed.fail(f"'{slot}' lists names, not mappings. Did you mean 'required_slots'?")
         return ()
     return read_mappings(listed) or (SlotMapping("from_entity", slot, place=listed.place),)

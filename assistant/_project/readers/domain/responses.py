@@ -13,13 +13,13 @@ VARIATION_KEYS = (*_CONTENT, *_SELECTORS, "metadata", "button_type")
 
 def read_responses(responses: Node) -> dict[str, tuple[Variation, ...]]:
     found = {}
-    losses = responses.source.losses
+    failures = responses.source.failures
     entries = responses.entries("'responses'")
-    intact = responses.source.losses == losses  # or else a variation may have slipped out
+    intact = responses.source.failures == failures  # or else a variation may have slipped out
     for name, listed in entries.items():
         has_variations = listed.is_list and any("text" in item for item in listed.items(name))
         if name in VARIATION_KEYS and not has_variations:
-            listed.lose(f"'{name}' is level with the names of responses. Indent it under one.")
+            listed.fail(f"'{name}' is level with the names of responses. Indent it under one.")
             continue
         single = isinstance(listed.value, str) or any(key in listed for key in _CONTENT)
         items = [listed] if single else listed.items(f"response '{name}'")

@@ -38,17 +38,17 @@ _Named = TypeVar("_Named", Intent, EntityType, Slot, CustomAction, WrittenForm)
 
 
 @dataclass
-class DomainDraft:
+class ParsedDomain:
     domain: Domain
     # The kinds of names whose lists could not be read in full.
-    unsure: set[str] = field(default_factory=set)
+    incomplete: set[str] = field(default_factory=set)
 
     @contextmanager
     def reading(self, kind: str, root: Node) -> Iterator[None]:
-        losses = root.source.losses
+        failures = root.source.failures
         yield
-        if root.source.losses > losses:
-            self.unsure.add(kind)
+        if root.source.failures > failures:
+            self.incomplete.add(kind)
 
 
 def find_domain_files(path: Path, files: Files) -> list[Node]:
@@ -57,11 +57,11 @@ def find_domain_files(path: Path, files: Files) -> list[Node]:
         return []
     if not path.is_dir():
         root = files.yaml(path)
-        if root.is_null and not root.source.losses:
+        if root.is_null and not root.source.failures:
             root.warn("the domain is empty. List the bot's intents and responses in it.")
         return [root]
     trees = [files.yaml(file) for file in files.under(path) if file.suffix.lower() in YAML_SUFFIXES]
-    roots = [root for root in trees if root.source.losses or _has_domain_section(root)]
+    roots = [root for root in trees if root.source.failures or _has_domain_section(root)]
     if not roots:
         files.problems.error(
             Place(str(path)), "this folder holds no domain. Add a .yml file with 'intents:'."
@@ -75,15 +75,15 @@ def _has_domain_section(root: Node) -> bool:
     return any(suggest(key.lower(), DOMAIN_KEYS) for key in keys if key not in _TOLERATED_KEYS)
 
 
-def read_domain(roots: Sequence[Node], generation: int, problems: Problems) -> DomainDraft:
-    draft = DomainDraft(_settings(roots, generation))
+def read_domain(roots: Sequence[Node], rasa_version: int, problems: Problems) -> ParsedDomain:
+    draft = ParsedDomain(_settings(roots, rasa_version))
     domain, forms = draft.domain, dict[str, WrittenForm]()
     stored = (root.get("config").get("store_entities_as_slots") for root in roots)
     auto_fill = all(node.flag("'store_entities_as_slots'", True) for node in stored)
     for root in roots:
         _check_sections(root)
-        if root.source.losses:
-            draft.unsure |= NAME_KINDS
+        if root.source.failures:
+            draft.incomplete |= NAME_KINDS
         with draft.reading("intent", root):
             intents = (_intent(*item) for item in _declared(root, "intents", "intent"))
             _merge(domain.intents, intents, "intent", problems)
@@ -95,10 +95,10 @@ def read_domain(roots: Sequence[Node], generation: int, problems: Problems) -> D
         with draft.reading("action", root):
             actions = (_action(*item) for item in _declared(root, "actions", "action"))
             _merge(domain.actions, actions, "action", problems)
-            _merge(forms, read_forms(root.get("forms"), generation), "form", problems)
+            _merge(forms, read_forms(root.get("forms"), rasa_version), "form", problems)
             for key in ("responses", "templates"):
                 merge_responses(domain.responses, read_responses(root.get(key)), problems)
-    add_forms(domain, forms.values(), Problems() if "slot" in draft.unsure else problems)
+    add_forms(domain, forms.values(), Problems() if "slot" in draft.incomplete else problems)
     return draft
 
 
@@ -144,8 +144,8 @@ def _check_sections(root: Node) -> None:
             section.warn(f"unknown section '{key}' is ignored. Use: {', '.join(DOMAIN_KEYS)}.")
 
 
-def _settings(roots: Sequence[Node], generation: int) -> Domain:
-    minutes, carry_over = 0.0 if generation == 1 else 60.0, True
+def _settings(roots: Sequence[Node], rasa_version: int) -> Domain:
+    minutes, carry_over = 0.0 if rasa_version == 1 else 60.0, True
     for root in reversed(roots):  # as for names, the first file wins
         root.get("config").check_keys("'config'", ("store_entities_as_slots",))
         session = root.get("session_config")

@@ -22,7 +22,7 @@ def read_json_nlu(source: SourceFile, items: NluItems) -> None:
     try:
         json.loads(source.text, parse_int=str, strict=False)
     except json.JSONDecodeError as error:
-        source.lose(
+        source.fail(
             error.lineno,
             f"this is not valid JSON ({error.msg}). Check the commas and quotes, and remove any "
             "comment, ``` line or comma after a last item.",

@@ -55,7 +55,7 @@ def _section(heading: Line, source: SourceFile) -> Section | None:
         )
     elif colon:
         advice = suggest(kind, SECTION_KINDS, f"Use one of: {', '.join(SECTION_KINDS)}.")
-        source.lose(heading.number, f"unknown kind of section '{kind}'. {advice}")
+        source.fail(heading.number, f"unknown kind of section '{kind}'. {advice}")
     else:
         source.warn(
             heading.number,

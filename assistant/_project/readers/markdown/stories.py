@@ -83,7 +83,7 @@ def _steps(line: Line, source: SourceFile) -> list[Step]:
         if line.marker == "-":
             return _bot_steps(name, values, source, line.number)
     except ValueError as error:
-        source.lose(line.number, f"cannot read this step: {error}")
+        source.fail(line.number, f"cannot read this step: {error}")
         return []
     place = source.at(line.number)
     conditions = tuple(SlotStep(slot, value, place=place) for slot, value in values.items())

@@ -1,8 +1,6 @@
 """Reads endpoints.yml and credentials.yml. No message quotes a value: any may be a secret."""
 
-from urllib.parse import urlsplit
-
-from assistant._project.model.config import Component, Credentials, Endpoints, HttpEndpoint
+from assistant._project.model.config import Component, Endpoints, HttpEndpoint, is_http_url
 from assistant._project.readers.nodes import Node
 from assistant._project.readers.settings.stores import read_store
 from assistant._project.readers.settings.variables import has_variables, with_variables
@@ -45,14 +43,14 @@ def read_endpoints(root: Node) -> Endpoints:
     )
 
 
-def read_credentials(root: Node) -> Credentials:
+def read_credentials(root: Node) -> tuple[Component, ...]:
     channels = []
     for name, body in root.entries("the credentials").items():
         if name != "version":
             options = with_variables(body).entries(f"the settings of channel '{name}'")
             plain = {key: value.plain() for key, value in options.items()}
             channels.append(Component(name, plain, place=body.place))
-    return Credentials(tuple(channels))
+    return tuple(channels)
 
 
 def _http_endpoint(section: Node, name: str) -> HttpEndpoint | None:
@@ -61,7 +59,7 @@ def _http_endpoint(section: Node, name: str) -> HttpEndpoint | None:
     url = section.get("url").name(f"the 'url' of '{name}'")
     if url is None or has_variables(section.get("url")):  # an unset variable has been reported
         return None
-    if not _is_http(url):
+    if not is_http_url(url):
         section.get("url").error(
             f"the 'url' of '{name}' is not a web address. "
             "Write it like http://localhost:5055/webhook."
@@ -80,14 +78,6 @@ def _http_endpoint(section: Node, name: str) -> HttpEndpoint | None:
         section.get("cafile").text("'cafile'"),
         place=section.place,
     )
-
-
-def _is_http(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
 
 
 def _text_map(node: Node, what: str) -> dict[str, str]:

@@ -15,7 +15,7 @@ def read_yaml_nlu(nlu: Node, items: NluItems) -> None:
             if keys:
                 first = next(iter(keys))
                 advice = suggest(first, SECTION_KINDS, f"Use one of: {', '.join(SECTION_KINDS)}.")
-                report = item.warn if first == "examples" else item.lose
+                report = item.warn if first == "examples" else item.fail
                 report(f"an item of 'nlu' cannot start with '{first}', so it is ignored. {advice}")
             continue
         item.check_keys(f"this {kind}", (kind, "examples", "metadata"))
@@ -28,9 +28,9 @@ def _read_item(item: Node, kind: str, name: str, items: NluItems) -> None:
     examples = item.get("examples")
     shared = _metadata(item, "intent")
     if not examples.is_list or not examples.value:
-        losses = item.source.losses
+        failures = item.source.failures
         entries = _block_entries(examples, kind, items)
-        if item.source.losses == losses:
+        if item.source.failures == failures:
             items.add(Section(item.source, item.line, kind, name, entries, shared))
         return
     sections: list[Section] = []

@@ -64,7 +64,7 @@ def _read_steps(item: Node, kind: str, keys: tuple[str, ...]) -> tuple[Step, ...
         return ()
     other, section = ("rule", "rules") if kind == "story" else ("story", "stories")
     if other in item and kind not in item:
-        item.lose(f"this {other} is in the wrong list. Move it under '{section}:'.")
+        item.fail(f"this {other} is in the wrong list. Move it under '{section}:'.")
         return ()
     item.check_keys(f"a {kind}", keys)
     if not item.get("steps").value:
@@ -96,7 +96,7 @@ def _join_split_steps(nodes: list[Node]) -> list[Node]:
 
 def _steps(node: Node) -> list[Step]:
     if not node.is_map:
-        node.lose(
+        node.fail(
             "a step must be a key and a value, such as 'intent: greet' or 'action: utter_hi'."
         )
         return []
@@ -107,7 +107,7 @@ def _steps(node: Node) -> list[Step]:
     if kind is None:
         for key in [key for key in node.entries("a step") if key != "metadata"][:1]:
             advice = suggest(key, _STEP_KEYS, f"Use one of: {', '.join(_STEP_KEYS)}.")
-            node.lose(f"unknown kind of step '{key}'. {advice}")
+            node.fail(f"unknown kind of step '{key}'. {advice}")
         return []
     _check_step_keys(node, kind)
     if kind == "bot":

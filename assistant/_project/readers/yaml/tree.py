@@ -51,14 +51,14 @@ def parse_yaml(source: SourceFile) -> Node:
     try:
         return _TreeBuilder(source).build(text)
     except _BuildError as error:
-        source.lose(error.line, error.message)
+        source.fail(error.line, error.message)
     except yaml.YAMLError as error:
         if (width := _tab_width(source, text)) is not None:
             source.warn(
                 0, f"YAML is indented with spaces, so each tab was read as {width}. Replace them."
             )
             return _TreeBuilder(source).build(_expand_tabs(text, width))
-        source.lose(*_explain(error, text))
+        source.fail(*_explain(error, text))
     return Node(source, 0)
 
 
@@ -247,4 +247,4 @@ def _put(entries: dict[str, Node], key: Node, node: Node) -> None:
         if entries[name].plain() == node.plain():
             node.warn(f"{again} Remove one of the two.")
         else:
-            node.lose(f"{again} Merge the two; if this starts a new list item, put '- ' before it.")
+            node.fail(f"{again} Merge the two; if this starts a new list item, put '- ' before it.")

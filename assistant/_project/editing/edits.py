@@ -17,7 +17,7 @@ Content = TypeVar("Content")
 _LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 
 
-class Draft:
+class EditedFile:
     """One file as lines with their endings. It keeps its encoding and byte order mark."""
 
     def __init__(self, path: Path) -> None:
@@ -63,27 +63,27 @@ class Draft:
             return read(copy)
 
 
-class Drafts:
+class PendingEdits:
     def __init__(self, folder: Path) -> None:
         self._folder = real_path(folder)
-        self._drafts: dict[Path, Draft] = {}
+        self._edits: dict[Path, EditedFile] = {}
 
     def is_inside(self, path: Path) -> bool:
         return real_path(path).is_relative_to(self._folder)
 
-    def of(self, path: Path) -> Draft:
+    def of(self, path: Path) -> EditedFile:
         if not self.is_inside(path):
             raise AssistantError(f"{path}: this is outside the project, so it is not written to.")
-        if (key := real_path(path)) not in self._drafts:
-            self._drafts[key] = Draft(path)
-        return self._drafts[key]
+        if (key := real_path(path)) not in self._edits:
+            self._edits[key] = EditedFile(path)
+        return self._edits[key]
 
     @contextmanager
-    def written(self) -> Iterator[list[Path]]:
+    def committed(self) -> Iterator[list[Path]]:
         """Writes the changed files, and restores them if the block raises."""
-        done: list[Draft] = []
+        done: list[EditedFile] = []
         try:
-            for draft in self._drafts.values():
+            for draft in self._edits.values():
                 if draft.encoded() != (draft.original or b""):
                     write_atomically(draft.path, draft.encoded())
                     done.append(draft)

@@ -1,0 +1,73 @@
+"""Checks who a request comes from: its token, its JWT, its origin and its host."""
+
+import hmac
+from collections.abc import Sequence
+from ipaddress import ip_address
+from typing import Any
+
+from sanic import Request
+from sanic.exceptions import Unauthorized
+
+from assistant._errors import AssistantError
+
+
+class JwtVerifier:
+    """`key` is the shared secret, or the public key of an asymmetric method."""
+
+    def __init__(self, key: str, method: str) -> None:
+        import jwt
+
+        methods = jwt.algorithms.get_default_algorithms()
+        del methods["none"]
+        if method not in methods:
+            raise AssistantError(f"--jwt-method is '{method}'. Use one of: {', '.join(methods)}.")
+        try:
+            self._key = methods[method].prepare_key(key)
+        except (jwt.PyJWTError, ValueError):
+            raise AssistantError(
+                f"--jwt-secret is no key for {method}. Give the shared secret for HS256, HS384 "
+                "and HS512, and the public key's PEM text for the other methods."
+            ) from None
+        self._method = method
+
+    def claims(self, token: str) -> dict[str, Any]:
+        import jwt
+
+        try:
+            return jwt.decode(token, self._key, algorithms=[self._method])
+        except jwt.ExpiredSignatureError:
+            raise unauthenticated("The JWT has expired.") from None
+        except (jwt.PyJWTError, ValueError, RecursionError):
+            raise unauthenticated("The token is not valid.") from None
+
+
+def bearer_token(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def has_token(request: Request, token: str) -> bool:
+    expected = token.encode(errors="surrogatepass")
+    return any(
+        given and hmac.compare_digest(given.encode(errors="surrogatepass"), expected)
+        for given in (request.args.get("token"), bearer_token(request))
+    )
+
+
+def unauthenticated(message: str) -> Unauthorized:
+    return Unauthorized(message, headers={"WWW-Authenticate": "Bearer"})
+
+
+def origin_is_among(request: Request, origins: Sequence[str]) -> bool:
+    origin = request.headers.get("origin")
+    return origin is not None and any(
+        allowed.rstrip("/").lower() in ("*", origin.lower()) for allowed in origins
+    )
+
+
+def names_loopback(host: str) -> bool:
+    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+    try:
+        return name.lower() == "localhost" or ip_address(name).is_loopback
+    except ValueError:
+        return False
