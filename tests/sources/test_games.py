@@ -1,9 +1,9 @@
 """On a generated game. With GAMES naming a folder of Jericho's suite, on Zork I too."""
 
+import io
 import json
 import os
 import shutil
-import signal
 import sys
 import warnings
 from pathlib import Path
@@ -14,10 +14,26 @@ import pytest
 from assistant import AssistantError
 from assistant.sources._formats import read_chats
 from assistant.sources.games import Game
-from tests.processes import ASSISTANT, cli, eventually
+from assistant.sources.games._story_files import story_file
 
 TINY = "textworld-tiny"
 ROUTE = ["go south", "open bureau", "take laptop from bureau"]
+
+CRASHING = f"""
+import os, signal
+from pathlib import Path
+from assistant.sources import Agent
+
+class CrashingAgent(Agent):
+    commands = iter({ROUTE})
+    def act(self):
+        if Path("crashed").exists():
+            return {{"text": "look"}}
+        if command := next(self.commands, None):
+            return {{"text": command}}
+        Path("crashed").touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+"""
 
 
 def replayed(result):
@@ -64,7 +80,7 @@ def test_an_aid_that_is_off_cannot_be_used():
 
 
 def test_an_unsupported_story_plays_and_its_score_is_unknown(tmp_path, command):
-    story = shutil.copy(Game(TINY).path, tmp_path / "mine.z8")
+    story = shutil.copy(story_file(TINY), tmp_path / "mine.z8")
     seen = Game(story).step("go south")
     assert ("Studio" in seen.narration, seen.score, seen.done) == (True, None, None)
     result = run(command, tmp_path, story, "--seconds", 1)
@@ -73,7 +89,7 @@ def test_an_unsupported_story_plays_and_its_score_is_unknown(tmp_path, command):
 
 @pytest.mark.parametrize(("size", "cause"), [(0, "no Z-machine"), (5000, "cut short")])
 def test_a_file_that_is_no_game(tmp_path, command, size, cause):
-    (tmp_path / "a.z8").write_bytes(Game(TINY).path.read_bytes()[:size] + b"text " * 30)
+    (tmp_path / "a.z8").write_bytes(story_file(TINY).read_bytes()[:size] + b"text " * 30)
     assert cause in command(tmp_path, "games", "info", "a.z8", code=1)
 
 
@@ -91,45 +107,54 @@ def test_the_game_is_won_and_the_win_replays(tmp_path, command, flags):
     assert ("tree" in result["aids"]) == (not flags)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it finds the worker through /proc")
-def test_a_crash_does_not_take_the_result(tmp_path, start):
-    flags = ["games", "run", TINY, "--agent", "drrn", "--seconds", "6", "--outfile", "r.json"]
-    process = start([*ASSISTANT, *flags], tmp_path)
-    process.wait_for((tmp_path / "r.json").exists)
-    own = process.popen.pid
-    os.kill(int(Path(f"/proc/{own}/task/{own}/children").read_text()), signal.SIGSEGV)
-    eventually(lambda: process.popen.poll() is not None)
-    result = json.loads((tmp_path / "r.json").read_text())
-    assert "crashed" in result["incidents"][0]
+def test_a_crash_does_not_take_the_result(project, command):
+    folder = project({"private_sources/crashing.py": CRASHING})
+    result = run(command, folder, TINY, "--agent", "crashing", "--seconds", 2)
+    assert result["incidents"] == ["the emulator crashed (exit code -9)"]
+    assert result["seconds"] >= 2  # a second process used the time that was left
     assert result["score"] == replayed(result) == 1
 
 
-@pytest.mark.parametrize("agent", ["drrn", "tdqn"])
-def test_a_learner_learns_resumes_and_plays(tmp_path, command, agent):
-    flags = ["games", "train", TINY, "--agent", agent, "--model-file", "m.tar.gz", "--steps", 1200]
-    command(tmp_path, *flags)
-    assert "--resume" in command(tmp_path, *flags, code=1)
-    assert "after 2,400 steps" in command(tmp_path, *flags, "--resume")
-    assert (tmp_path / "m-curve.png").stat().st_size
-
+def trained(command, folder, agent, steps, more):
+    """Trains, resumes, and plays with the checkpoint. Returns its metadata and its learner."""
     from assistant.sources.games._training import read_checkpoint
 
+    flags = ["games", "train", TINY, "--agent", agent, "--model-file", "m.tar.gz"]
+    command(folder, *flags, "--steps", steps)
+    assert "--resume" in command(folder, *flags, code=1)
+    assert f"after {steps + more:,} steps" in command(folder, *flags, "--steps", more, "--resume")
+    assert (folder / "m-curve.png").stat().st_size
+    command(folder, "sources", "sc", "-t", f"game:{TINY}", "-mf", "m.tar.gz", "--outfile", "a")
+    assert read_chats(folder / "a.jsonl")[0].dialog[0][1]["id"] == f"{agent}_2"
+    return read_checkpoint(folder / "m.tar.gz")[:2]
+
+
+def test_drrn_learns_resumes_and_plays(tmp_path, command):
+    learner, game = trained(command, tmp_path, "drrn", 200, 200)[1], Game(TINY)
     # A win is worth only 1, so the choice stays loose: look at the best command instead.
-    learner, game = read_checkpoint(tmp_path / "m.tar.gz")[1], Game(TINY)
-    learner._noisy, seen = lambda values: values, game.reset()
+    learner._add_gumbel_noise, seen = lambda values: values, game.reset()
     for _ in ROUTE:
         fields = seen.narration, seen.inventory, seen.description
         seen = game.step(learner.choose([learner.state(fields, game._valid_actions())])[0][0])
     assert seen.won
-    assert run(
-        command, tmp_path, TINY, "--agent", agent, "--model-file", "m.tar.gz", "--seconds", 2
-    )["episodes"]
 
 
-def test_a_person_plays_with_hints_undo_and_a_saved_game(tmp_path):
+def test_tdqn_learns_resumes_and_plays(tmp_path, command):
+    metadata = trained(command, tmp_path, "tdqn", 1600, 8)[0]
+    assert sum(score for _, score in metadata.curve) > 10  # with no updates, it wins up to 4
+
+
+def test_a_run_trains_a_learner_or_plays_its_checkpoint(tmp_path, command):
+    assert run(command, tmp_path, TINY, "--agent", "drrn", "--seconds", 0.5)["steps"]
+    flags = [TINY, "--agent", "tdqn", "--model-file", "m.tar.gz"]
+    command(tmp_path, "games", "train", *flags, "--steps", 8)
+    assert run(command, tmp_path, *flags, "--seconds", 2)["episodes"]
+
+
+def test_a_person_plays_with_hints_undo_and_a_saved_game(tmp_path, command, monkeypatch):
     typed = ["go south", "/save", "/hint", "open bureau", "undo", "/hint", "/restart", "/restore"]
-    turns = cli(tmp_path, "games", "play", TINY, typed="\n".join(typed + ROUTE[1:])).stdout
-    turns = turns.split("You: ")
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed + ROUTE[1:])))
+    turns = command(tmp_path, "games", "play", TINY).split("You: ")
     assert "open bureau" in turns[3]
     assert turns[6] == turns[3]
     assert "Score: 1 of 1." in turns[-1]
@@ -137,7 +162,7 @@ def test_a_person_plays_with_hints_undo_and_a_saved_game(tmp_path):
 
 def test_a_folder_is_benchmarked_past_a_bad_file(tmp_path, command):
     for suffix in (".z8", ".json"):
-        shutil.copy(Game(TINY).path.with_suffix(suffix), tmp_path / f"good{suffix}")
+        shutil.copy(story_file(TINY).with_suffix(suffix), tmp_path / f"good{suffix}")
     (tmp_path / "bad.z5").write_text("no game")
     shown = command(tmp_path, "games", "benchmark", ".")
     assert "no Z-machine story file" in shown
@@ -165,7 +190,7 @@ def test_zork(tmp_path, command):
 
 
 def test_a_damaged_story_is_refused_and_a_patched_one_plays(tmp_path):
-    story = Game(TINY).path.read_bytes()
+    story = story_file(TINY).read_bytes()
     (tmp_path / "damaged.z8").write_bytes(story[:64] + b"\xff" * len(story))
     (tmp_path / "patched.z8").write_bytes(story[:28] + b"\0\0" + story[30:])
     with pytest.raises(AssistantError, match="damaged"):
@@ -184,7 +209,7 @@ def test_the_emulator_leaves_no_file(tmp_path, monkeypatch):
 
 def test_flags_are_not_passed_over(tmp_path, command):
     for suffix in (".z8", ".json"):
-        shutil.copy(Game(TINY).path.with_suffix(suffix), tmp_path / f"mine{suffix}")
+        shutil.copy(story_file(TINY).with_suffix(suffix), tmp_path / f"mine{suffix}")
     for flag, cause in [("--outfile", "part of the game"), ("--model-file", "takes no")]:
         assert cause in command(tmp_path, "games", "run", "mine.z8", flag, "mine.json", code=1)
     assert "switched off" in command(tmp_path, "games", "info", TINY, "--without", "tree")

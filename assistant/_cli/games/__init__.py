@@ -3,13 +3,22 @@
 import argparse
 import importlib
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from assistant._cli.flags import Commands, add_parser
 
-_AIDS = ["seed", "save", "tree", "templates", "changes", "valid-actions"]
 _GAME = "a story file, or textworld or textworld-tiny, which are generated (default: textworld)"
+
+
+class _Aids:
+    """The choices of `--without`. They are imported on use, so that other commands start fast."""
+
+    def __iter__(self) -> Iterator[str]:
+        from assistant.sources.games._game import AIDS
+
+        return iter(AIDS)
 
 
 def add_command(commands: Commands) -> None:
@@ -51,7 +60,7 @@ def _command(group: Commands, name: str, summary: str, module: str) -> argparse.
         parser.add_argument("game", nargs="?", help=_GAME)
     parser.add_argument("--seed", type=int, default=42, help="default: 42")
     parser.add_argument(
-        "--without", nargs="+", choices=_AIDS, default=[], metavar="AID", help=", ".join(_AIDS)
+        "--without", nargs="+", choices=_Aids(), default=[], metavar="AID", help="%(choices)s"
     )
     return parser
 
@@ -62,5 +71,5 @@ def _positive(given: str) -> float:
     return float(given)
 
 
-def known(number: float | None) -> str:
+def or_unknown(number: float | None) -> str:
     return "unknown" if number is None else f"{number:g}"

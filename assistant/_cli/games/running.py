@@ -7,21 +7,21 @@ from pathlib import Path
 import msgspec
 
 from assistant._atomic import write_atomically
-from assistant._cli.games import known
+from assistant._cli.games import or_unknown
 from assistant._errors import AssistantError
 from assistant.sources.games import _runs
 from assistant.sources.games._runs import Job, Result
-from assistant.sources.games._stories import SUFFIXES, TextWorldNotes, require_extra, story_file
+from assistant.sources.games._story_files import SUFFIXES, TextWorldInfo, require_extra, story_file
 
 logger = logging.getLogger(__name__)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    def keep(result: Result) -> None:
-        logger.info("%5.1f s: score %s", result.seconds, known(result.score))
+    def save_progress(result: Result) -> None:
+        logger.info("%5.1f s: score %s", result.seconds, or_unknown(result.score))
         _write(arguments.outfile, result)
 
-    result = _runs.run(_job(story_file(arguments.game), arguments), keep)
+    result = _runs.run(_job(story_file(arguments.game), arguments), save_progress)
     _write(arguments.outfile, result)
     print(f"{_summary(result)}\nSeed: {result.seed}. Aids: {', '.join(result.aids) or 'none'}.")
 
@@ -36,10 +36,10 @@ def benchmark(arguments: argparse.Namespace) -> None:
     results: list[Result] = []
     # Threads will do, since each game has a process of its own.
     parallel = Parallel(arguments.jobs, prefer="threads", batch_size=1, return_as="generator")
-    for result in parallel(delayed(_run_or_tell)(job) for job in jobs):
+    for result in parallel(delayed(_run_or_report_error)(job) for job in jobs):
         results.append(result)
         print(f"{Path(result.game).stem:<15} {result.error or _summary(result)}", flush=True)
-        best, mean = (_share(results, field) for field in ("score", "mean_score"))
+        best, mean = (_mean_normalized_score(results, field) for field in ("score", "mean_score"))
         _write(arguments.outfile, {"best_share": best, "mean_share": mean, "games": results})
     if all(result.error for result in results):
         raise AssistantError("No game could be played.")
@@ -63,29 +63,29 @@ def _job(path: Path, arguments: argparse.Namespace) -> Job:
     if arguments.model_file and arguments.agent in ("explorer", "random", "walkthrough"):
         raise AssistantError(f"{arguments.agent} takes no --model-file. Give --agent drrn or tdqn.")
     if (outfile := arguments.outfile) and outfile.is_file():
-        is_notes = outfile.resolve() == path.with_suffix(".json").resolve()
-        if outfile.samefile(path) or (is_notes and TextWorldNotes.beside(path)):
+        is_metadata = outfile.resolve() == path.with_suffix(".json").resolve()
+        if outfile.samefile(path) or (is_metadata and TextWorldInfo.load(path)):
             raise AssistantError(f"{outfile}: this is part of the game. Choose another name.")
     settings = arguments.agent, arguments.seconds, arguments.seed, tuple(arguments.without)
     return Job(str(path), *settings, arguments.model_file, arguments.encoder)
 
 
-def _run_or_tell(job: Job) -> Result:
+def _run_or_report_error(job: Job) -> Result:
     try:
         return _runs.run(job)
     except AssistantError as error:
         return Result(game=job.game, agent=job.agent, error=str(error))
 
 
-def _share(results: list[Result], field: str) -> float | None:
-    """Games whose score is unknown are left out, not counted as 0."""
+def _mean_normalized_score(results: list[Result], field: str) -> float | None:
+    """Averages `field` as a share of the maximum. A game with an unknown score is left out."""
     pairs = ((getattr(result, field), result.max_score) for result in results)
-    shares = [score / most for score, most in pairs if score is not None and most]
+    shares = [score / maximum for score, maximum in pairs if score is not None and maximum]
     return sum(shares) / len(shares) if shares else None
 
 
 def _summary(result: Result) -> str:
-    parts = [f"Score {known(result.score)} of {known(result.max_score)}"]
+    parts = [f"Score {or_unknown(result.score)} of {or_unknown(result.max_score)}"]
     parts += [f"{len(result.commands):,} commands", f"{result.steps:,} steps tried"]
     if result.episodes > 1 and result.mean_score is not None:
         parts.append(

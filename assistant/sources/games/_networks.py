@@ -6,74 +6,95 @@ import zlib
 import torch
 from torch import Tensor, nn
 
-WIDTH = 128
-LONGEST = 96  # tokens
+_HIDDEN = 128
+_MAX_TOKENS = 96
 _BUCKETS = 4096
-_EMBEDDED = 64
+_EMBEDDING_SIZE = 64
 _FIELDS = 3  # narration, inventory and description
 
+# For each attribute of a module here, its name in a checkpoint's keys, which must not change.
+_STORED_NAMES = {
+    "state": "state",
+    "action": "action",
+    "fields": "fields",
+    "embedding": "embedding",
+    "gru": "memory",
+    "projection": "joint",
+    "trunk": "trunk",
+    "q_head": "value",
+    "q_heads": "values",
+    "validity_head": "validity",
+}
 
-def tokens_of(text: str) -> list[int]:
-    """Hashed words, and last a token for the whole text, which tells like rooms apart."""
+
+def stored_weights(network: nn.Module) -> dict[str, Tensor]:
+    """Returns the network's own tensors, not copies, by their keys in a checkpoint."""
+    return {
+        re.sub(r"[a-z_]+(?=\.)", lambda name: _STORED_NAMES[name[0]], key): tensor
+        for key, tensor in network.state_dict().items()
+    }
+
+
+def _token_ids(text: str) -> list[int]:
+    """Hashes each word. A last token hashes the whole text, to tell similar rooms apart."""
     words = re.findall(r"\w+", text.lower())
-    return [
-        1 + zlib.crc32(w.encode()) % (_BUCKETS - 1) for w in [*words[: LONGEST - 1], str(words)]
-    ]
+    tokens = [*words[: _MAX_TOKENS - 1], str(words)]
+    return [1 + zlib.crc32(token.encode()) % (_BUCKETS - 1) for token in tokens]
 
 
 class BagEncoder(nn.Module):
-    """The fast one: a sum of embeddings."""
+    """Encodes a text as the scaled sum of its embeddings, which is fast."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.size = _EMBEDDED
-        self.embedding = nn.EmbeddingBag(_BUCKETS, _EMBEDDED, mode="sum")
+        self.size = _EMBEDDING_SIZE
+        self.embedding = nn.EmbeddingBag(_BUCKETS, _EMBEDDING_SIZE, mode="sum")
         nn.init.normal_(self.embedding.weight, std=0.3)
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        present = torch.arange(tokens.shape[1]) < lengths[:, None]
-        sums: Tensor = self.embedding(tokens[present], lengths.cumsum(0) - lengths)
+        mask = torch.arange(tokens.shape[1]) < lengths[:, None]
+        sums: Tensor = self.embedding(tokens[mask], lengths.cumsum(0) - lengths)
         return sums / lengths[:, None].sqrt()
 
 
 class GruEncoder(nn.Module):
-    """The paper's."""
+    """Encodes a text as a GRU's last state, as the paper does."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.size = WIDTH
-        self.embedding = nn.Embedding(_BUCKETS, _EMBEDDED)
-        self.memory = nn.GRU(_EMBEDDED, WIDTH, batch_first=True)
+        self.size = _HIDDEN
+        self.embedding = nn.Embedding(_BUCKETS, _EMBEDDING_SIZE)
+        self.gru = nn.GRU(_EMBEDDING_SIZE, _HIDDEN, batch_first=True)
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        states: Tensor = self.memory(self.embedding(tokens[:, : int(lengths.max())]))[0]
+        states: Tensor = self.gru(self.embedding(tokens[:, : int(lengths.max())]))[0]
         return states[torch.arange(len(states)), lengths - 1]
 
 
 ENCODERS: dict[str, type[BagEncoder] | type[GruEncoder]] = {"bag": BagEncoder, "gru": GruEncoder}
 
 
-class Texts:
-    """Numbers each text, so that it is tokenised once, and encoded once a batch."""
+class TextTable:
+    """Gives each text an id, so that it is tokenised only once, and encoded once a batch."""
 
     def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
-        self._tokens = torch.zeros(1024, LONGEST, dtype=torch.int32)
+        self.ids: dict[str, int] = {}
+        self._tokens = torch.zeros(1024, _MAX_TOKENS, dtype=torch.int32)
         self._lengths = torch.zeros(1024, dtype=torch.int32)
 
-    def number(self, text: str) -> int:
-        if text not in self.numbers:
-            at = self.numbers[text] = len(self.numbers)
+    def id_of(self, text: str) -> int:
+        if text not in self.ids:
+            at = self.ids[text] = len(self.ids)
             if at == len(self._tokens):
                 self._tokens, self._lengths = self._tokens.repeat(2, 1), self._lengths.repeat(2)
-            tokens = tokens_of(text)
+            tokens = _token_ids(text)
             self._tokens[at, : len(tokens)], self._lengths[at] = torch.tensor(tokens), len(tokens)
-        return self.numbers[text]
+        return self.ids[text]
 
-    def encoded(self, encoder: nn.Module, numbers: Tensor) -> Tensor:
-        distinct, places = torch.unique(numbers, return_inverse=True)
+    def encode(self, encoder: nn.Module, ids: Tensor) -> Tensor:
+        distinct, inverse = torch.unique(ids, return_inverse=True)
         vectors = encoder(self._tokens[distinct].long(), self._lengths[distinct].long())
-        return nn.functional.embedding(places, vectors)
+        return nn.functional.embedding(inverse, vectors)
 
 
 class StateEncoder(nn.Module):
@@ -82,40 +103,43 @@ class StateEncoder(nn.Module):
         # GRUs differ by field, as in the paper. For bags, the next layer does that.
         fields = [ENCODERS[encoder]() for _ in range(1 if encoder == "bag" else _FIELDS)]
         self.fields = nn.ModuleList(fields)
-        self.joint = nn.Linear(_FIELDS * fields[0].size, WIDTH)
+        self.projection = nn.Linear(_FIELDS * fields[0].size, _HIDDEN)
 
-    def forward(self, texts: Texts, states: Tensor) -> Tensor:
+    def forward(self, texts: TextTable, states: Tensor) -> Tensor:
         columns = states.chunk(len(self.fields), dim=1)
-        vectors = [texts.encoded(f, column) for f, column in zip(self.fields, columns, strict=True)]
-        joint: Tensor = self.joint(torch.cat(vectors, dim=1).flatten(1))
-        return joint
+        vectors = [texts.encode(f, column) for f, column in zip(self.fields, columns, strict=True)]
+        encoded: Tensor = self.projection(torch.cat(vectors, dim=1).flatten(1))
+        return encoded
 
 
 class DrrnNetwork(nn.Module):
     def __init__(self, encoder: str) -> None:
         super().__init__()
         self.state, self.action = StateEncoder(encoder), ENCODERS[encoder]()
-        self.joint = nn.Linear(self.action.size, WIDTH, bias=False)
-        self.value = nn.Sequential(
-            nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1)
+        self.projection = nn.Linear(self.action.size, _HIDDEN, bias=False)
+        self.q_head = nn.Sequential(
+            nn.ReLU(), nn.Linear(_HIDDEN, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, 1)
         )
 
-    def forward(self, texts: Texts, states: Tensor, owners: Tensor, actions: Tensor) -> Tensor:
-        """The value of each action, in the state that `owners` gives it."""
-        situations = nn.functional.embedding(owners, self.state(texts, states))
-        values: Tensor = self.value(situations + self.joint(texts.encoded(self.action, actions)))
+    def forward(
+        self, texts: TextTable, states: Tensor, state_of: Tensor, actions: Tensor
+    ) -> Tensor:
+        """Returns the Q-value of each action, in the state that `state_of` gives it."""
+        state_vectors = nn.functional.embedding(state_of, self.state(texts, states))
+        action_vectors = self.projection(texts.encode(self.action, actions))
+        values: Tensor = self.q_head(state_vectors + action_vectors)
         return values[:, 0]
 
 
 class TdqnNetwork(nn.Module):
-    def __init__(self, encoder: str, choices: int) -> None:
-        """`choices` counts the templates, and the words twice: as first and as second object."""
+    def __init__(self, encoder: str, outputs: int) -> None:
+        """`outputs` counts the templates, and the words twice: as first and as second object."""
         super().__init__()
         self.state = StateEncoder(encoder)
-        self.trunk = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU())
-        self.values, self.validity = nn.Linear(WIDTH, choices), nn.Linear(WIDTH, choices)
-        nn.init.constant_(self.validity.bias, -3)
+        self.trunk = nn.Sequential(nn.ReLU(), nn.Linear(_HIDDEN, _HIDDEN), nn.ReLU())
+        self.q_heads, self.validity_head = nn.Linear(_HIDDEN, outputs), nn.Linear(_HIDDEN, outputs)
+        nn.init.constant_(self.validity_head.bias, -3)
 
-    def forward(self, texts: Texts, states: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, texts: TextTable, states: Tensor) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(self.state(texts, states))
-        return self.values(hidden), self.validity(hidden)
+        return self.q_heads(hidden), self.validity_head(hidden)

@@ -1,4 +1,4 @@
-"""A game as an agent and as a task, and the agents that play one."""
+"""Adapts a game to an agent and to a task, and defines the agents that play games."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -8,28 +8,27 @@ from assistant._errors import AssistantError
 from assistant.sources._agent import CONTEXT, Agent, Message, text_of
 from assistant.sources._task import Episode, Task
 from assistant.sources._worlds import SelfChatWorld
-from assistant.sources.games._game import Game
+from assistant.sources.games._game import VALID_ACTION_AIDS, Game
 from assistant.sources.games._search import Search
-from assistant.sources.games._valid import Action
+from assistant.sources.games._valid_actions import Action
 
-# The paper's random agent, as far as its list is known.
-_FIXED = "north,south,east,west,up,down,look,inventory,take all,drop,yes"
+# Those of the random agent in Hausknecht et al. (2020), as far as they are known.
+_RANDOM_COMMANDS = "north,south,east,west,up,down,look,inventory,take all,drop,yes"
 
 
 class GameHost(Agent):
-    """It speaks first, and takes what it is told as a command. Every episode has the same seed.
+    """A game as an agent: it speaks first, and takes each message as a command.
 
-    `without` names aids, joined by `+`. The seed is by default that of the walkthrough.
+    `without` names aids, joined by `+`. Every episode has the same seed, by default the
+    walkthrough's.
     """
 
     def __init__(self, path: str | None = None, seed: int | None = None, without: str = "") -> None:
         self._without = [aid for aid in without.split("+") if aid]
         self.game = Game(path, seed=42 if seed is None else seed, without=self._without)
         if seed is None:
-            self.game.seed = self.game._machine.walkthrough_seed or self.game.seed
-        self.lists_actions = not {"valid-actions", "save", "templates", "changes"} & {
-            *self._without
-        }
+            self.game.seed = self.game._emulator.walkthrough_seed or self.game.seed
+        self.lists_actions = set(VALID_ACTION_AIDS).isdisjoint(self._without)
 
     @property
     def id(self) -> str:
@@ -44,20 +43,20 @@ class GameHost(Agent):
 
     def act(self) -> Message:
         has_command = "text" in self.observation and self.observation.get("id") != CONTEXT
-        seen = self.game.step(text_of(self.observation)) if has_command else self.game._latest
+        seen = self.game.step(text_of(self.observation)) if has_command else self.game._observation
         message = asdict(seen) | {"text": seen.narration, "episode_done": bool(seen.done)}
         del message["narration"], message["done"]
         if self.lists_actions and not seen.done:
             message["label_candidates"] = self.game.valid_actions()
-        where = {"game": str(self.game.path), "seed": self.game.seed, "without": self._without}
-        return message | where
+        settings = {"game": str(self.game.path), "seed": self.game.seed, "without": self._without}
+        return message | settings
 
     def close(self) -> None:
         self.game.close()
 
 
 class GameTask(Task):
-    """Its episodes are a walkthrough, or with `agent=explorer` the best route of a search."""
+    """A game as a task. Its episode is the walkthrough, or with `agent=explorer` a found route."""
 
     def __init__(
         self,
@@ -84,7 +83,7 @@ class GameTask(Task):
 
 class RandomPlayer(Agent):
     def act(self) -> Message:
-        return {"text": self.rng.choice(_FIXED.split(","))}
+        return {"text": self.rng.choice(_RANDOM_COMMANDS.split(","))}
 
 
 class _Planner(Agent):
@@ -109,9 +108,9 @@ class _Planner(Agent):
 
 class Walkthrough(_Planner):
     def _plan(self, game: Game) -> list[str]:
-        if not game._machine.walkthrough:
+        if not game._emulator.walkthrough:
             raise AssistantError(f"{game.path}: no walkthrough of this game is known.")
-        return game._machine.walkthrough
+        return game._emulator.walkthrough
 
 
 class Explorer(_Planner):
@@ -124,20 +123,17 @@ class Explorer(_Planner):
 
 
 class LearnedPlayer(Agent):
-    """DRRN or TDQN, from a checkpoint."""
+    """Plays with a DRRN or TDQN checkpoint."""
 
     def __init__(self, model_file: str) -> None:
         from assistant.sources.games._training import read_checkpoint
 
         self._learner = read_checkpoint(Path(model_file))[1]
+        self.needs_valid_actions = self._learner.name == "drrn"
 
     @property
     def id(self) -> str:
         return self._learner.name
-
-    @property
-    def needs_valid_actions(self) -> bool:
-        return self._learner.name == "drrn"
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)

@@ -1,23 +1,23 @@
 """Runs an agent on a game in a process of its own, since the emulator can crash or hang."""
 
 import os
-import queue
 import subprocess
 import sys
-import threading
-from collections.abc import Callable
-from typing import IO
+from collections.abc import Callable, Generator
+from contextlib import closing
+from multiprocessing import Pipe
 
 import msgspec
 from msgspec.structs import replace
 
+from assistant._blas import use_one_thread
 from assistant._errors import AssistantError
 
 FINISHED = 64  # the worker's exit code; not 0, since the emulator may end a process with that
 
-_TO_START = 120  # seconds
-_OF_SILENCE = 4  # after which the explorer is taken to hang; other agents get more
-_MOST_RESTARTS = 20
+_TIMEOUT = 120  # seconds without a result, after which a worker is taken to hang
+_EXPLORER_TIMEOUT = 4  # the same, once the explorer has begun
+_MAX_ATTEMPTS = 20
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -35,87 +35,83 @@ class Job(msgspec.Struct, frozen=True):
 class Result(msgspec.Struct, kw_only=True):
     """Replaying `commands` in a fresh emulator with `seed` gives `score`."""
 
-    format_version: int = 1
-    game: str
-    agent: str
-    score: int | None = None
-    max_score: int | None = None
-    seed: int | None = None
-    commands: list[str] = []
-    mean_score: float | None = None  # of the last 100 episodes
-    episodes: int = 0
-    steps: int = 0
-    seconds: float = 0.0
-    aids: list[str] = []
-    incidents: list[str] = []
-    error: str | None = None  # why nothing could be played
+    format_version: int = msgspec.field(name="format_version", default=1)
+    game: str = msgspec.field(name="game")
+    agent: str = msgspec.field(name="agent")
+    score: int | None = msgspec.field(name="score", default=None)
+    max_score: int | None = msgspec.field(name="max_score", default=None)
+    seed: int | None = msgspec.field(name="seed", default=None)
+    commands: list[str] = msgspec.field(name="commands", default_factory=list)
+    mean_score: float | None = msgspec.field(name="mean_score", default=None)  # last 100 episodes
+    episodes: int = msgspec.field(name="episodes", default=0)
+    steps: int = msgspec.field(name="steps", default=0)
+    seconds: float = msgspec.field(name="seconds", default=0.0)
+    aids: list[str] = msgspec.field(name="aids", default_factory=list)
+    incidents: list[str] = msgspec.field(name="incidents", default_factory=list)
+    error: str | None = msgspec.field(name="error", default=None)  # why nothing could be played
 
 
 def run(job: Job, on_result: Callable[[Result], None] = lambda _: None) -> Result:
-    """After a crash it begins again for the time that is left, and keeps the best so far."""
+    """Runs the job. After a crash, it keeps the best route and restarts for the time left."""
     best = Result(game=job.game, agent=job.agent)
-    for attempt in range(_MOST_RESTARTS):
-        before = best
-        left = replace(
-            job, seconds=job.seconds - best.seconds, attempt=attempt, route=best.commands
-        )
-
-        def take(latest: Result, before: Result = before) -> None:
-            nonlocal best
-            route = latest if before.score is None or (latest.score or 0) > before.score else before
-            earlier, best = (
-                best,
-                replace(
-                    latest,
-                    score=route.score,
-                    seed=route.seed,
-                    commands=route.commands,
-                    steps=before.steps + latest.steps,
-                    seconds=before.seconds + latest.seconds,
-                    incidents=before.incidents + latest.incidents,
-                ),
-            )
-            if best.commands != earlier.commands:
-                on_result(best)
-
-        if (incident := _attempt(left, take)) is None:
+    for attempt in range(_MAX_ATTEMPTS):
+        before, seconds = best, job.seconds - best.seconds
+        rest = replace(job, seconds=seconds, attempt=attempt, route=best.commands)
+        try:
+            with closing(_results(rest)) as results:
+                for latest in results:
+                    previous, best = best, _merged(before, latest)
+                    if best.commands != previous.commands:
+                        on_result(best)
             break
-        best = replace(best, incidents=[*best.incidents, incident])
+        except ChildProcessError as error:
+            incident = str(error)
         if best.seed is None:
             raise AssistantError(f"{job.game}: {incident} at the start. Is the file damaged?")
-        best.seconds += _OF_SILENCE if "hung" in incident else 0
+        best.incidents.append(incident)
+        best.seconds += _EXPLORER_TIMEOUT if "hung" in incident else 0
         if best.seconds >= job.seconds - 1:
             break
     return best
 
 
-def _attempt(job: Job, take: Callable[[Result], None]) -> str | None:
-    """What went wrong, if the process did not end by itself."""
-    command = [sys.executable, "-m", "assistant.sources.games._worker"]
-    lines = queue.SimpleQueue[bytes]()
-    pipe, env = subprocess.PIPE, os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env) as process:
-        assert process.stdin
+def _merged(before: Result, latest: Result) -> Result:
+    """Adds the latest attempt's result to that of the attempts before it."""
+    best = latest if before.score is None or (latest.score or 0) > before.score else before
+    return replace(
+        latest,
+        score=best.score,
+        seed=best.seed,
+        commands=best.commands,
+        steps=before.steps + latest.steps,
+        seconds=before.seconds + latest.seconds,
+        incidents=before.incidents + latest.incidents,
+    )
+
+
+def _results(job: Job) -> Generator[Result, None, None]:
+    """Starts a worker and yields its results. Raises ChildProcessError if it hangs or crashes."""
+    use_one_thread(env := dict(os.environ))
+    ours, theirs = Pipe()
+    fd, null = theirs.fileno(), subprocess.DEVNULL  # the emulator reads and prints by itself
+    command = [sys.executable, "-m", "assistant.sources.games._worker", str(fd)]
+    with theirs:
+        worker = subprocess.Popen(command, stdin=null, stdout=null, env=env, pass_fds=[fd])
+    with ours, worker:
         try:
-            process.stdin.write(msgspec.json.encode(job))
-            process.stdin.close()
-            threading.Thread(target=_pass_on, args=(process.stdout, lines), daemon=True).start()
-            patience = _TO_START
-            while (line := lines.get(timeout=patience)).endswith(b"\n"):
-                result = msgspec.json.decode(line, type=Result)
+            ours.send_bytes(msgspec.json.encode(job))
+            timeout = _TIMEOUT
+            while ours.poll(timeout):
+                result = msgspec.json.decode(ours.recv_bytes(), type=Result)
                 if result.error:
                     raise AssistantError(result.error)
-                take(result)
-                patience = _OF_SILENCE if job.agent == "explorer" and result.steps else _TO_START
-            code = process.wait()
-        except queue.Empty:
-            return "the emulator hung"
+                yield result
+                is_exploring = job.agent == "explorer" and result.steps
+                timeout = _EXPLORER_TIMEOUT if is_exploring else _TIMEOUT
+        except (EOFError, OSError):  # the worker's end has closed
+            if (code := worker.wait()) != FINISHED:
+                raise ChildProcessError(f"the emulator crashed (exit code {code})") from None
+        else:
+            raise ChildProcessError("the emulator hung")
         finally:
-            process.kill()
-    return None if code == FINISHED else f"the emulator crashed (exit code {code})"
-
-
-def _pass_on(stream: IO[bytes], lines: "queue.SimpleQueue[bytes]") -> None:
-    for line in stream:
-        lines.put(line)
-    lines.put(b"")
+            worker.kill()

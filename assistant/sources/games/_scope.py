@@ -1,23 +1,21 @@
-"""Finds the things that a command can name here, with the game's own dictionary and parser."""
+"""Finds the objects that a command can name here, with the game's own dictionary and parser."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from assistant.sources.games._machine import Machine, Snapshot
+from assistant.sources.games._emulator import Emulator, Snapshot
 
 _WORD = re.compile(r"[a-z][a-z'-]*[a-z]|\d+")
-_NOT_THINGS = frozenset(
+_STOP_WORDS = frozenset(
     """a an the and or of to in on at is it its you your me my all some any that this here there
     them him her but with from for into by up down out off one no not yes then again except
     north south east west northeast northwest southeast southwest""".split()  # noqa: SIM905
 )
 
 
-def masked(text: str, words: Iterable[str]) -> str:
-    """A response, less what it only repeats of its command."""
+def normalized_response(text: str, words: Iterable[str]) -> str:
+    """Lowercases a response, and removes digits, spaces and the `words` of its command."""
     text = text.lower()
     for word in words:
         if len(word) > 2:
@@ -26,59 +24,56 @@ def masked(text: str, words: Iterable[str]) -> str:
 
 
 class Scope:
-    def __init__(self, machine: "Machine", start: "Snapshot") -> None:
-        self._machine = machine
-        self._can_name = machine.dictionary
-        self._length = machine.word_length
-        self._looks: dict[tuple[object, str], str | None] = {}
-        # Most of a game's things are elsewhere, so the commonest responses mean just that.
+    def __init__(self, emulator: Emulator, start: Snapshot) -> None:
+        self._emulator = emulator
+        self._can_name = emulator.dictionary
+        self._length = emulator.word_length
+        self._descriptions: dict[tuple[object, str], str | None] = {}
+        # Most of a game's objects are elsewhere, so the commonest responses mean "not here".
         nouns = [word for word, can_name in self._can_name.items() if can_name and word.isalpha()]
         sample = nouns[:: max(1, len(nouns) // 40)]
-        answers = Counter(self._examined(start, noun) for noun in sample)
-        self._absences = {
-            text for text, count in answers.items() if count > max(2, len(sample) / 6)
-        }
+        responses = Counter(normalized_response(self._examine(start, n), [n]) for n in sample)
+        self._not_here = {text for text, n in responses.items() if n > max(2, len(sample) / 6)}
 
     def words_in(self, text: str) -> list[str]:
-        if notes := self._machine.notes:
-            return [name for name in notes.names if name.lower() in text.lower()]
+        if info := self._emulator.textworld:
+            return [name for name in info.names if name.lower() in text.lower()]
         words = dict.fromkeys(_WORD.findall(text.lower()))
-        return [w for w in words if self._can_name.get(w[: self._length]) and w not in _NOT_THINGS]
+        return [w for w in words if self._can_name.get(w[: self._length]) and w not in _STOP_WORDS]
 
-    def held_and_about(
-        self, snapshot: "Snapshot", inventory: str, texts: str, setting: object
+    def carried_and_nearby(
+        self, snapshot: Snapshot, inventory: str, texts: str, scene: object
     ) -> tuple[list[str], list[str]]:
-        """A word for each thing that is carried, and for each other thing that `texts` name."""
-        carried = self._things(snapshot, self.words_in(inventory), "carried")
-        others = self._things(
-            snapshot, (w for w in self.words_in(texts) if w not in carried), setting
-        )
+        """Returns a word for each carried object, and for each other object that `texts` name."""
+        carried = self._canonical_words(snapshot, self.words_in(inventory), "carried")
+        rest = (word for word in self.words_in(texts) if word not in carried)
+        others = self._canonical_words(snapshot, rest, scene)
         return [*dict.fromkeys(carried.values())], [*dict.fromkeys(others.values())]
 
-    def _things(
-        self, snapshot: "Snapshot", words: Iterable[str], setting: object
+    def _canonical_words(
+        self, snapshot: Snapshot, words: Iterable[str], scene: object
     ) -> dict[str, str]:
-        """For each of `words` that names something here, the one word that will stand for it.
+        """Maps each of `words` that names an object here to one word for that object.
 
-        Words are examined once for each `setting`. Restore the machine afterwards.
+        Words are examined once for each `scene`. Restore the emulator afterwards.
         """
-        if self._machine.notes:
+        if self._emulator.textworld:
             return {word: word for word in words}
-        looks = {}
+        examined = {}
         for word in words:
-            if (setting, word) not in self._looks:
-                is_absent = self._examined(snapshot, word) in self._absences
-                self._looks[setting, word] = None if is_absent else self._response
-            if (look := self._looks[setting, word]) is not None:
-                looks[word] = look
+            if (scene, word) not in self._descriptions:
+                response = self._examine(snapshot, word)
+                is_absent = normalized_response(response, [word]) in self._not_here
+                self._descriptions[scene, word] = None if is_absent else response
+            if (text := self._descriptions[scene, word]) is not None:
+                examined[word] = text
         # Words that get the same answer are synonyms. A noun stands for them, if there is one.
-        adjectives = self._machine.adjectives
-        nouns_last = sorted(looks, key=lambda word: word[: self._length] not in adjectives)
-        last = {looks[word]: word for word in nouns_last}
-        sizes = Counter(looks.values())
-        return {word: last[look] if sizes[look] <= 4 else word for word, look in looks.items()}
+        adjectives = self._emulator.adjectives
+        nouns_last = sorted(examined, key=lambda word: word[: self._length] not in adjectives)
+        last = {examined[word]: word for word in nouns_last}
+        sizes = Counter(examined.values())
+        return {word: last[text] if sizes[text] <= 4 else word for word, text in examined.items()}
 
-    def _examined(self, snapshot: "Snapshot", word: str) -> str:
-        self._machine.restore(snapshot)
-        self._response = self._machine.step(f"examine {word}").text.strip().partition("\n")[0]
-        return masked(self._response, [word])
+    def _examine(self, snapshot: Snapshot, word: str) -> str:
+        response = self._emulator.step_from(snapshot, f"examine {word}").text
+        return response.strip().partition("\n")[0]

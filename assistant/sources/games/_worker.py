@@ -1,13 +1,12 @@
-"""The process that plays. It reads a job, and writes its result so far as lines of JSON."""
+"""The subprocess that plays a game. It receives a job, and keeps sending its result so far."""
 
-import os
 import signal
 import sys
 import time
 from collections import deque
 from collections.abc import Iterator
 from itertools import count, islice
-from typing import IO
+from multiprocessing.connection import Connection
 
 import msgspec
 
@@ -19,17 +18,17 @@ from assistant.sources.games._players import GameHost
 from assistant.sources.games._runs import FINISHED, Job, Result
 from assistant.sources.games._search import Search
 
-_BLIND = ("random", "walkthrough")  # to valid actions, which are costly
+_NEED_NO_ACTIONS = ("random", "walkthrough")  # valid actions are costly to find
 _REPORT_EVERY = 0.5  # seconds
 
 
-class _Play:
-    def __init__(self, job: Job, out: IO[bytes]) -> None:
-        self._job, self._out = job, out
+class _Worker:
+    def __init__(self, job: Job, parent: Connection) -> None:
+        self._job, self._parent = job, parent
         seed = None if job.agent == "walkthrough" else job.seed
         self._host = GameHost(job.game, seed, "+".join(job.without))
         self._game = game = self._host.game
-        self._referee = Game(job.game, without=["save"])
+        self._verifier = Game(job.game, without=["save"])
         self._scores = deque[int](maxlen=100)
         score = game.reset().score
         self._result = Result(
@@ -42,7 +41,7 @@ class _Play:
         self._report()
         is_untrained = job.agent in ("drrn", "tdqn") and job.model_file is None
         work = (
-            self._search if job.agent == "explorer" else self._learn if is_untrained else self._act
+            self._search if job.agent == "explorer" else self._train if is_untrained else self._play
         )
         for _ in work():
             if (now := time.monotonic()) - self._began > job.seconds and job.agent != "walkthrough":
@@ -57,42 +56,43 @@ class _Play:
         for route in search.improvements(self._job.seconds):
             self._result.steps = search.steps
             if route:
-                self._offer(route)
+                self._verify(route)
             yield
 
-    def _learn(self) -> Iterator[None]:
-        from assistant.sources.games._training import Training
+    def _train(self) -> Iterator[None]:
+        from assistant.sources.games._training import Trainer
 
         job = self._job
-        training = Training(self._game, job.agent, job.encoder, job.seed + job.attempt)
+        trainer = Trainer(self._game, job.agent, job.encoder, job.seed + job.attempt)
         self._began = time.monotonic()
-        for ended in training.rounds():
-            self._result.steps = training.about.steps
+        for ended in trainer.iterations():
+            self._result.steps = trainer.metadata.steps
             for score, commands in ended:
-                self._count(score, commands)
+                self._record_episode(score, commands)
             yield
 
-    def _act(self) -> Iterator[None]:
+    def _play(self) -> Iterator[None]:
         job = self._job
         agent = load_agent(job.agent, job.model_file)
         if job.agent in ("drrn", "tdqn") and agent.id != job.agent:
             raise AssistantError(f"{job.model_file}: it is {agent.id}'s. Give --agent {agent.id}.")
         self._began = time.monotonic()  # loading torch is not playing
-        is_fixed = job.agent == "walkthrough"
-        self._host.lists_actions &= getattr(agent, "needs_valid_actions", job.agent not in _BLIND)
-        for number in range(1) if is_fixed else count(job.attempt * 10**6):
+        is_walkthrough = job.agent == "walkthrough"
+        needs_actions = getattr(agent, "needs_valid_actions", job.agent not in _NEED_NO_ACTIONS)
+        self._host.lists_actions &= needs_actions
+        for number in range(1) if is_walkthrough else count(job.attempt * 10**6):
             world = SelfChatWorld(self._host, agent, seed=episode_seed(job.seed, number))
             commands: list[str] = []
-            for seen, *reply in islice(world, None if is_fixed else EPISODE_STEPS + 1):
+            for seen, *reply in islice(world, None if is_walkthrough else EPISODE_STEPS + 1):
                 score, played = seen["score"], commands[: len(commands) - seen["halted"]]
                 commands += [message["text"] for message in reply]
                 self._result.steps += 1
                 yield
             if seen["halted"] and "the emulator halted" not in self._result.incidents:
                 self._result.incidents.append("the emulator halted")
-            self._count(score, played)
+            self._record_episode(score, played)
 
-    def _count(self, score: int | None, commands: list[str]) -> None:
+    def _record_episode(self, score: int | None, commands: list[str]) -> None:
         result = self._result
         result.episodes += 1
         if score is None:
@@ -101,16 +101,16 @@ class _Play:
         self._scores.append(score)
         result.mean_score = sum(self._scores) / len(self._scores)
         if score > (result.score or 0):
-            self._offer(commands)
+            self._verify(commands)
 
-    def _offer(self, commands: list[str]) -> None:
-        """Only a replay from the start counts: a restored state can differ from a lived one."""
-        self._referee.seed, result = self._game.seed, self._result
-        self._referee.reset()
-        machine = self._referee._machine
+    def _verify(self, commands: list[str]) -> None:
+        """Replays a route from the start, since a restored state can differ from a played one."""
+        self._verifier.seed, result = self._game.seed, self._result
+        self._verifier.reset()
+        emulator = self._verifier._emulator
         for length, command in enumerate(commands, 1):
-            outcome = machine.step(command)
-            is_real = not machine.has_halted and outcome.score is not None
+            outcome = emulator.step(command)
+            is_real = not emulator.has_halted and outcome.score is not None
             if is_real and (outcome.score or 0) > (result.score or 0):
                 result.score, result.commands = outcome.score, commands[:length]
                 result.seed = self._game.seed
@@ -122,20 +122,18 @@ class _Play:
         self._reported = time.monotonic()
         self._result.seconds = round(self._reported - self._began, 1)
         self._result.aids = self._game.aids_used
-        self._out.write(msgspec.json.encode(self._result) + b"\n")
-        self._out.flush()
+        self._parent.send_bytes(msgspec.json.encode(self._result))
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
-    job = msgspec.json.decode(sys.stdin.buffer.read(), type=Job)
-    with os.fdopen(os.dup(1), "wb") as out:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # the emulator prints too
+    with Connection(int(sys.argv[1])) as parent:
+        job = msgspec.json.decode(parent.recv_bytes(), type=Job)
         try:
-            _Play(job, out).run()
+            _Worker(job, parent).run()
         except AssistantError as error:
-            refusal = Result(game=job.game, agent=job.agent, error=str(error))
-            out.write(msgspec.json.encode(refusal) + b"\n")
+            failure = Result(game=job.game, agent=job.agent, error=str(error))
+            parent.send_bytes(msgspec.json.encode(failure))
     sys.exit(FINISHED)
 
 

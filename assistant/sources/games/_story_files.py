@@ -1,10 +1,9 @@
-"""Story files: checking one before the emulator sees it, and generating one."""
+"""Checks a game's story file before the emulator loads it, and generates TextWorld games."""
 
 import importlib.util
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,11 +15,10 @@ from assistant._errors import AssistantError
 
 SUFFIXES = (".z3", ".z4", ".z5", ".z8")
 GENERATED = {"textworld": (5, 8, 5), "textworld-tiny": (2, 3, 3)}  # rooms, objects, quest length
-DEFAULT = "textworld"
 
-_HEADER = 64
+_HEADER_BYTES = 64
 _LENGTH_UNITS = {3: 2, 4: 4, 5: 4, 7: 8, 8: 8}  # by version
-_TRIAL = """
+_SMOKE_TEST = """
 import sys, jericho
 game = jericho.FrotzEnv(sys.argv[1], 1)
 game.reset(), game.get_dictionary(), game.step("look")
@@ -37,16 +35,16 @@ def require_extra() -> None:
 
 
 def story_file(name: str | os.PathLike[str] | None) -> Path:
-    """Also for the name of a generated game, which is made on first use."""
+    """Returns the checked path of a game. A generated game is made on first use."""
     require_extra()
-    name = DEFAULT if name is None else os.fspath(name)
-    path = _generated(name) if name in GENERATED and not Path(name).is_file() else Path(name)
+    name = "textworld" if name is None else os.fspath(name)
+    path = _generate(name) if name in GENERATED and not Path(name).is_file() else Path(name)
     try:
         with path.open("rb") as file:
-            header, size = file.read(_HEADER), path.stat().st_size
+            header, size = file.read(_HEADER_BYTES), path.stat().st_size
     except OSError as error:
         raise AssistantError(f"{path}: cannot read the game: {error.strerror}.") from None
-    if problem := _problem(header, size):
+    if problem := _header_problem(header, size):
         raise AssistantError(f"{path}: {problem}")
     if _is_damaged(path.resolve(), path.stat().st_mtime_ns):
         raise AssistantError(f"{path}: the story file is damaged. Get it again.")
@@ -54,13 +52,13 @@ def story_file(name: str | os.PathLike[str] | None) -> Path:
 
 
 @cache
-def _is_damaged(path: Path, _version: int) -> bool:
-    """A patched story fails its checksum too, so it gets a trial in a process that may crash."""
+def _is_damaged(path: Path, _mtime: int) -> bool:
+    """Tests the checksum. A patched story fails that too, so it is then tried in a subprocess."""
     story = path.read_bytes()
     length = int.from_bytes(story[26:28]) * _LENGTH_UNITS[story[0]]
-    if length and sum(story[_HEADER:length]) % 2**16 == int.from_bytes(story[28:30]):
+    if length and sum(story[_HEADER_BYTES:length]) % 2**16 == int.from_bytes(story[28:30]):
         return False
-    command = [sys.executable, "-c", _TRIAL, str(path)]
+    command = [sys.executable, "-c", _SMOKE_TEST, str(path)]
     try:
         with tempfile.TemporaryDirectory() as empty:
             trial = subprocess.run(command, input=b"", capture_output=True, cwd=empty, timeout=20)
@@ -69,23 +67,23 @@ def _is_damaged(path: Path, _version: int) -> bool:
     return trial.returncode != 64
 
 
-def _problem(header: bytes, size: int) -> str | None:
-    """The emulator would end the whole process over any of these."""
+def _header_problem(header: bytes, size: int) -> str | None:
+    """Describes a fault on which the emulator would end the whole process, if there is one."""
     if header.startswith((b"FORM", b"Glul")):
         return "this is a Blorb or Glulx file. Only plain Z-machine story files can be played."
     start, dictionary, objects, _, static, length = (
         int.from_bytes(header[at : at + 2]) for at in (6, 8, 10, 12, 14, 26)
     )
     tables = (start, dictionary, objects, static)
-    is_story = len(header) == _HEADER and header[0] in _LENGTH_UNITS
-    if not is_story or min(tables) < _HEADER or objects > static:
+    is_story = len(header) == _HEADER_BYTES and header[0] in _LENGTH_UNITS
+    if not is_story or min(tables) < _HEADER_BYTES or objects > static:
         return f"this is no Z-machine story file. Give one, such as {', '.join(SUFFIXES)}."
     if size < max(length * _LENGTH_UNITS[header[0]], *tables):
         return "the story file is cut short. Get it again."
     return None
 
 
-def _generated(name: str) -> Path:
+def _generate(name: str) -> Path:
     base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "assistant"
     named = os.environ.get("ASSISTANT_CACHE_DIR")
     # Jericho tells TextWorld's games by the start of the file's name.
@@ -110,29 +108,23 @@ def _generated(name: str) -> Path:
 
 
 @dataclass(frozen=True)
-class TextWorldNotes:
-    """What TextWorld wrote beside its game."""
+class TextWorldInfo:
+    """What TextWorld wrote in the JSON file beside a game."""
 
     templates: list[str]
     names: list[str]
     walkthrough: list[str]
 
     @classmethod
-    def beside(cls, path: Path) -> "TextWorldNotes | None":
-        notes = path.with_suffix(".json")
+    def load(cls, path: Path) -> "TextWorldInfo | None":
         try:
-            written = json.loads(notes.read_bytes())
-            if not {"quests", "infos", "KB"} <= written.keys():
+            content = json.loads(path.with_suffix(".json").read_bytes())
+            if not {"quests", "infos", "KB"} <= content.keys():
                 return None
         except (OSError, ValueError, AttributeError):
             return None
         import textworld
 
-        game = textworld.Game.deserialize(written)
-        forms = (re.sub(r"\{[^}]*\}", "OBJ", form) for form in game.command_templates)
-        return cls(sorted(set(forms)), sorted(game.objects_names), list(game.walkthrough or ()))
-
-
-def named_for_jericho(path: Path, folder: Path) -> Path:
-    """Under another name, Jericho would not know a game of TextWorld's."""
-    return path if path.name.startswith("tw-") else Path(shutil.copy(path, folder / "tw-game.z8"))
+        game = textworld.Game.deserialize(content)
+        templates = (re.sub(r"\{[^}]*\}", "OBJ", t) for t in game.command_templates)
+        return cls(sorted(set(templates)), sorted(game.objects_names), list(game.walkthrough or ()))
