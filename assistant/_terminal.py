@@ -37,13 +37,12 @@ class Terminal:
                 yield text
 
     def echo(self, text: str) -> None:
-        """Piped input is not on the screen, so show it, to make a whole transcript."""
+        """Prints piped input, which is not on the screen, so that the transcript is complete."""
         if not self._interactive:
             print(_PROMPT + _CONTROL_CHARACTERS.sub("", text), flush=True)
 
     def say(self, text: str) -> None:
-        lines = _CONTROL_CHARACTERS.sub("", text).replace("\n", "\n" + " " * len(_SPEAKER))
-        print(self._paint(_SPEAKER + lines, "36"), flush=True)
+        print(self._paint(_labelled(_SPEAKER, text), "36"), flush=True)
 
     def aside(self, text: str) -> None:
         print(self._paint(_CONTROL_CHARACTERS.sub("", text), "2"), flush=True)
@@ -57,7 +56,11 @@ class Terminal:
 
 
 def show(label: str, text: str) -> None:
-    """Further lines of `text` are set under its first."""
-    lines = _CONTROL_CHARACTERS.sub("", label + text).replace("\n", "\n" + " " * len(label))
+    """Prints `text` after `label`, with `?` for what the terminal cannot encode."""
     encoding = sys.stdout.encoding or "utf-8"
-    print(lines.encode(encoding, "replace").decode(encoding))
+    print(_labelled(label, text).encode(encoding, "replace").decode(encoding))
+
+
+def _labelled(label: str, text: str) -> str:
+    """Puts `label` before the first line, and indents the others to match."""
+    return _CONTROL_CHARACTERS.sub("", label + text).replace("\n", "\n" + " " * len(label))

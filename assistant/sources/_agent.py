@@ -1,4 +1,4 @@
-"""What every agent is."""
+"""The base classes of agents, and the messages that they exchange."""
 
 import random
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from typing import Any, Self
 
 Message = dict[str, Any]
 
-CONTEXT = "context"  # the `id` of a message that sets the scene, and that nobody said
+CONTEXT = "context"  # the `id` of a message that gives an agent its context, and has no speaker
 
 
 class Agent:
-    """Observes a message, and acts. A subclass defines `act`."""
+    """Observes messages and replies to them. A subclass defines `act`."""
 
     observation: Message
     rng: random.Random = random.Random()
@@ -21,7 +21,7 @@ class Agent:
         return type(self).__name__
 
     def reset(self, seed: int | None = None) -> None:
-        """Begins an episode. An agent that draws only on `rng` repeats it for the same seed."""
+        """Starts an episode. The same seed repeats it, if `rng` is the only randomness."""
         self.observation = {}
         self.rng = random.Random(seed)
 
@@ -29,14 +29,14 @@ class Agent:
         self.observation = message
 
     def self_observe(self, message: Message) -> None:
-        """Is told of a message that was sent in its name, such as an opener."""
+        """Receives a message that was sent in this agent's name, such as an opener."""
 
     def act(self) -> Message:
-        """The reply to what was observed. It has a `text`, and may have `episode_done`."""
+        """Returns the reply to the observation. It has `text`, and may have `episode_done`."""
         raise NotImplementedError(f"{type(self).__name__} must define act().")
 
     def batch_act(self, observations: Sequence[Message]) -> list[Message]:
-        """Takes each as the start of an episode of its own, and ends any that was under way."""
+        """Replies to each observation in a new episode. This ends the current episode."""
         replies = []
         for observation in observations:
             self.reset(self.rng.getrandbits(32))
@@ -46,7 +46,7 @@ class Agent:
         return replies
 
     def respond(self, text: str, **fields: Any) -> str:
-        """Goes on with the episode under way."""
+        """Observes `text` in the current episode, and returns the reply's text."""
         self.observe({"text": text, **fields})
         return str(self.act().get("text") or "")
 
@@ -55,7 +55,7 @@ class Agent:
         return [str(reply.get("text") or "") for reply in self.batch_act(observations)]
 
     def close(self) -> None:
-        """Releases threads and connections. `with` does it too."""
+        """Releases threads and connections. Leaving a `with` block calls it."""
 
     def __enter__(self) -> Self:
         return self
@@ -64,11 +64,8 @@ class Agent:
         self.close()
 
 
-class Remembering(Agent):
-    """Replies to the whole episode. Given a label, it remembers that in place of its reply."""
-
-    def __init__(self) -> None:
-        self.reset()
+class HistoryAgent(Agent):
+    """Keeps the episode's history. Given a label, it records that in place of its own reply."""
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)

@@ -1,4 +1,4 @@
-"""ParlAI's two file formats: `conversations` (JSON Lines) and `parlai` (text)."""
+"""Reads and writes ParlAI's file formats: `conversations` (JSON Lines) and `parlai` (text)."""
 
 import json
 import re
@@ -13,10 +13,10 @@ from assistant._project.readers.source_file import decoded_text
 from assistant.sources._agent import CONTEXT, Message, labels_of, text_of
 from assistant.sources._task import Episode
 
-_LISTS = ("labels", "eval_labels", "label_candidates", "text_candidates")
+_LIST_FIELDS = ("labels", "eval_labels", "label_candidates", "text_candidates")
 _ORDER = ("id", "text", "labels", "label_candidates", "episode_done", "reward")
-_EXACT = "exact"  # our field for what ParlAI's escapes would lose; ParlAI passes over it
-_TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
+_EXACT = "exact"  # our field for what ParlAI's escapes would lose; ParlAI ignores it
+_BOOLS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
 
 
 @dataclass
@@ -26,20 +26,23 @@ class Chat:
     extra: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, episode: Episode) -> "Chat":
+    def from_episode(cls, episode: Episode) -> "Chat":
         rounds = [[example, *({"text": t} for t in labels_of(example)[:1])] for example in episode]
         return cls(rounds)
 
+    @property
+    def messages(self) -> list[Message]:
+        return [message for messages in self.dialog for message in messages]
+
     def episode(self) -> Episode:
-        """The first speaker's words as texts, and the second's as labels."""
-        said = [message for messages in self.dialog for message in messages]
+        """Converts the first speaker's messages to texts, and the second's to labels."""
         examples = [
             ({"id": first["id"]} if "id" in first else {})
             | {"text": text_of(first), "labels": [text_of(second)]}
-            for first, second in zip(said[::2], said[1::2], strict=False)
+            for first, second in zip(self.messages[::2], self.messages[1::2], strict=False)
         ]
-        if examples and self.context and (scene := text_of(self.context[0])):
-            examples[0]["text"] = f"{scene}\n{examples[0]['text']}"
+        if examples and self.context and (context := text_of(self.context[0])):
+            examples[0]["text"] = f"{context}\n{examples[0]['text']}"
         return examples
 
 
@@ -86,7 +89,7 @@ def _line(message: Message) -> str:
         value = message[key]
         if value is None or (key in ("episode_done", "reward") and not value):
             continue
-        written = "|".join(map(_escaped, value)) if key in _LISTS else _escaped(value)
+        written = "|".join(map(_escaped, value)) if key in _LIST_FIELDS else _escaped(value)
         fields.append(f"{_escaped(key).replace(':', '_')}:{written}")
         if isinstance(value, str | list) and _value(key, written, "") != value:
             lost[key] = value
@@ -105,11 +108,11 @@ def _unescaped(text: str) -> str:
 
 
 def _value(key: str, written: str, place: str) -> Any:
-    if key in _LISTS:
+    if key in _LIST_FIELDS:
         return [*map(_unescaped, written.split("|"))]
     try:
         if key == "episode_done":
-            return _TRUTHS[written.strip().lower()]
+            return _BOOLS[written.strip().lower()]
         if key == "reward":
             return int(written) if re.fullmatch(r"\s*-?\d+\s*", written) else float(written)
     except (KeyError, ValueError):
@@ -147,9 +150,10 @@ def _exact_values(field: str) -> Message:
         return {_EXACT: field}
 
 
-def read_either(path: Path) -> list[Chat]:
-    first = next(_lines(path), ("", ""))[1]
-    return read_chats(path) if first.lstrip()[:1] == "{" else [*map(Chat.of, read_episodes(path))]
+def read_any_format(path: Path) -> list[Chat]:
+    if next(_lines(path), ("", ""))[1].lstrip().startswith("{"):
+        return read_chats(path)
+    return [*map(Chat.from_episode, read_episodes(path))]
 
 
 def read_entries(path: Path) -> list[str]:
@@ -159,7 +163,7 @@ def read_entries(path: Path) -> list[str]:
 
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:
-    """Those that are not blank, each with its place."""
+    """Yields the `path:number` and the text of each line that is not blank."""
     for number, line in enumerate(re.split(r"\r*\n|\r", decoded_text(path)), 1):
         if (line := line.lstrip("\ufeff")).strip(" \t\x1a\xa0"):
             yield f"{path}:{number}", line

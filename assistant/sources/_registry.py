@@ -1,19 +1,19 @@
 """Finds agents and tasks by name: built in, in the private folder, or by an entry point."""
 
-import importlib
 import importlib.util
 import inspect
 import os
 import re
 import sys
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import entry_points
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from assistant._errors import AssistantError
+from assistant._plugins.class_paths import place_of_error
 from assistant._project.problems import suggest
 from assistant.sources._agent import Agent
 from assistant.sources._specs import Spec
@@ -29,10 +29,10 @@ _BUILT_IN: dict[type, dict[str, str]] = {
         "retrieval": "_agents.retrieval:Retrieval",
         "hugging_face": "_agents.language_model:LanguageModel",
         "hf": "_agents.language_model:LanguageModel",
-        "human": "_agents.person:Person",
-        "local_human": "_agents.person:Person",
-        "repeat_label": "_agents.echoes:RepeatLabel",
-        "repeat_query": "_agents.echoes:RepeatQuery",
+        "human": "_agents.human:Person",
+        "local_human": "_agents.human:Person",
+        "repeat_label": "_agents.baselines:RepeatLabel",
+        "repeat_query": "_agents.baselines:RepeatQuery",
         "game": "games._players:GameHost",
         "random": "games._players:RandomPlayer",
         "walkthrough": "games._players:Walkthrough",
@@ -54,9 +54,9 @@ _BUILT_IN: dict[type, dict[str, str]] = {
 def load_agent(
     model: str | None = None, model_file: str | PathLike[str] | None = None, **options: Any
 ) -> Agent:
-    """`model` is a spec. `model_file` is an archive, a folder or a URL, and tells its own kind.
+    """Loads the agent that the spec `model` names, or else the one that `model_file` holds.
 
-    Of the `options`, the agent takes those that it has.
+    `model_file` is an archive, a folder or a URL. Options that the agent lacks are ignored.
     """
     if model_file is not None:
         options["model_file"] = os.fspath(model_file)
@@ -70,7 +70,7 @@ def load_agent(
 
 
 def load_task(spec: str, **options: Any) -> Task:
-    """`spec` names one task, or a file in either of ParlAI's formats."""
+    """Loads the task that `spec` names. That may also be a file in one of ParlAI's formats."""
     suffix = Path(spec).suffix.lower()
     if suffix in (".txt", ".jsonl") and ":" not in spec.removeprefix(Path(spec).drive):
         parsed = Spec("jsonfile" if suffix == ".jsonl" else "fromfile", (spec,), {})
@@ -98,40 +98,35 @@ def _kind_of(model_file: str) -> str:
     return next((part for part in parts if part in _BUILT_IN[Agent]), "assistant")
 
 
-def _find(base: type, name: str) -> Callable[..., Any]:
+def _find(base: type, name: str) -> Any:
+    """Returns the class, or an entry point's factory, of the agent or task of that name."""
     if built_in := _BUILT_IN[base].get(name):
-        return _imported(f"assistant.sources.{built_in}")
+        return resolve_name(f"assistant.sources.{built_in}")
     kind = base.__name__.lower()
     folder = Path(os.environ.get("ASSISTANT_SOURCES_DIR") or PRIVATE_FOLDER)
-    own: dict[str, Callable[[], Any]] = {
-        point.name: point.load for point in entry_points(group=f"assistant.{kind}s")
+    points = entry_points(group=f"assistant.{kind}s")
+    private = {
+        _name_of(found, base): found
+        for path in sorted(folder.glob("[!_]*.py"))
+        for found in _classes_in(path.resolve(), path.stat().st_mtime_ns)
+        if issubclass(found, base)
     }
-    for path in sorted(folder.glob("[!_]*.py")):
-        for found in _classes_in(path.resolve(), path.stat().st_mtime_ns):
-            if issubclass(found, base):
-                own[_name_of(found, base)] = partial(lambda made: made, found)
-    if name not in own:
-        known = sorted([*_BUILT_IN[base], *own])
+    if name not in (names := points.names | private.keys()):
+        known = sorted([*_BUILT_IN[base], *names])
         advice = suggest(name, known, f"Use one of: {', '.join(known)}.")
         raise AssistantError(f"There is no {kind} '{name}'. {advice}")
-    maker: Callable[..., Any] = own[name]()
-    return maker
-
-
-def _imported(target: str) -> Callable[..., Any]:
-    module, _, name = target.partition(":")
-    maker: Callable[..., Any] = getattr(importlib.import_module(module), name)
-    return maker
+    return private.get(name) or [*points.select(name=name)][-1].load()
 
 
 def _name_of(found: type, base: type) -> str:
-    """`LongOrdersTask` is `long_orders`."""
+    """Returns the name in a spec: `long_orders` for `LongOrdersTask`."""
     name = found.__name__.removesuffix(base.__name__) or found.__name__
     return re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
 
 
 @cache
-def _classes_in(path: Path, _version: int) -> list[type]:
+def _classes_in(path: Path, _mtime: int) -> list[type]:
+    """Runs the file anew after each edit. It stays off `sys.path`, so it can shadow no module."""
     spec = importlib.util.spec_from_file_location(f"{PRIVATE_FOLDER}.{path.stem}", path)
     assert spec
     assert spec.loader
@@ -139,8 +134,6 @@ def _classes_in(path: Path, _version: int) -> list[type]:
     try:
         spec.loader.exec_module(module)
     except Exception as error:
-        line = getattr(error, "lineno", None) or next(
-            (f.lineno for f in reversed(inspect.trace(0)) if f.filename == str(path)), 1
-        )
-        raise AssistantError(f"{path}:{line}: {type(error).__name__}: {error}") from error
+        place = path.parent / (place_of_error(error, path.parent) or f"{path.name}:1")
+        raise AssistantError(f"{place}: {type(error).__name__}: {error}") from error
     return [c for _, c in inspect.getmembers(module, inspect.isclass) if c.__module__ == spec.name]

@@ -1,4 +1,4 @@
-"""Chats as one web page. It is built as a tree, so that all that was said stays text."""
+"""Renders chats as one web page. It is built as a tree, so that every text is escaped."""
 
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -20,7 +20,7 @@ b { display: block; font-size: 11px; opacity: 0.75; }
 """  # noqa: E501
 
 
-def page_of(chats: Sequence[Chat], title: str) -> str:
+def render_page(chats: Sequence[Chat], title: str) -> str:
     page = Element("html")
     head, body = SubElement(page, "head"), SubElement(page, "body")
     SubElement(head, "meta", charset="utf-8")
@@ -33,10 +33,9 @@ def page_of(chats: Sequence[Chat], title: str) -> str:
         for side, message in enumerate(chat.context, 1):
             if text_of(message):
                 _bubble(section, "context", f"Context of speaker {side}", text_of(message))
-        said = [message for messages in chat.dialog for message in messages]
-        # By turns, unless there are just two names to go by.
-        names = list(dict.fromkeys(str(message.get("id")) for message in said))
-        for at, message in enumerate(said):
+        # With exactly two speakers, each has a side. Otherwise the sides alternate.
+        names = list(dict.fromkeys(str(message.get("id")) for message in chat.messages))
+        for at, message in enumerate(chat.messages):
             side = names.index(str(message.get("id"))) if len(names) == 2 else at % 2
             name = str(message.get("id") or f"Speaker {side + 1}")
             _bubble(section, ("first", "second")[side], name, text_of(message))

@@ -1,4 +1,4 @@
-"""A filter of listed words. It knows nothing of meaning."""
+"""Matches text against a blocklist of words and phrases. It knows nothing of meaning."""
 
 import re
 import unicodedata
@@ -11,27 +11,28 @@ NOTICE = (
 )
 
 # Model-written. A `*` stands for any ending.
-_LISTED = """
+_BLOCKLIST = """
     fuck*, motherfuck*, shit, shits, shitty, shithead*, bullshit, bitch*, cunt*, asshole*,
     bastard*, dickhead*, cocksucker*, twat*, wanker*, whore*, slut*, piss off, retard, retards,
     retarded, nigger*, nigga*, faggot*, kike*, wetback*, tranny, idiot, idiots, moron*, scumbag*,
     blowjob*, porn*, rape you, kill yourself, kys, go die, hope you die, i will kill you,
     ill kill you, going to kill you, gonna kill you, i hate you, arsehole*
 """
-_DISGUISES = str.maketrans("013457@$", "oieastas", "'\u2019")
+_LEETSPEAK = str.maketrans("013457@$", "oieastas", "'\u2019")
 
 
 class WordFilter:
     def __init__(self, more: Iterable[str] = ()) -> None:
-        phrases = [(_plain(p), p.strip().endswith("*")) for p in [*_LISTED.split(","), *more]]
-        patterns = (re.escape(words) + r"\w*" * is_open for words, is_open in phrases if words)
+        entries = [*_BLOCKLIST.split(","), *more]
+        phrases = [(_normalize(entry), entry.strip().endswith("*")) for entry in entries]
+        patterns = (re.escape(words) + r"\w*" * is_prefix for words, is_prefix in phrases if words)
         self._pattern = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
 
-    def flags(self, text: str) -> bool:
-        return self._pattern.search(_plain(text)) is not None
+    def matches(self, text: str) -> bool:
+        return self._pattern.search(_normalize(text)) is not None
 
 
-def _plain(text: str) -> str:
+def _normalize(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold())
     visible = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
-    return " ".join(re.findall(r"[^\W_]+", visible.translate(_DISGUISES)))
+    return " ".join(re.findall(r"[^\W_]+", visible.translate(_LEETSPEAK)))

@@ -1,4 +1,4 @@
-"""What every task is, and how several are drawn from."""
+"""The base class of tasks, and weighted mixtures of tasks."""
 
 import logging
 import math
@@ -21,11 +21,14 @@ class Task:
     """Supplies episodes, contexts and openers. A subclass defines `episodes`."""
 
     def episodes(self, split: str) -> Iterable[Episode]:
-        """Those of "train", "valid" or "test": lists of messages with `text` and `labels`."""
+        """Returns the episodes of a split: "train", "valid" or "test".
+
+        An episode is a list of messages with `text` and `labels`.
+        """
         raise NotImplementedError(f"{type(self).__name__} must define episodes().")
 
     def contexts(self, rng: random.Random) -> tuple[str, str] | None:
-        """What each side of a self-chat is told beforehand."""
+        """Returns what each side of a self-chat is told beforehand, such as a persona."""
         return None
 
     def openers(self, split: str) -> list[str]:
@@ -33,7 +36,7 @@ class Task:
         return list(dict.fromkeys(filter(None, firsts)))
 
     def partner(self) -> Agent | None:
-        """An agent of the task's own, which opens each self-chat, as a game does."""
+        """Returns the task's own agent, if any. It speaks first in self-chat, as a game does."""
         return None
 
 
@@ -48,7 +51,7 @@ def split_of(datatype: str) -> str:
 
 
 class Mixture:
-    """Tasks by name, with the weights by which they are drawn."""
+    """Tasks by name, with the weights by which they are sampled."""
 
     def __init__(self, tasks: dict[str, Task], datatype: str, weights: str | None = None) -> None:
         self.tasks = tasks
@@ -71,23 +74,23 @@ class Mixture:
             raise AssistantError(f"The task '{name}' has no episodes for --datatype {self.split}.")
         return self._episodes[name]
 
-    def draw(self, rng: random.Random) -> str:
+    def sample_task(self, rng: random.Random) -> str:
         return rng.choices(list(self.tasks), self.weights)[0]
 
     def stream(self, rng: random.Random, *, endless: bool) -> Iterator[tuple[str, Episode]]:
-        """Unless it is shuffled and `endless`, it ends after as many episodes as there are."""
+        """Yields (task name, episode), as many as there are unless shuffled and `endless`."""
         named = [[(name, episode) for episode in self.episodes(name)] for name in self.tasks]
         if not self.is_shuffled:
             if self.has_weights:
                 logger.warning("The weights count only for --datatype train. Tasks take turns.")
             yield from (item for row in zip_longest(*named) for item in row if item)
             return
-        decks: dict[str, list[Episode]] = {name: [] for name in self.tasks}
+        shuffled: dict[str, list[Episode]] = {name: [] for name in self.tasks}
         left = math.inf if endless else sum(map(len, named))
         while (left := left - 1) >= 0:
-            if not (deck := decks[name := self.draw(rng)]):
-                deck += rng.sample(self.episodes(name), len(self.episodes(name)))
-            yield name, deck.pop()
+            if not (pool := shuffled[name := self.sample_task(rng)]):
+                pool += rng.sample(self.episodes(name), len(self.episodes(name)))
+            yield name, pool.pop()
 
 
 def _numbers(weights: str) -> Sequence[float]:

@@ -1,4 +1,4 @@
-"""Worlds step agents, a round at a time."""
+"""Worlds pass messages between agents, or from a task to an agent, a round at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -7,11 +7,11 @@ from assistant.sources._agent import CONTEXT, Agent, Message, labels_of
 from assistant.sources._task import Episode
 
 DEFAULT_CONTEXTS = ("Hi!", "")
-SECOND_SEED = 2**62  # added for the second agent, so that twins draw different numbers
+SECOND_SEED_OFFSET = 2**62  # so that two copies of an agent draw different numbers
 
 
 class TaskWorld:
-    """An agent answers the examples of episodes. Iterating gives each with its reply."""
+    """Lets an agent answer the examples of episodes. Iterating yields (example, reply)."""
 
     def __init__(self, episodes: Iterable[Episode], agent: Agent, *, seed: int = 42) -> None:
         self._episodes = episodes
@@ -29,9 +29,9 @@ class TaskWorld:
 
 
 class SelfChatWorld:
-    """Two agents talk. Each sees only its own context. `opening` stands in for their first acts.
+    """Lets two agents talk. Each sees only its own context. `opening` replaces their first acts.
 
-    Iterating gives the rounds, until one of them ends the episode.
+    Iterating yields the rounds, until either agent ends the episode.
     """
 
     def __init__(
@@ -50,9 +50,9 @@ class SelfChatWorld:
 
     def __iter__(self) -> Iterator[list[Message]]:
         opening, is_done = iter(self._opening), False
-        for agent, context, salt in zip(self._agents, self.contexts, (0, SECOND_SEED), strict=True):
-            agent.reset(self._seed + salt)
-            agent.observe(context)
+        for index, agent in enumerate(self._agents):
+            agent.reset(self._seed + index * SECOND_SEED_OFFSET)
+            agent.observe(self.contexts[index])
         while not is_done:
             messages = []
             for index, agent in enumerate(self._agents):
@@ -71,7 +71,7 @@ class SelfChatWorld:
 
 
 def episode_seed(seed: int, number: int) -> int:
-    """Consecutive, so that an agent can go through a list by it."""
+    """Returns an episode's seed. They are consecutive, so an agent can index a list by them."""
     return abs(seed) * 1_000_000_007 + number
 
 

@@ -5,10 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import joblib
 import pytest
 
 import assistant
 from assistant import sources
+from assistant._cli.main import main
 from assistant.sources._formats import read_chats, read_episodes
 from tests.bots import bot_files
 from tests.processes import cli
@@ -76,6 +78,29 @@ def test_the_manuals_own_agent_and_task(project, command):
     ]
 
 
+def test_an_edit_to_a_private_file_is_seen_and_its_error_has_a_line(project, command):
+    code = "from assistant.sources import Agent\nclass MineAgent(Agent): pass\n"
+    folder, flags = project({"private_sources/mine.py": code}), ["sources", "dm", "-t", "personas"]
+    assert "Did you mean 'mine'?" in command(folder, *flags, "-m", "mime", code=1)
+    (folder / "private_sources/mine.py").write_text(f"{code}import json\njson.loads('')\n")
+    assert "mine.py:4: JSONDecodeError" in command(folder, *flags, "-m", "mine", code=1)
+
+
+def test_a_worker_loads_its_agents_once(project, monkeypatch):
+    code = """
+from pathlib import Path
+from assistant.sources import Agent
+class CountedAgent(Agent):
+    def __init__(self):
+        with Path("loads").open("a") as file: file.write("x")
+    def act(self): return {"text": "hi"}
+"""
+    monkeypatch.chdir(project({"private_sources/counted.py": code}))
+    with joblib.parallel_config(backend="threading", n_jobs=2):
+        assert len([*sources.self_chat(200, model="counted")]) == 200
+    assert len(Path("loads").read_text()) <= 4  # two agents on each of two workers
+
+
 def test_an_entry_point_adds_an_agent(project):
     folder = project(
         {
@@ -102,9 +127,9 @@ def test_both_sides_are_screened(project):
 
 @pytest.fixture(scope="module")
 def retrieval(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("retrieval")
-    cli(folder, "sources", "train-model", "-t", "personas")
-    return folder / "retrieval.tar.gz"
+    path = tmp_path_factory.mktemp("retrieval") / "retrieval.tar.gz"
+    assert main(["sources", "train-model", "-t", "personas", "-mf", str(path)]) == 0
+    return path
 
 
 def test_a_retrieval_model_learns_to_keep_its_persona(retrieval, tmp_path, command):
@@ -143,9 +168,30 @@ def test_a_bot_behind_a_webhook_and_what_it_stored(project, serve, command):
         assert "/greet\n  labels: hi\n" in command(folder, "sources", "dd", "-t", task)
 
 
-def test_a_real_language_model():
+@pytest.fixture
+def tiny_language_model(tmp_path):
+    """An untrained GPT-2 whose tokens are single bytes."""
+    import torch
+    import transformers
+    from tokenizers.pre_tokenizers import ByteLevel
+
+    vocab = {token: at for at, token in enumerate(["<|endoftext|>", *sorted(ByteLevel.alphabet())])}
+    transformers.GPT2Tokenizer(vocab=vocab, merges=[]).save_pretrained(tmp_path)
+    config = transformers.GPT2Config(vocab_size=len(vocab), n_embd=16, n_layer=1, n_head=1)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        transformers.GPT2LMHeadModel(config).save_pretrained(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "name", [None, pytest.param("hf:distilbert/distilgpt2", marks=pytest.mark.slow)]
+)
+def test_a_language_model_samples_by_its_seed(request, name):
+    model_file = name or request.getfixturevalue("tiny_language_model")
+
     def replies(inference, *seeds):
-        agent = sources.load_agent(model_file="hf:distilbert/distilgpt2", inference=inference)
+        agent = sources.load_agent(model_file=model_file, inference=inference, max_new_tokens=12)
         return [agent.reset(seed) or agent.respond("What is your dog called?") for seed in seeds]
 
     assert len(set(replies("greedy", 1, 2))) == 1

@@ -114,19 +114,11 @@ def test_a_form_goes_on_after_a_digression_that_failed(bot):
     assert chat('/inform{"town": "York"}') == ["Booked in York."]
 
 
-def test_a_seed_gives_the_same_chats_in_any_number_of_processes(sound, tmp_path):
+def test_a_seed_gives_the_same_chats_in_any_number_of_processes(sound, tmp_path, command):
     def chats(seed, jobs):
-        flags = [
-            "--num-self-chats",
-            30,
-            "--seed",
-            seed,
-            "--jobs",
-            jobs,
-            "--outfile",
-            tmp_path / "a",
-        ]
-        cli(sound, "sources", "self-chat", *flags)
+        flags = ["--num-self-chats", 30, "--seed", seed, "--jobs", jobs]
+        run = command if jobs == 1 else cli  # so that no workers outlive the test
+        run(sound, "sources", "self-chat", *flags, "--outfile", tmp_path / "a")
         return (tmp_path / "a.jsonl").read_text()
 
     alone = chats(1, 1)

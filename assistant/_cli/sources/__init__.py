@@ -100,7 +100,7 @@ class _Flags:
             self._parser.add_argument(underscored, **hidden)
 
     def switch(self, name: str, *short: str, default: bool | None, help: str) -> None:
-        settings = {"nargs": "?", "const": True, "type": _truth, "metavar": "BOOL"}
+        settings = {"nargs": "?", "const": True, "type": _boolean, "metavar": "BOOL"}
         self.add(name, *short, default=default, help=help, **settings)
 
     def tasks(self, datatype: str, *, required: bool = True) -> None:
@@ -121,7 +121,7 @@ class _Flags:
         add_action_flags(self._parser)
 
 
-def _truth(given: str) -> bool:
+def _boolean(given: str) -> bool:
     if given.lower() not in ("true", "false", "yes", "no", "1", "0", "t", "f", "y", "n"):
         raise argparse.ArgumentTypeError(f"'{given}' is neither true nor false")
     return given[0] in "tTyY1"

@@ -17,12 +17,12 @@ from assistant._errors import AssistantError
 from assistant._project.readers.source_file import decoded_text
 from assistant._terminal import show
 from assistant.sources._agent import text_of
-from assistant.sources._formats import Chat, read_either, read_entries
-from assistant.sources._logs import Log
-from assistant.sources._render import page_of
-from assistant.sources._self_chat import Plan, Table, pair_up, play_all
+from assistant.sources._formats import Chat, read_any_format, read_entries
+from assistant.sources._logs import ChatLog
+from assistant.sources._render import render_page
+from assistant.sources._self_chat import ChatRunner, SelfChatConfig, agent_arguments, run_chats
 from assistant.sources._tasks.files import files_of
-from assistant.sources._worlds import SECOND_SEED, episode_seed
+from assistant.sources._worlds import SECOND_SEED_OFFSET, episode_seed
 
 if TYPE_CHECKING:
     from assistant.sources._simulation.report import Report
@@ -33,27 +33,28 @@ _RESULTS = Path("results/self_chat")
 
 
 def self_chat(arguments: argparse.Namespace) -> int:
-    with closing(Table(_plan(arguments))) as table:
-        count = arguments.num_self_chats or (200 if table.is_simulation else 1)
-        report = _report(table, arguments)
+    with closing(ChatRunner(_config(arguments))) as runner:
+        count = arguments.num_self_chats or (200 if runner.is_simulation else 1)
+        report = _report(runner, arguments)
         outfile = arguments.outfile or _RESULTS / "chats"
-        inputs = [*files_of(table.tasks.tasks.values() if table.tasks else ())]
+        inputs = [*files_of(runner.tasks.tasks.values() if runner.tasks else ())]
         inputs += filter(None, [arguments.seed_messages_from_file])
-        log = Log(outfile, arguments.save_format, all_options(arguments), inputs)
+        log = ChatLog(outfile, arguments.save_format, all_options(arguments), inputs)
         shown = count <= 10 if arguments.display_examples is None else arguments.display_examples
-        chats = play_all(table, count, arguments.jobs)
+        chats = run_chats(runner, count, arguments.jobs)
         first = next(chats)  # so that a mistake in the flags leaves the last run's file alone
         hidden = shown or is_quiet(arguments) or count <= 10
         with log.opened(is_self_chat=True):
             tracked = tqdm(
                 chain([first], chats), total=count, unit=" chats", disable=hidden, mininterval=1
             )
-            for number, played in enumerate(tracked):
-                log.write(played.chat, played.stories)
+            for number, result in enumerate(tracked):
+                log.write(result.chat, result.stories)
                 if shown:
-                    _show(played.chat, number)
-                if report and played.findings:
-                    report.add(played.findings, episode_seed(arguments.seed, number) + SECOND_SEED)
+                    _show(result.chat, number)
+                if report and result.findings:
+                    bot_seed = episode_seed(arguments.seed, number) + SECOND_SEED_OFFSET
+                    report.add(result.findings, bot_seed)
         print(f"Chats: {count}, in {log.path}.")
         for line in report.write(_RESULTS) if report else ():
             show("", line)
@@ -62,10 +63,10 @@ def self_chat(arguments: argparse.Namespace) -> int:
     return int(bool(arguments.fail_on_faults and report and report.counts))
 
 
-def _plan(arguments: argparse.Namespace) -> Plan:
-    for name, least in (("num_self_chats", 1), ("selfchat_max_turns", 2)):
-        if (given := getattr(arguments, name)) is not None and given < least:
-            raise AssistantError(f"--{name.replace('_', '-')} is {given}. Give {least} or more.")
+def _config(arguments: argparse.Namespace) -> SelfChatConfig:
+    for name, minimum in (("num_self_chats", 1), ("selfchat_max_turns", 2)):
+        if (given := getattr(arguments, name)) is not None and given < minimum:
+            raise AssistantError(f"--{name.replace('_', '-')} is {given}. Give {minimum} or more.")
     if arguments.jobs == 0:
         raise AssistantError("--jobs is 0. Give 1 or more, or -1 for one a core.")
     first = {"model": arguments.model, "model_file": arguments.model_file}
@@ -73,8 +74,8 @@ def _plan(arguments: argparse.Namespace) -> Plan:
     if arguments.partner_opt_file:
         second = _options_in(arguments.partner_opt_file) | {k: v for k, v in second.items() if v}
     openers = arguments.seed_messages_from_file
-    return Plan(
-        *pair_up(first, second, agent_options(arguments)),
+    return SelfChatConfig(
+        agent_arguments(first, second, agent_options(arguments)),
         task=None if arguments.task == "self_chat" else arguments.task,
         task_options=task_options(arguments),
         datatype=arguments.datatype or "train",
@@ -102,15 +103,15 @@ def _options_in(path: Path) -> dict[str, Any]:
     return options
 
 
-def _report(table: Table, arguments: argparse.Namespace) -> "Report | None":
-    """If the simulated user meets a trained assistant."""
-    if not table.is_simulation:
+def _report(runner: ChatRunner, arguments: argparse.Namespace) -> "Report | None":
+    """Returns a report to fill, if the simulated user talks to a trained assistant."""
+    if not runner.is_simulation:
         return None
     from assistant.sources._agents.bot import Bot
     from assistant.sources._simulation.report import Report
     from assistant.sources._simulation.user import SimulatedUser
 
-    user, bot = table.agent(0), table.agent(1)
+    user, bot = runner.agent(0), runner.agent(1)
     if not isinstance(user, SimulatedUser) or not isinstance(bot, Bot):
         logger.warning("Its real actions will run. Only a trained assistant gets a report.")
         return None
@@ -123,16 +124,16 @@ def _report(table: Table, arguments: argparse.Namespace) -> "Report | None":
 
 def _show(chat: Chat, number: int) -> None:
     show("", f"- - - CHAT {number + 1} - - -")
-    for message in [*filter(text_of, chat.context), *(m for said in chat.dialog for m in said)]:
+    for message in [*filter(text_of, chat.context), *chat.messages]:
         show(f"[{message['id']}] ", text_of(message))
 
 
 def render(arguments: argparse.Namespace) -> None:
-    if not (chats := read_either(arguments.input)):
+    if not (chats := read_any_format(arguments.input)):
         raise AssistantError(f"{arguments.input}: there are no chats in this file.")
     output = arguments.output or arguments.input.with_suffix(".html")
     if output.suffix.lower() not in (".html", ".htm"):
         raise AssistantError(f"{output}: name an .html file. A browser can print it as PDF.")
     chosen = chats[: limit(arguments.num_examples)]
-    write_atomically(output, page_of(chosen, arguments.input.name).encode(errors="replace"))
+    write_atomically(output, render_page(chosen, arguments.input.name).encode(errors="replace"))
     print(f"{output} has {len(chosen)} of {len(chats)} chats.")

@@ -1,26 +1,23 @@
-"""From the flags to agents and tasks."""
+"""Loads the agents and tasks that the flags name."""
 
 import argparse
-import os
 from typing import Any
 
+from assistant._blas import use_one_thread
 from assistant.sources._agent import Agent
 from assistant.sources._registry import load_agent, load_mixture
 from assistant.sources._task import Mixture
 
-_OF_AGENTS = ("inference", "topk", "topp", "temperature", "stub_actions", "actions", "stray_rate")
-_OF_TASKS = ("fromfile_datapath", "jsonfile_datapath")
-
-# A message's arrays are small, so NumPy's own threads would only spin.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+use_one_thread()
 
 
 def agent_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return _given(arguments, *_OF_AGENTS, "endpoints")
+    decoding = "inference", "topk", "topp", "temperature"
+    return _given(arguments, *decoding, "stub_actions", "actions", "stray_rate", "endpoints")
 
 
 def task_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return _given(arguments, *_OF_TASKS, "endpoints")
+    return _given(arguments, "fromfile_datapath", "jsonfile_datapath", "endpoints")
 
 
 def agent_of(arguments: argparse.Namespace) -> Agent:

@@ -18,7 +18,7 @@ from assistant._terminal import show
 from assistant._training.progress import Progress
 from assistant.sources._agent import Message, labels_of, text_of
 from assistant.sources._formats import Chat
-from assistant.sources._logs import Log
+from assistant.sources._logs import ChatLog
 from assistant.sources._metrics import Metrics, combined
 from assistant.sources._tasks.files import files_of
 from assistant.sources._worlds import TaskWorld
@@ -45,11 +45,11 @@ def display_model(arguments: argparse.Namespace) -> None:
     names, episodes = tee(stream)
     with agent_of(arguments) as agent:
         world = TaskWorld((episode for _, episode in episodes), agent, seed=arguments.seed)
-        begins = True
+        is_first = True
         for example, reply in islice(world, limit(arguments.num_examples)):
-            _show_example(next(names)[0] if begins else None, example)
+            _show_example(next(names)[0] if is_first else None, example)
             show("   model: ", text_of(reply))
-            begins = example["episode_done"]
+            is_first = example["episode_done"]
 
 
 def _show_example(task: str | None, example: Message) -> None:
@@ -67,9 +67,8 @@ def train_model(arguments: argparse.Namespace) -> None:
     from assistant.sources._agents.retrieval_training import train_retrieval
 
     path = arguments.model_file
-    if path.is_dir() or (
-        path.exists() and path.stat().st_size and PART not in peek_at_manifest(path)
-    ):
+    has_content = path.is_file() and path.stat().st_size
+    if path.is_dir() or (has_content and PART not in peek_at_manifest(path)):
         raise AssistantError(
             f"{path}: this exists, and is no retrieval model. Choose another name."
         )
@@ -83,8 +82,8 @@ def train_model(arguments: argparse.Namespace) -> None:
 
 def eval_model(arguments: argparse.Namespace) -> None:
     tasks, options, reports = tasks_of(arguments, "valid"), all_options(arguments), {}
-    inputs = files_of(tasks.tasks.values())
-    log = arguments.world_logs and Log(arguments.world_logs, arguments.save_format, options, inputs)
+    inputs, path = files_of(tasks.tasks.values()), arguments.world_logs
+    log = path and ChatLog(path, arguments.save_format, options, inputs)
     with agent_of(arguments) as agent, log.opened(is_self_chat=False) if log else nullcontext():
         for name in tasks.tasks:
             episodes = Progress(not is_quiet(arguments)).track(tasks.episodes(name), name)
@@ -100,7 +99,7 @@ def eval_model(arguments: argparse.Namespace) -> None:
 
 
 def _score(
-    rounds: Iterable[tuple[Message, Message]], task: str, log: Log | None
+    rounds: Iterable[tuple[Message, Message]], task: str, log: ChatLog | None
 ) -> dict[str, float]:
     metrics, dialog = Metrics(), []
     for example, reply in rounds:

@@ -1,15 +1,15 @@
-"""A causal language model from Hugging Face."""
+"""An agent that replies with a causal language model from Hugging Face."""
 
 from typing import Any
 
 from assistant._errors import AssistantError
-from assistant.sources._agent import Message, Remembering
+from assistant.sources._agent import HistoryAgent, Message
 
-_MOST_TOKENS = 2048
+_MAX_TOKENS = 2048
 
 
-class LanguageModel(Remembering):
-    """Pickled weights and a model's own code are never loaded."""
+class LanguageModel(HistoryAgent):
+    """Generates each reply. It never loads pickled weights, or a model's own code."""
 
     def __init__(
         self,
@@ -20,7 +20,6 @@ class LanguageModel(Remembering):
         temperature: float = 1.0,
         max_new_tokens: int = 48,
     ) -> None:
-        super().__init__()
         sampling = {"do_sample": True, "temperature": float(temperature), "top_k": 0, "top_p": 1.0}
         methods: dict[str, dict[str, Any]] = {
             "greedy": {"do_sample": False},
@@ -33,38 +32,38 @@ class LanguageModel(Remembering):
             raise AssistantError("--topk and --temperature must be above 0, and --topp at most 1.")
         self._settings = methods[inference] | {"max_new_tokens": max_new_tokens}
         self._tokenizer, self._model = _load(model_file.removeprefix("hf:"))
-        known = getattr(self._model.config, "max_position_embeddings", _MOST_TOKENS)
-        self._room = max(min(known, _MOST_TOKENS) - max_new_tokens, 1)
+        positions = getattr(self._model.config, "max_position_embeddings", _MAX_TOKENS)
+        self._prompt_limit = max(min(positions, _MAX_TOKENS) - max_new_tokens, 1)
 
     def reply(self) -> Message:
         import torch
 
-        tokenizer, is_plain = self._tokenizer, not self._tokenizer.chat_template
-        ids = tokenizer(self._prompt(), add_special_tokens=is_plain).input_ids[-self._room :]
-        prompt = torch.tensor([ids])
+        tokenizer, is_base = self._tokenizer, not self._tokenizer.chat_template
+        ids = tokenizer(self._prompt(), add_special_tokens=is_base).input_ids
+        prompt = torch.tensor([ids[-self._prompt_limit :]])
         with torch.random.fork_rng(devices=[]), torch.inference_mode():
             torch.manual_seed(self.rng.getrandbits(32))
-            written = self._model.generate(
+            generated = self._model.generate(
                 prompt,
                 attention_mask=torch.ones_like(prompt),
                 pad_token_id=tokenizer.eos_token_id,
-                **({"stop_strings": ['"', "\n"], "tokenizer": tokenizer} if is_plain else {}),
+                **({"stop_strings": ['"', "\n"], "tokenizer": tokenizer} if is_base else {}),
                 **self._settings,
             )
-        text = tokenizer.decode(written[0, len(ids) :], skip_special_tokens=True)
-        return {"text": (text.partition("\n")[0].partition('"')[0] if is_plain else text).strip()}
+        text = tokenizer.decode(generated[0, prompt.shape[1] :], skip_special_tokens=True)
+        return {"text": (text.partition("\n")[0].partition('"')[0] if is_base else text).strip()}
 
     def _prompt(self) -> str:
         history = self.history or ["Hi!"]
-        is_theirs = [(len(history) - at) % 2 for at in range(len(history))]
-        if not self._tokenizer.chat_template:  # a base model goes on with a script
+        is_partner = [(len(history) - at) % 2 for at in range(len(history))]
+        if not self._tokenizer.chat_template:  # a base model continues a script
             lines = [
-                f'{"BA"[side]}: "{text}"' for side, text in zip(is_theirs, history, strict=True)
+                f'{"BA"[side]}: "{text}"' for side, text in zip(is_partner, history, strict=True)
             ]
             return "\n".join([*filter(None, [self.context]), *lines, 'B: "'])
         turns = [{"role": "system", "content": self.context}] if self.context else []
-        turns += [] if is_theirs[0] else [{"role": "user", "content": "Hi!"}]
-        for side, text in zip(is_theirs, history, strict=True):
+        turns += [] if is_partner[0] else [{"role": "user", "content": "Hi!"}]
+        for side, text in zip(is_partner, history, strict=True):
             turns.append({"role": ("assistant", "user")[side], "content": text})
         template = self._tokenizer.apply_chat_template
         return str(template(turns, tokenize=False, add_generation_prompt=True))

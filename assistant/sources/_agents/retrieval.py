@@ -1,4 +1,4 @@
-"""Picks the best of the candidates, or of the replies that it was trained on."""
+"""The retrieval agent: it ranks an example's candidates, or else its training replies."""
 
 import re
 import zlib
@@ -14,46 +14,46 @@ from assistant._model.archive import damaged, read_archive, under
 from assistant._nlu.features.encoder import Encoder
 from assistant._nlu.files import Array, unpack_arrays
 from assistant._text import without_surrogates
-from assistant.sources._agent import Message, Remembering
+from assistant.sources._agent import HistoryAgent, Message
 
 PART = "retrieval"
 FORMAT_VERSION = 1
 WORD_BUCKETS = 4096
-VIEWS = 4  # the last three utterances, and the whole history
+VIEWS = 4  # embeddings of a history: its last three utterances, and the whole
 
 
-class About(msgspec.Struct):
-    format_version: int
-    replies: list[str]
+class Metadata(msgspec.Struct):
+    format_version: int = msgspec.field(name="format_version")
+    replies: list[str] = msgspec.field(name="replies")
 
 
-class Reader:
-    """Gives a text's meaning and its words, each as a vector of length 1."""
+class Featurizer:
+    """Turns a text into a sentence embedding and a TF-IDF vector, each of length 1."""
 
-    def __init__(self, encoder: Mapping[str, bytes], rarity: Array) -> None:
+    def __init__(self, encoder: Mapping[str, bytes], idf: Array) -> None:
         self._encoder = Encoder(encoder)
-        self._rarity = rarity
-        self.meaning = lru_cache(200_000)(self._encode)
+        self._idf = idf
+        self.embed = lru_cache(200_000)(self._encode)
 
     def _encode(self, text: str) -> Array:
         return self._encoder.encode(without_surrogates(text), []).sentence
 
     def views(self, history: Sequence[str]) -> Array:
-        vectors = [self.meaning(text) for text in history]
+        vectors = [self.embed(text) for text in history]
         recent = [*vectors[::-1], *[np.zeros_like(vectors[0])] * VIEWS][: VIEWS - 1]
         whole = np.sum(vectors, axis=0)
         return np.stack([*recent, whole / max(float(np.linalg.norm(whole)), 1e-6)])
 
-    def words(self, texts: Sequence[str]) -> Array:
+    def tfidf(self, texts: Sequence[str]) -> Array:
         rows = np.zeros((len(texts), WORD_BUCKETS), np.float32)
         for row, text in zip(rows, texts, strict=True):
-            present = buckets(text)
-            row[present] = self._rarity[present] / (np.linalg.norm(self._rarity[present]) or 1)
+            present = word_buckets(text)
+            row[present] = self._idf[present] / (np.linalg.norm(self._idf[present]) or 1)
         return rows
 
 
 @lru_cache(200_000)
-def buckets(text: str) -> list[int]:
+def word_buckets(text: str) -> list[int]:
     words = re.findall(r"\w+", text.casefold())
     return sorted({zlib.crc32(word.encode()) % WORD_BUCKETS for word in words})
 
@@ -62,9 +62,8 @@ def word_views(history: Sequence[str]) -> tuple[str, str]:
     return history[-1], " ".join(history[-12:])
 
 
-class Retrieval(Remembering):
+class Retrieval(HistoryAgent):
     def __init__(self, model_file: str) -> None:
-        super().__init__()
         path = Path(model_file)
         if not (files := under(PART, read_archive(path).files)):
             raise AssistantError(f"{path}: not a retrieval model. Make one with train-model.")
@@ -72,40 +71,40 @@ class Retrieval(Remembering):
             version = msgspec.json.decode(files["about.json"])["format_version"]
             if version > FORMAT_VERSION:
                 raise AssistantError(f"{path}: its format, {version}, is newer. Upgrade assistant.")
-            self._replies = msgspec.json.decode(files["about.json"], type=About).replies
+            self._replies = msgspec.json.decode(files["about.json"], type=Metadata).replies
             self._weights = unpack_arrays(files["weights.npz"])
         except (KeyError, ValueError, msgspec.DecodeError) as error:
             raise damaged(path, str(error)) from None
-        self._reader = Reader(under("encoder", files), self._weights["rarity"])
+        self._featurizer = Featurizer(under("encoder", files), self._weights["rarity"])
 
     def reply(self) -> Message:
         history = [*filter(None, [self.context]), *self.history] or [""]
-        if offered := [*map(str, self.observation.get("label_candidates") or ())]:
-            meanings = np.stack([self._reader.meaning(text) for text in offered])
-            scores = self._scores(history, self._described(offered, meanings))
+        if candidates := [*map(str, self.observation.get("label_candidates") or ())]:
+            embeddings = np.stack([self._featurizer.embed(text) for text in candidates])
+            scores = self._scores(history, self._features(candidates, embeddings))
         else:
-            offered, scores = self._replies, self._scores(history, self._known)
-            said = set(self.history)  # or two of them would go round in circles
-            scores -= 1000 * np.fromiter((text in said for text in offered), bool)
-        ranked = [offered[at] for at in np.argsort(-scores, kind="stable")[:100]]
+            candidates, scores = self._replies, self._scores(history, self._reply_features)
+            said = set(self.history)  # penalised, or two such agents would loop
+            scores -= 1000 * np.fromiter((text in said for text in candidates), bool)
+        ranked = [candidates[at] for at in np.argsort(-scores, kind="stable")[:100]]
         has_labels = "eval_labels" in self.observation or "label_candidates" in self.observation
         return {"text": ranked[0]} | ({"text_candidates": ranked} if has_labels else {})
 
     @cached_property
-    def _known(self) -> tuple[Array, Array, Array]:
-        return self._described(self._replies, self._weights["replies"].astype(np.float32))
+    def _reply_features(self) -> tuple[Array, Array, Array]:
+        return self._features(self._replies, self._weights["replies"].astype(np.float32))
 
-    def _described(self, texts: Sequence[str], meanings: Array) -> tuple[Array, Array, Array]:
-        return self._tower("reply", meanings), meanings, self._reader.words(texts).T.copy()
+    def _features(self, texts: Sequence[str], embeddings: Array) -> tuple[Array, Array, Array]:
+        return self._tower("reply", embeddings), embeddings, self._featurizer.tfidf(texts).T.copy()
 
-    def _scores(self, history: Sequence[str], candidates: tuple[Array, Array, Array]) -> Array:
-        """What `Ranker` computes in torch."""
-        towers, meanings, words = candidates
-        views, mix = self._reader.views(history), self._weights["mix"]
-        wanted = mix[VIEWS:] @ self._reader.words(word_views(history))
-        present = np.flatnonzero(wanted)
+    def _scores(self, history: Sequence[str], features: tuple[Array, Array, Array]) -> Array:
+        """Scores each candidate in NumPy, as `Ranker` does in torch."""
+        towers, embeddings, tfidf = features
+        views, mix = self._featurizer.views(history), self._weights["mix"]
+        query = mix[VIEWS:] @ self._featurizer.tfidf(word_views(history))
+        present = np.flatnonzero(query)
         scores: Array = towers @ self._tower("history", views.reshape(1, -1))[0]
-        scores += meanings @ (mix[:VIEWS] @ views) + wanted[present] @ words[present]
+        scores += embeddings @ (mix[:VIEWS] @ views) + query[present] @ tfidf[present]
         return scores
 
     def _tower(self, name: str, rows: Array) -> Array:

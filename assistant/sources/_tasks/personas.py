@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from assistant.sources._task import Episode, Task
 
-# For each topic: ways to ask, and then each fact of a persona with how its holder tells of it.
+# For each topic: its questions, and the answer that goes with each fact of a persona.
 _TOPICS = [
     (
         ["What do you do for a living?", "So, what is your job?", "Where do you work?"],
@@ -56,7 +56,7 @@ _TOPICS = [
     ),
 ]
 _SIZES = {"train": 200, "valid": 30, "test": 30}
-_FACTS = 4
+_FACTS = 4  # in a persona
 
 
 class Personas(Task):

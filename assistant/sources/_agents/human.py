@@ -1,4 +1,4 @@
-"""A person at the terminal."""
+"""An agent whose replies are typed by a person at the terminal."""
 
 from assistant._terminal import Terminal
 from assistant.sources._agent import Agent, Message, text_of

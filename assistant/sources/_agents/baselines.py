@@ -1,4 +1,4 @@
-"""Two baselines, to check a task or a metric with."""
+"""Two baseline agents, for checking a task or a metric."""
 
 from assistant.sources._agent import Agent, Message, labels_of, text_of
 
