@@ -1,8 +1,9 @@
-"""Decodes the bytes of authors' files, and makes text safe to encode."""
+"""Text utilities: decodes bytes, replaces surrogates, and changes the strings in nested data."""
 
 import logging
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 WINDOWS_1252 = "windows-1252"
 # Takes any bytes, so the library never goes on to an XML declaration or to an installed detector.
@@ -30,3 +31,12 @@ def decode(data: bytes) -> Decoded:
 def without_surrogates(text: str) -> str:
     """Replaces each lone surrogate, which UTF-8 cannot hold. The length stays the same."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def map_strings(change: Callable[[str], Any], value: Any) -> Any:
+    """A copy of nested lists and dicts, with `change` applied to each string but the keys."""
+    if isinstance(value, list):
+        return [map_strings(change, item) for item in value]
+    if isinstance(value, dict):
+        return {key: map_strings(change, item) for key, item in value.items()}
+    return change(value) if isinstance(value, str) else value

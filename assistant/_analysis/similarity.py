@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from assistant._nlu.files import Array
+from assistant._arrays import Array
 from assistant._project.model.nlu_data import Example
 from assistant._runtime.model import Model
 

@@ -11,22 +11,8 @@ from assistant._conversation.slots import slot_features, stored_value
 from assistant._conversation.tracker import initial_slots
 from assistant._dialogue.model import DialogueModel
 from assistant._dialogue.slot_mappings import implied_slot_events
-from assistant._project.model.domain import (
-    LISTEN,
-    NLU_FALLBACK,
-    SESSION_METADATA_SLOT,
-    SESSION_START,
-    Domain,
-)
-from assistant._project.model.stories import (
-    ActionStep,
-    LoopStep,
-    SlotStep,
-    Step,
-    Story,
-    StoryEntity,
-    UserStep,
-)
+from assistant._project.model import domain as dm
+from assistant._project.model import stories as st
 
 _ENDING_INTENTS = ("restart", "session_start")  # built in, so no story has to teach them
 
@@ -36,9 +22,9 @@ def as_stories(
     sessions: Sequence[Sequence[ev.Event]],
     *,
     with_words: bool,
-    domain: Domain | None = None,
+    domain: dm.Domain | None = None,
     dialogue: DialogueModel | None = None,
-) -> list[Story]:
+) -> list[st.Story]:
     """Returns a story for each session, or with `with_words`, a test story.
 
     With a `domain`, a slot is mentioned only where the policies would see it change.
@@ -51,10 +37,10 @@ def as_stories(
         if domain:
             events = list(_with_featurized_slots(events, domain, ignored_slots))
         steps = tuple(_steps(events, with_words))
-        if any(isinstance(step, UserStep) for step in steps):
+        if any(isinstance(step, st.UserStep) for step in steps):
             told.append(steps)
     return [
-        Story(f"{name}, story {number}" if len(told) > 1 else name, steps)
+        st.Story(f"{name}, story {number}" if len(told) > 1 else name, steps)
         for number, steps in enumerate(told, 1)
     ]
 
@@ -69,7 +55,7 @@ def _between_restarts(events: Sequence[ev.Event]) -> Iterator[Sequence[ev.Event]
 
 
 def _with_featurized_slots(
-    events: Sequence[ev.Event], domain: Domain, ignored: Collection[str]
+    events: Sequence[ev.Event], domain: dm.Domain, ignored: Collection[str]
 ) -> Iterator[ev.Event]:
     actual = initial_slots(domain)
     told = actual.copy()
@@ -91,24 +77,24 @@ def _with_featurized_slots(
             yield event
 
 
-def _steps(events: Sequence[ev.Event], with_words: bool) -> Iterator[Step]:
+def _steps(events: Sequence[ev.Event], with_words: bool) -> Iterator[st.Step]:
     for event in events:
         match event:
             case ev.UserUttered():
                 words = (event.text or "") if with_words and has_words(event) else ""
                 entities = tuple(_entity(entity, words) for entity in event.entities)
-                yield UserStep(event.intent or NLU_FALLBACK, entities, words or None)
-            case ev.ActionExecuted(name) if name not in (LISTEN, SESSION_START):
-                yield ActionStep(name)
-            case ev.SlotSet(name, value) if name != SESSION_METADATA_SLOT:
-                yield SlotStep(name, value)
+                yield st.UserStep(event.intent or dm.NLU_FALLBACK, entities, words or None)
+            case ev.ActionExecuted(name) if name not in (dm.LISTEN, dm.SESSION_START):
+                yield st.ActionStep(name)
+            case ev.SlotSet(name, value) if name != dm.SESSION_METADATA_SLOT:
+                yield st.SlotStep(name, value)
             case ev.ActiveLoop(name):
-                yield LoopStep(name)
+                yield st.LoopStep(name)
 
 
-def _entity(entity: dict[str, Any], words: str) -> StoryEntity:
+def _entity(entity: dict[str, Any], words: str) -> st.StoryEntity:
     start, end = entity.get("start"), entity.get("end")
     if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(words)):
         start = end = None
     labels = entity.get("role"), entity.get("group")
-    return StoryEntity(entity["entity"], entity.get("value"), *labels, start, end)
+    return st.StoryEntity(entity["entity"], entity.get("value"), *labels, start, end)

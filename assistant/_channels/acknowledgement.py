@@ -46,10 +46,7 @@ async def acknowledge(channel: BuiltInChannel, take: Callable[[], Awaitable[obje
     turn = hub.start_task(persist())
     await asyncio.wait([turn], timeout=_TURN_SECONDS)
     if not turn.done():
-        try:
-            await asyncio.wait_for(hub.engine.conversations.store.ping(), _PING_SECONDS)
-        except TimeoutError:
-            raise UnavailableError("The store of conversations is slow. Try again.") from None
+        await hub.engine.conversations.store.ping(_PING_SECONDS)
     if turn.done() and (refusal := turn.result()):
         raise refusal
     acknowledged = True

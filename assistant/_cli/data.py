@@ -6,35 +6,24 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from assistant._cli.flags import (
-    Commands,
-    add_parser,
-    add_path_flag,
-    add_project_flags,
-    project_paths,
-)
+from assistant._cli import flags
 from assistant._errors import AssistantError
 from assistant._project.problems import Problems, in_file_order
 
 logger = logging.getLogger(__name__)
 
 
-def add_command(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "data",
-        help="check, split or convert the bot's files",
-        description="Check, split or convert the bot's files.",
-    )
-    tasks = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+def add_command(commands: flags.Commands) -> None:
+    tasks = flags.add_group(commands, "data", "check, split or convert the bot's files")
     _add_validate(tasks)
     _add_split(tasks)
     _add_convert(tasks)
 
 
-def _add_validate(tasks: Commands) -> None:
-    parser = add_parser(tasks, "validate", "find mistakes without training", _validate)
+def _add_validate(tasks: flags.Commands) -> None:
+    parser = flags.add_parser(tasks, "validate", "find mistakes without training", _validate)
     parser.add_argument("part", nargs="?", choices=["stories"], help="leave out the NLU data")
-    add_project_flags(parser)
+    flags.add_project_flags(parser)
     parser.add_argument("--fail-on-warnings", action="store_true", help="exit with 1 on a warning")
     parser.add_argument(
         "--max-history",
@@ -44,25 +33,27 @@ def _add_validate(tasks: Commands) -> None:
     )
 
 
-def _add_split(tasks: Commands) -> None:
-    parser = add_parser(tasks, "split", "split the NLU data for training and testing", _split)
+def _add_split(tasks: flags.Commands) -> None:
+    parser = flags.add_parser(tasks, "split", "split the NLU data for training and testing", _split)
     parser.add_argument("part", choices=["nlu"], help="what to split")
-    add_path_flag(parser, "-u", "--nlu", default="data", metavar="PATH")
+    flags.add_path_flag(parser, "-u", "--nlu", default="data", metavar="PATH")
     parser.add_argument(
         "--training-fraction", type=float, default=0.8, metavar="SHARE", help="default: 0.8"
     )
     parser.add_argument("--random-seed", type=int, default=0, metavar="N", help="default: 0")
-    add_path_flag(parser, "--out", default="train_test_split", metavar="FOLDER")
+    flags.add_path_flag(parser, "--out", default="train_test_split", metavar="FOLDER")
 
 
-def _add_convert(tasks: Commands) -> None:
+def _add_convert(tasks: flags.Commands) -> None:
     summary = "write the whole project as Rasa 3.x YAML in a new folder"
-    parser = add_parser(tasks, "convert", summary, _convert)
+    parser = flags.add_parser(tasks, "convert", summary, _convert)
     # Takes Rasa's `convert nlu -f yaml` and its kin, so as to say what to type instead.
     parser.add_argument("part", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
-    add_project_flags(parser)
+    flags.add_project_flags(parser)
     meaning = "a new or empty folder"
-    add_path_flag(parser, "--out", default="converted_data", metavar="FOLDER", meaning=meaning)
+    flags.add_path_flag(
+        parser, "--out", default="converted_data", metavar="FOLDER", meaning=meaning
+    )
 
 
 def _validate(arguments: argparse.Namespace) -> int:
@@ -71,7 +62,7 @@ def _validate(arguments: argparse.Namespace) -> int:
 
     if arguments.max_history is not None and arguments.max_history < 1:
         raise AssistantError(f"--max-history is {arguments.max_history}. Give 1 or more.")
-    paths, problems = project_paths(arguments), Problems()
+    paths, problems = flags.project_paths(arguments), Problems()
     prepared = prepare(replace(paths, nlu=()) if arguments.part else paths, problems)
     if prepared.dialogue:
         check_contradictions(prepared.dialogue.graph.nodes, arguments.max_history, problems)

@@ -2,11 +2,13 @@
 
 import argparse
 import logging
+import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from assistant._blas import use_one_thread
+from assistant._threads import use_one_blas_thread
 
 if TYPE_CHECKING:
     from assistant._runtime.engine import Engine, Persistence
@@ -39,6 +41,19 @@ def add_parser(
             help=effect,
         )
     return parser
+
+
+def add_group(commands: Commands, name: str, summary: str) -> Commands:
+    """Adds a command that has commands of its own."""
+    parser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+    return parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+
+def positive_number(given: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(given) < math.inf:
+            return float(given)
+    raise argparse.ArgumentTypeError(f"'{given}' is not a number above 0")
 
 
 def is_quiet(arguments: argparse.Namespace) -> bool:
@@ -88,7 +103,7 @@ def project_paths(arguments: argparse.Namespace) -> "ProjectPaths":
 def load_engine(
     arguments: argparse.Namespace, persistence: "Persistence" = "configured"
 ) -> "Engine":
-    use_one_thread()
+    use_one_blas_thread()
     from assistant._runtime.engine import Engine
 
     return Engine.load(

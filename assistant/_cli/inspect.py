@@ -5,36 +5,27 @@ import subprocess
 import threading
 from pathlib import Path
 
-from assistant._cli.flags import (
-    Commands,
-    add_action_flags,
-    add_model_flag,
-    add_parser,
-    add_path_flag,
-    add_project_flags,
-    load_engine,
-    project_paths,
-)
+from assistant._cli import flags
 from assistant._errors import AssistantError
 
 
-def add_command(commands: Commands) -> None:
+def add_command(commands: flags.Commands) -> None:
     for name, summary, view in (
         ("inspect", "chat in a web page that shows the bot's reasons, and teach it", ""),
         ("interactive", "the same page, opened for teaching", "#teach"),
     ):
-        parser = add_parser(commands, name, summary, _inspect)
+        parser = flags.add_parser(commands, name, summary, _inspect)
         parser.set_defaults(view=view)
         parser.add_argument("-p", "--port", type=int, default=5006, help="default: 5006")
         parser.add_argument("--no-browser", action="store_true", help="only print the address")
-        add_model_flag(parser)
-        add_project_flags(parser)
-        add_action_flags(parser)
+        flags.add_model_flag(parser)
+        flags.add_project_flags(parser)
+        flags.add_action_flags(parser)
 
-    parser = add_parser(commands, "visualize", "draw the stories and rules", _visualize)
-    add_project_flags(parser)
+    parser = flags.add_parser(commands, "visualize", "draw the stories and rules", _visualize)
+    flags.add_project_flags(parser)
     parser.add_argument("-s", "--stories", type=Path, metavar="PATH", help="default: --data")
-    add_path_flag(parser, "--out", default="graph.html", metavar="FILE")
+    flags.add_path_flag(parser, "--out", default="graph.html", metavar="FILE")
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
@@ -46,11 +37,11 @@ def _inspect(arguments: argparse.Namespace) -> None:
     from assistant._inspector.workspace import Workspace, training_command
     from assistant._model.archive import newest_archive
 
-    paths = project_paths(arguments)
+    paths = flags.project_paths(arguments)
     is_untrained = arguments.model == Path("models") and newest_archive(arguments.model) is None
     if is_untrained and subprocess.run(training_command(paths), check=False).returncode:
         raise AssistantError("There is no model to inspect. Mend the errors above.")
-    workspace = Workspace(load_engine(arguments, "memory"), paths)
+    workspace = Workspace(flags.load_engine(arguments, "memory"), paths)
 
     def show(url: str) -> None:
         if not arguments.no_browser:  # a browser in the terminal blocks until it is closed
@@ -69,7 +60,7 @@ def _visualize(arguments: argparse.Namespace) -> None:
     from assistant._project.loading import load_project
     from assistant._project.problems import Problems
 
-    out, paths, problems = arguments.out, project_paths(arguments), Problems()
+    out, paths, problems = arguments.out, flags.project_paths(arguments), Problems()
     if out.is_file() and out.suffix.lower() not in (".html", ".htm"):
         raise AssistantError(f"{out}: this file exists, and is no web page. Choose another --out.")
     stories = [arguments.stories] if arguments.stories else paths.stories

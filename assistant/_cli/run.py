@@ -3,13 +3,12 @@
 import argparse
 import gc
 import logging
-import math
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from assistant._cli.flags import Commands, add_action_flags, add_model_flag, add_parser, load_engine
+from assistant._cli import flags
 from assistant._errors import AssistantError
 from assistant._project.problems import Problems
 
@@ -33,12 +32,14 @@ _REFUSED = {  # Rasa's flags, and what to do instead
 _ONLY_FOR_THE_BOT = ("--enable-api", "--jwt-secret", "--jwt-method", "--connector")
 
 
-def add_command(commands: Commands) -> None:
-    parser = add_parser(commands, "run", "serve the bot, or its custom actions, over HTTP", _run)
+def add_command(commands: flags.Commands) -> None:
+    parser = flags.add_parser(
+        commands, "run", "serve the bot, or its custom actions, over HTTP", _run
+    )
     parser.set_defaults(log_handlers=_log_handlers)
     parser.add_argument("part", nargs="?", choices=["actions"], help="run the action server")
-    add_model_flag(parser)
-    add_action_flags(parser)
+    flags.add_model_flag(parser)
+    flags.add_action_flags(parser)
     add = parser.add_argument
     add(
         "-i",
@@ -56,7 +57,7 @@ def add_command(commands: Commands) -> None:
         ("--request-timeout", "how long a request's headers may take (default: 60)"),
         ("--response-timeout", "how long an answer may take (default: 30 more than an action)"),
     ):
-        add(flag, type=_seconds, metavar="SECONDS", help=meaning)
+        add(flag, type=flags.positive_number, metavar="SECONDS", help=meaning)
     for flag in _REFUSED:
         add(flag, nargs="?", const=True, help=argparse.SUPPRESS)
 
@@ -81,15 +82,6 @@ def add_command(commands: Commands) -> None:
     add("--ssl-keyfile", type=Path, metavar="FILE", help="its private key")
     add("--ssl-ca-file", type=Path, metavar="FILE", help="certificates that complete its chain")
     add("--ssl-password", metavar="TEXT", help="the key's (default: $ASSISTANT_SSL_PASSWORD)")
-
-
-def _seconds(given: str) -> float:
-    try:
-        if 0 < float(given) < math.inf:
-            return float(given)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"'{given}' is not a number of seconds above 0")
 
 
 def _log_handlers(arguments: argparse.Namespace, level: int) -> list[logging.Handler]:
@@ -127,7 +119,7 @@ def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
     access, listening = _access(arguments, cors), _listening(arguments, 5005)
     arguments.endpoints, credentials = _settings_files(arguments)
     channels = _channels(credentials, arguments.connector)
-    engine = load_engine(arguments, "durable")
+    engine = flags.load_engine(arguments, "durable")
     from assistant._channels.loading import add_channels
     from assistant._http.serving import serve
     from assistant._server.app import build_app

@@ -4,6 +4,7 @@ import argparse
 import logging
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -124,13 +125,11 @@ def _test_nlu(arguments: argparse.Namespace, model: "Model", results: "Results")
 def _cross_validate(arguments: argparse.Namespace, results: "Results") -> bool:
     from assistant._evaluation.cross_validation import cross_validate, summarise_folds
     from assistant._evaluation.nlu_reports import report_nlu
-    from assistant._training.preparation import ProjectPaths, prepare, usual_config
+    from assistant._training.preparation import ProjectPaths, prepare
 
     problems, here = Problems(), Path()
-    config = arguments.config or usual_config(here)
-    prepared = prepare(
-        ProjectPaths(here, config, arguments.domain, [arguments.nlu or _DATA]), problems
-    )
+    paths = ProjectPaths.whole(here, arguments.config, None, [arguments.nlu or _DATA])
+    prepared = prepare(replace(paths, domain=arguments.domain, stories=()), problems)
     problems.report(logger.warning)
     assert prepared.nlu, "a project with no examples is an error"
     logger.info("Training %d folds.", arguments.folds)

@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from assistant._conversation.events import Event
-from assistant._conversation.loops import Loop
 from assistant._conversation.tracker import Tracker
 
 Json = dict[str, Any]
@@ -21,6 +20,10 @@ def tracker_json(tracker: Tracker, events: Sequence[Event] | None = None) -> Jso
     if message:
         latest |= {"text": message.text, "message_id": message.message_id}
         latest |= message.parse_data | {"metadata": message.metadata}
+    active_loop: Json = {}
+    if loop := current.loop:
+        active_loop = {"name": loop.name, "is_interrupted": loop.interrupted}
+        active_loop |= {"rejected": loop.rejected, "trigger_message": loop.trigger_message}
     state: Json = msgspec.to_builtins(
         {
             "sender_id": tracker.sender,
@@ -31,7 +34,7 @@ def tracker_json(tracker: Tracker, events: Sequence[Event] | None = None) -> Jso
             "paused": current.paused,
             "events": list(events),
             "latest_input_channel": message.input_channel if message else None,
-            "active_loop": _loop_json(current.loop) if current.loop else {},
+            "active_loop": active_loop,
             "latest_action": {"action_name": current.previous_action}
             if current.previous_action
             else {},
@@ -39,12 +42,3 @@ def tracker_json(tracker: Tracker, events: Sequence[Event] | None = None) -> Jso
         }
     )
     return state
-
-
-def _loop_json(loop: Loop) -> Json:
-    return {
-        "name": loop.name,
-        "is_interrupted": loop.interrupted,
-        "rejected": loop.rejected,
-        "trigger_message": loop.trigger_message,
-    }

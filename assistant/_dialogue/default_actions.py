@@ -5,13 +5,13 @@ from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.two_stage import NluFallback, run_two_stage
 from assistant._dialogue.responses import utterance
 from assistant._dialogue.slot_mappings import RunAction, extract_slots
-from assistant._project.model import domain as names
+from assistant._project.model import domain as dm
 
 _OPTIONAL_RESPONSES = {
-    names.RESTART: "utter_restart",
-    names.BACK: "utter_back",
-    names.DEFAULT_FALLBACK: "utter_default",
-    names.ASK_REPHRASE: "utter_ask_rephrase",
+    dm.RESTART: "utter_restart",
+    dm.BACK: "utter_back",
+    dm.DEFAULT_FALLBACK: "utter_default",
+    dm.ASK_REPHRASE: "utter_ask_rephrase",
 }
 
 
@@ -21,23 +21,23 @@ async def run_default_action(
     response = _OPTIONAL_RESPONSES.get(name, "")
     said = await run_action(response, tracker) if response in tracker.domain.responses else []
     match name:
-        case names.SESSION_START:
+        case dm.SESSION_START:
             return start_session(tracker)
-        case names.RESTART:
+        case dm.RESTART:
             return [*said, ev.Restarted()]
-        case names.BACK:
+        case dm.BACK:
             return [*said, ev.Rewind(), ev.Rewind()]
-        case names.DEFAULT_FALLBACK:
+        case dm.DEFAULT_FALLBACK:
             return [*said, ev.Rewind()]
-        case names.DEACTIVATE_LOOP | names.DEACTIVATE_FORM:
-            return [ev.ActiveLoop(None), ev.SlotSet(names.REQUESTED_SLOT, None)]
-        case names.ASK_AFFIRMATION:
+        case dm.DEACTIVATE_LOOP | dm.DEACTIVATE_FORM:
+            return [ev.ActiveLoop(None), ev.SlotSet(dm.REQUESTED_SLOT, None)]
+        case dm.ASK_AFFIRMATION:
             return [_ask_affirmation(tracker, fallback.deny_intent)]
-        case names.ASK_REPHRASE:
+        case dm.ASK_REPHRASE:
             return said or [utterance({"text": "Could you put that another way?"})]
-        case names.TWO_STAGE_FALLBACK:
+        case dm.TWO_STAGE_FALLBACK:
             return await run_two_stage(fallback, tracker, run_action)
-        case names.EXTRACT_SLOTS:
+        case dm.EXTRACT_SLOTS:
             return await extract_slots(tracker, run_action) if tracker.current.message else []
     return []
 
@@ -46,14 +46,14 @@ def start_session(tracker: Tracker) -> list[ev.Event]:
     current = tracker.current
     kept = current.slots_set_at if tracker.domain.carry_over_slots else {}
     carried = [ev.SlotSet(name, current.slots[name]) for name in kept]
-    return [ev.SessionStarted(), *carried, ev.ActionExecuted(names.LISTEN)]
+    return [ev.SessionStarted(), *carried, ev.ActionExecuted(dm.LISTEN)]
 
 
 def _ask_affirmation(tracker: Tracker, deny_intent: str) -> ev.BotUttered:
     message = tracker.current.message
     ranking = (message.parse_data.get("intent_ranking") or []) if message else []
     guesses = [tracker.current.intent, *(entry.get("name") for entry in ranking)]
-    guess = next((g for g in guesses if g and g != names.NLU_FALLBACK), names.NLU_FALLBACK)
+    guess = next((g for g in guesses if g and g != dm.NLU_FALLBACK), dm.NLU_FALLBACK)
     buttons = [
         {"title": "Yes", "payload": f"/{guess}"},
         {"title": "No", "payload": f"/{deny_intent}"},

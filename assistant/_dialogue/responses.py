@@ -4,10 +4,12 @@ import json
 import random
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from assistant._conversation.events import BotUttered
 from assistant._project.model.domain import Variation
+from assistant._text import map_strings
 
 Content = dict[str, Any]  # of a response: its text, buttons, image and so on
 
@@ -45,20 +47,10 @@ def _same(actual: Any, wanted: Any) -> bool:
 
 
 def fill_content(content: Content, values: Mapping[str, Any]) -> Content:
+    fill = partial(map_strings, partial(fill_text, values=values))
     return {
-        key: _fill(part, values) if key == "text" or key in RICH_PARTS else part
-        for key, part in content.items()
+        k: fill(part) if k == "text" or k in RICH_PARTS else part for k, part in content.items()
     }
-
-
-def _fill(part: Any, values: Mapping[str, Any]) -> Any:
-    if isinstance(part, str):
-        return fill_text(part, values)
-    if isinstance(part, list):
-        return [_fill(item, values) for item in part]
-    if isinstance(part, dict):
-        return {key: _fill(item, values) for key, item in part.items()}
-    return part
 
 
 def fill_text(template: str, values: Mapping[str, Any]) -> str:

@@ -13,23 +13,12 @@ from assistant._errors import AssistantError
 from assistant._evaluation.parses import is_pretrained, selected_response
 from assistant._evaluation.results import Comparison
 from assistant._nlu.steps.base import ParseData
+from assistant._project.model import stories as st
 from assistant._project.model.domain import LISTEN
-from assistant._project.model.stories import (
-    ActionStep,
-    Checkpoint,
-    Choice,
-    Story,
-    StoryEntity,
-    UserStep,
-)
 from assistant._project.problems import Place, Problems
 from assistant._runtime.model import Model
+from assistant._training.stories import expansion
 from assistant._training.stories.events import PlainStep, closing_listen, events_of
-from assistant._training.stories.expansion import (
-    checkpoint_entries,
-    continuations,
-    opens_conversation,
-)
 
 MAX_PATHS = 1_000  # of one story
 
@@ -47,7 +36,7 @@ class StepResult:
 class StoryResult:
     """The result of one path through a story's choices and checkpoints."""
 
-    story: Story
+    story: st.Story
     played: tuple[StepResult, ...]
 
     @property
@@ -66,7 +55,7 @@ class _Walk:
 
 
 def run_test_stories(
-    stories: Sequence[Story], model: Model, problems: Problems, *, check_words: bool
+    stories: Sequence[st.Story], model: Model, problems: Problems, *, check_words: bool
 ) -> Iterator[StoryResult]:
     """With `check_words`, the user's words must also get the story's intent and entities."""
     if model.ensemble is None:
@@ -75,7 +64,7 @@ def run_test_stories(
         stories, model, model.ensemble, check_words and model.interpreter is not None
     )
     for number, story in enumerate(stories):
-        if opens_conversation(story):
+        if expansion.opens_conversation(story):
             paths = tester.paths(number)
             yield from (StoryResult(story, played) for played in islice(paths, MAX_PATHS))
             if next(paths, None):
@@ -86,10 +75,10 @@ def run_test_stories(
 
 class _StoryTester:
     def __init__(
-        self, stories: Sequence[Story], model: Model, ensemble: Ensemble, check_words: bool
+        self, stories: Sequence[st.Story], model: Model, ensemble: Ensemble, check_words: bool
     ) -> None:
         self._stories = stories
-        self._entries = checkpoint_entries(stories)
+        self._entries = expansion.checkpoint_entries(stories)
         self._domain = model.domain
         self._ensemble = ensemble
         self._check_words = check_words
@@ -110,10 +99,12 @@ class _StoryTester:
         self, walk: _Walk, number: int, start: int
     ) -> list[tuple[_Walk, int, int]]:
         for position, step in enumerate(self._stories[number].steps[start:], start):
-            if isinstance(step, Checkpoint):
-                ways = continuations(self._stories, self._entries, (number, position), walk.tracker)
+            if isinstance(step, st.Checkpoint):
+                ways = expansion.continuations(
+                    self._stories, self._entries, (number, position), walk.tracker
+                )
                 return [(walk.branch(way), *way) for way in ways if way not in walk.entered]
-            if isinstance(step, Choice):
+            if isinstance(step, st.Choice):
                 branches = [walk.branch() for _ in step.options]
                 for branch, option in zip(branches, step.options, strict=True):
                     for part in option:
@@ -127,19 +118,19 @@ class _StoryTester:
             self._apply(walk, events_of(step, walk.tracker), step.place)
         except AssistantError as error:
             raise AssistantError(f"{step.place}: {error}") from None
-        if isinstance(step, UserStep):
+        if isinstance(step, st.UserStep):
             walk.played.append(self._judge_message(step))
-        elif not isinstance(step, ActionStep):
+        elif not isinstance(step, st.ActionStep):
             walk.played.append(StepResult(step))
 
     def _apply(self, walk: _Walk, events: list[ev.Event], place: Place) -> None:
         for event in events:
             if isinstance(event, ev.ActionExecuted) and walk.tracker.events:
-                self._judge_action(walk, ActionStep(event.name, place=place))
+                self._judge_action(walk, st.ActionStep(event.name, place=place))
             else:
                 walk.tracker.append(event)
 
-    def _judge_action(self, walk: _Walk, step: ActionStep) -> None:
+    def _judge_action(self, walk: _Walk, step: st.ActionStep) -> None:
         tracker = walk.tracker
         action = step.name.partition("/")[0] if step.name in self._domain.responses else step.name
         prediction = self._ensemble.predict(tracker)
@@ -158,13 +149,13 @@ class _StoryTester:
 
     def _answer(self, walk: _Walk, expected: str) -> str:
         """The response of a retrieval action, where the story has words to choose it by."""
-        asked = [played.step for played in walk.played if isinstance(played.step, UserStep)]
+        asked = [played.step for played in walk.played if isinstance(played.step, st.UserStep)]
         if not (self._check_words and asked and asked[-1].text):
             return expected
         intent = expected.removeprefix("utter_").partition("/")[0]
         return "utter_" + selected_response(self._parse(asked[-1].text), intent)[0]
 
-    def _judge_message(self, step: UserStep) -> StepResult:
+    def _judge_message(self, step: st.UserStep) -> StepResult:
         if not (self._check_words and step.text):
             return StepResult(step)
         parsed = self._parse(step.text)
@@ -177,7 +168,7 @@ class _StoryTester:
         return StepResult(step, mistake=_entity_mistake(step, parsed))
 
 
-def _entity_mistake(step: UserStep, parsed: ParseData) -> str | None:
+def _entity_mistake(step: st.UserStep, parsed: ParseData) -> str | None:
     found = parsed["entities"]
     missing = [e for e in step.entities if not any(_agree(e, other) for other in found)]
     extra = [
@@ -197,7 +188,7 @@ def _described(entity: dict[str, Any], text: str) -> str:
     return f"entity {entity['entity']}={entity.get('value')!r}{source}{details}"
 
 
-def _agree(expected: StoryEntity, found: dict[str, Any]) -> bool:
+def _agree(expected: st.StoryEntity, found: dict[str, Any]) -> bool:
     """Whether `found` has every field that the story gives for `expected`."""
     return all(
         wanted is None or str(wanted) == str(found.get(key))

@@ -6,20 +6,9 @@ from typing import NamedTuple
 
 from assistant._conversation import events as ev
 from assistant._conversation.history import action_names, turn_spans
+from assistant._project.model import stories as st
 from assistant._project.model.domain import LISTEN
 from assistant._project.model.project import Project
-from assistant._project.model.stories import (
-    ActionStep,
-    Checkpoint,
-    Choice,
-    EventStep,
-    LoopStep,
-    Rule,
-    SlotStep,
-    Step,
-    Story,
-    UserStep,
-)
 from assistant._project.problems import Place
 
 
@@ -57,9 +46,9 @@ class StoryMap:
         for rule in project.rules:
             self._add(rule, rule.steps, self.rules)
 
-    def _add(self, story: Story | Rule, steps: Sequence[Step], root: Card) -> None:
-        entries: list[Checkpoint] = []
-        while len(entries) < len(steps) and isinstance(first := steps[len(entries)], Checkpoint):
+    def _add(self, story: st.Story | st.Rule, steps: Sequence[st.Step], root: Card) -> None:
+        entries: list[st.Checkpoint] = []
+        while len(entries) < len(steps) and isinstance(first := steps[len(entries)], st.Checkpoint):
             entries.append(first)
         starts = [(self.checkpoints.setdefault(e.name, Card()), e.conditions) for e in entries]
         for card, conditions in starts or [(root, getattr(story, "conditions", ()))]:
@@ -101,7 +90,7 @@ def _best_fit(cards: Iterable[Card], intent: str | None, taken: list[str]) -> Ca
     return next(exact, None) or next(begun, None)
 
 
-def _turns(steps: Iterable[Step], lines: list[Line]) -> Iterator[tuple[tuple[Line, ...], Place]]:
+def _turns(steps: Iterable[st.Step], lines: list[Line]) -> Iterator[tuple[tuple[Line, ...], Place]]:
     place = None
     for step in steps:
         added = list(_lines(step))
@@ -114,20 +103,20 @@ def _turns(steps: Iterable[Step], lines: list[Line]) -> Iterator[tuple[tuple[Lin
         yield tuple(lines), place
 
 
-def _lines(step: Step) -> Iterator[Line]:
+def _lines(step: st.Step) -> Iterator[Line]:
     match step:
-        case UserStep():
+        case st.UserStep():
             yield Line("user", step.intent, ", ".join(e.entity for e in step.entities))
-        case ActionStep() if step.name != LISTEN:
+        case st.ActionStep() if step.name != LISTEN:
             yield Line("action", step.name)
-        case SlotStep():
+        case st.SlotStep():
             value = "set" if step.bare else "unset" if step.value is None else str(step.value)
             yield Line("note", f"{step.name}: {value[:40]}")
-        case LoopStep():
+        case st.LoopStep():
             yield Line("note", f"in {step.name}" if step.name else "no form active")
-        case EventStep():
+        case st.EventStep():
             yield Line("note", step.event)
-        case Checkpoint():
+        case st.Checkpoint():
             yield Line("checkpoint", step.name)
-        case Choice():
+        case st.Choice():
             yield from (line for option in step.options for s in option for line in _lines(s))

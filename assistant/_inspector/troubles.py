@@ -9,20 +9,13 @@ from assistant._analysis.explanations import has_words
 from assistant._conversation import events as ev
 from assistant._conversation.history import turn_spans
 from assistant._dialogue.model import DialogueModel
-from assistant._project.model.domain import (
-    ASK_AFFIRMATION,
-    BUILT_IN_INTENTS,
-    DEFAULT_FALLBACK,
-    LISTEN,
-    NLU_FALLBACK,
-    TWO_STAGE_FALLBACK,
-)
+from assistant._project.model import domain as dm
 
 FALLBACK, UNSURE = "fallback", "low confidence"
 WEIGHTS = {"failed action": 5, FALLBACK: 3, "repeated question": 2, UNSURE: 1, "unlikely intent": 1}
 
 _LOW_CONFIDENCE = 0.5
-_FALLBACKS = (DEFAULT_FALLBACK, TWO_STAGE_FALLBACK, ASK_AFFIRMATION)
+_FALLBACKS = (dm.DEFAULT_FALLBACK, dm.TWO_STAGE_FALLBACK, dm.ASK_AFFIRMATION)
 
 
 @dataclass(frozen=True)
@@ -32,7 +25,7 @@ class ReviewedTurn:
 
     @property
     def was_not_understood(self) -> bool:
-        is_unsure = self.message.intent == NLU_FALLBACK or UNSURE in self.troubles
+        is_unsure = self.message.intent == dm.NLU_FALLBACK or UNSURE in self.troubles
         return is_unsure and has_words(self.message)
 
 
@@ -42,12 +35,12 @@ class ExpectedIntents:
     def __init__(self, dialogue: DialogueModel | None) -> None:
         self._answers: dict[str | None, set[str | None]] = defaultdict(set)
         self._endings: set[str | None] = {None}
-        self._any_time: set[str | None] = {None, *BUILT_IN_INTENTS}
+        self._any_time: set[str | None] = {None, *dm.BUILT_IN_INTENTS}
         if dialogue:
             graph = dialogue.graph
             self._any_time |= {rule.tail[0].intent for rule in dialogue.rules}
             for node, children in zip(graph.nodes, graph.children(), strict=True):
-                if node.action == LISTEN:
+                if node.action == dm.LISTEN:
                     last = graph.states[node.state].previous_action
                     self._answers[last] |= {graph.state_at(child).intent for child in children}
                     self._endings |= set() if children else {last}
@@ -63,7 +56,7 @@ def review_turns(events: Sequence[ev.Event], expected: ExpectedIntents) -> Itera
         message, turn = events[start], events[start:stop]
         if not isinstance(message, ev.UserUttered):
             continue
-        actions = [e.name for e in turn if isinstance(e, ev.ActionExecuted) and e.name != LISTEN]
+        actions = [e.name for e in turn if isinstance(e, ev.ActionExecuted) and e.name != dm.LISTEN]
         said = [event.text for event in turn if isinstance(event, ev.BotUttered) and event.text]
         # After something else was said, asking again is only coming back to the question.
         question = said[-1] if said and "?" in said[-1] else None
@@ -71,9 +64,9 @@ def review_turns(events: Sequence[ev.Event], expected: ExpectedIntents) -> Itera
         is_low = confidence is not None and confidence < _LOW_CONFIDENCE
         found = {
             "failed action": any(isinstance(e, ev.ActionEvent) and e.failed for e in turn),
-            FALLBACK: message.intent == NLU_FALLBACK or any(a in _FALLBACKS for a in actions),
+            FALLBACK: message.intent == dm.NLU_FALLBACK or any(a in _FALLBACKS for a in actions),
             "repeated question": said == [last_question] or _repeats(message, last_message),
-            UNSURE: is_low and message.intent != NLU_FALLBACK,
+            UNSURE: is_low and message.intent != dm.NLU_FALLBACK,
             "unlikely intent": expected.is_unlikely(message.intent, last_action),
         }
         yield ReviewedTurn(message, [trouble for trouble, is_so in found.items() if is_so])

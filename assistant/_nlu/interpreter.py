@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from assistant._arrays import Array
 from assistant._nlu.features.featurizer import Featurizer
-from assistant._nlu.files import Array
 from assistant._nlu.steps.base import NluStep, ParseData
 from assistant._text import without_surrogates
 

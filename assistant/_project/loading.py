@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from assistant._project import retrieval
 from assistant._project.checks.dialogues import check_checkpoints, check_names, check_rules
 from assistant._project.checks.domain import check_domain
 from assistant._project.checks.nlu import check_coverage, check_examples, check_retrieval_responses
@@ -21,25 +22,13 @@ from assistant._project.model.project import Project
 from assistant._project.model.stories import Story
 from assistant._project.problems import Problems
 from assistant._project.readers.data_files import TrainingData, read_training_data
-from assistant._project.readers.domain.sections import (
-    NAME_KINDS,
-    ParsedDomain,
-    find_domain_files,
-    merge_responses,
-    read_domain,
-)
+from assistant._project.readers.domain import sections
 from assistant._project.readers.files import Files, real_path
 from assistant._project.readers.rasa_version import infer_rasa_version
 from assistant._project.readers.settings.config import read_config
 from assistant._project.readers.settings.endpoints import read_credentials, read_endpoints
 from assistant._project.readers.settings.variables import with_variables
 from assistant._project.readers.story_tests import read_test_stories
-from assistant._project.retrieval import (
-    old_retrieval_actions,
-    rename_actions,
-    settle_actions,
-    with_unanswered_retrieval_actions,
-)
 
 
 def load_project(
@@ -63,29 +52,29 @@ def load_project(
             settings = files.yaml(config)
             if expand_variables:
                 settings = with_variables(settings, typed=True)
-        roots = [] if domain is None else find_domain_files(domain, files)
+        roots = [] if domain is None else sections.find_domain_files(domain, files)
         claimed = {real_path(root.source.path) for root in (*roots, settings) if root is not None}
         data = read_training_data(files, nlu, stories, claimed)
         rasa_version = infer_rasa_version(roots, settings, data)
 
-        draft = read_domain(roots, rasa_version, files.problems)
+        draft = sections.read_domain(roots, rasa_version, files.problems)
         if not roots:
-            draft.incomplete |= NAME_KINDS
+            draft.incomplete |= sections.NAME_KINDS
         if "responses" in data.incomplete:
             draft.incomplete.add("action")
         # As in Rasa, a response in the training data takes the place of the domain's.
         responses = dict(data.responses)
-        merge_responses(responses, draft.domain.responses, files.problems)
+        sections.merge_responses(responses, draft.domain.responses, files.problems)
         draft.domain.responses.update(responses)
-        renamed = old_retrieval_actions(draft.domain, even_if_declared=rasa_version == 1)
+        renamed = retrieval.old_retrieval_actions(draft.domain, even_if_declared=rasa_version == 1)
         project = Project(
             Config(memoization_history=None if rasa_version == 3 else 5)
             if settings is None
             else read_config(settings, rasa_version),
-            settle_actions(draft.domain, renamed),
+            retrieval.settle_actions(draft.domain, renamed),
             NluData.from_items(data.nlu.items),
-            rename_actions(data.stories, renamed),
-            rename_actions(data.rules, renamed),
+            retrieval.rename_actions(data.stories, renamed),
+            retrieval.rename_actions(data.rules, renamed),
         )
         config_read = config is None or (settings is not None and not settings.source.failures)
         check_rules(project.rules, project.config if config_read else None, files.problems)
@@ -100,8 +89,8 @@ def load_test_stories(
 ) -> tuple[Story, ...]:
     """Reads and checks the test stories in these files and folders, whatever their names."""
     with _collect_problems(problems) as files:
-        renamed = old_retrieval_actions(domain, even_if_declared=False)
-        stories = rename_actions(read_test_stories(files, paths), renamed)
+        renamed = retrieval.old_retrieval_actions(domain, even_if_declared=False)
+        stories = retrieval.rename_actions(read_test_stories(files, paths), renamed)
         check_names(stories, domain, (), files.problems, testing=True)
         if not files.problems.errors:
             check_checkpoints(stories, files.problems)
@@ -130,7 +119,7 @@ def _collect_problems(problems: Problems) -> Iterator[Files]:
 
 
 def _checked_against_domain(
-    project: Project, draft: ParsedDomain, data: TrainingData, problems: Problems
+    project: Project, draft: sections.ParsedDomain, data: TrainingData, problems: Problems
 ) -> Project:
     if "nlu" not in data.incomplete:
         check_coverage(project.nlu, project.domain, problems)
@@ -138,6 +127,6 @@ def _checked_against_domain(
     check_domain(domain, draft.incomplete, problems)
     if "action" not in draft.incomplete:
         check_retrieval_responses(project.nlu, domain, problems)
-    domain = with_unanswered_retrieval_actions(domain, project.nlu)
+    domain = retrieval.with_unanswered_retrieval_actions(domain, project.nlu)
     check_names((*project.stories, *project.rules), domain, draft.incomplete, problems)
     return replace(project, domain=domain)

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import NamedTuple
 
 from assistant._conversation.events import Event, SessionStarted
@@ -33,7 +33,6 @@ class _Cached(NamedTuple):
 class Conversations:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.in_flight = 0
         self._cache: OrderedDict[str, _Cached] = OrderedDict()
         self._cached_bytes = 0
 
@@ -89,20 +88,14 @@ class Conversations:
 
     def check_capacity(self, sender: str) -> None:
         check_sender(sender)
-        if self.in_flight >= MAX_IN_FLIGHT:
+        if self.store.in_flight >= MAX_IN_FLIGHT:
             raise UnavailableError(f"{MAX_IN_FLIGHT:,} turns are under way. Try again shortly.")
         if self.store.waiting(sender) >= MAX_WAITING:
             raise BusyError(f"{MAX_WAITING} turns wait on this conversation. Await their replies.")
 
-    @asynccontextmanager
-    async def _locked(self, sender: str) -> AsyncIterator[None]:
+    def _locked(self, sender: str) -> AbstractAsyncContextManager[None]:
         self.check_capacity(sender)
-        self.in_flight += 1
-        try:
-            async with self.store.locked(sender):
-                yield
-        finally:
-            self.in_flight -= 1
+        return self.store.locked(sender)
 
     def _take_cached(self, sender: str) -> _Cached | None:
         if cached := self._cache.pop(sender, None):

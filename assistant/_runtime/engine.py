@@ -180,7 +180,7 @@ class Engine:
         """Waits for the turns under way, and closes all connections."""
         if self._scheduler:
             await self._scheduler.stop()
-        while self.conversations.in_flight:
+        while self.conversations.store.in_flight:
             await asyncio.sleep(0.01)
         await self._loader.close()
         await self.conversations.store.close()

@@ -15,12 +15,7 @@ from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.responses import utterance
 from assistant._dialogue.slot_mappings import extract_slots
 from assistant._errors import AssistantError
-from assistant._project.model.domain import (
-    EXTRACT_SLOTS,
-    LISTEN,
-    SESSION_METADATA_SLOT,
-    SESSION_START,
-)
+from assistant._project.model import domain as dm
 from assistant._runtime.bot import Bot
 from assistant._runtime.inference import Inference
 
@@ -58,16 +53,16 @@ class Turn:
         tracker = self.tracker
         if self._needs_session():
             if message.metadata:
-                tracker.append(ev.SlotSet(SESSION_METADATA_SLOT, message.metadata))
+                tracker.append(ev.SlotSet(dm.SESSION_METADATA_SLOT, message.metadata))
             await self._start_session()
-        elif tracker.current.previous_action != LISTEN and not self._is_paused(message.intent):
-            tracker.append(ev.ActionExecuted(LISTEN))  # as after a pause
+        elif tracker.current.previous_action != dm.LISTEN and not self._is_paused(message.intent):
+            tracker.append(ev.ActionExecuted(dm.LISTEN))  # as after a pause
         message.timestamp = time.time()
         tracker.append(message)
 
     async def fill_slots(self) -> None:
-        if EXTRACT_SLOTS in self.tracker.domain.actions:
-            self._record(await self._run_internal(EXTRACT_SLOTS, self.tracker))
+        if dm.EXTRACT_SLOTS in self.tracker.domain.actions:
+            self._record(await self._run_internal(dm.EXTRACT_SLOTS, self.tracker))
         else:
             self._record(await extract_slots(self.tracker, self._run_internal))
 
@@ -79,7 +74,7 @@ class Turn:
                 return
             prediction = await self.inference.predict(ensemble, tracker, self._rejected)
             logger.debug("Next: %s", prediction)
-            if count == self.limit and prediction.action != LISTEN:
+            if count == self.limit and prediction.action != dm.LISTEN:
                 break
             if not await self.act(prediction):
                 return
@@ -89,7 +84,7 @@ class Turn:
             self.limit,
             tracker.current.previous_action,
         )
-        tracker.append(ev.ActionExecuted(LISTEN))
+        tracker.append(ev.ActionExecuted(dm.LISTEN))
 
     async def act(self, prediction: Prediction) -> bool:
         """Runs one action and records its events. Returns False when the turn is over."""
@@ -109,9 +104,9 @@ class Turn:
         self._record(events if rejections else [prediction.event(), *events])
         if any(isinstance(event, ev.UserUttered) for event in events):
             await self.fill_slots()
-        if name == SESSION_START:
-            return tracker.current.previous_action != LISTEN
-        return name != LISTEN
+        if name == dm.SESSION_START:
+            return tracker.current.previous_action != dm.LISTEN
+        return name != dm.LISTEN
 
     async def ensure_session(self) -> None:
         """Starts a session, if there is none or it has expired."""
@@ -129,13 +124,13 @@ class Turn:
 
     async def _start_session(self) -> None:
         tracker = self.tracker
-        events = await self._run_internal(SESSION_START, tracker) or start_session(tracker)
-        self._record([ev.ActionExecuted(SESSION_START, confidence=1.0), *events])
-        if tracker.current.previous_action != LISTEN:
+        events = await self._run_internal(dm.SESSION_START, tracker) or start_session(tracker)
+        self._record([ev.ActionExecuted(dm.SESSION_START, confidence=1.0), *events])
+        if tracker.current.previous_action != dm.LISTEN:
             if tracker.current.followup and self.bot.model.ensemble:
                 await self.decide_and_act()
             else:
-                tracker.append(ev.ActionExecuted(LISTEN))
+                tracker.append(ev.ActionExecuted(dm.LISTEN))
 
     def _apologise(self, prediction: Prediction) -> None:
         """Records a failed action and ends the turn, since what follows assumes success."""
@@ -145,7 +140,7 @@ class Turn:
             content = generate(APOLOGY_RESPONSE, tracker, self.channel, {})
         apology = utterance(content or {"text": APOLOGY})
         resumed = resume_after_failure(tracker.current)
-        listen = ev.ActionExecuted(LISTEN, hide_rule_turn=prediction.rule_only)
+        listen = ev.ActionExecuted(dm.LISTEN, hide_rule_turn=prediction.rule_only)
         self._record([prediction.event().mark_failed(), apology, *resumed, listen])
 
     async def _run_internal(self, name: str, tracker: Tracker) -> list[ev.Event]:

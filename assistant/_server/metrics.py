@@ -38,7 +38,7 @@ class Metrics:
             "assistant_turns_in_flight",
             "Turns that are running, or waiting for their conversation.",
             registry=registry,
-        ).set_function(lambda: engine.conversations.in_flight)
+        ).set_function(lambda: engine.conversations.store.in_flight)
         self._engine = engine
         self._domain: Domain | None = None
         self._intent_names: set[str] = set()

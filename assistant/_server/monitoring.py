@@ -25,7 +25,7 @@ def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> Me
 
     async def ready(_: Request) -> HTTPResponse:
         try:
-            await _ping(engine)
+            await engine.conversations.store.ping(_PING_SECONDS)
         except AssistantError:
             raise UnavailableError("The store of conversations cannot be used.") from None
         return json_response({"status": "ok"})
@@ -47,13 +47,6 @@ def check_store(engine: Engine) -> None:
     """Refuses a store that can never work. One that is down may come back, so it passes."""
     logger.info("Conversations are kept in %s", engine.conversations.store.title)
     try:
-        asyncio.run(_ping(engine))
+        asyncio.run(engine.conversations.store.ping(_PING_SECONDS))
     except UnavailableError:
         logger.warning("The store does not answer. Until it does, messages and /ready get a 503.")
-
-
-async def _ping(engine: Engine) -> None:
-    try:
-        await asyncio.wait_for(engine.conversations.store.ping(), _PING_SECONDS)
-    except TimeoutError:
-        raise UnavailableError("The store of conversations does not answer.") from None

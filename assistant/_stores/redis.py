@@ -12,15 +12,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from assistant._project.model.config import StoreSettings
-from assistant._stores.backend import (
-    FORMAT_VERSION,
-    ConflictError,
-    NewEvent,
-    Row,
-    Summary,
-    check_format,
-    invalid_address,
-)
+from assistant._stores import backend
 
 _LEASE_MILLISECONDS = 6_000
 
@@ -69,7 +61,7 @@ def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "Re
         options["db"] = settings.db and int(settings.db)
         return RedisBackend(url, {k: v for k, v in options.items() if v is not None}, key_prefix)
     except ValueError:
-        raise invalid_address(settings) from None
+        raise backend.invalid_address(settings) from None
 
 
 class RedisBackend:
@@ -101,8 +93,8 @@ class RedisBackend:
 
     def prepare(self) -> None:
         [key] = self._keys("format")
-        self._client.set(key, FORMAT_VERSION, nx=True)
-        check_format(self._client.get(key), self.title)
+        self._client.set(key, backend.FORMAT_VERSION, nx=True)
+        backend.check_format(self._client.get(key), self.title)
 
     def try_lock(self, sender: str) -> bool:
         if taken := self._lock(self._keys(f"lock:{sender}"), [self._holder, _LEASE_MILLISECONDS]):
@@ -119,24 +111,33 @@ class RedisBackend:
                 for sender in self._held.copy():
                     self._lease(self._keys(f"lock:{sender}"), [self._holder, _LEASE_MILLISECONDS])
 
-    def read(self, sender: str, start: int | None) -> list[Row]:
+    def read(self, sender: str, start: int | None) -> list[backend.Row]:
         keys = self._keys(f"events:{sender}", "sessions")
         first, events = self._read(keys, [sender, "" if start is None else start])
-        return [Row(*row) for row in enumerate(events, first)]
+        return [backend.Row(*row) for row in enumerate(events, first)]
 
     def append(
-        self, sender: str, last: Row | None, events: Sequence[NewEvent], due: float | None
-    ) -> Row:
+        self,
+        sender: str,
+        last: backend.Row | None,
+        events: Sequence[backend.NewEvent],
+        due: float | None,
+    ) -> backend.Row:
         length = self._store(sender, "append", last.data if last else "", events, due)
         if length < 0:
-            raise ConflictError
-        return Row(length - 1, events[-1].data)
+            raise backend.ConflictError
+        return backend.Row(length - 1, events[-1].data)
 
-    def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
+    def replace(self, sender: str, events: Sequence[backend.NewEvent], due: float | None) -> None:
         self._store(sender, "replace", "", events, due)
 
     def _store(
-        self, sender: str, mode: str, last: str, events: Sequence[NewEvent], due: float | None
+        self,
+        sender: str,
+        mode: str,
+        last: str,
+        events: Sequence[backend.NewEvent],
+        due: float | None,
     ) -> int:
         keys = self._keys(f"events:{sender}", "sessions", "reminders", "updated")
         time = max((event.timestamp for event in events), default="")
@@ -147,10 +148,10 @@ class RedisBackend:
     def due(self, now: float) -> list[str]:
         return list(self._client.zrangebyscore(*self._keys("reminders"), "-inf", now, 0, 1000))
 
-    def summaries(self, before: float, limit: int) -> list[Summary]:
+    def summaries(self, before: float, limit: int) -> list[backend.Summary]:
         [key] = self._keys("updated")
         found = self._client.zrevrangebyscore(key, f"({before}", "-inf", 0, limit, withscores=True)
-        return [Summary(*pair) for pair in found]
+        return [backend.Summary(*pair) for pair in found]
 
     def ping(self) -> None:
         self._client.ping()

@@ -5,14 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
 
-from assistant._stores.backend import (
-    FORMAT_VERSION,
-    ConflictError,
-    NewEvent,
-    Row,
-    Summary,
-    check_format,
-)
+from assistant._stores import backend
 
 Result = TypeVar("Result")
 
@@ -61,33 +54,37 @@ class SqlBackend(ABC):
             if not self._has_table(execute, "assistant_format"):
                 for statement in _SCHEMA:
                     execute(statement.format(serial=self._serial, index=self._index))
-                execute("INSERT INTO assistant_format VALUES (?)", [FORMAT_VERSION])
+                execute("INSERT INTO assistant_format VALUES (?)", [backend.FORMAT_VERSION])
             [(version,)] = execute("SELECT max(version) FROM assistant_format")
-            check_format(str(version), self.title)
+            backend.check_format(str(version), self.title)
 
         self._writing("the schema", create)
 
-    def read(self, sender: str, start: int | None) -> list[Row]:
-        def select(execute: Execute) -> list[Row]:
+    def read(self, sender: str, start: int | None) -> list[backend.Row]:
+        def select(execute: Execute) -> list[backend.Row]:
             first = execute(_BEFORE_SESSION, [sender, sender])[0][0] if start is None else start
-            return [Row(*row) for row in execute(_FROM_POSITION, [sender, first or 0])]
+            return [backend.Row(*row) for row in execute(_FROM_POSITION, [sender, first or 0])]
 
         return self._reading(select)
 
     def append(
-        self, sender: str, last: Row | None, events: Sequence[NewEvent], due: float | None
-    ) -> Row:
-        def insert(execute: Execute) -> Row:
+        self,
+        sender: str,
+        last: backend.Row | None,
+        events: Sequence[backend.NewEvent],
+        due: float | None,
+    ) -> backend.Row:
+        def insert(execute: Execute) -> backend.Row:
             rows = execute(_FROM_POSITION, [sender, last.position if last else 0])
             if rows == ([last] if last else []):
-                return Row(_insert(execute, sender, events, due), events[-1].data)
+                return backend.Row(_insert(execute, sender, events, due), events[-1].data)
             if rows and rows[-1][1] == events[-1].data:  # a retry, after a lost confirmation
-                return Row(*rows[-1])
-            raise ConflictError
+                return backend.Row(*rows[-1])
+            raise backend.ConflictError
 
         return self._writing(sender, insert)
 
-    def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
+    def replace(self, sender: str, events: Sequence[backend.NewEvent], due: float | None) -> None:
         def overwrite(execute: Execute) -> None:
             execute("DELETE FROM events WHERE sender_id = ?", [sender])
             _insert(execute, sender, events, due)
@@ -98,10 +95,10 @@ class SqlBackend(ABC):
         query = "SELECT sender_id FROM assistant_reminders WHERE due <= ? ORDER BY due LIMIT 1000"
         return [sender for (sender,) in self._select(query, [now])]
 
-    def summaries(self, before: float, limit: int) -> list[Summary]:
+    def summaries(self, before: float, limit: int) -> list[backend.Summary]:
         query = """SELECT sender_id, max(timestamp) FROM events GROUP BY sender_id
             HAVING max(timestamp) < ? ORDER BY 2 DESC LIMIT ?"""
-        return [Summary(*row) for row in self._select(query, [before, limit])]
+        return [backend.Summary(*row) for row in self._select(query, [before, limit])]
 
     def ping(self) -> None:
         self._select("SELECT version FROM assistant_format", [])
@@ -110,7 +107,9 @@ class SqlBackend(ABC):
         return self._reading(lambda execute: execute(query, values))
 
 
-def _insert(execute: Execute, sender: str, events: Sequence[NewEvent], due: float | None) -> int:
+def _insert(
+    execute: Execute, sender: str, events: Sequence[backend.NewEvent], due: float | None
+) -> int:
     execute("DELETE FROM assistant_reminders WHERE sender_id = ?", [sender])
     if due is not None:
         execute("INSERT INTO assistant_reminders VALUES (?, ?)", [sender, due])

@@ -45,6 +45,7 @@ class Store:
     def __init__(self, backend: Backend, keep_seconds: float | None = None) -> None:
         self.title = backend.title
         self.keep_seconds = keep_seconds
+        self.in_flight = 0  # the sum of `waiting` over all conversations
         self._backend = backend
         self._threads = ThreadPoolExecutor(backend.threads, thread_name_prefix="store")
         self._scans = ThreadPoolExecutor(1, thread_name_prefix="scan")  # no turn waits for one
@@ -63,11 +64,13 @@ class Store:
         """Locks out this process's other turns, which then run in the order of their arrival."""
         queue = self._queues.setdefault(sender, _Queue())
         queue.length += 1
+        self.in_flight += 1
         try:
             async with queue.lock:
                 yield
         finally:
             queue.length -= 1
+            self.in_flight -= 1
             if not queue.length:
                 del self._queues[sender]
 
@@ -155,8 +158,11 @@ class Store:
         wanted = (s for s in found if senders is None or s.sender in senders)
         return [(summary, await self.history(summary.sender)) for summary in wanted]
 
-    async def ping(self) -> None:
-        await self._call(self._backend.ping)
+    async def ping(self, timeout: float | None = None) -> None:
+        try:
+            await asyncio.wait_for(self._call(self._backend.ping), timeout)
+        except TimeoutError:
+            raise UnavailableError("The store of conversations is slow. Try again.") from None
 
     async def close(self) -> None:
         await asyncio.wrap_future(self._threads.submit(self._backend.close))

@@ -28,7 +28,7 @@ def one_thread() -> Iterator[None]:
 
 
 @contextmanager
-def repeatable(seed: int) -> Iterator[None]:
+def seeded(seed: int) -> Iterator[None]:
     """Seeds torch's global generator while a network is built. Concurrent builds take turns."""
     with _lock, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
@@ -65,7 +65,7 @@ class AdamW:
     def state(self) -> list[Tensor]:
         return [*self._means, *self._squares, *self._counts]
 
-    def descend(self, loss: Tensor, rate: float) -> None:
+    def step(self, loss: Tensor, rate: float) -> None:
         gradients = list(torch.autograd.grad(loss, self._parameters))
         norm = torch.stack([gradient.norm() for gradient in gradients]).norm()
         scale = min(1.0, self._max_norm / (float(norm) + 1e-6))

@@ -31,18 +31,9 @@ class ProjectPaths:
         cls, folder: Path, config: Path | None, domain: Path | None, data: Sequence[Path]
     ) -> "ProjectPaths":
         """NLU and stories from the same `data`, with the default config and domain if not given."""
-        return cls(
-            folder, config or usual_config(folder), domain or usual_domain(folder), data, data
-        )
-
-
-def usual_config(folder: Path) -> Path | None:
-    """None where there is no config, since every setting has a default."""
-    return _first_existing(folder, "config.yml", "config.yaml")
-
-
-def usual_domain(folder: Path) -> Path | None:
-    return _first_existing(folder, "domain.yml", "domain.yaml", "domain")
+        config = config or _first_existing(folder, "config.yml", "config.yaml")
+        domain = domain or _first_existing(folder, "domain.yml", "domain.yaml", "domain")
+        return cls(folder, config, domain, data, data)
 
 
 def _first_existing(folder: Path, *names: str) -> Path | None:
@@ -59,11 +50,7 @@ class Prepared:
 
 def prepare(paths: ProjectPaths, problems: Problems) -> Prepared:
     project = load_project(
-        problems,
-        config=paths.config,
-        domain=paths.domain,
-        nlu=paths.nlu,
-        stories=paths.stories,
+        problems, config=paths.config, domain=paths.domain, nlu=paths.nlu, stories=paths.stories
     )
     nlu_plan, dialogue = None, None
     notices: list[str] = []

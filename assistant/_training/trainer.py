@@ -13,11 +13,7 @@ from msgspec import structs
 from assistant._dialogue.model import DialogueModel, LearnedSettings
 from assistant._dialogue.story_graph import Origin
 from assistant._errors import AssistantError
-from assistant._model.archive import (
-    SUFFIX,
-    newest_archive,
-    write_archive,
-)
+from assistant._model.archive import SUFFIX, newest_archive, write_archive
 from assistant._model.layout import Part, StoredModel, pack_model, read_model
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.domain import Domain

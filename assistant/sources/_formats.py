@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from assistant._errors import AssistantError
-from assistant._project.readers.source_file import decoded_text
+from assistant._project.readers.source_file import read_text
 from assistant.sources._agent import CONTEXT, Message, labels_of, text_of
 from assistant.sources._task import Episode
 
@@ -164,6 +164,6 @@ def read_entries(path: Path) -> list[str]:
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:
     """Yields the `path:number` and the text of each line that is not blank."""
-    for number, line in enumerate(re.split(r"\r*\n|\r", decoded_text(path)), 1):
+    for number, line in enumerate(re.split(r"\r*\n|\r", read_text(path)), 1):
         if (line := line.lstrip("\ufeff")).strip(" \t\x1a\xa0"):
             yield f"{path}:{number}", line

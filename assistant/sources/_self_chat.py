@@ -160,7 +160,7 @@ class ChatRunner:
 
     def _examine(self, result: ChatResult, first: Agent, second: Agent, number: int) -> None:
         from assistant.sources._agents.bot import Bot
-        from assistant.sources._simulation.findings import examine
+        from assistant.sources._simulation.findings import examine_chat
         from assistant.sources._simulation.user import SimulatedUser
 
         bot = next((agent for agent in (second, first) if isinstance(agent, Bot)), None)
@@ -169,7 +169,7 @@ class ChatRunner:
                 raise AssistantError("Only a trained assistant's chats can be saved as stories.")
             result.stories = bot.stories(f"generated: seed {self.config.seed}, chat {number + 1}")
         if isinstance(first, SimulatedUser) and bot:
-            result.findings = examine(bot, first.moves, first.followed)
+            result.findings = examine_chat(bot, first.moves, first.followed)
 
 
 def run_chats(runner: ChatRunner, count: int, jobs: int | None) -> Iterator[ChatResult]:

@@ -10,7 +10,7 @@ from assistant._project.loading import load_project
 from assistant._project.model.nlu_data import Annotation, Example
 from assistant._project.model.stories import ActionStep, Story, UserStep
 from assistant._project.problems import Problems
-from assistant._training.preparation import usual_domain
+from assistant._training.preparation import ProjectPaths
 
 YAML = """\
 # A note.
@@ -36,12 +36,20 @@ STORY = Story("taught", (UserStep("go"), ActionStep("utter_gone")))
 
 def load(folder):
     data = [folder / "data"]
-    return load_project(Problems(), domain=usual_domain(folder), nlu=data, stories=data)
+    return load_project(
+        Problems(), domain=ProjectPaths.whole(folder, None, None, ()).domain, nlu=data, stories=data
+    )
 
 
 def add(folder, *examples, story=None):
     edits = PendingEdits(folder)
-    new = Additions(load(folder), edits, folder / "data", folder / "tests", usual_domain(folder))
+    new = Additions(
+        load(folder),
+        edits,
+        folder / "data",
+        folder / "tests",
+        ProjectPaths.whole(folder, None, None, ()).domain,
+    )
     for example in examples:
         new.add_example(example)
     if story:

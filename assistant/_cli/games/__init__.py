@@ -2,12 +2,11 @@
 
 import argparse
 import importlib
-import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from assistant._cli.flags import Commands, add_parser
+from assistant._cli.flags import Commands, add_group, add_parser, positive_number
 
 _GAME = "a story file, or textworld or textworld-tiny, which are generated (default: textworld)"
 
@@ -22,17 +21,15 @@ class _Aids:
 
 
 def add_command(commands: Commands) -> None:
-    summary = "play text games, and let agents play them"
-    parser = commands.add_parser("games", help=summary, description=f"{summary.capitalize()}.")
-    group = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    group = add_group(commands, "games", "play text games, and let agents play them")
     _command(group, "play", "play a game yourself", "playing")
     _command(group, "info", "say what is known of a game", "playing")
 
     add = _command(group, "train", "train DRRN or TDQN on a game", "learning").add_argument
     add("--agent", choices=["drrn", "tdqn"], default="drrn", help="default: drrn")
     add("--encoder", choices=["bag", "gru"], default="bag", help="fast (default), or the paper's")
-    add("--seconds", type=_positive, default=300, metavar="N", help="default: 300")
-    add("--steps", type=_positive, metavar="N", help="stop sooner, after this many more")
+    add("--seconds", type=positive_number, default=300, metavar="N", help="default: 300")
+    add("--steps", type=positive_number, metavar="N", help="stop sooner, after this many more")
     add("--model-file", type=Path, metavar="FILE", help="default: GAME-AGENT.tar.gz")
     add("--resume", action="store_true", help="go on from that checkpoint")
 
@@ -43,7 +40,7 @@ def add_command(commands: Commands) -> None:
     for add in (run.add_argument, many.add_argument):
         names = "explorer (default), random, walkthrough, drrn, tdqn, or one of your own"
         add("--agent", default="explorer", metavar="NAME", help=names)
-        add("--seconds", type=_positive, default=60, metavar="N", help="a game (default: 60)")
+        add("--seconds", type=positive_number, default=60, metavar="N", help="a game (default: 60)")
         add("--model-file", metavar="FILE", help="a checkpoint; with none, a learner trains anew")
         add("--encoder", choices=["bag", "gru"], default="bag", help="of such a learner")
         add("--outfile", type=Path, metavar="FILE", help="for the result, as JSON")
@@ -63,12 +60,6 @@ def _command(group: Commands, name: str, summary: str, module: str) -> argparse.
         "--without", nargs="+", choices=_Aids(), default=[], metavar="AID", help="%(choices)s"
     )
     return parser
-
-
-def _positive(given: str) -> float:
-    if not given.replace(".", "", 1).isdecimal() or not 0 < float(given) < math.inf:
-        raise argparse.ArgumentTypeError(f"'{given}' is not a number above 0")
-    return float(given)
 
 
 def or_unknown(number: float | None) -> str:

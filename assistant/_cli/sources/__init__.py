@@ -5,15 +5,13 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-from assistant._cli.flags import Commands, add_action_flags, add_parser
+from assistant._cli.flags import Commands, add_action_flags, add_group, add_parser
 
 _FORMATS = ["conversations", "parlai"]
 
 
 def add_command(commands: Commands) -> None:
-    summary = "dialogue tasks, other agents and self-chat"
-    parser = commands.add_parser("sources", help=summary, description=f"{summary.capitalize()}.")
-    group = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    group = add_group(commands, "sources", "dialogue tasks, other agents and self-chat")
 
     flags = _Flags(group, "display-data", ["dd"], "show a task's examples", "tasks")
     flags.tasks("train:ordered, or train with weights")

@@ -14,7 +14,7 @@ from assistant._atomic import write_atomically
 from assistant._cli.flags import is_quiet
 from assistant._cli.sources.options import agent_options, all_options, limit, task_options
 from assistant._errors import AssistantError
-from assistant._project.readers.source_file import decoded_text
+from assistant._project.readers.source_file import read_text
 from assistant._terminal import show
 from assistant.sources._agent import text_of
 from assistant.sources._formats import Chat, read_any_format, read_entries
@@ -93,7 +93,7 @@ def _config(arguments: argparse.Namespace) -> SelfChatConfig:
 
 def _options_in(path: Path) -> dict[str, Any]:
     try:
-        options = {key.replace("-", "_"): v for key, v in json.loads(decoded_text(path)).items()}
+        options = {key.replace("-", "_"): v for key, v in json.loads(read_text(path)).items()}
     except (ValueError, AttributeError) as error:
         place = f"{path}:{getattr(error, 'lineno', 1)}"
         raise AssistantError(f'{place}: write a JSON object, as {{"inference": "topk"}}.') from None

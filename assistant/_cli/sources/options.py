@@ -3,12 +3,12 @@
 import argparse
 from typing import Any
 
-from assistant._blas import use_one_thread
+from assistant._threads import use_one_blas_thread
 from assistant.sources._agent import Agent
 from assistant.sources._registry import load_agent, load_mixture
 from assistant.sources._task import Mixture
 
-use_one_thread()
+use_one_blas_thread()
 
 
 def agent_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -2,20 +2,14 @@
 
 from collections.abc import Sequence
 
-from assistant._conversation.events import (
-    ActionExecuted,
-    ActionRejected,
-    ActiveLoop,
-    Event,
-    SlotSet,
-)
+from assistant._conversation import events as ev
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.interruptions import has_answer, is_rejection
 from assistant._dialogue.slot_mappings import RunAction, extract_for_form, extract_slots, overridden
 from assistant._project.model.domain import REQUESTED_SLOT, Form
 
 
-async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[Event]:
+async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[ev.Event]:
     """Returns the form's events. They hold an `ActionRejected` if the message was not for it."""
     if tracker.current.loop_name == form.name:
         asked = tracker.current.slots[REQUESTED_SLOT]
@@ -26,33 +20,33 @@ async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[
     if is_rejection(events):
         return events
     # The action that asks sees the slot that this form last asked for, so it can tell a repeat.
-    after = tracker.fork([SlotSet(REQUESTED_SLOT, asked), ActionExecuted(form.name), *events])
-    chosen = [e.value for e in events if isinstance(e, SlotSet) and e.name == REQUESTED_SLOT]
+    after = tracker.fork([ev.SlotSet(REQUESTED_SLOT, asked), ev.ActionExecuted(form.name), *events])
+    chosen = [e.value for e in events if isinstance(e, ev.SlotSet) and e.name == REQUESTED_SLOT]
     missing = (slot for slot in form.required_slots if after.current.slots.get(slot) is None)
     wanted = chosen[-1] if chosen else next(missing, None)
     if after.current.loop is None or wanted is None:
-        return [*events, SlotSet(REQUESTED_SLOT, None), ActiveLoop(None)]
+        return [*events, ev.SlotSet(REQUESTED_SLOT, None), ev.ActiveLoop(None)]
     if not chosen:
-        events.append(SlotSet(REQUESTED_SLOT, wanted))
+        events.append(ev.SlotSet(REQUESTED_SLOT, wanted))
     question = form.question_for(str(wanted), tracker.domain.action_names())
     return events + await run_action(question, after) if question else events
 
 
-async def _activate(form: Form, tracker: Tracker, run_action: RunAction) -> list[Event]:
-    activation = ActiveLoop(form.name)
+async def _activate(form: Form, tracker: Tracker, run_action: RunAction) -> list[ev.Event]:
+    activation = ev.ActiveLoop(form.name)
     active = tracker.fork([activation])
     if form.declares_mappings:
         extracted = extract_for_form(form, active, activating=True)
     else:  # again, because mappings that are tied to this form did not apply a moment ago
         found = await extract_slots(active, run_action, auto_fill=False)
-        extracted = [event for event in found if isinstance(event, SlotSet)]
+        extracted = [event for event in found if isinstance(event, ev.SlotSet)]
     active.extend(extracted)
     slots = active.current.slots
-    filled = [SlotSet(n, slots[n]) for n in form.required_slots if slots.get(n) is not None]
+    filled = [ev.SlotSet(n, slots[n]) for n in form.required_slots if slots.get(n) is not None]
     return [activation, *overridden(extracted, await _validate(form, active, filled, run_action))]
 
 
-async def _take_answer(form: Form, tracker: Tracker, run_action: RunAction) -> list[Event]:
+async def _take_answer(form: Form, tracker: Tracker, run_action: RunAction) -> list[ev.Event]:
     current = tracker.current
     if not has_answer(current):
         return await _validate(form, tracker, [], run_action)
@@ -62,19 +56,19 @@ async def _take_answer(form: Form, tracker: Tracker, run_action: RunAction) -> l
     else:
         wanted = {*form.required_slots, requested}
         names = [name for name in current.slots_set_since_message() if name in wanted]
-        candidates, unrecorded = [SlotSet(name, current.slots[name]) for name in names], []
+        candidates, unrecorded = [ev.SlotSet(name, current.slots[name]) for name in names], []
     validated = await _validate(form, tracker, candidates, run_action)
-    sets_a_slot = any(isinstance(e, SlotSet) and e.name != REQUESTED_SLOT for e in validated)
+    sets_a_slot = any(isinstance(e, ev.SlotSet) and e.name != REQUESTED_SLOT for e in validated)
     if requested and not (candidates or sets_a_slot or is_rejection(validated)):
-        return [ActionRejected(form.name)]
+        return [ev.ActionRejected(form.name)]
     return overridden(unrecorded, validated)
 
 
 async def _validate(
-    form: Form, tracker: Tracker, candidates: Sequence[SlotSet], run_action: RunAction
-) -> list[Event]:
+    form: Form, tracker: Tracker, candidates: Sequence[ev.SlotSet], run_action: RunAction
+) -> list[ev.Event]:
     validator = f"validate_{form.name}"
     if validator not in tracker.domain.actions:
         return []
     # A validator takes the slot events that end the log for its candidates.
-    return await run_action(validator, tracker.fork([ActionExecuted(form.name), *candidates]))
+    return await run_action(validator, tracker.fork([ev.ActionExecuted(form.name), *candidates]))

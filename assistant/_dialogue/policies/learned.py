@@ -1,6 +1,5 @@
 """The learned policy at serving time: a recurrent network over recent states, in NumPy."""
 
-import io
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
 from itertools import islice
@@ -8,16 +7,14 @@ from itertools import islice
 import msgspec
 import numpy as np
 from msgspec import Struct, field
-from numpy.typing import NDArray
 
+from assistant._arrays import Array, unpack_arrays
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, LearnedSettings
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.states import State, story_states
 from assistant._dialogue.story_graph import StoryGraph
 from assistant._project.model.domain import LISTEN
-
-Array = NDArray[np.float32]
 
 VOCABULARY_FILE = "vocabulary.json"
 WEIGHTS_FILE = "weights.npz"
@@ -65,8 +62,7 @@ class Network:
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self.vocabulary = msgspec.json.decode(files[VOCABULARY_FILE], type=PolicyVocabulary)
-        with np.load(io.BytesIO(files[WEIGHTS_FILE]), allow_pickle=False) as stored:
-            self._weights: dict[str, Array] = dict(stored)
+        self._weights = unpack_arrays(files[WEIGHTS_FILE])
         self._size = self._weights["memory.weight_hh_l0"].shape[1]
         self._hidden_states: dict[tuple[State, ...], Array] = {}
         self._embed = lru_cache(_CACHED)(self._embed_state)
@@ -101,7 +97,8 @@ class Network:
         return embedded, weights["memory.weight_ih_l0"] @ embedded + weights["memory.bias_ih_l0"]
 
     def _linear(self, layer: str, values: Array) -> Array:
-        return values @ self._weights[f"{layer}.weight"].T + self._weights[f"{layer}.bias"]
+        weight, bias = self._weights[f"{layer}.weight"], self._weights[f"{layer}.bias"]
+        return np.asarray(values @ weight.T + bias)
 
 
 class LearnedPolicy:

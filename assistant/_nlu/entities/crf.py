@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from assistant._nlu.files import Array
+from assistant._arrays import Array
 
 OUTSIDE = 0  # entity number `e` has the B tag 2e + 1 and the I tag 2e + 2
 _FLOOR = 1e-12  # so that some path always has a probability

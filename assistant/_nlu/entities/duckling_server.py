@@ -6,11 +6,11 @@ import threading
 import time
 import urllib.parse
 import urllib.request
-from concurrent.futures import Future
 
 import msgspec
 
 from assistant._nlu.quantities.values import DucklingMatch
+from assistant._threads import in_daemon_thread
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class DucklingServer:
             if self._failed_at is not None:
                 if time.monotonic() - self._failed_at >= _RETRY_SECONDS:
                     self._failed_at = math.inf  # one probe at a time
-                    threading.Thread(target=self._probe, daemon=True).start()
+                    in_daemon_thread(self._probe)
                 return None
         try:
             return self._ask_in_time(text)
@@ -54,16 +54,8 @@ class DucklingServer:
 
     def _ask_in_time(self, text: str) -> list[DucklingMatch]:
         """Asks in a thread, as a socket's time-out bounds neither DNS nor a trickling reply."""
-        answer: Future[list[DucklingMatch]] = Future()
-
-        def ask() -> None:
-            try:
-                answer.set_result(self._ask(text))
-            except Exception as error:
-                answer.set_exception(error)
-
-        threading.Thread(target=ask, daemon=True).start()
-        return answer.result(self._timeout)
+        matches: list[DucklingMatch] = in_daemon_thread(self._ask, text).result(self._timeout)
+        return matches
 
     def _ask(self, text: str) -> list[DucklingMatch]:
         if not self._url.lower().startswith(("http://", "https://")):

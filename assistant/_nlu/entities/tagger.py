@@ -7,12 +7,12 @@ import msgspec
 import numpy as np
 from msgspec import field
 
+from assistant._arrays import Array, Files, unpack_arrays
 from assistant._nlu.entities.crf import CrfDecoder
 from assistant._nlu.entities.entity import ATTRIBUTES, Entity
 from assistant._nlu.entities.gazetteer import Gazetteer
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import Token, covering, fold
-from assistant._nlu.files import Array, Files, unpack_arrays
 from assistant._nlu.intents.classifier import softmax
 
 SPEC = "tagger.json"

@@ -9,8 +9,8 @@ import onnxruntime
 from msgspec import field
 from tokenizers import Tokenizer
 
+from assistant._arrays import Array, Files, unpack_arrays
 from assistant._nlu.features.tokens import Token, covering
-from assistant._nlu.files import Array, Files, unpack_arrays
 
 MODEL = "model.onnx"
 TOKENIZER = "tokenizer.json"

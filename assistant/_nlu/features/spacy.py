@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from assistant._arrays import Array
 from assistant._errors import AssistantError
 from assistant._nlu.features.encoder import by_token
 from assistant._nlu.features.options import SpacyModel, SpacyOptions
 from assistant._nlu.features.tokens import Token
-from assistant._nlu.files import Array
 
 _VECTOR_LENGTH = 3.0  # under that of the encoder's token vectors, which say more
 _LOCK = threading.Lock()  # a pipeline adds to its vocabulary as it reads

@@ -9,10 +9,10 @@ import msgspec
 import numpy as np
 from msgspec import field
 
+from assistant._arrays import Array
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.options import WordOptions
 from assistant._nlu.features.tokens import fold, strip_accents
-from assistant._nlu.files import Array
 
 _NGRAM_SIZES = (2, 3, 4)
 

@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 from msgspec import field
 
+from assistant._arrays import Array, Files, unpack_arrays
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.options import WordOptions
 from assistant._nlu.features.sparse import TermCounts, TfidfVectorizer
-from assistant._nlu.files import Array, Files, unpack_arrays
 from assistant._nlu.intents.exact_match import ExactMatcher
 
 SPEC = "classifier.json"

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Container, Iterator
 from string import ascii_lowercase
 
-from assistant._nlu.files import Array
+from assistant._arrays import Array
 
 _CORRECTED_LENGTHS = range(5, 21)  # a shorter word is a letter away from too many others
 

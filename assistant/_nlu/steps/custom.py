@@ -5,7 +5,6 @@ import hashlib
 import inspect
 import logging
 import threading
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -18,7 +17,7 @@ from msgspec import Struct, field
 from assistant._errors import AssistantError
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.steps.base import NluStep, ParseData, Planner, StepFiles, Trainer
-from assistant._plugins.class_paths import load_class
+from assistant._plugins.class_paths import describe_error, load_class
 from assistant._plugins.namespace import Namespace
 from assistant._plugins.options import Options
 
@@ -118,10 +117,9 @@ class CustomStep(NluStep, tag="Custom"):
             takes_options = self.options or kind.__init__ is not object.__init__
             yield kind(copy.deepcopy(self.options)) if takes_options else kind()
         except Exception as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
             raise AssistantError(
-                f"The component '{self.name}' failed in __init__() or {method} with "
-                f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno}). "
+                f"The component '{self.name}' failed in __init__() or {method} "
+                f"({describe_error(error, namespace.folder)}). "
                 f"{_GUIDE} describes what it is given and must return."
             ) from error
 

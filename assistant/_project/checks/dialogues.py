@@ -4,25 +4,16 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
 from assistant._project.formatting import join_names
+from assistant._project.model import stories as st
 from assistant._project.model.config import Config
 from assistant._project.model.domain import BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain, Slot
-from assistant._project.model.steps import iter_steps, user_steps
-from assistant._project.model.stories import (
-    ActionStep,
-    Checkpoint,
-    LoopStep,
-    Rule,
-    SlotStep,
-    Story,
-    UserStep,
-)
 from assistant._project.problems import Place, Problems, suggest
 
 _START = "STORY_START"  # the checkpoint at which every story begins unless it names another
 
 
 def check_names(
-    dialogues: Iterable[Story | Rule],
+    dialogues: Iterable[st.Story | st.Rule],
     domain: Domain,
     incomplete: Collection[str],
     problems: Problems,
@@ -44,24 +35,28 @@ def check_names(
         advice = suggest(name, known[kind], f"Add it under '{section}' in the domain.")
         return f"unknown {kind} '{name}'{' is never set' if kind == 'slot' else ''}. {advice}"
 
-    for step in iter_steps(dialogues):
-        if isinstance(step, ActionStep) and step.name not in actions and "action" not in incomplete:
+    for step in st.iter_steps(dialogues):
+        if (
+            isinstance(step, st.ActionStep)
+            and step.name not in actions
+            and "action" not in incomplete
+        ):
             (problems.warn if testing else problems.error)(step.place, unknown("action", step.name))
-        elif isinstance(step, LoopStep) and step.name and step.name not in actions:
+        elif isinstance(step, st.LoopStep) and step.name and step.name not in actions:
             if "action" not in incomplete:
                 problems.warn(step.place, unknown("form", step.name))
-        elif isinstance(step, SlotStep) and "slot" not in incomplete:
+        elif isinstance(step, st.SlotStep) and "slot" not in incomplete:
             if step.name in domain.slots:
                 _check_value(step, domain.slots[step.name], problems)
             elif step.name not in BUILT_IN_SLOTS:
                 problems.warn(step.place, unknown("slot", step.name))
-        elif isinstance(step, UserStep) and testing:
+        elif isinstance(step, st.UserStep) and testing:
             intent = step.intent.partition("/")[0]
             if intent not in known["intent"]:
                 problems.warn(step.place, unknown("intent", intent))
 
 
-def _check_value(step: SlotStep, slot: Slot, problems: Problems) -> None:
+def _check_value(step: st.SlotStep, slot: Slot, problems: Problems) -> None:
     if not slot.influence_conversation:
         return
     if step.bare and slot.type not in ("text", "list"):
@@ -80,13 +75,13 @@ def _check_value(step: SlotStep, slot: Slot, problems: Problems) -> None:
             )
 
 
-def check_checkpoints(stories: Iterable[Story], problems: Problems) -> None:
+def check_checkpoints(stories: Iterable[st.Story], problems: Problems) -> None:
     starts: dict[str, Place] = {}
     ends: dict[str, Place] = {}
     for story in stories:
-        others = [i for i, step in enumerate(story.steps) if not isinstance(step, Checkpoint)]
+        others = [i for i, step in enumerate(story.steps) if not isinstance(step, st.Checkpoint)]
         for index, step in enumerate(story.steps):
-            if isinstance(step, Checkpoint) and step.name != _START:
+            if isinstance(step, st.Checkpoint) and step.name != _START:
                 if not others or index < others[-1]:
                     starts.setdefault(step.name, step.place)
                 if not others or index > others[0]:
@@ -101,13 +96,13 @@ def check_checkpoints(stories: Iterable[Story], problems: Problems) -> None:
         problems.warn(ends[name], f"no story goes on from checkpoint '{name}'. {advice}")
 
 
-def check_rules(rules: Sequence[Rule], config: Config | None, problems: Problems) -> None:
+def check_rules(rules: Sequence[st.Rule], config: Config | None, problems: Problems) -> None:
     """Reports rules with several messages or a checkpoint. `config` is None if unreadable."""
     restricted = config is not None and not any(
         policy.options.get("restrict_rules") is False for policy in config.policies
     )
     for rule in rules:
-        messages = [step for step in rule.steps if user_steps(step)]
+        messages = [step for step in rule.steps if st.user_steps(step)]
         if restricted and len(messages) > 1:
             problems.error(
                 messages[1].place,
@@ -115,5 +110,5 @@ def check_rules(rules: Sequence[Rule], config: Config | None, problems: Problems
                 "Make it a story, or set 'restrict_rules: false' on RulePolicy.",
             )
         for step in rule.steps:
-            if isinstance(step, Checkpoint):
+            if isinstance(step, st.Checkpoint):
                 problems.error(step.place, "a rule cannot have a checkpoint. Make it a story.")

@@ -3,25 +3,18 @@
 from collections.abc import Collection, Iterator
 
 from assistant._project.formatting import quoted
-from assistant._project.model.domain import (
-    BUILT_IN_INTENTS,
-    BUILT_IN_SLOTS,
-    Domain,
-    Form,
-    Slot,
-    SlotMapping,
-)
+from assistant._project.model import domain as dm
 from assistant._project.problems import Place, Problems, suggest
 
 _Reference = tuple[Place, str, str | None]  # where, the kind of name, and the name
 
 
-def check_domain(domain: Domain, incomplete: Collection[str], problems: Problems) -> None:
+def check_domain(domain: dm.Domain, incomplete: Collection[str], problems: Problems) -> None:
     actions = domain.action_names()
     known: dict[str, Collection[str]] = {
-        "intent": {*domain.intents, *BUILT_IN_INTENTS},
+        "intent": {*domain.intents, *dm.BUILT_IN_INTENTS},
         "entity": domain.entities,
-        "slot": {*domain.slots, *BUILT_IN_SLOTS},
+        "slot": {*domain.slots, *dm.BUILT_IN_SLOTS},
         "action": set(actions),
         "form": set(actions),
     }
@@ -38,7 +31,7 @@ def check_domain(domain: Domain, incomplete: Collection[str], problems: Problems
         _check_actions(domain, problems)
 
 
-def _references(domain: Domain) -> Iterator[_Reference]:
+def _references(domain: dm.Domain) -> Iterator[_Reference]:
     for intent in domain.intents.values():
         for entity in (*(intent.use_entities or ()), *intent.ignore_entities):
             yield intent.place, "entity", entity
@@ -55,7 +48,7 @@ def _references(domain: Domain) -> Iterator[_Reference]:
             yield from ((variation.place, "slot", name) for name, _ in variation.conditions)
 
 
-def _mapping_references(mapping: SlotMapping) -> Iterator[_Reference]:
+def _mapping_references(mapping: dm.SlotMapping) -> Iterator[_Reference]:
     yield mapping.place, "action", mapping.action
     for intent in (*mapping.intents, *mapping.not_intents):
         yield mapping.place, "intent", intent
@@ -64,7 +57,7 @@ def _mapping_references(mapping: SlotMapping) -> Iterator[_Reference]:
         yield mapping.place, "slot", condition.requested_slot
 
 
-def _check_actions(domain: Domain, problems: Problems) -> None:
+def _check_actions(domain: dm.Domain, problems: Problems) -> None:
     actions = set(domain.action_names())
     for intent in domain.intents.values():
         if intent.triggers and intent.triggers not in actions:
@@ -90,7 +83,7 @@ def _check_actions(domain: Domain, problems: Problems) -> None:
             )
 
 
-def _check_text_slots(form: Form, domain: Domain, problems: Problems) -> None:
+def _check_text_slots(form: dm.Form, domain: dm.Domain, problems: Problems) -> None:
     if form.declares_mappings or form.name in domain.actions:
         return
     slots = [domain.slots[name] for name in form.required_slots if name in domain.slots]
@@ -104,7 +97,7 @@ def _check_text_slots(form: Form, domain: Domain, problems: Problems) -> None:
         )
 
 
-def _takes_any_answer(slot: Slot, form: Form) -> bool:
+def _takes_any_answer(slot: dm.Slot, form: dm.Form) -> bool:
     return any(
         mapping.type == "from_text"
         and not mapping.intents

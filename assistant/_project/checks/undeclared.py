@@ -7,8 +7,7 @@ from assistant._project.formatting import quoted
 from assistant._project.model.domain import BUILT_IN_INTENTS, Domain, EntityType, Intent
 from assistant._project.model.nlu_data import Example
 from assistant._project.model.project import Project
-from assistant._project.model.steps import iter_steps
-from assistant._project.model.stories import UserStep
+from assistant._project.model.stories import UserStep, iter_steps
 from assistant._project.problems import Place, Problems, suggest
 
 _MAX_SUGGESTIONS = 20  # with more names missing than this, the cause is not a typo

@@ -2,22 +2,15 @@
 
 from dataclasses import replace
 
-from assistant._project.model.domain import (
-    DEACTIVATE_FORM,
-    DEACTIVATE_LOOP,
-    Domain,
-    EntityType,
-    SlotMapping,
-    Variation,
-)
+from assistant._project.model import domain as dm
 from assistant._project.model.project import Project
 from assistant._project.problems import Problems
 from assistant._project.readers.domain.responses import VARIATION_KEYS
 
-RENAMED_ACTIONS = {DEACTIVATE_FORM: DEACTIVATE_LOOP}
+RENAMED_ACTIONS = {dm.DEACTIVATE_FORM: dm.DEACTIVATE_LOOP}
 
 
-def convert_domain(project: Project, notes: Problems) -> Domain:
+def convert_domain(project: Project, notes: Problems) -> dm.Domain:
     domain = project.domain
     slots, entities = dict(domain.slots), dict(domain.entities)
     for form in domain.forms.values():
@@ -30,10 +23,10 @@ def convert_domain(project: Project, notes: Problems) -> Domain:
     pretrained = _pretrained_entities(project)
     for slot in slots.values():
         for entity in (m.entity for m in slot.mappings if m.form and m.entity):
-            entities.setdefault(entity, EntityType(entity))
+            entities.setdefault(entity, dm.EntityType(entity))
     for name, slot in slots.items():
         if slot.auto_fill and name in pretrained:
-            entities.setdefault(name, EntityType(name, influence_conversation=False))
+            entities.setdefault(name, dm.EntityType(name, influence_conversation=False))
         kept = tuple(replace(m, form=None) for m in slot.mappings if not m.auto_fill)
         filling = _auto_fill(entities[name], project) if slot.auto_fill and name in entities else ()
         slots[name] = replace(slot, mappings=kept + filling)
@@ -52,14 +45,14 @@ def convert_domain(project: Project, notes: Problems) -> Domain:
     )
 
 
-def _auto_fill(entity: EntityType, project: Project) -> tuple[SlotMapping, ...]:
+def _auto_fill(entity: dm.EntityType, project: Project) -> tuple[dm.SlotMapping, ...]:
     """A mapping for each role and group of the entity, since auto-fill takes any."""
     labels: list[tuple[str | None, str | None]] = [(None, None)]
     labels += [(role, None) for role in entity.roles] + [(None, group) for group in entity.groups]
     for example in project.nlu.examples:
         labels += [(e.role, e.group) for e in example.entities if e.entity == entity.name]
     return tuple(
-        SlotMapping("from_entity", entity.name, role, group)
+        dm.SlotMapping("from_entity", entity.name, role, group)
         for role, group in dict.fromkeys(labels)
     )
 
@@ -70,7 +63,7 @@ def _pretrained_entities(project: Project) -> set[str]:
     return {str(name) for listed in lists if isinstance(listed, list) for name in listed}
 
 
-def _variation(variation: Variation, notes: Problems) -> Variation:
+def _variation(variation: dm.Variation, notes: Problems) -> dm.Variation:
     content = variation.content
     for key in content:
         if key not in VARIATION_KEYS or (key == "attachment" and isinstance(content[key], str)):

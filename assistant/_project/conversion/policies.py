@@ -4,18 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from assistant._project.conversion.pipeline import convert_pipeline
+from assistant._project.model import domain as dm
+from assistant._project.model import stories as st
 from assistant._project.model.config import Component, Config
-from assistant._project.model.domain import (
-    DEFAULT_FALLBACK,
-    LISTEN,
-    NLU_FALLBACK,
-    OUT_OF_SCOPE,
-    TWO_STAGE_FALLBACK,
-    Intent,
-)
 from assistant._project.model.project import Project
-from assistant._project.model.steps import user_steps
-from assistant._project.model.stories import ActionStep, LoopStep, Rule, Step, Story, UserStep
 from assistant._project.problems import Problems
 
 _LEARNED = ("KerasPolicy", "EmbeddingPolicy", "SklearnPolicy")
@@ -77,16 +69,16 @@ def _policy(policy: Component, config: Config, notes: Problems) -> Component:
 
 
 def _add_trigger(
-    intent: Intent, action: str, rules: list[Rule], stories: list[Story], notes: Problems
+    intent: dm.Intent, action: str, rules: list[st.Rule], stories: list[st.Story], notes: Problems
 ) -> None:
-    steps = (UserStep(intent.name), ActionStep(action))
+    steps = (st.UserStep(intent.name), st.ActionStep(action))
     name = f"{intent.name} triggers {action}"
     # A story used to outrank a trigger, but may not contradict a rule.
     other = next((s for s in stories if _contradicts_trigger(s, intent.name, action)), None)
     if other is None:
-        rules.append(Rule(name, steps))
+        rules.append(st.Rule(name, steps))
         return
-    stories.append(Story(name, steps))
+    stories.append(st.Story(name, steps))
     notes.warn(
         intent.place,
         f"the trigger of '{intent.name}' became a story, not a rule, because the story at "
@@ -94,33 +86,33 @@ def _add_trigger(
     )
 
 
-def _contradicts_trigger(story: Story, intent: str, action: str) -> bool:
+def _contradicts_trigger(story: st.Story, intent: str, action: str) -> bool:
     turns: list[tuple[bool, list[str]]] = []
     for step in story.steps:
-        if messages := user_steps(step):
+        if messages := st.user_steps(step):
             turns.append((any(message.intent == intent for message in messages), []))
-        elif isinstance(step, ActionStep) and step.name != LISTEN and turns:
+        elif isinstance(step, st.ActionStep) and step.name != dm.LISTEN and turns:
             turns[-1][1].append(step.name)
     return any(has_intent and actions != [action] for has_intent, actions in turns)
 
 
-def _fallback(policy: Component, notes: Problems) -> tuple[Rule, dict[str, Any]]:
+def _fallback(policy: Component, notes: Problems) -> tuple[st.Rule, dict[str, Any]]:
     options = policy.options
-    steps: tuple[Step, ...]
+    steps: tuple[st.Step, ...]
     if policy.name.endswith("TwoStageFallbackPolicy"):
-        action = options.get("fallback_core_action_name", DEFAULT_FALLBACK)
-        steps = (ActionStep(TWO_STAGE_FALLBACK), LoopStep(TWO_STAGE_FALLBACK))
+        action = options.get("fallback_core_action_name", dm.DEFAULT_FALLBACK)
+        steps = (st.ActionStep(dm.TWO_STAGE_FALLBACK), st.LoopStep(dm.TWO_STAGE_FALLBACK))
         fixed = {
-            "fallback_nlu_action_name": DEFAULT_FALLBACK,
-            "deny_suggestion_intent_name": OUT_OF_SCOPE,
+            "fallback_nlu_action_name": dm.DEFAULT_FALLBACK,
+            "deny_suggestion_intent_name": dm.OUT_OF_SCOPE,
         }
         for key, value in fixed.items():
             if options.get(key, value) != value:
                 notes.warn(policy.place, f"'{key}' is left out: 3.x always uses '{value}'.")
     else:
-        action = str(options.get("fallback_action_name", DEFAULT_FALLBACK))
-        steps = (ActionStep(action),)
-    rule = Rule("the message is not understood", (UserStep(NLU_FALLBACK), *steps))
+        action = str(options.get("fallback_action_name", dm.DEFAULT_FALLBACK))
+        steps = (st.ActionStep(action),)
+    rule = st.Rule("the message is not understood", (st.UserStep(dm.NLU_FALLBACK), *steps))
     threshold = options.get("core_threshold", 0.3)
     return rule, {"core_fallback_threshold": threshold, "core_fallback_action_name": action}
 

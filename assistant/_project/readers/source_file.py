@@ -60,7 +60,7 @@ def open_source(path: Path, problems: Problems) -> SourceFile:
     return source
 
 
-def decoded_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     """Reads a file that is not Rasa's, without normalising it. Raises errors; logs warnings."""
     source = SourceFile(path, Problems())
     try:

@@ -2,19 +2,11 @@
 
 from typing import Any
 
-from assistant._project.model.domain import (
-    Domain,
-    EntityType,
-    Form,
-    Intent,
-    Slot,
-    SlotMapping,
-    Variation,
-)
+from assistant._project.model import domain as dm
 from assistant._project.writers.yaml_text import VERSION, without_blanks
 
 
-def domain_to_dict(domain: Domain, *, with_defaults: bool = False) -> dict[str, Any]:
+def domain_to_dict(domain: dm.Domain, *, with_defaults: bool = False) -> dict[str, Any]:
     """The whole domain, which the readers read back as it was.
 
     `with_defaults` also gives the settings of a slot that have their default values.
@@ -38,11 +30,11 @@ def domain_to_dict(domain: Domain, *, with_defaults: bool = False) -> dict[str, 
     }
 
 
-def responses_section(responses: dict[str, tuple[Variation, ...]]) -> dict[str, Any]:
+def responses_section(responses: dict[str, tuple[dm.Variation, ...]]) -> dict[str, Any]:
     return {name: [*map(_variation, variations)] for name, variations in responses.items()}
 
 
-def _variation(variation: Variation) -> dict[str, Any]:
+def _variation(variation: dm.Variation) -> dict[str, Any]:
     condition = [{"type": "slot", "name": n, "value": value} for n, value in variation.conditions]
     selectors = without_blanks(id=variation.id, channel=variation.channel, condition=condition)
     return selectors | variation.content
@@ -53,7 +45,7 @@ def _with_options(name: str, **options: Any) -> Any:
     return {name: given} if given else name
 
 
-def _intent(intent: Intent) -> Any:
+def _intent(intent: dm.Intent) -> Any:
     return _with_options(
         intent.name,
         ignore_entities=list(intent.ignore_entities) or None,
@@ -62,7 +54,7 @@ def _intent(intent: Intent) -> Any:
     )
 
 
-def _entity(entity: EntityType) -> Any:
+def _entity(entity: dm.EntityType) -> Any:
     return _with_options(
         entity.name,
         roles=list(entity.roles) or None,
@@ -71,7 +63,7 @@ def _entity(entity: EntityType) -> Any:
     )
 
 
-def _slot(slot: Slot, with_defaults: bool) -> dict[str, Any]:
+def _slot(slot: dm.Slot, with_defaults: bool) -> dict[str, Any]:
     body: dict[str, Any] = {"type": slot.type}
     if with_defaults or slot.initial_value is not None:
         body["initial_value"] = slot.initial_value
@@ -89,14 +81,14 @@ def _slot(slot: Slot, with_defaults: bool) -> dict[str, Any]:
     return body
 
 
-def _form(form: Form, domain: Domain) -> dict[str, Any]:
+def _form(form: dm.Form, domain: dm.Domain) -> dict[str, Any]:
     required: Any = list(form.required_slots)
     if form.declares_mappings:
         required = {s: [*map(_mapping, domain.slots[s].mappings_of(form.name))] for s in required}
     return without_blanks(ignored_intents=list(form.ignored_intents)) | {"required_slots": required}
 
 
-def _mapping(mapping: SlotMapping) -> dict[str, Any]:
+def _mapping(mapping: dm.SlotMapping) -> dict[str, Any]:
     body = without_blanks(
         type=mapping.type,
         entity=mapping.entity,

@@ -3,24 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from assistant._project.model.steps import user_steps
-from assistant._project.model.stories import (
-    ActionStep,
-    Checkpoint,
-    Choice,
-    EventStep,
-    LoopStep,
-    SlotStep,
-    Step,
-    Story,
-    UserStep,
-)
+from assistant._project.model import stories as st
 from assistant._project.problems import Problems
 from assistant._project.writers.annotations import annotate_step
 from assistant._project.writers.markdown_text import escape_line, inline_json
 
 
-def stories_to_markdown(stories: Iterable[Story], problems: Problems) -> str:
+def stories_to_markdown(stories: Iterable[st.Story], problems: Problems) -> str:
     """Returns the Markdown. Steps that have the user's text are written as in a test story."""
     blocks = []
     for story in stories:
@@ -31,36 +20,36 @@ def stories_to_markdown(stories: Iterable[Story], problems: Problems) -> str:
     return "\n".join(blocks)
 
 
-def _line(step: Step, problems: Problems) -> str:
+def _line(step: st.Step, problems: Problems) -> str:
     match step:
-        case UserStep():
+        case st.UserStep():
             return f"* {_message(step, problems)}"
-        case ActionStep():
+        case st.ActionStep():
             return f"  - {step.name}"
-        case SlotStep():
+        case st.SlotStep():
             return f"  - slot{_slots([step], problems)}"
-        case LoopStep():
+        case st.LoopStep():
             return f"  - form{inline_json({'name': step.name})}"
-        case EventStep():
+        case st.EventStep():
             return f"  - {step.event}{inline_json(step.fields)}"
-        case Checkpoint():
+        case st.Checkpoint():
             return f"> {step.name}{_slots(step.conditions, problems)}"
-        case Choice():
+        case st.Choice():
             return _choice(step, problems)
 
 
-def _choice(choice: Choice, problems: Problems) -> str:
-    messages = user_steps(choice)
+def _choice(choice: st.Choice, problems: Problems) -> str:
+    messages = st.user_steps(choice)
     if len(messages) < len(choice.options) or any(step.text for step in messages):
         problems.warn(
             choice.place,
             "in Markdown, OR only joins plain intents: the rest is left out. Use YAML.",
         )
-    options = (UserStep(s.intent, s.entities, place=s.place) for s in messages)
+    options = (st.UserStep(s.intent, s.entities, place=s.place) for s in messages)
     return "* " + " OR ".join(_message(step, problems) for step in options) if messages else ""
 
 
-def _message(step: UserStep, problems: Problems) -> str:
+def _message(step: st.UserStep, problems: Problems) -> str:
     words, listed = annotate_step(step, problems)
     if any(entity.role or entity.group for entity in listed):
         problems.warn(step.place, "Markdown stories cannot hold roles or groups. Use YAML.")
@@ -74,7 +63,7 @@ def _message(step: UserStep, problems: Problems) -> str:
     return f"{step.intent}{inline_json(values)}" + (f": {words}" if words else "")
 
 
-def _slots(steps: Iterable[SlotStep], problems: Problems) -> str:
+def _slots(steps: Iterable[st.SlotStep], problems: Problems) -> str:
     values = {}
     for step in steps:
         values[step.name] = "filled" if step.bare else step.value

@@ -1,9 +1,8 @@
 """Writes whole YAML files. What YAML cannot hold is left out with a warning in `problems`."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from assistant._project.model.config import Component, Config
+from assistant._project.model.config import Config
 from assistant._project.model.domain import Domain, Variation
 from assistant._project.model.nlu_data import NluData
 from assistant._project.model.stories import Rule, Story
@@ -12,6 +11,7 @@ from assistant._project.writers.domain import domain_to_dict, responses_section
 from assistant._project.writers.nlu import nlu_items
 from assistant._project.writers.yaml_stories import rule_item, story_item
 from assistant._project.writers.yaml_text import VERSION, Verbatim, document
+from assistant._text import map_strings
 
 
 def data_to_yaml(
@@ -45,19 +45,7 @@ def config_to_yaml(config: Config, assistant_id: str | None = None) -> str:
         "language": config.language,
         "encoder": config.encoder,
         "random_seed": config.random_seed,
-        "pipeline": [*map(_component, config.pipeline)],
-        "policies": [*map(_component, config.policies)],
+        "pipeline": [{"name": c.name} | c.options for c in config.pipeline],
+        "policies": [{"name": c.name} | c.options for c in config.policies],
     }
-    return document(_verbatim(sections))
-
-
-def _component(component: Component) -> dict[str, Any]:
-    return {"name": component.name} | component.options
-
-
-def _verbatim(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _verbatim(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [*map(_verbatim, value)]
-    return Verbatim(value) if isinstance(value, str) else value
+    return document(map_strings(Verbatim, sections))

@@ -4,29 +4,17 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
-from assistant._project.model.stories import (
-    ActionStep,
-    Checkpoint,
-    Choice,
-    EventStep,
-    LoopStep,
-    Rule,
-    SlotStep,
-    Step,
-    Story,
-    StoryEntity,
-    UserStep,
-)
+from assistant._project.model import stories as st
 from assistant._project.problems import Problems
 from assistant._project.writers.annotations import annotate_step
 from assistant._project.writers.yaml_text import without_blanks
 
 
-def story_item(story: Story, problems: Problems) -> dict[str, Any]:
+def story_item(story: st.Story, problems: Problems) -> dict[str, Any]:
     return {"story": story.name, "steps": _steps(story.steps, problems)}
 
 
-def rule_item(rule: Rule, problems: Problems) -> dict[str, Any]:
+def rule_item(rule: st.Rule, problems: Problems) -> dict[str, Any]:
     return without_blanks(
         rule=rule.name,
         conversation_start=rule.conversation_start or None,
@@ -36,9 +24,9 @@ def rule_item(rule: Rule, problems: Problems) -> dict[str, Any]:
     )
 
 
-def _steps(steps: Iterable[Step], problems: Problems) -> list[dict[str, Any]]:
+def _steps(steps: Iterable[st.Step], problems: Problems) -> list[dict[str, Any]]:
     items: list[dict[str, Any]] = []
-    for are_slots, run in groupby(steps, lambda step: isinstance(step, SlotStep)):
+    for are_slots, run in groupby(steps, lambda step: isinstance(step, st.SlotStep)):
         if are_slots:
             items.append({"slot_was_set": _slots(run)})
         else:
@@ -46,20 +34,20 @@ def _steps(steps: Iterable[Step], problems: Problems) -> list[dict[str, Any]]:
     return items
 
 
-def _step(step: Step, problems: Problems) -> dict[str, Any] | None:
+def _step(step: st.Step, problems: Problems) -> dict[str, Any] | None:
     match step:
-        case UserStep():
+        case st.UserStep():
             words, listed = annotate_step(step, problems)
             return without_blanks(user=words, intent=step.intent, entities=[*map(_entity, listed)])
-        case ActionStep():
+        case st.ActionStep():
             return {"action": step.name}
-        case LoopStep():
+        case st.LoopStep():
             return {"active_loop": step.name}
-        case Checkpoint():
+        case st.Checkpoint():
             return without_blanks(checkpoint=step.name, slot_was_set=_slots(step.conditions))
-        case Choice():
+        case st.Choice():
             return {"or": [item for option in step.options for item in _steps(option, problems)]}
-        case EventStep():
+        case st.EventStep():
             problems.warn(
                 step.place,
                 f"YAML stories cannot hold the event '{step.event}', so it is left out. "
@@ -68,12 +56,12 @@ def _step(step: Step, problems: Problems) -> dict[str, Any] | None:
     return None
 
 
-def _slots(steps: Iterable[Step]) -> list[Any]:
-    slots = (step for step in steps if isinstance(step, SlotStep))
+def _slots(steps: Iterable[st.Step]) -> list[Any]:
+    slots = (step for step in steps if isinstance(step, st.SlotStep))
     return [slot.name if slot.bare else {slot.name: slot.value} for slot in slots]
 
 
-def _entity(entity: StoryEntity) -> Any:
+def _entity(entity: st.StoryEntity) -> Any:
     details = without_blanks(role=entity.role, group=entity.group)
     if entity.value is None and not details:
         return entity.entity

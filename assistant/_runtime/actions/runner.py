@@ -1,5 +1,6 @@
 """Runs an action of any kind by its name, and returns its events without applying them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -30,6 +31,7 @@ class _ActionResult(msgspec.Struct):
 
 class ActionRunner:
     def __init__(self, model: Model, custom: CustomActions, responses: ResponseGenerator) -> None:
+        self.on_custom_action: Callable[[str], None] = lambda _: None  # is given its name
         self._model = model
         self._custom = custom
         self._nlu_fallback = (model.dialogue or DialogueModel()).nlu_fallback
@@ -65,6 +67,7 @@ class ActionRunner:
         return [utterance(message)] if message else []
 
     async def _call_custom(self, name: str, tracker: Tracker, channel: str) -> list[Event]:
+        self.on_custom_action(name)
         request = {
             "next_action": name,
             "sender_id": tracker.sender,

@@ -14,9 +14,9 @@ import numpy as np
 import onnxruntime
 import tokenizers
 
+from assistant._arrays import Files
 from assistant._nlu.features.encoder import Vectors
 from assistant._nlu.features.tokens import Token
-from assistant._nlu.files import Files
 from assistant._version import __version__
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ paraphrases, unless the part that all vectors share is taken away.
 
 import numpy as np
 
+from assistant._arrays import Array
 from assistant._nlu.features.encoder import Encoder
-from assistant._nlu.files import Array
 
 _USUAL_COSINE = 0.1  # between unrelated sentences, for the default encoder
 _TOLERATED_COSINE = 0.25

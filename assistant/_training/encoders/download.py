@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from assistant._arrays import pack_arrays, unpack_arrays
 from assistant._errors import AssistantError
 from assistant._nlu.features.encoder import HEAD, MODEL, TOKENIZER, Encoder
-from assistant._nlu.files import pack_arrays, unpack_arrays
 from assistant._training.config.pretrained_models import MODULES, EncoderChoice
 from assistant._training.encoders import repository
 from assistant._training.encoders.centring import common_component

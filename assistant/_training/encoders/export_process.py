@@ -12,7 +12,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer
 
-from assistant._nlu.files import Array
+from assistant._arrays import Array
 from assistant._training.encoders.quantise import quantise
 
 _TRIALS = (

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
 
+from assistant._arrays import Array, pack_arrays
 from assistant._nlu.features.encoder import HEAD, MAX_WINDOW, SPEC, TOKENIZER, EncoderSpec
-from assistant._nlu.files import Array, pack_arrays
 from assistant._training.config.pretrained_models import MODULES
 from assistant._training.encoders.exporting import require_export_libraries
 from assistant._training.encoders.repository import Repository

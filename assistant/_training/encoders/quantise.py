@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from assistant._nlu.files import Array
+from assistant._arrays import Array
 
 _BLOCK_SIZES = (128, 64, 32)
 _INT8_ARITHMETIC = 4  # MatMulNBits' `accuracy_level`

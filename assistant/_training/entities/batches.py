@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from assistant._arrays import Array
 from assistant._nlu.entities import tagger as served
 from assistant._nlu.entities.crf import OUTSIDE
 from assistant._nlu.entities.entity import ATTRIBUTES
@@ -15,7 +16,6 @@ from assistant._nlu.entities.gazetteer import Gazetteer, Span
 from assistant._nlu.entities.tagger import TaggerSpec
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import covering
-from assistant._nlu.files import Array
 from assistant._project.model.nlu_data import Annotation, Example
 
 Sample = tuple[Doc, Example]

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, layer_norm, linear, pad
 
+from assistant._arrays import Array
 from assistant._nlu.entities.tagger import CENTRING, DILATIONS, TaggerSpec
-from assistant._nlu.files import Array
 
 _DENSE_SIZE = 80
 _LEXICAL_SIZE = 48

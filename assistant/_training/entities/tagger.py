@@ -10,10 +10,10 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from assistant._arrays import Array, pack_arrays
 from assistant._nlu.entities import tagger as served
 from assistant._nlu.entities.crf import forward_backward
 from assistant._nlu.entities.tagger import TaggerSpec
-from assistant._nlu.files import Array, pack_arrays
 from assistant._training.entities import batches
 from assistant._training.entities.batches import BATCH, UNSCORED, Batch, Instance, Sample
 from assistant._training.entities.network import STATE_SIZE, Linear, TaggerNetwork
@@ -52,7 +52,7 @@ def fit(
         optimizer = AdamW(loss, max_norm=5.0, weight_decay=_WEIGHT_DECAY)
         for step in progress.track(range(steps), "entities"):
             warmed, left = (step + 1) / 20, 1.5 * (1 - step / steps)
-            optimizer.descend(loss(next(source)), rate * min(warmed, left, 1))
+            optimizer.step(loss(next(source)), rate * min(warmed, left, 1))
     return network.eval(), spec
 
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
+from assistant._arrays import Array
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import fold
-from assistant._nlu.files import Array
 from assistant._nlu.intents.classifier import Embedder
 from assistant._training.nlu.bundled_texts import Featurize, bundled_texts
 

@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 import scipy.sparse
 
+from assistant._arrays import Array, pack_arrays
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.options import WordOptions
 from assistant._nlu.features.sparse import Analyzer, TermCounts, TfidfVectorizer
-from assistant._nlu.files import Array, pack_arrays
 from assistant._nlu.intents.classifier import ARRAYS, SPEC, ClassifierSpec, Embedder, normalise
 from assistant._nlu.intents.exact_match import exact_keys
 from assistant._training.intents.background import BackgroundCorpus

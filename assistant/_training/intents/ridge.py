@@ -4,7 +4,7 @@ import numpy as np
 import scipy.linalg
 from scipy.sparse import csr_matrix
 
-from assistant._nlu.files import Array
+from assistant._arrays import Array
 from assistant._nlu.intents.classifier import Kernel
 
 _BLOCK = 1024  # rows of the kernel matrix in memory at once

@@ -8,9 +8,9 @@ from importlib.resources import files
 
 import numpy as np
 
+from assistant._arrays import Array
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import fold
-from assistant._nlu.files import Array
 
 Featurize = Callable[[Sequence[str]], list[Doc]]
 

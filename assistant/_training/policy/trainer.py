@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from assistant._arrays import pack_arrays
 from assistant._dialogue.model import LearnedSettings
 from assistant._dialogue.policies.learned import VOCABULARY_FILE, WEIGHTS_FILE, PolicyVocabulary
 from assistant._dialogue.story_graph import StoryGraph
 from assistant._model.archive import Files
-from assistant._nlu.files import pack_arrays
-from assistant._training.fitting import AdamW, Dropout, one_thread, repeatable
+from assistant._training.fitting import AdamW, Dropout, one_thread, seeded
 from assistant._training.policy.augmentation import (
     Conversation,
     StoryAugmenter,
@@ -61,7 +61,7 @@ def train_learned_policy(
     repeats = max(1, len(variations) // len(stories))
     sequences = [_encode(story, vocabulary) for story in stories] * repeats
     sequences += [_encode(variation, vocabulary) for variation in variations]
-    with repeatable(settings.seed):
+    with seeded(settings.seed):
         network = PolicyNetwork(len(vocabulary.features), len(vocabulary.actions))
     updates = _LEAST_UPDATES + _EPOCHS * sum(map(len, stories)) // _STATES_PER_BATCH
     with one_thread():
@@ -118,5 +118,5 @@ def _fit(
         states, actions = next(batches)
         scores = network(states).flatten(0, 1)
         loss = nn.functional.cross_entropy(scores, actions.flatten(), reduction="sum")
-        optimizer.descend(loss / _STATES_PER_BATCH, _LEARNING_RATE * (1 - update / updates))
+        optimizer.step(loss / _STATES_PER_BATCH, _LEARNING_RATE * (1 - update / updates))
     network.eval()

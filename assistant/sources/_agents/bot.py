@@ -4,18 +4,16 @@ import asyncio
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from assistant._analysis.transcripts import as_stories
 from assistant._conversation import events as ev
 from assistant._conversation.history import action_names, sessions
 from assistant._conversation.replies import replies_json
 from assistant._model.archive import find_archive
-from assistant._plugins.namespace import Namespace
 from assistant._project.model.config import StoreSettings
 from assistant._project.model.domain import REQUESTED_SLOT
 from assistant._project.model.stories import Story
-from assistant._runtime.actions.custom import CustomActions, connect_actions
+from assistant._runtime.actions.custom import connect_actions
 from assistant._runtime.bot import BotLoader
 from assistant._runtime.engine import MAX_MESSAGE_LENGTH, Engine
 from assistant._runtime.model import Model
@@ -23,14 +21,14 @@ from assistant._runtime.responses import ResponseGenerator
 from assistant._runtime.settings import project_folder, read_endpoints
 from assistant._stores.opening import open_store
 from assistant.sources._agent import Agent, Message
-from assistant.sources._agents.rest import heard_in, joined
+from assistant.sources._agents.rest import input_text, merge_replies
 from assistant.sources._simulation.stubs import Stubs
 
 _TURNS = logging.getLogger("assistant._runtime.turn")
 
 
 class Bot(Agent):
-    """Its conversations are kept in memory, whatever store the project names."""
+    """An assistant that keeps conversations in memory, whatever store the project names."""
 
     _runs_actions = True
 
@@ -49,10 +47,9 @@ class Bot(Agent):
         self.events: list[ev.Event] = []
         self.called: set[str] = set()  # validators and the like leave no event
         custom = Stubs(folder) if stub_actions else connect_actions(services, actions)
-        loader = BotLoader(
-            folder, _Counted(custom, self.called), ResponseGenerator(services.nlg, 0)
-        )
+        loader = BotLoader(folder, custom, ResponseGenerator(services.nlg, 0))
         self._engine = Engine(archive, loader, open_store(StoreSettings(), folder))
+        self._engine.bot.actions.on_custom_action = self.called.add
         self._engine.observers.append(lambda events, _: self.events.extend(events))
         self._loop = asyncio.Runner()
         self._sender = ""
@@ -73,12 +70,14 @@ class Bot(Agent):
     def act(self) -> Message:
         _TURNS.addFilter(self._is_news)
         try:
-            return self._loop.run(self._take_turn(heard_in(self.observation)[:MAX_MESSAGE_LENGTH]))
+            return self._loop.run(
+                self._take_turn(input_text(self.observation)[:MAX_MESSAGE_LENGTH])
+            )
         finally:
             _TURNS.removeFilter(self._is_news)
 
     def _is_news(self, record: logging.LogRecord) -> bool:
-        """A thousand chats need not log one failure a thousand times."""
+        """Filters out repeated warnings, which a thousand chats would log a thousand times."""
         is_new = record.getMessage() not in self._logged
         self._logged.add(record.getMessage())
         return is_new or record.levelno < logging.WARNING
@@ -88,7 +87,7 @@ class Bot(Agent):
         replies = await self._engine.respond(text, self._sender, "rest")
         async with self._engine.conversation(self._sender) as tracker:
             now, turn = tracker.current, self.events[start:]
-        return joined(replies_json(replies, self._sender)) | {
+        return merge_replies(replies_json(replies, self._sender)) | {
             "intent": next(event.intent for event in turn if isinstance(event, ev.UserUttered)),
             "actions": action_names(turn),
             "active_loop": now.loop_name,
@@ -105,19 +104,3 @@ class Bot(Agent):
     def close(self) -> None:
         self._loop.run(self._engine.close())
         self._loop.close()
-
-
-class _Counted(CustomActions):
-    def __init__(self, actions: CustomActions, called: set[str]) -> None:
-        self._actions = actions
-        self._called = called
-
-    def prepare(self, model: Model, namespace: Namespace, reload: bool) -> None:
-        self._actions.prepare(model, namespace, reload)
-
-    async def call(self, request: dict[str, Any]) -> object:
-        self._called.add(request["next_action"])
-        return await self._actions.call(request)
-
-    async def close(self) -> None:
-        await self._actions.close()

@@ -1,4 +1,4 @@
-"""Any bot behind a REST webhook of Rasa's shape."""
+"""An agent for any bot that has Rasa's REST webhook."""
 
 import asyncio
 import uuid
@@ -30,24 +30,24 @@ class RestBot(Agent):
         self._sender = f"self-chat-{uuid.uuid4().hex}"  # the server remembers earlier runs
 
     def act(self) -> Message:
-        body = {"sender": self._sender, "message": heard_in(self.observation)}
+        body = {"sender": self._sender, "message": input_text(self.observation)}
         status, replies, _ = self._loop.run(self._client.post(body))
         if status != 200 or not isinstance(replies, list):
             raise AssistantError(f"{self._client.title} gave no list of replies (HTTP {status}).")
-        return joined([reply for reply in replies if isinstance(reply, dict)])
+        return merge_replies([reply for reply in replies if isinstance(reply, dict)])
 
     def close(self) -> None:
         self._loop.run(self._client.close())
         self._loop.close()
 
 
-def heard_in(observation: Message) -> str:
-    """A bot only ever answers, so one that must open a chat is greeted."""
+def input_text(observation: Message) -> str:
+    """The text to send. A bot only answers, so one that must open a chat is greeted."""
     return DEFAULT_CONTEXTS[0] if observation.get("id") == CONTEXT else text_of(observation)
 
 
-def joined(replies: Sequence[dict[str, Any]]) -> Message:
-    """A turn's replies as one message."""
+def merge_replies(replies: Sequence[dict[str, Any]]) -> Message:
+    """Merges a turn's replies into one message."""
     lines = [
         str(reply[key]) if key == "text" else f"[{key}] {reply[key]}"
         for reply in replies

@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from assistant._arrays import Array, unpack_arrays
 from assistant._errors import AssistantError
 from assistant._model.archive import damaged, read_archive, under
 from assistant._nlu.features.encoder import Encoder
-from assistant._nlu.files import Array, unpack_arrays
 from assistant._text import without_surrogates
 from assistant.sources._agent import HistoryAgent, Message
 

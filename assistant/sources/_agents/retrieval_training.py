@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from assistant._arrays import pack_arrays
 from assistant._errors import AssistantError
 from assistant._model.archive import Archive, into, write_archive
-from assistant._nlu.files import pack_arrays
 from assistant._text import without_surrogates
 from assistant._training.config.pretrained_models import EncoderChoice
 from assistant._training.encoders.download import fetch_encoder
-from assistant._training.fitting import AdamW, Dropout, one_thread, repeatable
+from assistant._training.fitting import AdamW, Dropout, one_thread, seeded
 from assistant._training.progress import Progress
 from assistant.sources._agent import labels_of, text_of
 from assistant.sources._agents import retrieval
@@ -134,7 +134,7 @@ def _fit(
     embeddings = torch.from_numpy(np.stack([*map(featurizer.embed, replies)]))
     ids = {text: number for number, text in enumerate(replies)}
     reply_ids = torch.tensor([ids[text] for text in replies])
-    with repeatable(seed):
+    with seeded(seed):
         ranker = Ranker(views, embeddings)
     optimizer, generator = AdamW(ranker, 1.0, weight_decay=0.1), torch.Generator().manual_seed(seed)
     size = min(_BATCH_SIZE, len(replies))
@@ -147,5 +147,5 @@ def _fit(
         scores = ranker(views[batch], tfidf, embeddings[batch], reply_tfidf)
         is_repeat = (reply_ids[batch, None] == reply_ids[batch]).fill_diagonal_(False)
         loss = nn.functional.cross_entropy(scores.masked_fill(is_repeat, -1e4), torch.arange(size))
-        optimizer.descend(loss, 0.002 * (1 - update / updates))
+        optimizer.step(loss, 0.002 * (1 - update / updates))
     return ranker.eval()

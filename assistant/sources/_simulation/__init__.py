@@ -1,1 +1,1 @@
-"""A user who is made of a project's own files, and the faults that such a user finds."""
+"""Tests a bot with a user that is simulated from the project's own files."""

@@ -7,18 +7,10 @@ from dataclasses import dataclass, field
 from assistant._conversation import events as ev
 from assistant._conversation.history import turn_spans
 from assistant._conversation.tracker import Tracker
-from assistant._project.model.domain import (
-    ASK_AFFIRMATION,
-    DEFAULT_FALLBACK,
-    LISTEN,
-    NLU_FALLBACK,
-    REQUESTED_SLOT,
-    SESSION_START,
-    TWO_STAGE_FALLBACK,
-)
+from assistant._project.model import domain as dm
 from assistant._runtime.turn import action_limit
 from assistant.sources._agents.bot import Bot
-from assistant.sources._simulation.user import MOST_TRIES, Move, tries_at
+from assistant.sources._simulation.user import MAX_TRIES, UserTurn, tries_at
 
 NO_REPLY, LOOP, FALLBACK = "no reply", "endless loop", "fallback on the happy path"
 FAILED, UNFILLED = "failed action", "unfilled slot"
@@ -35,14 +27,14 @@ class Fault:
 
 @dataclass
 class Findings:
-    faults: dict[Fault, list[Move]] = field(default_factory=dict)  # with the moves up to it
+    faults: dict[Fault, list[UserTurn]] = field(default_factory=dict)  # with the moves up to it
     places: set[str] = field(default_factory=set)  # in the stories and rules
     actions: set[str] = field(default_factory=set)
     responses: set[str] = field(default_factory=set)
     unanswered: set[str] = field(default_factory=set)  # slots for which no answer was accepted
 
 
-def examine(bot: Bot, moves: Sequence[Move], followed: Sequence[str] = ()) -> Findings:
+def examine_chat(bot: Bot, moves: Sequence[UserTurn], followed: Sequence[str] = ()) -> Findings:
     events, findings = bot.events, Findings(places=set(followed), actions=set(bot.called))
     tracker = Tracker("", bot.model.domain)
     spans = [span for span in turn_spans(events) if isinstance(events[span[0]], ev.UserUttered)]
@@ -58,8 +50,8 @@ def examine(bot: Bot, moves: Sequence[Move], followed: Sequence[str] = ()) -> Fi
                 findings.places.add(str(event.metadata.get("source")))
             tracker.append(event)
         form, asked = tracker.current.loop_name, move.answers
-        is_asked_again = tracker.current.slots[REQUESTED_SLOT] == asked
-        if asked and is_asked_again and tries_at(asked, moves[:count]) >= MOST_TRIES:
+        is_asked_again = tracker.current.slots[dm.REQUESTED_SLOT] == asked
+        if asked and is_asked_again and tries_at(asked, moves[:count]) >= MAX_TRIES:
             if _is_judged_by_code(bot, str(form)):  # the answers may just have been wrong
                 findings.unanswered.add(asked)
             else:
@@ -74,20 +66,20 @@ def _is_judged_by_code(bot: Bot, form: str) -> bool:
 
 
 def _faults_of_the_turn(
-    bot: Bot, move: Move, turn: Sequence[ev.Event], was_paused: bool
+    bot: Bot, move: UserTurn, turn: Sequence[ev.Event], was_paused: bool
 ) -> Iterator[Fault]:
     intent = next(event.intent for event in turn if isinstance(event, ev.UserUttered))
     attempts = [e for e in turn if isinstance(e, ev.ActionEvent)]
     yield from (Fault(FAILED, event.name) for event in attempts if event.failed)
-    taken = [event.name for event in attempts if event.name not in (LISTEN, SESSION_START)]
+    taken = [event.name for event in attempts if event.name not in (dm.LISTEN, dm.SESSION_START)]
     # With no confidence, the last listen was not a policy's choice.
     if len(taken) >= action_limit() and attempts[-1].confidence is None:
         repeated = sorted({name for name in taken if taken.count(name) > 1} or set(taken))
         yield Fault(LOOP, ", ".join(repeated))
         return
     fallen = _fallbacks(bot).intersection(taken) - set(move.expected)
-    was_meant = move.said.intent == NLU_FALLBACK
-    if move.is_on_path and not was_meant and (fallen or intent == NLU_FALLBACK):
+    was_meant = move.said.intent == dm.NLU_FALLBACK
+    if move.is_on_path and not was_meant and (fallen or intent == dm.NLU_FALLBACK):
         yield Fault(FALLBACK, move.said.intent or move.said.text)
     is_silent = not any(isinstance(event, ev.BotUttered) for event in turn)
     pauses = was_paused or any(isinstance(event, ev.Paused) for event in turn)
@@ -98,7 +90,7 @@ def _faults_of_the_turn(
 def _fallbacks(bot: Bot) -> set[str]:
     policies = bot.model.dialogue.policies if bot.model.dialogue else []
     named = (getattr(p, key, "") for p in policies for key in ("fallback_action", "core_action"))
-    return {DEFAULT_FALLBACK, TWO_STAGE_FALLBACK, ASK_AFFIRMATION, *filter(None, named)}
+    return {dm.DEFAULT_FALLBACK, dm.TWO_STAGE_FALLBACK, dm.ASK_AFFIRMATION, *filter(None, named)}
 
 
 def _unfilled(message: ev.BotUttered, tracker: Tracker) -> Iterator[Fault]:

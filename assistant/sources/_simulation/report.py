@@ -16,11 +16,11 @@ from assistant._project.problems import Problems
 from assistant._project.writers.yaml_files import data_to_yaml
 from assistant.sources._agent import Message
 from assistant.sources._agents.bot import Bot
-from assistant.sources._logs import GENERATED
-from assistant.sources._simulation.findings import FALLBACK, Fault, Findings, examine
-from assistant.sources._simulation.user import Move
+from assistant.sources._logs import GENERATED_NOTICE
+from assistant.sources._simulation.findings import FALLBACK, Fault, Findings, examine_chat
+from assistant.sources._simulation.user import UserTurn
 
-_MOST_NAMED = 12
+_MAX_NAMED = 12
 
 
 class Report:
@@ -47,8 +47,8 @@ class Report:
         coverage, faults, stories = self._coverage(), [], []
         for kind, reached in coverage.items():
             missed = [name for name, was in reached if not was]
-            more = f" and {len(missed) - _MOST_NAMED} more" * (len(missed) > _MOST_NAMED)
-            named = f" Not reached: {'; '.join(missed[:_MOST_NAMED])}{more}." if missed else ""
+            more = f" and {len(missed) - _MAX_NAMED} more" * (len(missed) > _MAX_NAMED)
+            named = f" Not reached: {'; '.join(missed[:_MAX_NAMED])}{more}." if missed else ""
             yield f"{kind.capitalize()}: {len(reached) - len(missed)} of {len(reached)}.{named}"
         if self._all.unanswered:
             yield f"No answer was accepted for: {', '.join(sorted(self._all.unanswered))}."
@@ -71,7 +71,7 @@ class Report:
         }
         report = json.dumps({"coverage": listed, "faults": faults}, indent=2)
         write_atomically(folder / "report.json", report.encode())
-        tests = f"# {GENERATED}\n{data_to_yaml(Problems(), stories=stories)}"
+        tests = f"# {GENERATED_NOTICE}\n{data_to_yaml(Problems(), stories=stories)}"
         write_atomically(folder / "test_faults.yml", tests.encode(errors="replace"))
         yield f"\nThe report and a test story for each fault are in {folder}."
 
@@ -97,16 +97,16 @@ class Report:
             "responses": [(name, name in self._all.responses) for name in domain.responses],
         }
 
-    def _shortened(self, fault: Fault) -> list[Move]:
+    def _shortened(self, fault: Fault) -> list[UserTurn]:
         """Drops each message that the fault does not need. A happy path needs them all."""
         moves = self._all.faults[fault]
         at = 0 if fault.kind == FALLBACK else len(moves) - 1
         while (at := min(at, len(moves) - 1) - 1) >= 0:
             self._replay(trial := moves[:at] + moves[at + 1 :], self._seeds[fault])
-            moves = examine(self._bot, trial).faults.get(fault, moves)
+            moves = examine_chat(self._bot, trial).faults.get(fault, moves)
         return moves
 
-    def _replay(self, moves: Sequence[Move], seed: int) -> list[Message]:
+    def _replay(self, moves: Sequence[UserTurn], seed: int) -> list[Message]:
         self._bot.reset(seed)
         replies = []
         for move in moves:
@@ -114,7 +114,7 @@ class Report:
             replies.append(self._bot.act())
         return replies
 
-    def _story(self, fault: Fault, last: Move) -> Story:
+    def _story(self, fault: Fault, last: UserTurn) -> Story:
         """A test story of the chat just replayed. It ends with the expected actions, if known."""
         events = self._bot.events
         start = turn_spans(events)[-1][0]

@@ -8,11 +8,11 @@ from typing import Any
 
 from assistant._project.model.stories import ActionStep, Rule, SlotStep, Story
 from assistant._runtime.actions.custom import CustomActions
-from assistant.sources._simulation.routes import read_project
+from assistant.sources._simulation.scripts import read_project
 
 
 class Stubs(CustomActions):
-    """Each says its name, and sets the slots that some story or rule has it set."""
+    """Each stub utters its name, and sets the slots that follow it in some story or rule."""
 
     def __init__(self, folder: Path) -> None:
         project = read_project(folder)

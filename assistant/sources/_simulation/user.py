@@ -9,26 +9,26 @@ from assistant._errors import AssistantError
 from assistant._project.model.domain import BUILT_IN_INTENTS, OUT_OF_SCOPE
 from assistant._project.model.stories import LoopStep, Rule
 from assistant.sources._agent import CONTEXT, Agent, Message, text_of
-from assistant.sources._simulation.routes import Routes, Stop, read_project
-from assistant.sources._simulation.wording import Said, Wording, mistyped
+from assistant.sources._simulation.scripts import Scripts, ScriptTurn, read_project
+from assistant.sources._simulation.utterances import Utterance, UtteranceGenerator, mistyped
 
-MOST_TRIES = 4  # at one question of a form
+MAX_TRIES = 4  # at one question of a form
 _PRESSING = 0.5
 _CURIOSITY = 0.2  # the chance to leave a story for a button
 _AFTERTHOUGHTS = 2  # buttons and rules, once the story is over
 
 
 @dataclass(frozen=True)
-class Move:
-    said: Said
+class UserTurn:
+    said: Utterance
     is_on_path: bool  # the project's files say that the bot can handle this, here
     expected: list[str] = field(default_factory=list)
     answers: str | None = None  # the slot that a form asked for
 
 
-def tries_at(slot: str, moves: Sequence[Move]) -> int:
+def tries_at(slot: str, moves: Sequence[UserTurn]) -> int:
     """How many of the recent moves have answered a form's question for this slot."""
-    return sum(move.answers == slot for move in moves[-2 * MOST_TRIES :])
+    return sum(move.answers == slot for move in moves[-2 * MAX_TRIES :])
 
 
 class SimulatedUser(Agent):
@@ -41,25 +41,25 @@ class SimulatedUser(Agent):
         if not 0 <= stray_rate <= 1:
             raise AssistantError(f"--stray-rate is {stray_rate}. Give a chance from 0 to 1.")
         self.project = read_project(Path(project))
-        self._routes = Routes(self.project.stories, self.project.rules)
-        if not self._routes.goals:
+        self._scripts = Scripts(self.project.stories, self.project.rules)
+        if not self._scripts.goals:
             raise AssistantError(
                 f"{Path(project, 'data')}: there are no stories or rules to follow."
             )
-        self._wording = Wording(self.project)
+        self._utterances = UtteranceGenerator(self.project)
         self._stray_rate = stray_rate
         intents = self.project.domain.intents
         self._topics = [i for i in intents if i not in BUILT_IN_INTENTS or i == OUT_OF_SCOPE]
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
-        goals = self._routes.goals
+        goals = self._scripts.goals
         goal = self.rng.choice(goals) if seed is None else goals[seed % len(goals)]
-        self._ahead, self._places = self._routes.through(goal, self.rng)
-        self._awaited: Stop | None = None
+        self._ahead, self._places = self._scripts.through(goal, self.rng)
+        self._awaited: ScriptTurn | None = None
         self._is_on_path = True
         self._afterthoughts = _AFTERTHOUGHTS
-        self.moves: list[Move] = []
+        self.moves: list[UserTurn] = []
         self.followed: list[str] = []  # the places of the stories that it took to their end
 
     def observe(self, message: Message) -> None:
@@ -74,7 +74,7 @@ class SimulatedUser(Agent):
 
     def self_observe(self, message: Message) -> None:
         self._is_on_path = False
-        self.moves.append(Move(Said(text_of(message), ""), is_on_path=False))
+        self.moves.append(UserTurn(Utterance(text_of(message), ""), is_on_path=False))
 
     def act(self) -> Message:
         if (move := self._next_move()) is None:
@@ -82,7 +82,7 @@ class SimulatedUser(Agent):
         self.moves.append(move)
         return {"text": move.said.text, "intent": move.said.intent}
 
-    def _next_move(self) -> Move | None:
+    def _next_move(self) -> UserTurn | None:
         rng, asked = self.rng, self.observation.get("requested_slot")
         loop = self.observation.get("active_loop")
         interrupts = (
@@ -92,7 +92,7 @@ class SimulatedUser(Agent):
         if not is_answering and not self._ahead:
             return self._afterthought()
         if not is_answering and (buttons := self._buttons()) and rng.random() < _CURIOSITY:
-            move, self._is_on_path = Move(rng.choice(buttons), self._is_on_path), False
+            move, self._is_on_path = UserTurn(rng.choice(buttons), self._is_on_path), False
             return move
         way = (
             rng.choice(["digress", "change", "mistype"]) if rng.random() < self._stray_rate else ""
@@ -103,58 +103,66 @@ class SimulatedUser(Agent):
         due = self._answer(str(loop), str(asked)) if is_answering else self._follow()
         if due and way == "mistype" and (slip := mistyped(due.said, rng)) != due.said:
             self._is_on_path = False
-            return Move(slip, False)
+            return UserTurn(slip, False)
         return due
 
-    def _follow(self) -> Move:
+    def _follow(self) -> UserTurn:
         stop = self._awaited = self._ahead.pop(0)
         if "actions" in self.observation and stop.loop != self.observation["active_loop"]:
             self._is_on_path = False
-        said = self._wording.of(stop.step, self.rng)
+        said = self._utterances.of(stop.step, self.rng)
         offered = [b for b in self._buttons() if b.text == f"/{stop.step.intent}"]
         if offered and not stop.step.entities and self.rng.random() < _PRESSING:
             said = offered[0]
-        return Move(said, self._is_on_path, stop.actions)
+        return UserTurn(said, self._is_on_path, stop.actions)
 
-    def _answer(self, form: str, slot: str) -> Move | None:
+    def _answer(self, form: str, slot: str) -> UserTurn | None:
         tries = tries_at(slot, self.moves)
-        if tries >= MOST_TRIES:
+        if tries >= MAX_TRIES:
             return None
         if (buttons := self._buttons()) and self.rng.random() < 0.8:
-            return Move(self.rng.choice(buttons), False, answers=slot)
-        return Move(self._wording.answer(form, slot, self.rng, plainly=tries > 1), False, [], slot)
+            return UserTurn(self.rng.choice(buttons), False, answers=slot)
+        return UserTurn(
+            self._utterances.answer(form, slot, self.rng, plainly=tries > 1), False, [], slot
+        )
 
-    def _digression(self) -> Move:
-        """A rule that applies only now comes first, since it is seldom reached."""
+    def _digression(self) -> UserTurn:
+        """Picks another topic. It prefers a rule whose conditions hold now, as those are rare."""
         if (rules := self._applicable()) and self.rng.random() < 0.5:
             return self._start_of(self.rng.choice(rules))
-        return Move(self._wording.any_of(self.rng.choice(self._topics or [""]), self.rng), False)
+        return UserTurn(
+            self._utterances.any_of(self.rng.choice(self._topics or [""]), self.rng), False
+        )
 
-    def _change_of_mind(self) -> Move:
+    def _change_of_mind(self) -> UserTurn:
         """Gives an earlier message again with other values, or turns to another story."""
         valued = [m.said.intent for m in self.moves if m.said.entities and m.said.intent]
         if valued and self.rng.random() < 0.7:
-            return Move(self._wording.any_of(self.rng.choice(valued), self.rng), False)
-        self._ahead = self._routes.through(self.rng.choice(self._routes.goals), self.rng)[0]
+            return UserTurn(self._utterances.any_of(self.rng.choice(valued), self.rng), False)
+        self._ahead = self._scripts.through(self.rng.choice(self._scripts.goals), self.rng)[0]
         return self._follow() if self._ahead else self._digression()
 
-    def _afterthought(self) -> Move | None:
+    def _afterthought(self) -> UserTurn | None:
         self._afterthoughts -= 1
         if self._afterthoughts < 0 or self.rng.random() > _PRESSING:
             return None
         if buttons := self._buttons():  # what the bot offers, it must understand
-            return Move(self.rng.choice(buttons), self._is_on_path)
+            return UserTurn(self.rng.choice(buttons), self._is_on_path)
         return self._start_of(self.rng.choice(rules)) if (rules := self._applicable()) else None
 
-    def _start_of(self, rule: Rule) -> Move:
-        stops = self._routes.through(rule, self.rng)[0]
-        return Move(self._wording.of(stops[0].step, self.rng), False) if stops else self._follow()
+    def _start_of(self, rule: Rule) -> UserTurn:
+        stops = self._scripts.through(rule, self.rng)[0]
+        return (
+            UserTurn(self._utterances.of(stops[0].step, self.rng), False)
+            if stops
+            else self._follow()
+        )
 
     def _applicable(self) -> list[Rule]:
         slots, loop = self.observation.get("slots", {}), self.observation.get("active_loop")
         return [
             rule
-            for rule in self._routes.conditional
+            for rule in self._scripts.conditional
             if all(
                 c.name == loop
                 if isinstance(c, LoopStep)
@@ -163,11 +171,13 @@ class SimulatedUser(Agent):
             )
         ]
 
-    def _buttons(self) -> list[Said]:
+    def _buttons(self) -> list[Utterance]:
         payloads = [button["payload"] for button in self.observation.get("buttons") or ()]
-        return [Said(p, p[1:].partition("{")[0] if p[:1] == "/" else "") for p in payloads if p]
+        return [
+            Utterance(p, p[1:].partition("{")[0] if p[:1] == "/" else "") for p in payloads if p
+        ]
 
-    def _went_as_written(self, stop: Stop, reply: Message) -> bool:
+    def _went_as_written(self, stop: ScriptTurn, reply: Message) -> bool:
         if loop := reply["active_loop"]:  # the story skips ahead to the form's end
             return loop in stop.actions or reply["actions"] == stop.actions
         agreed = (self._agrees(name, value, reply["slots"]) for name, value in stop.slots.items())

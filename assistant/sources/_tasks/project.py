@@ -12,31 +12,31 @@ from assistant._project.loading import load_test_stories
 from assistant._project.problems import Problems
 from assistant._runtime.settings import read_endpoints
 from assistant._stores.opening import open_existing_store
-from assistant.sources._simulation.routes import Routes, Stop, read_project
-from assistant.sources._simulation.wording import Wording
+from assistant.sources._simulation.scripts import Scripts, ScriptTurn, read_project
+from assistant.sources._simulation.utterances import UtteranceGenerator
 from assistant.sources._task import Episode, Task
 
 
 class Stories(Task):
-    """Worded from the NLU examples and the responses. Test stories, if any, are held out."""
+    """Stories, with texts from the NLU examples and responses. Test stories are held out."""
 
     def __init__(self, project: str = ".") -> None:
         self._folder = Path(project)
         self._project = read_project(self._folder)
-        self._wording = Wording(self._project)
+        self._utterances = UtteranceGenerator(self._project)
 
     def episodes(self, split: str) -> Iterator[Episode]:
         project, tests, rng = self._project, self._folder / "tests", random.Random(0)
         held_out = split != "train" and load_test_stories([tests], project.domain, Problems())
-        routes = Routes(held_out, ()) if held_out else Routes(project.stories, project.rules)
+        routes = Scripts(held_out, ()) if held_out else Scripts(project.stories, project.rules)
         for goal in routes.goals:
             slots: dict[str, object] = {}
             yield [self._example(stop, slots, rng) for stop in routes.through(goal, rng)[0]]
 
     def _example(
-        self, stop: Stop, slots: dict[str, object], rng: random.Random
+        self, stop: ScriptTurn, slots: dict[str, object], rng: random.Random
     ) -> dict[str, object]:
-        said = self._wording.of(stop.step, rng)
+        said = self._utterances.of(stop.step, rng)
         slots |= {entity.entity: entity.value for entity in said.entities} | stop.slots
         replies = []
         for action in stop.actions:
@@ -50,7 +50,7 @@ class Stories(Task):
 
 
 class StoredConversations(Task):
-    """An episode a session. Every split has them all."""
+    """One episode for each stored session. Every split has them all."""
 
     def __init__(self, project: str = ".", endpoints: str | None = None) -> None:
         self._folder = Path(project)

@@ -10,8 +10,8 @@ from multiprocessing import Pipe
 import msgspec
 from msgspec.structs import replace
 
-from assistant._blas import use_one_thread
 from assistant._errors import AssistantError
+from assistant._threads import use_one_blas_thread
 
 FINISHED = 64  # the worker's exit code; not 0, since the emulator may end a process with that
 
@@ -91,7 +91,7 @@ def _merged(before: Result, latest: Result) -> Result:
 
 def _results(job: Job) -> Generator[Result, None, None]:
     """Starts a worker and yields its results. Raises ChildProcessError if it hangs or crashes."""
-    use_one_thread(env := dict(os.environ))
+    use_one_blas_thread(env := dict(os.environ))
     ours, theirs = Pipe()
     fd, null = theirs.fileno(), subprocess.DEVNULL  # the emulator reads and prints by itself
     command = [sys.executable, "-m", "assistant.sources.games._worker", str(fd)]

@@ -14,7 +14,10 @@ from pathlib import Path
 from assistant._errors import AssistantError
 
 SUFFIXES = (".z3", ".z4", ".z5", ".z8")
-GENERATED = {"textworld": (5, 8, 5), "textworld-tiny": (2, 3, 3)}  # rooms, objects, quest length
+GENERATED_NOTICE = {
+    "textworld": (5, 8, 5),
+    "textworld-tiny": (2, 3, 3),
+}  # rooms, objects, quest length
 
 _HEADER_BYTES = 64
 _LENGTH_UNITS = {3: 2, 4: 4, 5: 4, 7: 8, 8: 8}  # by version
@@ -38,7 +41,7 @@ def story_file(name: str | os.PathLike[str] | None) -> Path:
     """Returns the checked path of a game. A generated game is made on first use."""
     require_extra()
     name = "textworld" if name is None else os.fspath(name)
-    path = _generate(name) if name in GENERATED and not Path(name).is_file() else Path(name)
+    path = _generate(name) if name in GENERATED_NOTICE and not Path(name).is_file() else Path(name)
     try:
         with path.open("rb") as file:
             header, size = file.read(_HEADER_BYTES), path.stat().st_size
@@ -93,7 +96,7 @@ def _generate(name: str) -> Path:
     import textworld
 
     options = textworld.GameOptions()
-    options.nb_rooms, options.nb_objects, options.quest_length = GENERATED[name]
+    options.nb_rooms, options.nb_objects, options.quest_length = GENERATED_NOTICE[name]
     options.seeds = 1
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

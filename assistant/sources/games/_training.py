@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 import torch
 
+from assistant._arrays import pack_arrays, unpack_arrays
 from assistant._errors import AssistantError
 from assistant._model.archive import Archive, damaged, into, read_archive, under, write_archive
-from assistant._nlu.files import pack_arrays, unpack_arrays
-from assistant._training.fitting import AdamW, one_thread, repeatable
+from assistant._training.fitting import AdamW, one_thread, seeded
 from assistant.sources.games._game import EPISODE_STEPS, VALID_ACTION_AIDS, Game, Observation
 from assistant.sources.games._learners import Drrn, Learner, State, Tdqn, Transition
 from assistant.sources.games._networks import stored_weights
@@ -95,7 +95,7 @@ class Trainer:
         nouns = [word for word, can_name in emulator.dictionary.items() if can_name]
         words = emulator.textworld.names if emulator.textworld else nouns
         self.metadata = Metadata(agent, encoder, game._sha256, game.templates(), words)
-        with repeatable(seed):
+        with seeded(seed):
             self._set_learner(_new_learner(self.metadata))
         self._replay = _ReplayBuffer()
 
@@ -186,5 +186,5 @@ class Trainer:
     def _update(self) -> None:
         batch = self._rng.choices(self._replay.elite or self._replay.recent, k=_BATCH_SIZE // 2)
         batch += self._rng.choices(self._replay.recent, k=_BATCH_SIZE // 2)
-        self._optimizer.descend(self._learner.loss(batch, self.metadata.updates), _LEARNING_RATE)
+        self._optimizer.step(self._learner.loss(batch, self.metadata.updates), _LEARNING_RATE)
         self.metadata.updates += 1

@@ -3,14 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from assistant._project.model.domain import (
-    CustomAction,
-    Domain,
-    Form,
-    MappingCondition,
-    Slot,
-    SlotMapping,
-)
+from assistant._project.model import domain as dm
 from assistant._project.problems import Problems, suggest
 from assistant._project.readers.domain.slots import read_mappings
 from assistant._project.readers.nodes import Node
@@ -19,9 +12,9 @@ _KEYS = ("required_slots", "ignored_intents")
 
 
 @dataclass(frozen=True)
-class WrittenForm(Form):
+class WrittenForm(dm.Form):
     is_action: bool = False  # 1.x lists only a name
-    mappings: dict[str, tuple[SlotMapping, ...]] = field(default_factory=dict)  # 2.x, by slot
+    mappings: dict[str, tuple[dm.SlotMapping, ...]] = field(default_factory=dict)  # 2.x, by slot
 
 
 def read_forms(forms: Node, rasa_version: int) -> list[WrittenForm]:
@@ -36,10 +29,10 @@ def read_forms(forms: Node, rasa_version: int) -> list[WrittenForm]:
     return found
 
 
-def add_forms(domain: Domain, forms: Iterable[WrittenForm], problems: Problems) -> None:
+def add_forms(domain: dm.Domain, forms: Iterable[WrittenForm], problems: Problems) -> None:
     """Adds forms to `domain`. A 1.x form gets a custom action; 2.x mappings go to their slots."""
     for form in forms:
-        domain.forms[form.name] = Form(
+        domain.forms[form.name] = dm.Form(
             form.name,
             form.required_slots,
             form.ignored_intents,
@@ -47,20 +40,20 @@ def add_forms(domain: Domain, forms: Iterable[WrittenForm], problems: Problems) 
             place=form.place,
         )
         if form.is_action:
-            domain.actions.setdefault(form.name, CustomAction(form.name, place=form.place))
+            domain.actions.setdefault(form.name, dm.CustomAction(form.name, place=form.place))
         for name, mappings in form.mappings.items():
             if name not in domain.slots:
                 advice = suggest(name, domain.slots, "Declare it, or remove it here.")
                 problems.warn(form.place, f"unknown slot '{name}'. {advice}")
-            slot = domain.slots.get(name) or Slot(name, "any", None, False, place=form.place)
+            slot = domain.slots.get(name) or dm.Slot(name, "any", None, False, place=form.place)
             moved = tuple(_within(form.name, name, mapping) for mapping in mappings)
             domain.slots[name] = replace(slot, mappings=slot.mappings + moved)
 
 
-def _within(form: str, slot: str, mapping: SlotMapping) -> SlotMapping:
+def _within(form: str, slot: str, mapping: dm.SlotMapping) -> dm.SlotMapping:
     """Ties a mapping to its form. Only entities and triggers fill a slot that is not asked for."""
     any_time = mapping.type in ("from_entity", "from_trigger_intent")
-    condition = MappingCondition(form, None if any_time else slot)
+    condition = dm.MappingCondition(form, None if any_time else slot)
     return replace(mapping, form=form, conditions=(condition,))
 
 
@@ -82,8 +75,8 @@ def _form(name: str, body: Node, rasa_version: int) -> WrittenForm:
     return WrittenForm(name, tuple(slots), ignored, True, mappings=mappings, place=body.place)
 
 
-def _slot_mappings(slot: str, listed: Node) -> tuple[SlotMapping, ...]:
+def _slot_mappings(slot: str, listed: Node) -> tuple[dm.SlotMapping, ...]:
     if listed.is_list and not any(item.is_map for item in listed.items("")) and listed.value:
         listed.fail(f"'{slot}' lists names, not mappings. Did you mean 'required_slots'?")
         return ()
-    return read_mappings(listed) or (SlotMapping("from_entity", slot, place=listed.place),)
+    return read_mappings(listed) or (dm.SlotMapping("from_entity", slot, place=listed.place),)

@@ -6,14 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from assistant._project.model.domain import (
-    CustomAction,
-    Domain,
-    EntityType,
-    Intent,
-    Slot,
-    Variation,
-)
+from assistant._project.model import domain as dm
 from assistant._project.problems import Place, Problems, suggest
 from assistant._project.readers.domain.forms import WrittenForm, add_forms, read_forms
 from assistant._project.readers.domain.responses import read_responses
@@ -34,12 +27,12 @@ _OPTIONS = {
 }
 _SESSION_KEYS = ("session_expiration_time", "carry_over_slots_to_new_session")
 
-_Named = TypeVar("_Named", Intent, EntityType, Slot, CustomAction, WrittenForm)
+_Named = TypeVar("_Named", dm.Intent, dm.EntityType, dm.Slot, dm.CustomAction, WrittenForm)
 
 
 @dataclass
 class ParsedDomain:
-    domain: Domain
+    domain: dm.Domain
     # The kinds of names whose lists could not be read in full.
     incomplete: set[str] = field(default_factory=set)
 
@@ -103,8 +96,8 @@ def read_domain(roots: Sequence[Node], rasa_version: int, problems: Problems) ->
 
 
 def merge_responses(
-    into: dict[str, tuple[Variation, ...]],
-    more: dict[str, tuple[Variation, ...]],
+    into: dict[str, tuple[dm.Variation, ...]],
+    more: dict[str, tuple[dm.Variation, ...]],
     problems: Problems,
 ) -> None:
     for name, variations in more.items():
@@ -144,7 +137,7 @@ def _check_sections(root: Node) -> None:
             section.warn(f"unknown section '{key}' is ignored. Use: {', '.join(DOMAIN_KEYS)}.")
 
 
-def _settings(roots: Sequence[Node], rasa_version: int) -> Domain:
+def _settings(roots: Sequence[Node], rasa_version: int) -> dm.Domain:
     minutes, carry_over = 0.0 if rasa_version == 1 else 60.0, True
     for root in reversed(roots):  # as for names, the first file wins
         root.get("config").check_keys("'config'", ("store_entities_as_slots",))
@@ -156,7 +149,7 @@ def _settings(roots: Sequence[Node], rasa_version: int) -> Domain:
             length.error("a session cannot last a negative time. Give minutes, or 0 for no end.")
             minutes = 0
         carry_over = carried.flag("'carry_over_slots_to_new_session'", carry_over)
-    return Domain(session_expiration_minutes=minutes, carry_over_slots=carry_over)
+    return dm.Domain(session_expiration_minutes=minutes, carry_over_slots=carry_over)
 
 
 def _declared(root: Node, section: str, kind: str) -> Iterator[tuple[str, Node]]:
@@ -185,7 +178,7 @@ def _declared(root: Node, section: str, kind: str) -> Iterator[tuple[str, Node]]
             yield name, options
 
 
-def _intent(name: str, options: Node) -> Intent:
+def _intent(name: str, options: Node) -> dm.Intent:
     use = options.get("use_entities")
     used: tuple[str, ...] | None = None
     if "use_entities" in options and use.value is not True:
@@ -193,11 +186,11 @@ def _intent(name: str, options: Node) -> Intent:
     ignore = options.get("ignore_entities")
     ignored = () if isinstance(ignore.value, bool) else ignore.names("'ignore_entities'")
     triggers = options.get("triggers").text("'triggers'")
-    return Intent(name, used, ignored, triggers, place=options.place)
+    return dm.Intent(name, used, ignored, triggers, place=options.place)
 
 
-def _entity(name: str, options: Node) -> EntityType:
-    return EntityType(
+def _entity(name: str, options: Node) -> dm.EntityType:
+    return dm.EntityType(
         name,
         options.get("roles").names("'roles'"),
         options.get("groups").names("'groups'"),
@@ -206,12 +199,12 @@ def _entity(name: str, options: Node) -> EntityType:
     )
 
 
-def _action(name: str, options: Node) -> CustomAction:
+def _action(name: str, options: Node) -> dm.CustomAction:
     send_domain = options.get("send_domain").flag("'send_domain'", False)
-    return CustomAction(name, send_domain, place=options.place)
+    return dm.CustomAction(name, send_domain, place=options.place)
 
 
-def _slots(root: Node, auto_fill: bool) -> Iterator[Slot]:
+def _slots(root: Node, auto_fill: bool) -> Iterator[dm.Slot]:
     for name, body in root.get("slots").entries("'slots'").items():
         if name == "type" and not body.is_map:
             continue  # it slipped out of the slot above, which is reported for the lack of it

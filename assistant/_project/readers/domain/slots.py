@@ -2,18 +2,12 @@
 
 from typing import get_args
 
-from assistant._project.model.domain import (
-    MappingCondition,
-    MappingType,
-    Slot,
-    SlotMapping,
-    SlotType,
-)
+from assistant._project.model import domain as dm
 from assistant._project.problems import suggest
 from assistant._project.readers.nodes import Node
 
-_TYPES: tuple[SlotType, ...] = get_args(SlotType)
-_MAPPING_TYPES: tuple[MappingType, ...] = get_args(MappingType)
+_TYPES: tuple[dm.SlotType, ...] = get_args(dm.SlotType)
+_MAPPING_TYPES: tuple[dm.MappingType, ...] = get_args(dm.MappingType)
 _OTHER_LANGUAGES = {"string": "text", "str": "text", "int": "float", "integer": "float"} | {
     "number": "float",
     "array": "list",
@@ -29,7 +23,7 @@ _MAPPING_KEYS = (
 )
 
 
-def read_slot(name: str, body: Node, *, auto_fill: bool) -> Slot:
+def read_slot(name: str, body: Node, *, auto_fill: bool) -> dm.Slot:
     """`auto_fill` says whether entities fill the slots that have no mappings."""
     body.check_keys(f"slot '{name}'", _SLOT_KEYS)
     kind = _slot_type(name, body)
@@ -47,8 +41,8 @@ def read_slot(name: str, body: Node, *, auto_fill: bool) -> Slot:
         body.get("auto_fill").warn("'auto_fill' is ignored beside 'mappings'. Remove it.")
     mappings = read_mappings(body.get("mappings"))
     if auto_fill and "mappings" not in body and body.get("auto_fill").flag("'auto_fill'", True):
-        mappings = (SlotMapping("from_entity", name, auto_fill=True, place=body.place),)
-    return Slot(
+        mappings = (dm.SlotMapping("from_entity", name, auto_fill=True, place=body.place),)
+    return dm.Slot(
         name,
         kind,
         body.get("initial_value").plain(),
@@ -61,7 +55,7 @@ def read_slot(name: str, body: Node, *, auto_fill: bool) -> Slot:
     )
 
 
-def _slot_type(name: str, body: Node) -> SlotType:
+def _slot_type(name: str, body: Node) -> dm.SlotType:
     node = body.get("type")
     choices = f"Use one of: {', '.join(_TYPES)}."
     written = node.text("a slot's type")
@@ -87,12 +81,12 @@ def _slot_type(name: str, body: Node) -> SlotType:
     return "any"
 
 
-def read_mappings(mappings: Node) -> tuple[SlotMapping, ...]:
+def read_mappings(mappings: Node) -> tuple[dm.SlotMapping, ...]:
     items = [mappings] if "type" in mappings else mappings.items("a slot's mappings")
     return tuple(filter(None, map(_mapping, items)))
 
 
-def _mapping(item: Node) -> SlotMapping | None:
+def _mapping(item: Node) -> dm.SlotMapping | None:
     item.check_keys("a slot mapping", _MAPPING_KEYS)
     kind = item.get("type").written
     if kind not in _MAPPING_TYPES:
@@ -105,7 +99,7 @@ def _mapping(item: Node) -> SlotMapping | None:
     if kind in needed and needed[kind] not in item:
         item.error(f"a '{kind}' mapping needs '{needed[kind]}'. Add it, level with 'type'.")
         return None
-    return SlotMapping(
+    return dm.SlotMapping(
         kind,
         item.get("entity").text("'entity'"),
         item.get("role").text("'role'"),
@@ -119,11 +113,11 @@ def _mapping(item: Node) -> SlotMapping | None:
     )
 
 
-def _condition(item: Node) -> MappingCondition:
+def _condition(item: Node) -> dm.MappingCondition:
     item.check_keys("a mapping's condition", ("active_loop", "requested_slot"))
     if "requested_slot" in item and "active_loop" not in item:
         item.warn("this condition only holds outside forms. Add 'active_loop' to the same item.")
-    return MappingCondition(
+    return dm.MappingCondition(
         item.get("active_loop").text("'active_loop'"),
         item.get("requested_slot").text("'requested_slot'"),
     )

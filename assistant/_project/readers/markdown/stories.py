@@ -3,17 +3,7 @@
 import re
 from typing import Any
 
-from assistant._project.model.stories import (
-    ActionStep,
-    Checkpoint,
-    Choice,
-    EventStep,
-    LoopStep,
-    SlotStep,
-    Step,
-    Story,
-    UserStep,
-)
+from assistant._project.model import stories as st
 from assistant._project.readers.json.inline import decode_json_at
 from assistant._project.readers.markdown.lines import Line
 from assistant._project.readers.source_file import SourceFile, with_plain_spaces
@@ -43,7 +33,7 @@ _OR = re.compile(r"\s*OR(?=\s|$)")
 _CONFIDENCE = re.compile(r"@[0-9.]+$")
 
 
-def read_markdown_stories(lines: list[Line], source: SourceFile) -> list[Story]:
+def read_markdown_stories(lines: list[Line], source: SourceFile) -> list[st.Story]:
     blocks: list[tuple[Line, list[Line]]] = []
     for line in lines:
         if line.is_heading:
@@ -63,13 +53,13 @@ def read_markdown_stories(lines: list[Line], source: SourceFile) -> list[Story]:
         name = with_plain_spaces(heading.text).strip("# ") or UNNAMED
         steps = tuple(step for line in body for step in _steps(line, source))
         if steps:
-            stories.append(Story(name, steps, place=source.at(heading.number)))
+            stories.append(st.Story(name, steps, place=source.at(heading.number)))
         elif not body and heading.marker == "##":  # other levels title groups of stories
             source.warn(heading.number, "this story has no steps. Add some, or remove it.")
     return stories
 
 
-def _steps(line: Line, source: SourceFile) -> list[Step]:
+def _steps(line: Line, source: SourceFile) -> list[st.Step]:
     text = with_plain_spaces(line.text)
     if line.marker != ">" and text.startswith("form:"):
         return []  # a turn inside a form, which is never trained on
@@ -86,8 +76,8 @@ def _steps(line: Line, source: SourceFile) -> list[Step]:
         source.fail(line.number, f"cannot read this step: {error}")
         return []
     place = source.at(line.number)
-    conditions = tuple(SlotStep(slot, value, place=place) for slot, value in values.items())
-    return [Checkpoint(name, conditions, place=place)]
+    conditions = tuple(st.SlotStep(slot, value, place=place) for slot, value in values.items())
+    return [st.Checkpoint(name, conditions, place=place)]
 
 
 def _name_and_values(text: str) -> tuple[str, dict[str, Any]]:
@@ -100,12 +90,12 @@ def _name_and_values(text: str) -> tuple[str, dict[str, Any]]:
     return name.strip(), values
 
 
-def _bot_steps(name: str, values: dict[str, Any], source: SourceFile, line: int) -> list[Step]:
+def _bot_steps(name: str, values: dict[str, Any], source: SourceFile, line: int) -> list[st.Step]:
     place = source.at(line)
     if name == "slot":
         if not values:
             raise ValueError('it names no slot. Write slot{"name": "value"}.')
-        return [SlotStep(slot, value, place=place) for slot, value in values.items()]
+        return [st.SlotStep(slot, value, place=place) for slot, value in values.items()]
     if name in ("form", "active_loop"):
         loop = values.get("name", False)
         if loop == "null":
@@ -113,19 +103,19 @@ def _bot_steps(name: str, values: dict[str, Any], source: SourceFile, line: int)
             loop = None
         if not isinstance(loop, str | None):
             raise ValueError(f'it names no form. Write {name}{{"name": "my_form"}}, or null.')
-        return [LoopStep(loop or None, place=place)]
+        return [st.LoopStep(loop or None, place=place)]
     if name == "form_validation":
         fields = {"is_interrupted": not values.get("validate", True)}
-        return [EventStep("loop_interrupted", fields, place=place)]
+        return [st.EventStep("loop_interrupted", fields, place=place)]
     if name in EVENTS:
-        return [EventStep(name, values, place=place)]
+        return [st.EventStep(name, values, place=place)]
     if values:
         source.warn(line, 'an action takes no values, so these are ignored. Use slot{"a": "b"}.')
-    return [ActionStep(name, place=place)]
+    return [st.ActionStep(name, place=place)]
 
 
-def _user_turn(text: str, source: SourceFile, line: int) -> Step:
-    options: list[UserStep] = []
+def _user_turn(text: str, source: SourceFile, line: int) -> st.Step:
+    options: list[st.UserStep] = []
     position = 0
     while end := _INTENT_END.search(text, position):
         intent = _CONFIDENCE.sub("", text[position : end.start()].strip().removeprefix("/"))
@@ -136,7 +126,7 @@ def _user_turn(text: str, source: SourceFile, line: int) -> Step:
         if end[0] == "{":
             values, position = read_entity_values(text, position, source, line)
         if separator := _OR.match(text, position):
-            options.append(UserStep(intent, entities_from(values), place=source.at(line)))
+            options.append(st.UserStep(intent, entities_from(values), place=source.at(line)))
             position = separator.end()
             continue
         rest = text[position:].strip()
@@ -147,4 +137,4 @@ def _user_turn(text: str, source: SourceFile, line: int) -> Step:
         break
     if len(options) == 1:
         return options[0]
-    return Choice(tuple((option,) for option in options), place=source.at(line))
+    return st.Choice(tuple((option,) for option in options), place=source.at(line))

@@ -1,17 +1,6 @@
 """Reads stories, rules and test stories in YAML."""
 
-from assistant._project.model.stories import (
-    ActionStep,
-    Checkpoint,
-    Choice,
-    LoopStep,
-    Rule,
-    SlotStep,
-    Step,
-    Story,
-    StoryEntity,
-    UserStep,
-)
+from assistant._project.model import stories as st
 from assistant._project.problems import suggest
 from assistant._project.readers.markdown.stories import UNNAMED
 from assistant._project.readers.nodes import Node
@@ -36,17 +25,17 @@ class _EndToEndError(Exception):
         self.step = step
 
 
-def read_yaml_stories(stories: Node) -> list[Story]:
+def read_yaml_stories(stories: Node) -> list[st.Story]:
     return [
-        Story(item.get("story").label("the story's name") or UNNAMED, steps, place=item.place)
+        st.Story(item.get("story").label("the story's name") or UNNAMED, steps, place=item.place)
         for item in stories.items("'stories'")
         if (steps := _read_steps(item, "story", _STORY_KEYS))
     ]
 
 
-def read_yaml_rules(rules: Node) -> list[Rule]:
+def read_yaml_rules(rules: Node) -> list[st.Rule]:
     return [
-        Rule(
+        st.Rule(
             item.get("rule").label("the rule's name") or "unnamed rule",
             steps,
             _conditions(item.get("condition")),
@@ -59,7 +48,7 @@ def read_yaml_rules(rules: Node) -> list[Rule]:
     ]
 
 
-def _read_steps(item: Node, kind: str, keys: tuple[str, ...]) -> tuple[Step, ...]:
+def _read_steps(item: Node, kind: str, keys: tuple[str, ...]) -> tuple[st.Step, ...]:
     if not item.entries(f"a {kind}"):
         return ()
     other, section = ("rule", "rules") if kind == "story" else ("story", "stories")
@@ -94,7 +83,7 @@ def _join_split_steps(nodes: list[Node]) -> list[Node]:
     return joined
 
 
-def _steps(node: Node) -> list[Step]:
+def _steps(node: Node) -> list[st.Step]:
     if not node.is_map:
         node.fail(
             "a step must be a key and a value, such as 'intent: greet' or 'action: utter_hi'."
@@ -119,12 +108,12 @@ def _steps(node: Node) -> list[Step]:
     if kind == "slot_was_set":
         return [*_slot_steps(node.get(kind))]
     if kind == "active_loop":
-        return [LoopStep((node.get(kind).text("'active_loop'") or None), place=node.place)]
+        return [st.LoopStep((node.get(kind).text("'active_loop'") or None), place=node.place)]
     if (name := node.get(kind).name_or_skip(f"this {kind}")) is None:
         return []
     if kind == "action":
-        return [ActionStep(name, place=node.place)]
-    return [Checkpoint(name, _slot_steps(node.get("slot_was_set")), place=node.place)]
+        return [st.ActionStep(name, place=node.place)]
+    return [st.Checkpoint(name, _slot_steps(node.get("slot_was_set")), place=node.place)]
 
 
 def _check_step_keys(node: Node, kind: str) -> None:
@@ -136,7 +125,7 @@ def _check_step_keys(node: Node, kind: str) -> None:
         node.check_keys("a step", known)
 
 
-def _user_step(node: Node) -> UserStep | None:
+def _user_step(node: Node) -> st.UserStep | None:
     words = (node.get("user").text("'user'") or "").strip()
     listed = _entities(node.get("entities"))
     if "intent" in node and not (words and node.get("intent").is_null):
@@ -151,63 +140,65 @@ def _user_step(node: Node) -> UserStep | None:
     return read_user_text(step.intent, words, step.entities + listed, node.source, node.line)
 
 
-def _entities(entities: Node) -> tuple[StoryEntity, ...]:
+def _entities(entities: Node) -> tuple[st.StoryEntity, ...]:
     if entities.is_map:
         return entities_from(entities.plain())
     found = []
     for item in entities.items("'entities'"):
         if not item.is_map:
-            found += [StoryEntity(name) for name in item.names("'entities'")]
+            found += [st.StoryEntity(name) for name in item.names("'entities'")]
             continue
         values = item.plain()
         if values.keys() >= {"entity", "value"}:  # as in a parsed message's JSON
             values = {str(values["entity"]): values["value"]}
         names = [name for name in values if name not in ("role", "group")]
         if not names:  # an entity that is itself called `role` or `group`
-            found += [StoryEntity(name, value) for name, value in values.items()]
+            found += [st.StoryEntity(name, value) for name, value in values.items()]
             continue
         role, group = item.get("role").text("'role'"), item.get("group").text("'group'")
-        found += [StoryEntity(name, values[name], role, group) for name in names]
+        found += [st.StoryEntity(name, values[name], role, group) for name in names]
     return tuple(found)
 
 
-def _slot_steps(slots: Node) -> tuple[SlotStep, ...]:
+def _slot_steps(slots: Node) -> tuple[st.SlotStep, ...]:
     steps = []
     for item in slots.items("'slot_was_set'") if slots.is_list else [slots]:
         if item.is_map:
             entries = item.entries("a slot").items()
-            steps += [SlotStep(name, value.plain(), place=value.place) for name, value in entries]
+            steps += [
+                st.SlotStep(name, value.plain(), place=value.place) for name, value in entries
+            ]
         else:
             names = item.names("'slot_was_set'")
-            steps += [SlotStep(name, bare=True, place=item.place) for name in names]
+            steps += [st.SlotStep(name, bare=True, place=item.place) for name in names]
     return tuple(steps)
 
 
-def _choice(node: Node) -> list[Step]:
-    options: list[tuple[UserStep | SlotStep, ...]] = []
+def _choice(node: Node) -> list[st.Step]:
+    options: list[tuple[st.UserStep | st.SlotStep, ...]] = []
     for item in node.get("or").items("'or'"):
         steps = _steps(item)
-        option = tuple(step for step in steps if isinstance(step, UserStep | SlotStep))
+        option = tuple(step for step in steps if isinstance(step, st.UserStep | st.SlotStep))
         if len(option) < len(steps):
             item.error("'or' can only hold 'intent' and 'slot_was_set'. Write separate stories.")
         elif option:
             options.append(option)
-    if len({isinstance(option[0], UserStep) for option in options}) > 1:
+    if len({isinstance(option[0], st.UserStep) for option in options}) > 1:
         node.warn("this 'or' mixes intents and slots. Give it only one of the two.")
     if not node.get("or").value:
         node.warn("this 'or' is empty. List intents under it, or remove it.")
-    return [Choice(tuple(options), place=node.place)] if options else []
+    return [st.Choice(tuple(options), place=node.place)] if options else []
 
 
-def _conditions(condition: Node) -> tuple[SlotStep | LoopStep, ...]:
-    found: list[SlotStep | LoopStep] = []
+def _conditions(condition: Node) -> tuple[st.SlotStep | st.LoopStep, ...]:
+    found: list[st.SlotStep | st.LoopStep] = []
     for item in condition.items("'condition'"):
         if "slot_was_set" in item or "active_loop" in item:
             item.check_keys("a condition", ("slot_was_set", "active_loop"))
             found += [*_slot_steps(item.get("slot_was_set"))]
             if "active_loop" in item:
                 loop = item.get("active_loop").text("'active_loop'")
-                found.append(LoopStep(loop or None, place=item.place))
+                found.append(st.LoopStep(loop or None, place=item.place))
         else:
             item.error("a condition must be 'slot_was_set' or 'active_loop'. Move this to 'steps'.")
     return tuple(found)

@@ -1,4 +1,4 @@
-"""Words for the simulated user: from the NLU examples, or else `/intent`."""
+"""Generates the simulated user's messages, from the NLU examples or else as `/intent`."""
 
 import json
 import random
@@ -28,33 +28,33 @@ _PLAUSIBLE = {
 
 
 @dataclass(frozen=True)
-class Said:
+class Utterance:
     text: str
     intent: str
     entities: tuple[StoryEntity, ...] = ()
 
 
-def outright(intent: str, entities: tuple[StoryEntity, ...] = ()) -> Said:
+def intent_payload(intent: str, entities: tuple[StoryEntity, ...] = ()) -> Utterance:
     values: dict[str, list[object]] = defaultdict(list)
     for entity in entities:
         values[entity.entity].append(entity.entity if entity.value is None else entity.value)
     given = {name: found[0] if len(found) == 1 else found for name, found in values.items()}
     unplaced = tuple(replace(entity, start=None, end=None) for entity in entities)
-    return Said(f"/{intent}{json.dumps(given) if given else ''}", intent, unplaced)
+    return Utterance(f"/{intent}{json.dumps(given) if given else ''}", intent, unplaced)
 
 
-def mistyped(said: Said, rng: random.Random) -> Said:
-    """With a letter dropped, doubled or swapped."""
+def mistyped(said: Utterance, rng: random.Random) -> Utterance:
+    """The utterance with a letter dropped, doubled or swapped."""
     text = said.text
     places = [at for at in range(1, len(text) - 1) if text[at - 1 : at + 2].isalpha()]
     if not places or text.startswith("/"):
         return said
     at = rng.choice(places)
     slip = rng.choice([text[at + 1], text[at] * 2 + text[at + 1], text[at + 1] + text[at]])
-    return Said(text[:at] + slip + text[at + 2 :], said.intent)
+    return Utterance(text[:at] + slip + text[at + 2 :], said.intent)
 
 
-class Wording:
+class UtteranceGenerator:
     def __init__(self, project: Project) -> None:
         self._domain = project.domain
         self._lookups = {lookup.name: lookup.entries for lookup in project.nlu.lookups}
@@ -73,21 +73,21 @@ class Wording:
             for entity in (slot.name, *(mapping.entity for mapping in slot.mappings_of(None)))
         }
 
-    def of(self, step: UserStep, rng: random.Random) -> Said:
-        """With just the step's entities, so that the story's next action is owed."""
+    def of(self, step: UserStep, rng: random.Random) -> Utterance:
+        """An utterance with exactly the step's entities, so that the story goes on as written."""
         if step.text:
-            return Said(step.text, step.intent, step.entities)
+            return Utterance(step.text, step.intent, step.entities)
         wanted = self._signature(step.entities)
         examples = self._examples.get(step.intent, ())
         fitting = [e for e in examples if self._signature(_entities(e)) == wanted]
-        return _said(rng.choice(fitting)) if fitting else outright(step.intent, step.entities)
+        return _said(rng.choice(fitting)) if fitting else intent_payload(step.intent, step.entities)
 
-    def any_of(self, intent: str, rng: random.Random) -> Said:
+    def any_of(self, intent: str, rng: random.Random) -> Utterance:
         examples = self._examples.get(intent)
-        return _said(rng.choice(examples)) if examples else outright(intent)
+        return _said(rng.choice(examples)) if examples else intent_payload(intent)
 
-    def answer(self, form: str, slot: str, rng: random.Random, *, plainly: bool) -> Said:
-        """Something that should fill the slot. `plainly` leaves the classifier out of it."""
+    def answer(self, form: str, slot: str, rng: random.Random, *, plainly: bool) -> Utterance:
+        """An utterance that should fill the slot. With `plainly`, it is an `/intent` payload."""
         declared = self._domain.slots.get(slot)
         mappings = (declared.mappings_of(form) or declared.mappings_of(None)) if declared else []
         given = [mapping for mapping in mappings if mapping.type != "custom"]
@@ -95,7 +95,7 @@ class Wording:
         mapping = rng.choice(usable or [SlotMapping("from_entity", slot)])
         if mapping.type == "from_intent":
             intent = self._intent_for(mapping, rng)
-            return outright(intent) if plainly else self.any_of(intent, rng)
+            return intent_payload(intent) if plainly else self.any_of(intent, rng)
         entity = mapping.entity or slot
         said = self._example_with(entity, mapping, rng)
         values = [*(declared.values if declared else ()), *self._lookups.get(entity, ())[:50]]
@@ -103,11 +103,13 @@ class Wording:
         value = rng.choice(values or next(clues, ["1" if plainly else "something"]))
         if said is None:
             label = StoryEntity(entity, value, mapping.role, mapping.group)
-            said = Said(str(value), self._intent_for(mapping, rng), (label,))
+            said = Utterance(str(value), self._intent_for(mapping, rng), (label,))
         is_told = plainly and mapping.type == "from_entity" and not (mapping.role or mapping.group)
-        return outright(said.intent, said.entities) if is_told else said
+        return intent_payload(said.intent, said.entities) if is_told else said
 
-    def _example_with(self, entity: str, mapping: SlotMapping, rng: random.Random) -> Said | None:
+    def _example_with(
+        self, entity: str, mapping: SlotMapping, rng: random.Random
+    ) -> Utterance | None:
         fitting = [
             example
             for example in self._holders.get(entity, ())
@@ -139,5 +141,5 @@ def _entities(example: Example) -> tuple[StoryEntity, ...]:
     )
 
 
-def _said(example: Example) -> Said:
-    return Said(example.text, str(example.full_intent), _entities(example))
+def _said(example: Example) -> Utterance:
+    return Utterance(example.text, str(example.full_intent), _entities(example))
