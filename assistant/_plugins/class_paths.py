@@ -31,7 +31,7 @@ def load_class(
         cause = describe_error(error, namespace.folder, secret=secret)
         raise AssistantError(
             f"{subject} cannot be imported ({cause}). Check the class path, which starts at the "
-            f"project's folder, and see {guide}."
+            f"project's folder. If it is written on Rasa's internals, port it as {guide} shows."
         ) from None
     if not isinstance(found, type):
         raise AssistantError(f"{subject} is not a class. See {guide}.")

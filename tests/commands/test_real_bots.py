@@ -11,7 +11,7 @@ from tests.bots import Chat
 from tests.processes import cli, http
 
 
-@pytest.mark.parametrize("data", ["sample", "national"])
+@pytest.mark.parametrize("data", ["sample", pytest.param("national", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("actions", ["in process", "on the action server"])
 @pytest.mark.parametrize("channel", ["shell", "webhook"])
 def test_the_locator_finds_hospitals(locator, serve, tmp_path, request, channel, actions, data):
@@ -42,6 +42,7 @@ def test_the_locator_finds_hospitals(locator, serve, tmp_path, request, channel,
     assert found_later == found
 
 
+@pytest.mark.slow
 def test_masterclass_6_asks_for_the_location_with_or_without_a_greeting(shared, tmp_path):
     folder = shared / "bots/masterclass-6"
     cli(folder, "train", "--out", tmp_path)
@@ -53,6 +54,7 @@ def test_masterclass_6_asks_for_the_location_with_or_without_a_greeting(shared, 
             assert actions[-2:] == ["utter_ask_location", "action_listen"]
 
 
+@pytest.mark.slow
 def test_hwu64_with_ten_examples_an_intent(shared, serve, tmp_path):
     corpus = shared / "corpora/hwu64-10shot"
     cli(tmp_path, "train", "nlu", "-u", corpus / "train.yml")

@@ -56,7 +56,7 @@ def test_a_failing_action_leaves_an_apology_and_a_traceback(folder, serve, remot
     assert [server.say(m) for m in ("/count", "/crash", "/count")] == [["1"], [APOLOGY], ["2"]]
     log = (actions if remote else server).log
     assert "Traceback" in log
-    assert "ValueError: on purpose" in log
+    assert "ValueError: (the message may quote a user" in log
 
 
 def test_turns_of_one_conversation_never_interleave(folder, serve):

@@ -1,12 +1,12 @@
 import json
 
 import pytest
-from assistant._inspector.flags import Expectations, exchanges
 
 import assistant
 from assistant._analysis.transcripts import as_stories
 from assistant._cli.export import _as_stories
 from assistant._conversation import events as ev
+from assistant._inspector.troubles import ExpectedIntents, review_turns
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.stories import ActionStep, UserStep
 from assistant._runtime.model import Model
@@ -113,7 +113,7 @@ def test_each_kind_of_trouble(trained_bakery):
         *turn("hm", "nlu_fallback", "action_default_fallback", "Pardon."),
     ]
     model = Model.load(next(trained_bakery.glob("models/*")), Namespace(trained_bakery))
-    assert [e.troubles for e in exchanges(events, Expectations(model.dialogue))] == [
+    assert [e.troubles for e in review_turns(events, ExpectedIntents(model.dialogue))] == [
         [],
         ["repeated question", "unlikely intent"],
         ["low confidence"],

@@ -139,11 +139,13 @@ def test_drrn_learns_resumes_and_plays(tmp_path, command):
     assert seen.won
 
 
+@pytest.mark.slow
 def test_tdqn_learns_resumes_and_plays(tmp_path, command):
     metadata = trained(command, tmp_path, "tdqn", 1600, 8)[0]
     assert sum(score for _, score in metadata.curve) > 10  # with no updates, it wins up to 4
 
 
+@pytest.mark.slow
 def test_a_run_trains_a_learner_or_plays_its_checkpoint(tmp_path, command):
     assert run(command, tmp_path, TINY, "--agent", "drrn", "--seconds", 0.5)["steps"]
     flags = [TINY, "--agent", "tdqn", "--model-file", "m.tar.gz"]

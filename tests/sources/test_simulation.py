@@ -142,6 +142,7 @@ def test_generated_stories_are_marked_and_can_be_read(sound, tmp_path, command, 
     assert "not generated" in command(sound, *flags, "--outfile", "data/stories.yml", code=1)
 
 
+@pytest.mark.slow
 def test_the_medicare_locator_has_no_fault(locator, command):
     command(locator, "sources", "self-chat", "--fail-on-faults")
     assert report_in(locator)["coverage"]["actions"]["not_reached"] == []

@@ -141,8 +141,7 @@ def test_a_newer_format_is_refused(with_store, kind, monkeypatch):
     if kind == "memory":
         pytest.skip("memory outlives no release")
     with monkeypatch.context() as later:
-        for module in ("redis", "sql", "backend"):
-            later.setattr(f"assistant._stores.{module}.FORMAT_VERSION", 99)
+        later.setattr("assistant._stores.backend.FORMAT_VERSION", 99)
         with_store(lambda store: store.ping())
     with pytest.raises(AssistantError, match=r"have format 99.*Upgrade"):
         with_store(lambda store: store.ping())

@@ -12,6 +12,10 @@ import pytest
 from tests.processes import eventually, http
 
 durable = pytest.mark.parametrize("kind", ["default", "postgresql", "redis"])
+# On Redis, these wait for a lease to run out.
+leased = pytest.mark.parametrize(
+    "kind", ["default", "postgresql", pytest.param("redis", marks=pytest.mark.slow)]
+)
 SLOWLY = '/count{"slowly": true}'
 
 
@@ -49,7 +53,7 @@ def test_two_servers_share_conversations_and_one_is_killed_under_load(counter, s
         assert max(counts) < total
 
 
-@durable
+@leased
 def test_a_slow_action_keeps_its_lock_and_delays_no_other_conversation(counter, serve, kind):
     one, other = serve(counter), serve(counter)
     with ThreadPoolExecutor() as pool:
@@ -65,7 +69,7 @@ def test_a_slow_action_keeps_its_lock_and_delays_no_other_conversation(counter, 
     assert [slow.result(), queued.result()] == [["1"], ["2"]]
 
 
-@durable
+@leased
 def test_a_dead_process_leaves_no_lock_and_no_half_turn_but_its_reminder(counter, serve):
     doomed = serve(counter)
     with ThreadPoolExecutor() as pool:
