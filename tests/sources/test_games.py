@@ -70,6 +70,13 @@ def test_the_environment():
         assert (end.score, end.reward, end.done, end.won) == (1, 1, True, True)
 
 
+def test_a_story_without_textworlds_notes_is_explored_by_examining(tmp_path):
+    with Game(shutil.copy(story_file(TINY), tmp_path / "plain.z8")) as game:
+        assert "examine OBJ" in game.templates()
+        game.step("go south")
+        assert "open bureau" in game.valid_actions()
+
+
 def test_an_aid_that_is_off_cannot_be_used():
     game = Game(TINY, without=["save", "tree"])
     assert game.step("go south").description is None

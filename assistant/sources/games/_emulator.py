@@ -22,7 +22,7 @@ Change = tuple[str, int, int]  # "moved" an object to a parent, "set" or "cleare
 # For a game whose grammar Jericho lacks; those whose verb the game does not know are left out.
 _DEFAULT_TEMPLATES = """
     north, south, east, west, northeast, northwest, southeast, southwest, up, down, enter, exit,
-    take all, wait, take OBJ, drop OBJ, open OBJ, close OBJ, examine_chat OBJ, read OBJ, push OBJ,
+    take all, wait, take OBJ, drop OBJ, open OBJ, close OBJ, examine OBJ, read OBJ, push OBJ,
     pull OBJ, move OBJ, turn OBJ, turn on OBJ, turn off OBJ, light OBJ, wear OBJ, eat OBJ,
     climb OBJ, enter OBJ, search OBJ, attack OBJ, put OBJ in OBJ, put OBJ on OBJ, give OBJ to OBJ,
     unlock OBJ with OBJ, attack OBJ with OBJ, tie OBJ to OBJ, drink OBJ

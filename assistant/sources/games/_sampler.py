@@ -9,7 +9,7 @@ from itertools import accumulate
 from assistant.sources.games._emulator import Emulator
 from assistant.sources.games._valid_actions import DIRECTIONS, Action
 
-_EXTRA_TEMPLATES = ("yes", "no", "wait", "look", "1", "2", "take all", "examine_chat OBJ")
+_EXTRA_TEMPLATES = ("yes", "no", "wait", "look", "1", "2", "take all", "examine OBJ")
 _FALLBACK_TEMPLATES = (*DIRECTIONS[:12], "take OBJ", "open OBJ", "push OBJ", "put OBJ in OBJ")
 _ARITY_WEIGHTS = (0.25, 1.0, 0.6)  # for templates with no, one and two objects
 _DRAWS = 8

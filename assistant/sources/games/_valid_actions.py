@@ -14,7 +14,7 @@ DIRECTIONS = (
 
 _ALWAYS_TRIED = (*DIRECTIONS, "take all")  # an object that they do not name can make them valid
 _MAX_CACHED = 500_000
-_READ_ONLY = ("look", "inventory", "examine_chat OBJ")
+_READ_ONLY = ("look", "inventory", "examine OBJ")
 
 
 class Action(NamedTuple):
