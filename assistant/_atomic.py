@@ -27,7 +27,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """A link is followed, and a file that is replaced keeps its permissions."""
+    """Writes a file atomically. It follows links, and keeps the file's permissions."""
     target = Path(os.path.realpath(path))
     try:
         if target.exists() and not target.is_file():  # such as a pipe

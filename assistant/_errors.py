@@ -6,7 +6,7 @@ class AssistantError(Exception):
 
 
 class UnavailableError(AssistantError):
-    """Not now, through no fault of the caller's: the store is down, or the bot is overloaded."""
+    """A temporary failure (503): the store is down, or the bot is overloaded."""
 
 
 class BusyError(AssistantError):

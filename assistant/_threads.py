@@ -28,5 +28,5 @@ def in_daemon_thread(function: Callable[..., Any], *args: Any) -> Future[Any]:
 
 
 def use_one_blas_thread(environment: MutableMapping[str, str] = os.environ) -> None:
-    """Call it before NumPy is imported. On small arrays, further threads would only spin."""
+    """Limits BLAS to one thread, as more only spin on small arrays. Call it before NumPy loads."""
     environment.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -19,7 +19,7 @@ class Request:
 
 @_dataclasses.dataclass(frozen=True)
 class Response:
-    """Bytes are sent as they are, a string as plain text, and any other body as JSON."""
+    """An HTTP response. Bytes go as they are, a string as text, anything else as JSON."""
 
     body: _typing.Any = ""
     _: _dataclasses.KW_ONLY
@@ -44,7 +44,7 @@ class Respond(_typing.Protocol):
 
 
 class Channel(_abc.ABC):
-    """Served at /webhooks/<name>/webhook, once credentials.yml names its class path."""
+    """The base class of channels. Each is served at /webhooks/<name>/webhook."""
 
     name: str
     # Set it if `receive` checks who the sender is. No other channel can then enter their

@@ -9,8 +9,8 @@ from msgspec import Struct
 from assistant._analysis.similarity import SimilarityIndex
 from assistant._conversation import events as ev
 from assistant._conversation.history import turn_spans
-from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import replies_in, replies_json
+from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, LearnedSettings
 from assistant._dialogue.states import State, story_states

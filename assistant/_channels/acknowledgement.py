@@ -15,18 +15,18 @@ _PING_SECONDS = 0.8
 _PAUSES = (1, 2, 4, 8, 16)
 
 
-async def acknowledge(channel: BuiltInChannel, take: Callable[[], Awaitable[object]]) -> None:
-    """Runs `take`, and raises if the platform should send the message again.
+async def acknowledge(channel: BuiltInChannel, handle: Callable[[], Awaitable[object]]) -> None:
+    """Runs `handle`, and raises if the platform should send the message again.
 
     A slow turn is acknowledged while it runs, provided that the store answers. Any retry is then
-    ours to make, so `take` must be safe to repeat.
+    ours to make, so `handle` must be safe to repeat.
     """
     hub, acknowledged = channel.hub, False
 
     async def persist() -> AssistantError | None:
         for pause in (*_PAUSES, None):
             try:
-                await take()
+                await handle()
             except (UnavailableError, BusyError) as error:
                 if not acknowledged:
                     return error

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import Reply, replies_json
+from assistant._conversation.serialisation import Json
 from assistant._plugins.options import Options
 from assistant.channels import Channel
 

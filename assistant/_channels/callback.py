@@ -4,7 +4,7 @@ from assistant._channels.base import BuiltInChannel
 from assistant._channels.hub import Hub
 from assistant._channels.platform_client import PlatformClient
 from assistant._channels.rest import read_message
-from assistant._conversation.json_forms import Json
+from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._plugins.options import Options
 from assistant._project.model.config import HttpEndpoint

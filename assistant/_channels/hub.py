@@ -10,9 +10,9 @@ import sanic
 from assistant._channels.base import BuiltInChannel
 from assistant._channels.outbox import Outbox
 from assistant._conversation.events import user_metadata
-from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import Reply, replies_json
 from assistant._conversation.routing import ReplyAddress, Routing
+from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError, UnavailableError
 from assistant._http.bodies import to_sanic
@@ -92,7 +92,7 @@ class Hub:
         deliver: bool = False,
         input_channel: str | None = None,
     ) -> list[Json]:
-        """Implements `Respond` for `channel`. `input_channel` is recorded in place of its name."""
+        """Runs a turn for `channel`. `input_channel` overrides the name that is stored."""
         if not (isinstance(text, str) and isinstance(sender, str)):
             raise AssistantError("A message and its sender must both be text.")
         if deliver:

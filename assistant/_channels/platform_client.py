@@ -1,11 +1,11 @@
-"""Calls a messaging platform's API, and retries where that cannot send a message twice."""
+"""Calls a messaging platform's API, and retries only when no duplicate can result."""
 
 import asyncio
 import logging
 import re
 from dataclasses import replace
 
-from assistant._conversation.json_forms import Json
+from assistant._conversation.serialisation import Json
 from assistant._http.client import HttpClient, NoResponseError
 from assistant._project.model.config import HttpEndpoint
 
@@ -18,7 +18,7 @@ _TRY_AGAIN = (429, 502, 503)
 
 
 class PlatformClient:
-    """It never logs a URL, since that may hold a token."""
+    """Posts to a platform's API, with retries. It logs no URL, which may hold a token."""
 
     def __init__(
         self, channel: str, endpoint: HttpEndpoint, *, says_ok: bool = True, proxy: str = ""
@@ -32,6 +32,7 @@ class PlatformClient:
             channel,
             timeout=90,
             read_timeout=30,
+            connections=100,
             allow_redirects=False,
             proxy=proxy or None,
         )
@@ -43,7 +44,8 @@ class PlatformClient:
             try:
                 status, content, headers = await self._http.post(body, path)
             except NoResponseError as error:
-                cause, pause = ("no answer", None) if error.was_sent else ("no connection", pause)
+                cause = f"no {'answer' if error.was_sent else 'connection'} ({error.cause})"
+                pause = None if error.was_sent else pause
             except ValueError as error:  # such as a header that cannot be sent
                 cause, pause = f"no request was made ({type(error).__name__})", None
             else:

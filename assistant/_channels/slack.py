@@ -18,8 +18,8 @@ from assistant._channels.hub import Hub
 from assistant._channels.message_limits import restore
 from assistant._channels.platform_client import PlatformClient
 from assistant._channels.slack_messages import plain_text, posts
-from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import Reply
+from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._http.bodies import failure, read_body
 from assistant._plugins.options import Options

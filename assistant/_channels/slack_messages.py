@@ -1,4 +1,4 @@
-"""Converts Slack's markup to plain text, and replies to Slack's messages."""
+"""Converts Slack's markup to plain text, and the bot's replies to Slack payloads."""
 
 import html
 import re
@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from assistant._channels.message_limits import shorten, split, utf16_length
-from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import Button, Reply
+from assistant._conversation.serialisation import Json
 
 _TEXT = 4000
 _SECTION = 3000

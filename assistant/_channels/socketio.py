@@ -15,8 +15,8 @@ from sanic.exceptions import Forbidden, NotFound, Unauthorized
 
 from assistant._channels.base import BuiltInChannel
 from assistant._channels.hub import Hub
-from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import Reply
+from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError, UnavailableError
 from assistant._http.auth import JwtVerifier, origin_is_among
 from assistant._http.bodies import MAX_NESTING, is_too_deep

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterator
 
 from assistant._channels.message_limits import shorten, split
-from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import Button, Reply
+from assistant._conversation.serialisation import Json
 
 logger = logging.getLogger(__name__)
 

@@ -74,7 +74,7 @@ def add_model_flag(parser: argparse.ArgumentParser) -> None:
 
 def add_action_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--endpoints", type=Path, metavar="FILE", help="default: endpoints.yml, if there is one"
+        "--endpoints", type=Path, metavar="FILE", help="default: the bot's endpoints.yml"
     )
     parser.add_argument(
         "--actions",

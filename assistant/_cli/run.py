@@ -219,7 +219,7 @@ def _value(arguments: argparse.Namespace, flag: str) -> Any:
 
 
 def _setting(arguments: argparse.Namespace, flag: str, variable: str) -> str | None:
-    """A flag's value, or else a variable's. An empty one is refused, as a secret gone missing."""
+    """A flag's value, or else a variable's. An empty value is an error."""
     given: str | None = _value(arguments, flag)
     value = os.environ.get(variable) if given is None else given
     if value == "":

@@ -1,1 +1,1 @@
-"""A conversation as data: its events, its tracker and their JSON forms."""
+"""A conversation as data: its events, its tracker and their serialisation."""

@@ -131,7 +131,7 @@ class EntitiesAdded(BaseEvent, tag="entities"):
 
 
 class StoryExported(BaseEvent, tag="export"):
-    """Only recorded: an event must not be able to write a file."""
+    """Rasa's export event. It is stored, but writes no file."""
 
     path: str | None = None
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from assistant._conversation.events import BotUttered, Event
-from assistant._conversation.json_forms import Json
+from assistant._conversation.serialisation import Json
 
 _BUTTON_KEYS = ("title", "payload")
 _BLANK_LINES = re.compile(r"\n\s*\n")

@@ -1,10 +1,14 @@
 """Which channel owns a conversation, and where its replies go."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct, field
 
-from assistant._conversation.events import UserUttered
+from assistant._conversation.events import Event, UserUttered
+
+# A message from one of these shows the owner, even if it was imported or Rasa stored it.
+_VERIFYING_CHANNELS = ("slack", "telegram")
 
 
 class ReplyAddress(Struct, frozen=True):
@@ -15,14 +19,17 @@ class ReplyAddress(Struct, frozen=True):
 
 
 class Routing(Struct, frozen=True):
-    """Lasts over all of a conversation's sessions, and is not undone with a message."""
+    """A conversation's owner and reply address. They outlast sessions and rewinds."""
 
     # The channel that verified who the user is. No other may speak in the conversation.
     owner: str | None = field(default=None, name="owner")
     reply_address: ReplyAddress = field(default_factory=ReplyAddress, name="reply_address")
 
-    def after(self, message: UserUttered) -> "Routing":
-        """Moves the reply address to `message`, if the user sent that through a channel."""
-        if not message.input_channel or message.is_external:
-            return self
-        return Routing(self.owner, ReplyAddress(message.input_channel, message.metadata))
+    def after(self, events: Iterable[Event]) -> "Routing":
+        """The routing once `events` are added: each message from a channel moves the address."""
+        owner, address = self.owner, self.reply_address
+        for event in events:
+            if isinstance(event, UserUttered) and (channel := event.input_channel):
+                owner = owner or (channel if channel in _VERIFYING_CHANNELS else None)
+                address = address if event.is_external else ReplyAddress(channel, event.metadata)
+        return Routing(owner, address)

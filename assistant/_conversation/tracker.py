@@ -45,7 +45,7 @@ class Snapshot(Struct, frozen=True):
         return self.message.intent if self.message else None
 
     def slots_set_since_message(self) -> list[str]:
-        """The names of those slots, in the order in which they were set."""
+        """The names of the slots set since the latest message, oldest first."""
         times = self.slots_set_at
         return sorted(
             (name for name in times if times[name] > self.message_at), key=times.__getitem__
@@ -78,9 +78,7 @@ class Tracker:
     def _reset(self) -> None:
         self.current = Snapshot(initial_slots(self.domain), {})
         self.history: list[HistoryEntry] = []
-        self.story_history: list[
-            HistoryEntry
-        ] = []  # `steps` without the turns that only rules know
+        self.story_history: list[HistoryEntry] = []  # `history` without rule-only turns
         self.reminders: dict[str, ev.ReminderScheduled] = {}
 
     def fork(self, events: Iterable[ev.Event] = ()) -> "Tracker":
@@ -152,7 +150,7 @@ class Tracker:
             followup=None,
         )
         self.last_message_time = message.timestamp
-        self.routing = self.routing.after(message)
+        self.routing = self.routing.after([message])
         if message.is_external:
             self.reminders.pop(message.reminder or "", None)
         elif self.reminders:

@@ -112,7 +112,7 @@ def _write_labels(
 def _report_entities(
     parses: Sequence[ParsedExample], extractors: Sequence[str], results: Results
 ) -> str:
-    """The files count words, as Rasa's do. The summary counts whole entities, which is stricter."""
+    """Reports on entities: by token in the files, as Rasa does, and whole in the summary."""
     comparisons = [comparison for parse in parses for comparison in _word_comparisons(parse)]
     cases = [
         (

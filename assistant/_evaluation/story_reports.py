@@ -61,7 +61,7 @@ def _as_yaml(outcomes: Sequence[StoryResult]) -> str:
 
 
 def _step_yaml(played: StepResult) -> str:
-    """A wrong step stays as the story has it, with a comment on what the model did."""
+    """A step as YAML. A wrong one gets a comment with the model's prediction."""
     note = " ".join(f"# {played.step.place}: {played.mistake}".split()) if played.mistake else ""
     if played.step == ActionStep(LISTEN) and not note:
         return ""

@@ -12,7 +12,7 @@ from assistant._errors import AssistantError
 
 
 class JwtVerifier:
-    """`key` is the shared secret, or the public key of an asymmetric method."""
+    """Verifies JWTs with `key`: a shared secret, or a public key."""
 
     def __init__(self, key: str, method: str) -> None:
         import jwt

@@ -34,8 +34,9 @@ class HttpResponse(NamedTuple):
 class NoResponseError(AssistantError):
     """A request got no response. Unless it `was_sent`, it is safe to repeat."""
 
-    def __init__(self, message: str, *, was_sent: bool) -> None:
+    def __init__(self, message: str, *, cause: str, was_sent: bool) -> None:
         super().__init__(message)
+        self.cause = cause  # the name of the exception, which holds no secret
         self.was_sent = was_sent
 
 
@@ -47,18 +48,19 @@ class HttpClient:
         *,
         timeout: float | None = None,
         read_timeout: float | None = None,
+        connections: int = 0,  # no limit, so that slow calls never make other conversations wait
         **options: Any,
     ) -> None:
         """`title` names the service in messages. `options` are those of an aiohttp request."""
         self._endpoint = endpoint
         self._timeouts = timeout or timeout_seconds(), read_timeout
-        self._options = options
+        self._connections, self._options = connections, options
         self._session: aiohttp.ClientSession | None = None
         self._headers = {"Content-Type": "application/json", **endpoint.headers}
         if endpoint.basic_auth:
             credentials = base64.b64encode(":".join(endpoint.basic_auth).encode()).decode()
             self._headers["Authorization"] = f"Basic {credentials}"
-        # Without the parts of the URL that may hold a secret.
+        # Without the URL's password and query.
         url = urlsplit(endpoint.url)
         self.title = f"{title} at {url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
         try:
@@ -74,8 +76,7 @@ class HttpClient:
 
         total, read = self._timeouts
         self._session = self._session or aiohttp.ClientSession(
-            # Without a limit, so that slow calls never make other conversations wait.
-            connector=aiohttp.TCPConnector(limit=0, ssl=self._trust or True),
+            connector=aiohttp.TCPConnector(limit=self._connections, ssl=self._trust or True),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=total, sock_connect=10, sock_read=read),
         )
@@ -90,13 +91,12 @@ class HttpClient:
                 content = await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
             unsent = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
-            message = (
-                f"{self.title} did not answer in time."
-                if isinstance(error, TimeoutError)
-                else f"cannot reach {self.title} ({type(error).__name__}). "
-                f"Start it, or correct {self._endpoint.place}."
-            )
-            raise NoResponseError(message, was_sent=not isinstance(error, unsent)) from None
+            cause, was_sent = type(error).__name__, not isinstance(error, unsent)
+            advice = f"Start it, or correct {self._endpoint.place}."
+            message = f"cannot reach {self.title} ({cause}). {advice}"
+            if isinstance(error, TimeoutError):
+                message = f"{self.title} did not answer in time."
+            raise NoResponseError(message, cause=cause, was_sent=was_sent) from None
         try:
             return HttpResponse(response.status, msgspec.json.decode(content), response.headers)
         except (ValueError, msgspec.DecodeError):

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 class Timeouts(NamedTuple):
-    """In seconds: for a request's headers to come, and for its answer to be ready."""
+    """The request and response timeouts, in seconds."""
 
     request: float
     response: float
@@ -87,7 +87,7 @@ def serve(
 
 
 def _drain_on_stop(app: "Sanic[Any, Any]") -> None:
-    """Sanic closes idle connections and waits for the rest, which must then not be kept alive."""
+    """Turns keep-alive off at shutdown, so that Sanic's wait for connections ends."""
     app.config.GRACEFUL_SHUTDOWN_TIMEOUT = app.config.RESPONSE_TIMEOUT
     stopping = False
 

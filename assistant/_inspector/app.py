@@ -10,7 +10,7 @@ import msgspec
 from sanic import HTTPResponse, Request, Sanic, raw
 from sanic.exceptions import Forbidden, NotFound
 
-from assistant._conversation.json_forms import Json
+from assistant._conversation.serialisation import Json
 from assistant._http.auth import names_loopback
 from assistant._http.bodies import MAX_BODY_BYTES, failure_from, json_response, read_body
 from assistant._http.serving import create_app

@@ -14,7 +14,7 @@ from assistant._analysis.transcripts import as_stories
 from assistant._conversation import events as ev
 from assistant._conversation import history
 from assistant._conversation.history import turn_spans
-from assistant._conversation.json_forms import Json
+from assistant._conversation.serialisation import Json
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._errors import AssistantError
 from assistant._inspector.markup import checked_name, example_from, full_intent, marked_up, segments

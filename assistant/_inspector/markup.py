@@ -6,7 +6,7 @@ from pathlib import Path
 
 from assistant._analysis.explanations import BY_HAND
 from assistant._conversation.events import UserUttered
-from assistant._conversation.json_forms import Json
+from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._project.model.nlu_data import Annotation, Example
 from assistant._project.problems import Place, Problems

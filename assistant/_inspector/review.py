@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 from assistant._conversation.events import Event, UserUttered
-from assistant._conversation.json_forms import Json
+from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._inspector.markup import marked_up
-from assistant._inspector.troubles import WEIGHTS, ExpectedIntents, ReviewedTurn, review_turns
+from assistant._inspector.turn_tags import WEIGHTS, ExpectedIntents, ReviewedTurn, review_turns
 from assistant._inspector.workspace import Workspace
 from assistant._runtime.settings import read_endpoints
 from assistant._stores.backend import Summary

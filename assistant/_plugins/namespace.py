@@ -153,7 +153,7 @@ class _Loader(SourceFileLoader):
 
 
 class _Finder:
-    """Finds what Python's own path finder would, and shows it to the current namespace."""
+    """An import hook that records each imported module in the current namespace."""
 
     @staticmethod
     def find_spec(

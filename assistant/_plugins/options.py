@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -10,12 +10,12 @@ from assistant._project.model.config import Component, is_http_url
 from assistant._project.problems import Problems, suggest
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "0"), False
+    ("false", "no", "off", "0", "none", ""), False
 )
 
 
 class Options:
-    """Each getter records an error for a bad value, and then returns its default.
+    """Reads a component's options. A bad value is reported, and the default is returned.
 
     Messages begin with `name`. With `secret`, they never quote a value.
     """
@@ -48,9 +48,9 @@ class Options:
         return _TRUTHS.get(word, default)
 
     def text(self, key: str, default: str = "", *, needed: str = "") -> str:
-        """`needed` makes the key a required one, and says what to write there."""
+        """The option as text. `needed` makes it required, and describes the value."""
         text = str(self.get(key, str | int | float, "text, in quotes", "")).strip()
-        if needed and not text and self.given.get(key) in (None, ""):
+        if needed and not text and isinstance(self.given.get(key), str | None):
             self.error(f"{self.name}: '{key}' is missing. Set it to {needed}.")
         return text or default
 
@@ -85,7 +85,7 @@ class Options:
         return chosen
 
     def pairs(self, key: str) -> dict[str, str]:
-        value = self.get(key, dict[str, Any], "'key: value' lines", {})
+        value = self.get(key, dict[str, Any] | Literal[""], "'key: value' lines") or {}
         return {name: str(item) for name, item in value.items()}
 
     def accept(self, *keys: str) -> None:

@@ -51,7 +51,7 @@ def settle_actions(domain: Domain, names: dict[str, str]) -> Domain:
 
 
 def with_unanswered_retrieval_actions(domain: Domain, nlu: NluData) -> Domain:
-    """Examples of `faq/hours` make `utter_faq` known, even before any answer is written."""
+    """Declares `utter_faq` for examples of `faq/hours`, even if it has no response."""
     known = set(domain.action_names())
     implied = {f"utter_{e.intent}": e.place for e in reversed(nlu.examples) if e.response_key}
     added = {

@@ -11,8 +11,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from assistant._conversation.json_forms import Json, tracker_json
 from assistant._conversation.replies import replies_json
+from assistant._conversation.serialisation import Json, tracker_json
 from assistant._errors import AssistantError
 from assistant._runtime.conversations import check_sender
 from assistant._runtime.engine import Engine, check_message

@@ -13,8 +13,7 @@ from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError, BusyError, UnavailableError
 from assistant._project.model.domain import Domain
 from assistant._stores.backend import Row
-from assistant._stores.rows import implied_routing
-from assistant._stores.store import Log, Store
+from assistant._stores.store import LoadedEvents, Store
 
 MAX_SENDER_LENGTH = 255  # Rasa's column
 MAX_WAITING = 32  # on one conversation
@@ -58,7 +57,7 @@ class Conversations:
                 starts_session = any(isinstance(event, SessionStarted) for event in added)
                 if added:
                     # Loading begins at the latest session, so each session holds the routing.
-                    is_due = starts_session or not stored or tracker.routing != routing
+                    is_due = starts_session or not cached or tracker.routing != routing.after(added)
                     update, due = tracker.routing if is_due else None, _next_reminder(tracker)
                     last, size = await self.store.append(sender, last, added, due, update)
             # Reading it again, after a new session has begun, sheds the earlier ones.
@@ -67,14 +66,12 @@ class Conversations:
                 self._keep(sender, _Cached(tracker, last, size))
 
     async def replace(self, sender: str, events: Sequence[Event], domain: Domain) -> None:
-        """Replaces a conversation's events, and keeps its owner. With none, it is deleted."""
+        """Replaces a conversation's events, and keeps its routing. With none, it is deleted."""
         tracker = Tracker(sender, domain)
         tracker.extend(events)
         async with self._locked(sender), self.store.opened(sender, None) as log:
             self._take_cached(sender)
-            implied = implied_routing(events)
-            owner = (log.routing and log.routing.owner) or implied.owner
-            routing = Routing(owner, implied.reply_address)
+            routing = (log.routing or Routing()).after(events)
             await self.store.replace(sender, events, _next_reminder(tracker), routing)
 
     async def expire(self, sender: str, before: float) -> None:
@@ -117,7 +114,7 @@ def check_sender(sender: str) -> None:
         )
 
 
-async def _replay(tracker: Tracker, log: Log) -> None:
+async def _replay(tracker: Tracker, log: LoadedEvents) -> None:
     if len(log.events) > _REPLAYED_IN_LINE:
         await asyncio.to_thread(tracker.extend, log.events)
     else:

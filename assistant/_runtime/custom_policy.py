@@ -2,7 +2,7 @@
 
 import logging
 
-from assistant._conversation.json_forms import tracker_json
+from assistant._conversation.serialisation import tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import CustomSettings
 from assistant._dialogue.policies.prediction import Prediction

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from assistant._conversation.events import Event, UserUttered
-from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import Reply, replies_in
 from assistant._conversation.routing import ReplyAddress
+from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._model.archive import find_archive

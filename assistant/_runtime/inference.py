@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from assistant._conversation.json_forms import Json
+from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.ensemble import Ensemble
 from assistant._dialogue.policies.prediction import Prediction

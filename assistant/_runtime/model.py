@@ -55,7 +55,7 @@ class Model:
 
     @property
     def may_wait(self) -> bool:
-        """Whether parsing can wait on something other than the processor."""
+        """Whether parsing may block on I/O."""
         return self.interpreter is not None and self.interpreter.may_wait
 
     def parse_batch(self, texts: list[str]) -> list[dict[str, Any]]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from assistant._conversation.events import Event, UserUttered, event_from_json
 from assistant._conversation.history import opens_session
-from assistant._conversation.json_forms import Json
 from assistant._conversation.replies import Reply
 from assistant._conversation.routing import ReplyAddress
+from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._errors import AssistantError

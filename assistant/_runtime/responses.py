@@ -4,7 +4,7 @@ import logging
 import random
 from typing import Any
 
-from assistant._conversation.json_forms import tracker_json
+from assistant._conversation.serialisation import tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.responses import Content, choose_variation, fill_content
 from assistant._errors import AssistantError

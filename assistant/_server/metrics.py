@@ -14,7 +14,7 @@ _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0,
 _OTHER = "other"  # for any name that a caller could have made up, so that labels stay few
 
 
-class Metrics:
+class ServerMetrics:
     def __init__(self, engine: Engine) -> None:
         prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
         registry = self._registry = prometheus.CollectorRegistry()

@@ -10,15 +10,15 @@ from assistant._errors import AssistantError, UnavailableError
 from assistant._http.bodies import json_response
 from assistant._runtime.engine import Engine
 from assistant._server.access import Access
-from assistant._server.metrics import Metrics
+from assistant._server.metrics import ServerMetrics
 
 logger = logging.getLogger(__name__)
 
 _PING_SECONDS = 3
 
 
-def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> Metrics:
-    metrics = Metrics(engine)
+def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> ServerMetrics:
+    metrics = ServerMetrics(engine)
 
     async def health(_: Request) -> HTTPResponse:
         return json_response({"status": "ok"})
@@ -44,7 +44,7 @@ def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> Me
 
 
 def check_store(engine: Engine) -> None:
-    """Refuses a store that can never work. One that is down may come back, so it passes."""
+    """Pings the store at start. Raises if it is unusable, but not if it is only down."""
     logger.info("Conversations are kept in %s", engine.conversations.store.title)
     try:
         asyncio.run(engine.conversations.store.ping(_PING_SECONDS))

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from assistant._errors import AssistantError
 from assistant._runtime.engine import Engine
-from assistant._server.metrics import Metrics
+from assistant._server.metrics import ServerMetrics
 
 logger = logging.getLogger(__name__)
 
 
 class Swapper:
-    def __init__(self, engine: Engine, default: Path, metrics: Metrics) -> None:
+    def __init__(self, engine: Engine, default: Path, metrics: ServerMetrics) -> None:
         self._engine = engine
         self._default = default
         self._metrics = metrics

@@ -71,7 +71,7 @@ class MemoryBackend:
         return sorted((s for s in every if s.updated < before), key=lambda s: -s.updated)[:limit]
 
     def ping(self) -> None:
-        """It is always there."""
+        """Does nothing, since memory is always available."""
 
     def close(self) -> None:
         self._events.clear()

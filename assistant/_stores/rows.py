@@ -15,8 +15,6 @@ from assistant._text import without_surrogates
 logger = logging.getLogger(__name__)
 
 _ROUTING = "assistant_routing"  # a key beside an event's own, which Rasa ignores
-# Where no row has that key, a message from one of these shows who owns the conversation.
-_IMPLIED_OWNERS = ("slack", "telegram")
 
 
 def encode(events: Sequence[Event], routing: Routing | None = None) -> list[NewEvent]:
@@ -40,7 +38,7 @@ def _column(name: object) -> str | None:
 
 
 def decode(rows: Iterable[Row]) -> tuple[list[Event], Routing | None]:
-    """The events, and the latest routing that is stored with them.
+    """The events, and the routing after the last one, if any of the rows stores a routing.
 
     An event that cannot be read stays in the store, and the conversation goes on without it.
     """
@@ -51,16 +49,8 @@ def decode(rows: Iterable[Row]) -> tuple[list[Event], Routing | None]:
             events.append(event_from_json(content))
             if _ROUTING in content:
                 routing = msgspec.convert(content[_ROUTING], Routing)
+            elif routing:
+                routing = routing.after(events[-1:])
         except (AssistantError, ValueError, TypeError, msgspec.ValidationError):
             logger.warning("The stored event at position %d cannot be read.", row.position)
     return events, routing
-
-
-def implied_routing(events: Iterable[Event]) -> Routing:
-    """Works out the routing of a conversation that was stored without one, as by Rasa."""
-    routing = Routing()
-    for message in (event for event in events if isinstance(event, UserUttered)):
-        if routing.owner is None and message.input_channel in _IMPLIED_OWNERS:
-            routing = Routing(message.input_channel, routing.reply_address)
-        routing = routing.after(message)
-    return routing

@@ -1,4 +1,4 @@
-"""The async front of a backend: runs its calls in threads, and locks conversations."""
+"""The async wrapper of a backend: runs its calls in threads, and locks conversations."""
 
 import asyncio
 import logging
@@ -14,7 +14,7 @@ from assistant._conversation.events import Event
 from assistant._conversation.routing import Routing
 from assistant._errors import BusyError, UnavailableError
 from assistant._stores.backend import Backend, NewEvent, Row, Summary
-from assistant._stores.rows import decode, encode, implied_routing
+from assistant._stores.rows import decode, encode
 
 logger = logging.getLogger(__name__)
 
@@ -31,14 +31,14 @@ class _Queue:
 
 
 @dataclass
-class Log:
+class LoadedEvents:
     """What was read of a locked conversation."""
 
     events: list[Event]
     last: Row | None
     size: int  # of `events`, as JSON
     continues: bool  # `events` follow the row that the caller knew; otherwise they start afresh
-    routing: Routing | None  # None if it continues, and the routing has not changed
+    routing: Routing | None  # None if it continues, and the new rows store none
 
 
 class Store:
@@ -75,7 +75,7 @@ class Store:
                 del self._queues[sender]
 
     @asynccontextmanager
-    async def opened(self, sender: str, known: Row | None) -> AsyncIterator[Log]:
+    async def opened(self, sender: str, known: Row | None) -> AsyncIterator[LoadedEvents]:
         """Locks out other processes, and reads the rows after `known`. Call it inside `locked`."""
         self._unlocked.discard(sender)
         deadline, pause = time.monotonic() + _LONGEST_WAIT, 0.002
@@ -92,17 +92,19 @@ class Store:
                 with suppress(UnavailableError):  # then the lock ends with its connection or lease
                     await asyncio.shield(self._call(lambda: self._backend.unlock(sender), None))
 
-    def _lock_and_read(self, sender: str, known: Row | None) -> Log | None:
+    def _lock_and_read(self, sender: str, known: Row | None) -> LoadedEvents | None:
         if not self._backend.try_lock(sender):
             return None
         if known and (rows := self._backend.read(sender, known.position))[:1] == [known]:
             events, routing = decode(rows[1:])
-            return Log(events, rows[-1], _size(rows[1:]), True, routing)
+            return LoadedEvents(events, rows[-1], _size(rows[1:]), True, routing)
         rows = self._backend.read(sender, None)
         events, routing = decode(rows)
-        if rows and routing is None:
-            routing = implied_routing(decode(self._backend.read(sender, 0))[0])
-        return Log(events, rows[-1] if rows else None, _size(rows), False, routing or Routing())
+        if rows and routing is None:  # Rasa, or an earlier release, stored this session
+            history, routing = decode(self._backend.read(sender, 0))
+            routing = routing or Routing().after(history)
+        last = rows[-1] if rows else None
+        return LoadedEvents(events, last, _size(rows), False, routing or Routing())
 
     async def append(
         self,

@@ -1,9 +1,12 @@
 """REST, callback, and the manual's example of a channel of one's own."""
 
+import asyncio
 import json
 
 import pytest
 
+from assistant._channels import platform_client
+from assistant._project.model.config import HttpEndpoint
 from tests.processes import http
 
 
@@ -48,3 +51,17 @@ def test_own_channel(server, platforms):
     assert post(server, "kiosk", body, headers=key) == (200, [])
     post(server, "kiosk", body | {"text": '/act{"remind": 1}', "id": "2"}, headers=key)
     assert platforms.texts("kim", 1) == ["ring"]
+
+
+def test_a_failed_delivery_names_its_cause_and_not_its_url(platforms, monkeypatch, caplog):
+    monkeypatch.setattr(platform_client, "_ATTEMPTS", 1)
+    url = platforms.url.replace("http:", "https:") + "/hush"
+
+    async def call():
+        client = platform_client.PlatformClient("callback", HttpEndpoint(url))
+        assert await client.call("", {}) is None
+        await client.close()
+
+    asyncio.run(call())
+    assert "no connection (ClientConnectorSSLError)" in caplog.text
+    assert "hush" not in caplog.text

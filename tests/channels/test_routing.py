@@ -62,6 +62,22 @@ def test_the_owner_outlasts_new_events_and_goes_with_the_conversation(speak, ser
     assert speak("rest", "k11", "/greet") == 200
 
 
+@pytest.mark.parametrize("method", ["POST", "PUT"])
+def test_imported_messages_show_the_owner(speak, server, method):
+    events = [{"event": "user", "text": "hi", "input_channel": "slack"}]
+    assert (
+        http(f"{server.url}/conversations/{method}/tracker/events", events, method=method)[0] == 200
+    )
+    assert speak("rest", method, "/greet") == 400
+
+
+def test_the_reply_address_outlasts_new_events(speak, server, platforms):
+    speak("slack", "Uput", "/session_start")
+    http(f"{server.url}/conversations/Uput/tracker/events", [{"event": "restart"}], method="PUT")
+    remind(server, "Uput")
+    assert platforms.texts("DUput", 1) == ["ring"]
+
+
 def test_channels_that_take_the_clients_word_share_a_conversation(speak):
     assert [speak(channel, "t1", "/greet") for channel in ("trusting", "rest")] == [200, 200]
 

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.bots import write_files
 from tests.processes import cli
 
@@ -46,6 +48,21 @@ def test_every_problem_is_told_at_once_and_no_secret(folder, platforms, tmp_path
     ):
         assert expected in told
     assert "hush" not in told
+
+
+@pytest.mark.parametrize("blank", ["", '""', '" "'])
+def test_a_blank_secret_is_missing_and_other_blanks_are_unset(folder, platforms, tmp_path, blank):
+    credentials = f"""
+        slack: {{slack_token: a, api_url: "{platforms.url}", slack_signing_secret: {blank} }}
+        callback: {{url: "{platforms.url}", headers: ""}}
+        socketio: {{session_persistence: None}}
+    """
+    write_files(tmp_path, {"credentials.yml": credentials})
+    told = cli(
+        folder, "run", "--credentials", tmp_path / "credentials.yml", "-p", "0", code=1
+    ).stderr
+    assert "'slack_signing_secret' is missing" in told
+    assert "must be" not in told
 
 
 def test_rest_alone_imports_no_other_channel():

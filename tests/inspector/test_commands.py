@@ -6,7 +6,7 @@ import assistant
 from assistant._analysis.transcripts import as_stories
 from assistant._cli.export import _as_stories
 from assistant._conversation import events as ev
-from assistant._inspector.troubles import ExpectedIntents, review_turns
+from assistant._inspector.turn_tags import ExpectedIntents, review_turns
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.stories import ActionStep, UserStep
 from assistant._runtime.model import Model

@@ -137,6 +137,19 @@ def test_a_conversation_stored_without_a_routing_has_that_of_its_earlier_session
     with_store(work)
 
 
+def test_messages_after_the_stored_routing_update_it(with_store):
+    routing = Routing(None, ReplyAddress("rest"))
+    message = ev.UserUttered("hi", {}, "slack", metadata={"out_channel": "D2"})
+
+    async def work(store):
+        last, _ = await store.append("ann", None, [ev.SessionStarted()], None, routing)
+        await store.append("ann", last, [message], None)
+        log = await read(store, "ann")
+        assert log.routing == Routing("slack", ReplyAddress("slack", {"out_channel": "D2"}))
+
+    with_store(work)
+
+
 def test_a_newer_format_is_refused(with_store, kind, monkeypatch):
     if kind == "memory":
         pytest.skip("memory outlives no release")

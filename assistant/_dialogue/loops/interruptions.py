@@ -26,7 +26,7 @@ class Digressions(Struct):
     held: list[Tail] = field(default_factory=list, name="held")
 
     def events_before(self, action: str, tracker: Tracker) -> tuple[Event, ...]:
-        """Marks the loop as interrupted, if `action` resumes it after such a message."""
+        """The `LoopInterrupted` event, if `action` resumes the loop after a digression."""
         if action != tracker.current.loop_name:
             return ()
         states = list(islice(all_states(tracker), 2))
@@ -34,7 +34,7 @@ class Digressions(Struct):
         return (LoopInterrupted(True),) if resumes else ()
 
     def action_after(self, rule: RuleStep, states: Sequence[State]) -> str | None:
-        """The matching rule's action, or the active loop if the rule ends without knowing of it.
+        """The matching rule's action, or the active loop if the rule ends and names no loop.
 
         Returns None if a story or another rule says what comes next.
         """

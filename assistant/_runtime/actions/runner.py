@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from assistant._conversation.events import ActionRejected, Event, event_from_json
-from assistant._conversation.json_forms import tracker_json
+from assistant._conversation.serialisation import tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.default_actions import run_default_action
 from assistant._dialogue.loops.forms import run_form

@@ -11,8 +11,8 @@ from sanic.exceptions import SanicException
 
 from assistant._conversation import history
 from assistant._conversation.events import Event, event_from_json
-from assistant._conversation.json_forms import Json, tracker_json
 from assistant._conversation.replies import replies_json
+from assistant._conversation.serialisation import Json, tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._http.bodies import json_response, read_body
@@ -41,7 +41,7 @@ class _ActionBody(msgspec.Struct):
 
 
 class ConversationRoutes:
-    """Each route reads all of its input before it changes anything."""
+    """The handlers of /conversations. Each validates its input before it writes."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine

@@ -144,7 +144,7 @@ def _pack(key: bytes, vectors: Vectors) -> bytes:
 
 
 def _unpack(key: bytes, content: object) -> Vectors | None:
-    """Returns None if the checksum fails: SQLite does not notice damage inside a value."""
+    """Decodes a cached value, or returns None if its checksum fails. SQLite checks no values."""
     if not isinstance(content, bytes) or content[-4:] != _checksum(key, content[:-4]):
         return None
     size, rows, columns = np.frombuffer(content, np.uint32, 3).tolist()

@@ -49,7 +49,7 @@ def export(config: Path, weights: Path, tokenizer: Tokenizer, output: Path) -> N
 
 @torch.no_grad()
 def _trace(network: _TokenVectors, trials: list[Array], output: Path) -> list[Array]:
-    """Writes the network, and returns its answers to the trials."""
+    """Exports the network to ONNX, and returns its outputs for the test inputs."""
     answers = [network(torch.from_numpy(ids)).numpy() for ids in trials]
     torch.onnx.export(
         network,

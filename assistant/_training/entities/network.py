@@ -48,7 +48,7 @@ class _Dropout(nn.Module):
 
 
 class TaggerNetwork(nn.Module):
-    """Two residual convolutions. The vectors have their context already, so more adds nothing."""
+    """The entity tagger: two residual convolutions over contextual token vectors."""
 
     centre: Tensor
     scale: Tensor

@@ -75,7 +75,7 @@ class BackgroundCorpus:
         return [(doc, label) for doc, label in synthetic if fold(doc.text) not in written]
 
     def _denials(self, docs: Sequence[Doc], labels: Sequence[str], dense: Array) -> _Synthetic:
-        """Labels "not good" as "bad" is, or with no label, since encoders put it near "good"."""
+        """Labels "not good" like "bad", or not at all, since encoders put it near "good"."""
         denying = np.array([bool(_NEGATION.search(fold(doc.text))) for doc in docs])
         plain = np.flatnonzero(~denying)
         if not plain.size:

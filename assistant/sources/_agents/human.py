@@ -5,7 +5,7 @@ from assistant.sources._agent import Agent, Message, text_of
 
 
 class Person(Agent):
-    """`[DONE]` ends the episode, and `[EXIT]` the session too. A number presses that button."""
+    """A person at the terminal. `[DONE]` ends the episode, and `[EXIT]` the session."""
 
     def __init__(self) -> None:
         self.terminal = Terminal()
