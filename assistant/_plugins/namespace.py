@@ -6,12 +6,16 @@ import importlib.util
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+_LONGEST_IMPORT = (
+    10  # seconds; one that takes longer, such as an endless loop, holds up no other bot
+)
 
 _switching = threading.Condition()
 _current: "Namespace | None" = None
@@ -30,6 +34,7 @@ class Namespace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self._names: set[str] = set()  # of its top-level modules
+        self._modified: dict[str, int] = {}  # the time of each file, when it was imported
         # What it adds to sys.modules and sys.path, kept here while another namespace is current.
         self._modules: dict[str, ModuleType] = {}
         self._path = [str(self.folder)]
@@ -63,11 +68,13 @@ class Namespace:
                 spec.loader.exec_module(module)
             return module
 
+    def is_outdated(self) -> bool:
+        """Whether a file has changed since it was imported."""
+        return any(_modified(file) != then for file, then in self._modified.copy().items())
+
     def activate(self) -> None:
         """Lets libraries that import by name, such as pickle, find its modules. Never waits."""
-        with _switching:
-            if not _importing:
-                self._switch()
+        _switch_unless_importing(self)
 
     def _import(
         self,
@@ -87,42 +94,30 @@ class Namespace:
     @contextmanager
     def _active(self) -> Iterator[None]:
         """Keeps this namespace current, once other threads' imports from others have ended."""
-        thread = threading.get_ident()
+        entry = thread, _ = threading.get_ident(), self
         with _switching:
-            _switching.wait_for(lambda: _current is self or all(t == thread for t, _ in _importing))
-            self._switch()
-            _importing.append((thread, self))
+            if not _switching.wait_for(
+                lambda: _current is self or all(t == thread for t, _ in _importing), _LONGEST_IMPORT
+            ):
+                _importing.clear()
+            _switch(self)
+            _importing.append(entry)
         try:
             yield
         finally:
-            with _switching:
-                _importing.remove((thread, self))
+            with _switching, suppress(ValueError):  # it may have been cleared
+                _importing.remove(entry)
                 if _importing:  # a module that loads another bot as it is imported
-                    _importing[-1][1]._switch()
+                    _switch(_importing[-1][1])
                 _switching.notify_all()
-
-    def _switch(self) -> None:
-        global _current
-        if _current is self:
-            return
-        if _current is None:
-            sys.meta_path.insert(sys.meta_path.index(PathFinder), _Finder)
-        else:
-            _current._modules = _remove_modules(_current._names)
-            _current._path = [str(_current.folder), *_current._added_path()]
-            for entry in _current._path:
-                if entry in sys.path:
-                    sys.path.remove(entry)
-        _current, self._outer_path = self, sys.path.copy()
-        sys.modules.update(self._modules)
-        sys.path[:0] = self._path
 
     def _added_path(self) -> list[str]:
         """The subfolders that its code has put on `sys.path`, other than installed libraries."""
         return [
             entry
             for entry in sys.path
-            if entry not in self._outer_path
+            if isinstance(entry, str)
+            and entry not in self._outer_path
             and self.folder in Path(entry).resolve().parents
             and not any(Path(entry).glob("*.dist-info"))
         ]
@@ -138,14 +133,55 @@ class Namespace:
         if spec.name.partition(".")[0] in self._names and type(spec.loader) is SourceFileLoader:
             spec.loader = _Loader(spec.name, spec.loader.path)
             spec.loader.builtins = self._builtins
+            self._modified[spec.loader.path] = _modified(spec.loader.path)
 
 
-class _Builtins(dict[str, Any]):
-    __missing__ = staticmethod(vars(builtins).__getitem__)
+@contextmanager
+def restoring_namespace() -> Iterator[None]:
+    """Leaves `sys.path` and `sys.modules` without the namespaces that the block has used."""
+    before = _current
+    try:
+        yield
+    finally:
+        _switch_unless_importing(before)
+
+
+def _switch_unless_importing(namespace: Namespace | None) -> None:
+    with _switching:
+        if not _importing:
+            _switch(namespace)
+
+
+def _switch(namespace: Namespace | None) -> None:
+    global _current
+    if _current is namespace:
+        return
+    if _Finder not in sys.meta_path:
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), _Finder)
+    if _current:
+        _current._modules = _remove_modules(_current._names)
+        _current._path = [str(_current.folder), *_current._added_path()]
+        for entry in _current._path:
+            if entry in sys.path:
+                sys.path.remove(entry)
+    if _current := namespace:
+        _current._outer_path = sys.path.copy()
+        sys.modules.update(_current._modules)
+        sys.path[:0] = _current._path
+
+
+def _modified(file: str) -> int:
+    return Path(file).stat().st_mtime_ns if Path(file).exists() else 0
+
+
+# A live view of the real builtins, so that a patch of one is seen too.
+_READING = ("get", "keys", "items", "values", "__iter__", "__contains__")
+_VIEW = {name: getattr(vars(builtins), name) for name in _READING}
+_Builtins = type("_Builtins", (dict,), _VIEW | {"__missing__": vars(builtins).__getitem__})
 
 
 class _Loader(SourceFileLoader):
-    builtins: _Builtins
+    builtins: dict[str, Any]
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self.builtins

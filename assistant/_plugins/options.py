@@ -85,8 +85,8 @@ class Options:
         return chosen
 
     def pairs(self, key: str) -> dict[str, str]:
-        value = self.get(key, dict[str, Any] | Literal[""], "'key: value' lines") or {}
-        return {name: str(item) for name, item in value.items()}
+        value = self.get(key, dict[Any, Any] | Literal[""], "'key: value' lines") or {}
+        return {str(name): str(item) for name, item in value.items()}
 
     def accept(self, *keys: str) -> None:
         """Counts these keys as read."""

@@ -15,7 +15,7 @@ from assistant._dialogue.story_graph import Origin
 from assistant._errors import AssistantError
 from assistant._model.archive import SUFFIX, newest_archive, write_archive
 from assistant._model.layout import Part, StoredModel, pack_model, read_model
-from assistant._plugins.namespace import Namespace
+from assistant._plugins.namespace import Namespace, restoring_namespace
 from assistant._project.model.domain import Domain
 from assistant._project.model.nlu_data import NluData
 from assistant._project.problems import Place, Problems
@@ -34,6 +34,7 @@ class Output:
     force: bool = False
 
 
+@restoring_namespace()
 def train_project(
     paths: ProjectPaths, output: Output, augmentation: int, progress: Progress
 ) -> Path:

@@ -1,5 +1,6 @@
 """Several bots in one process each run their own code."""
 
+import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -66,6 +67,38 @@ def test_code_sees_builtins_as_they_are_now(load, monkeypatch):
     chat = Chat(load("a", "name = added + str(pickle.loads(pickle.dumps(iter([1]))).__next__())"))
     monkeypatch.setattr("builtins.added", "late", raising=False)
     assert chat("/who") == ["late1"]
+
+
+def test_code_can_read_its_builtins_as_a_dictionary(load):
+    body = "name = str(eval('abs(-1)', {'__builtins__': dict(__builtins__.items())}))"
+    assert Chat(load("a", body + " + str('len' in __builtins__)"))("/who") == ["1True"]
+
+
+def test_an_entry_of_the_path_that_is_not_text_is_skipped(load, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    chat = Chat(load("a", "sys.path.append(None); from helper import NAME as name"))
+    assert chat("/who") == ["a"]
+
+
+def test_an_import_that_does_not_end_holds_up_no_other_bot(load, monkeypatch):
+    meeting = Barrier(2, timeout=30)
+    monkeypatch.setattr("assistant._plugins.namespace._LONGEST_IMPORT", 0.1)
+    monkeypatch.setattr("builtins.hold", meeting.wait, raising=False)
+    first = Chat(load("a", "import slow; name = 'a'", **{"slow.py": "hold()\nhold()"}))
+    with ThreadPoolExecutor() as pool:
+        pool.submit(first, "/who")
+        meeting.wait()
+        assert Chat(load("b", "from helper import NAME as name"))("/who") == ["b"]
+        meeting.wait()
+
+
+def test_training_leaves_none_of_the_bots_code_behind(project):
+    code = "class Mine:\n    def process(self, message): pass"
+    config = "pipeline: [{name: left.Mine}]"
+    folder = project({"left.py": code, "config.yml": config, "data/nlu.md": "## intent:a\n- a"})
+    assistant.train(folder)
+    assert str(folder.resolve()) not in sys.path
+    assert "left" not in sys.modules
 
 
 def test_components_import_late_and_share_modules_with_their_bots_actions(load):

@@ -54,3 +54,18 @@ def test_a_new_model_gets_its_own_components(project):
     config = "pipeline: [{name: mine.Mine}]\npolicies: [{name: RulePolicy}]"
     files = bot_files(rules, config=config) | {"data/nlu.md": "## intent:a\n- a"} | component("a")
     assert replies_around_a_swap(project(files), component("bb"), "hm") == ["a", "b"]
+
+
+def test_unedited_components_go_on_sharing_modules_with_the_actions(project):
+    component = """import shared
+class Mine:
+    def process(self, message):
+        shared.SEEN.append(1)
+        message["intent"] = {"name": "count", "confidence": 1.0}
+"""
+    action = "import shared" + ACTION.replace("self.calls))", "len(shared.SEEN)))")
+    config = "pipeline: [{name: mine.Mine}]\npolicies: [{name: RulePolicy}]"
+    files = bot_files(RULE, "actions: [action_count]", actions=action, config=config)
+    files |= {"mine.py": component, "shared.py": "SEEN = []", "data/nlu.md": "## intent:count\n- a"}
+    more = {"data/nlu.md": "## intent:count\n- b"}
+    assert replies_around_a_swap(project(files), more, "hm") == ["1", "2"]

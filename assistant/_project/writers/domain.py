@@ -7,9 +7,9 @@ from assistant._project.writers.yaml_text import VERSION, without_blanks
 
 
 def domain_to_dict(domain: dm.Domain, *, with_defaults: bool = False) -> dict[str, Any]:
-    """The whole domain, which the readers read back as it was.
+    """The whole domain. The readers read it back as it was, unless it is `with_defaults`.
 
-    `with_defaults` also gives the settings of a slot that have their default values.
+    `with_defaults` gives every setting of a slot, as Rasa's JSON does, even an empty `mappings`.
     """
     minutes = domain.session_expiration_minutes
     return {
