@@ -6,7 +6,7 @@ import uuid
 from typing import Any
 
 from assistant._cli.explaining import Explainer
-from assistant._conversation.replies import replies_json
+from assistant._conversation.replies import Reply, replies_json
 from assistant._errors import AssistantError
 from assistant._runtime.assistant import Assistant
 from assistant._runtime.engine import Delivery, Engine
@@ -55,9 +55,7 @@ def _render(reply: dict[str, Any], payloads: list[str]) -> str:
         if part := reply.get(key):
             shown = part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
             lines.append(f"[{key}] {shown}")
-    for given in reply.get("buttons", ()):
-        button = given if isinstance(given, dict) else {"title": given}
-        title = str(button.get("title", button.get("payload", "")))
-        payloads.append(str(button.get("payload") or title))
-        lines.append(f"  {len(payloads)}. {title}")
+    for button in Reply(buttons=reply.get("buttons")).flat_buttons():
+        payloads.append(button.payload)
+        lines.append(f"  {len(payloads)}. {button.title}")
     return "\n".join(lines)

@@ -6,6 +6,7 @@ import logging
 import math
 import sys
 from collections.abc import Sequence
+from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,10 +68,8 @@ async def _read(arguments: argparse.Namespace) -> list[tuple[str, Sequence["Even
     store = open_existing_store(read_endpoints(arguments.endpoints, Path()).store, Path())
     wanted = None if arguments.conversation_ids is None else arguments.conversation_ids.split(",")
     period = {"since": arguments.minimum_timestamp, "before": arguments.maximum_timestamp}
-    try:
+    async with aclosing(store):
         stored = await store.read_all(senders=wanted, **period)
-    finally:
-        await store.close()
     found = {summary.sender: events for summary, events in reversed(stored)}
     if missing := [sender for sender in wanted or () if sender not in found]:
         raise AssistantError(f"No such conversation in {store.title}: {', '.join(missing)}.")

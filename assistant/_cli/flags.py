@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, TypeAlias
 
 from assistant._threads import use_one_blas_thread
@@ -41,6 +42,11 @@ def add_parser(
             help=effect,
         )
     return parser
+
+
+def lazy_handler(name: str) -> Handler:
+    """A handler that imports `module:function` only when its command runs."""
+    return lambda arguments: resolve_name(name)(arguments)
 
 
 def add_group(commands: Commands, name: str, summary: str) -> Commands:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assistant._conversation.events import ActionEvent, ActionExecuted, BotUttered, Event
+from assistant._conversation.replies import replies_in
 from assistant._evaluation.cases import Case, Check, Exchange
 from assistant._project.model.domain import LISTEN
 from assistant._project.problems import suggest
@@ -30,10 +31,9 @@ class _Turn:
     def text(self) -> str:
         """All that the user reads, the titles of buttons included."""
         lines: list[str] = []
-        for message in self.said:
-            buttons = message.data.get("buttons") or ()
-            titles = [f"[{b.get('title') if isinstance(b, dict) else b}]" for b in buttons]
-            lines += filter(None, [message.text, " ".join(titles)])
+        for reply in replies_in(self.events):
+            titles = [f"[{button.title}]" for button in reply.flat_buttons()]
+            lines += filter(None, [reply.text, " ".join(titles)])
         return "\n".join(lines)
 
 

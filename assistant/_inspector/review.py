@@ -44,7 +44,7 @@ class Review:
 
     async def close(self) -> None:
         if self._opened:
-            await self._opened.close()
+            await self._opened.aclose()
 
     def _overview(self, stored: list[tuple[Summary, list[Event]]]) -> Json:
         expected = ExpectedIntents(self._workspace.engine.model.dialogue)

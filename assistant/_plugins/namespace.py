@@ -13,9 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-_LONGEST_IMPORT = (
-    10  # seconds; one that takes longer, such as an endless loop, holds up no other bot
-)
+_LONGEST_IMPORT = 60  # seconds that another bot waits: a worker's endless loop may be an import
 
 _switching = threading.Condition()
 _current: "Namespace | None" = None

@@ -5,7 +5,7 @@ import logging
 from assistant._conversation.serialisation import tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import CustomSettings
-from assistant._dialogue.policies.prediction import Prediction
+from assistant._dialogue.policies.prediction import Policy, Prediction
 from assistant._errors import AssistantError
 from assistant._plugins.class_paths import describe_error, load_class
 from assistant._plugins.namespace import Namespace
@@ -16,12 +16,11 @@ logger = logging.getLogger(__name__)
 _GUIDE = "docs/extending.md"
 
 
-class CustomPolicy:
+class CustomPolicy(Policy[CustomSettings]):
     is_slow = True
 
     def __init__(self, settings: CustomSettings, namespace: Namespace) -> None:
-        self.priority = settings.priority
-        self._name = settings.name
+        super().__init__(settings)
         policy_class = load_class(settings.name, namespace, kind="policy", guide=_GUIDE)
         try:
             self._predict = policy_class(dict(settings.options)).predict
@@ -36,7 +35,9 @@ class CustomPolicy:
             scores = self._predict(SdkTracker.from_dict(tracker_json(tracker))) or {}
             if unknown := scores.keys() - set(tracker.domain.action_names()):
                 raise ValueError(f"the domain has no action named {unknown.pop()!r}")
-            return [Prediction(a, self._name, float(s), self.priority) for a, s in scores.items()]
+            return [self.prediction(action, float(score)) for action, score in scores.items()]
         except Exception:
-            logger.exception("Policy '%s' failed, so the other policies decide.", self._name)
+            logger.exception(
+                "Policy '%s' failed, so the other policies decide.", self.settings.name
+            )
             return []

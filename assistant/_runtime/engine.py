@@ -183,7 +183,7 @@ class Engine:
         while self.conversations.store.in_flight:
             await asyncio.sleep(0.01)
         await self._loader.close()
-        await self.conversations.store.close()
+        await self.conversations.store.aclose()
         self._inference.close()
 
 

@@ -1,5 +1,6 @@
 """A loaded model: its domain, its NLU pipeline and its policies."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -78,20 +79,20 @@ class Model:
         return parse_data
 
 
-def _policies(model: DialogueModel, learned: Part | None, namespace: Namespace) -> list[Policy]:
-    policies: list[Policy] = []
+def _policies(
+    model: DialogueModel, learned: Part | None, namespace: Namespace
+) -> Iterator[Policy[Any]]:
     for settings in model.policies:
         match settings:
             case dialogue.MemoizationSettings():
-                policies.append(MemoizationPolicy(settings, model))
+                yield MemoizationPolicy(settings, model)
             case dialogue.LearnedSettings() if learned:
-                policies.append(LearnedPolicy(settings, model, Network(learned.files)))
+                yield LearnedPolicy(settings, model, Network(learned.files))
             case dialogue.RuleSettings():
-                policies.append(RulePolicy(settings, model))
+                yield RulePolicy(settings, model)
             case dialogue.TriggerSettings():
-                policies.append(TriggerPolicy(settings))
+                yield TriggerPolicy(settings)
             case dialogue.FallbackSettings():
-                policies.append(FallbackPolicy(settings))
+                yield FallbackPolicy(settings)
             case dialogue.CustomSettings():
-                policies.append(CustomPolicy(settings, namespace))
-    return policies
+                yield CustomPolicy(settings, namespace)

@@ -64,10 +64,8 @@ class MemoryBackend:
         return [sender for sender, due in self._due.items() if due <= now]
 
     def summaries(self, before: float, limit: int) -> list[Summary]:
-        now = self._events.copy()
-        every = (
-            Summary(s, max(e.timestamp for e in events)) for s, events in now.items() if events
-        )
+        stored = self._events.copy().items()
+        every = (Summary(s, max(e.timestamp for e in events)) for s, events in stored if events)
         return sorted((s for s in every if s.updated < before), key=lambda s: -s.updated)[:limit]
 
     def ping(self) -> None:

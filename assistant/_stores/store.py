@@ -166,7 +166,7 @@ class Store:
         except TimeoutError:
             raise UnavailableError("The store of conversations is slow. Try again.") from None
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await asyncio.wrap_future(self._threads.submit(self._backend.close))
         self._threads.shutdown(wait=False)
         self._scans.shutdown(wait=False)

@@ -10,6 +10,7 @@ from assistant._plugins.namespace import Namespace
 from assistant._project.loading import load_project
 from assistant._project.model.project import Project
 from assistant._project.problems import Place, Problems
+from assistant._project.readers.files import first_existing
 from assistant._runtime.custom_policy import CustomPolicy
 from assistant._training.config.pipeline import NluPlan, plan_nlu
 from assistant._training.config.policies import plan_dialogue
@@ -31,13 +32,9 @@ class ProjectPaths:
         cls, folder: Path, config: Path | None, domain: Path | None, data: Sequence[Path]
     ) -> "ProjectPaths":
         """NLU and stories from the same `data`, with the default config and domain if not given."""
-        config = config or _first_existing(folder, "config.yml", "config.yaml")
-        domain = domain or _first_existing(folder, "domain.yml", "domain.yaml", "domain")
+        config = config or first_existing(folder, "config.yml", "config.yaml")
+        domain = domain or first_existing(folder, "domain.yml", "domain.yaml", "domain")
         return cls(folder, config, domain, data, data)
-
-
-def _first_existing(folder: Path, *names: str) -> Path | None:
-    return next((folder / name for name in names if (folder / name).exists()), None)
 
 
 @dataclass(frozen=True)

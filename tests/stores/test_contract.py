@@ -32,7 +32,7 @@ def with_store(section, tmp_path):
         try:
             return await work(store)
         finally:
-            await store.close()
+            await store.aclose()
 
     return lambda work: asyncio.run(run(work))
 

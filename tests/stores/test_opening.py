@@ -14,7 +14,7 @@ def opened(tmp_path):
     def open_section(section):
         (tmp_path / "endpoints.yml").write_text(f"tracker_store: {section}")
         store = open_store(load_endpoints(tmp_path / "endpoints.yml", Problems()).store, tmp_path)
-        asyncio.run(store.close())
+        asyncio.run(store.aclose())
         return store
 
     return open_section

@@ -1,12 +1,10 @@
 """`assistant games`: its commands and their flags."""
 
 import argparse
-import importlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from assistant._cli.flags import Commands, add_group, add_parser, positive_number
+from assistant._cli.flags import Commands, add_group, add_parser, lazy_handler, positive_number
 
 _GAME = "a story file, or textworld or textworld-tiny, which are generated (default: textworld)"
 
@@ -47,10 +45,7 @@ def add_command(commands: Commands) -> None:
 
 
 def _command(group: Commands, name: str, summary: str, module: str) -> argparse.ArgumentParser:
-    def handler(arguments: argparse.Namespace) -> Any:
-        return getattr(importlib.import_module(f"{__name__}.{module}"), name)(arguments)
-
-    parser = add_parser(group, name, summary, handler)
+    parser = add_parser(group, name, summary, lazy_handler(f"{__name__}.{module}:{name}"))
     if name == "benchmark":
         parser.add_argument("folder", type=Path, help="of story files")
     else:

@@ -1,11 +1,10 @@
 """`assistant sources`: its commands and their flags, in ParlAI's spellings too."""
 
 import argparse
-import importlib
 from pathlib import Path
 from typing import Any
 
-from assistant._cli.flags import Commands, add_action_flags, add_group, add_parser
+from assistant._cli.flags import Commands, add_action_flags, add_group, add_parser, lazy_handler
 
 _FORMATS = ["conversations", "parlai"]
 
@@ -83,10 +82,7 @@ class _Flags:
         self, group: Commands, name: str, aliases: list[str], summary: str, module: str
     ) -> None:
         function = name.replace("-", "_")
-
-        def handler(arguments: argparse.Namespace) -> Any:
-            return getattr(importlib.import_module(f"{__name__}.{module}"), function)(arguments)
-
+        handler = lazy_handler(f"{__name__}.{module}:{function}")
         spellings = [alias for alias in (function, *aliases) if alias != name]
         self._parser = add_parser(group, name, summary, handler, spellings)
         self.add("--seed", type=int, default=42, help="default: 42")

@@ -1,7 +1,8 @@
 """Chooses the next action: a forced one if there is one, or else the best policy's prediction."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import Any
 
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.interruptions import loop_action
@@ -17,8 +18,8 @@ class _SlowPolicyNeededError(Exception):
 
 
 class Ensemble:
-    def __init__(self, model: DialogueModel, policies: Sequence[Policy]) -> None:
-        self._policies = sorted(policies, key=lambda policy: -policy.priority)
+    def __init__(self, model: DialogueModel, policies: Iterable[Policy[Any]]) -> None:
+        self._policies = sorted(policies, key=lambda policy: -policy.settings.priority)
         self.may_wait = any(isinstance(p, CustomSettings) for p in model.policies)
         self._digressions = model.digressions
         self._story_actions = {node.action for node in model.graph.nodes}

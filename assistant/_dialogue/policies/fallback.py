@@ -2,28 +2,18 @@
 
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import FallbackSettings
-from assistant._dialogue.policies.prediction import Prediction
+from assistant._dialogue.policies.prediction import Policy, Prediction
 from assistant._project.model.domain import LISTEN, TWO_STAGE_FALLBACK
 
 
-class FallbackPolicy:
-    def __init__(self, settings: FallbackSettings) -> None:
-        self.priority = settings.priority
-        self.is_slow = False
-        self._settings = settings
-
+class FallbackPolicy(Policy[FallbackSettings]):
     def predict(self, tracker: Tracker) -> list[Prediction]:
-        settings, current = self._settings, tracker.current
+        settings = self.settings
+        previous, message = tracker.current.previous_action, tracker.current.message
         action, confidence = settings.core_action, settings.core_threshold
-        if (
-            current.previous_action == LISTEN
-            and current.message
-            and settings.nlu.applies_to(current.message)
-        ):
+        if previous == LISTEN and message and settings.nlu.applies_to(message):
             action = TWO_STAGE_FALLBACK if settings.two_stage else settings.nlu.action
             confidence = 1.0
-        elif current.previous_action in (settings.core_action, settings.nlu.action) or (
-            current.previous_action == TWO_STAGE_FALLBACK
-        ):
+        elif previous in (settings.core_action, settings.nlu.action, TWO_STAGE_FALLBACK):
             action, confidence = LISTEN, 1.0
-        return [Prediction(action, settings.name, confidence, settings.priority)]
+        return [self.prediction(action, confidence)]

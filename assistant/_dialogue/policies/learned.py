@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from assistant._arrays import Array, unpack_arrays
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, LearnedSettings
-from assistant._dialogue.policies.prediction import Prediction
+from assistant._dialogue.policies.prediction import Policy, Prediction
 from assistant._dialogue.states import State, story_states
 from assistant._dialogue.story_graph import StoryGraph
 from assistant._project.model.domain import LISTEN
@@ -101,11 +101,10 @@ class Network:
         return np.asarray(values @ weight.T + bias)
 
 
-class LearnedPolicy:
+class LearnedPolicy(Policy[LearnedSettings]):
     def __init__(self, settings: LearnedSettings, model: DialogueModel, network: Network) -> None:
-        self.priority = settings.priority
+        super().__init__(settings)
         self.is_slow = True
-        self._settings = settings
         self._rule_only = model.rule_only
         self._network = network
         graph = model.graph
@@ -118,12 +117,11 @@ class LearnedPolicy:
 
     def _window(self, tracker: Tracker) -> int:
         """How many states to read. A long window moves in strides, to reuse the cached state."""
-        most = self._settings.max_history
+        most = self.settings.max_history
         surplus = len(tracker.story_history) + 1 - most
         return most - -surplus % (most // 4) if most >= _STRIDES_FROM and surplus > 0 else most
 
     def predict(self, tracker: Tracker) -> list[Prediction]:
-        name, priority = self._settings.name, self.priority
         states = list(islice(story_states(tracker, self._rule_only), self._window(tracker)))
         latest, actions = states[0], self._network.vocabulary.actions
         answering = latest.previous_action == LISTEN
@@ -131,9 +129,9 @@ class LearnedPolicy:
         if answering and (latest.intent is None or latest.intent not in self._known_intents):
             return []
         if latest.previous_action not in actions:
-            return [Prediction(LISTEN, name, priority=priority)]
+            return [self.prediction(LISTEN)]
         probabilities = self._network.probabilities(states[::-1])
         if answering and latest.intent not in self._unanswered_intents:
             probabilities[actions.index(LISTEN)] = 0
         best = np.argsort(-probabilities, kind="stable")[:_TOP_K]
-        return [Prediction(actions[i], name, float(probabilities[i]), priority) for i in best]
+        return [self.prediction(actions[i], float(probabilities[i])) for i in best]

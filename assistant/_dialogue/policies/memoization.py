@@ -6,7 +6,7 @@ from itertools import islice
 
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import DialogueModel, MemoizationSettings
-from assistant._dialogue.policies.prediction import Prediction
+from assistant._dialogue.policies.prediction import Policy, Prediction
 from assistant._dialogue.states import State, story_states
 from assistant._dialogue.story_graph import StoryNode
 from assistant._project.model.domain import LISTEN
@@ -15,11 +15,10 @@ from assistant._project.model.domain import LISTEN
 _FURTHEST_START = 100
 
 
-class MemoizationPolicy:
+class MemoizationPolicy(Policy[MemoizationSettings]):
     def __init__(self, settings: MemoizationSettings, model: DialogueModel) -> None:
-        self.priority = settings.priority
+        super().__init__(settings)
         self.is_slow = settings.augmented
-        self._settings = settings
         self._rule_only = model.rule_only
         self._nodes = model.graph.nodes
         self._state_ids = {state: index for index, state in enumerate(model.graph.states)}
@@ -29,18 +28,17 @@ class MemoizationPolicy:
                 self._targets[node.state].append(index)
 
     def predict(self, tracker: Tracker) -> list[Prediction]:
-        name, priority = self._settings.name, self.priority
         for first_step in self._starting_points(tracker):
             if node := self._recall(story_states(tracker, self._rule_only, first_step)):
-                return [Prediction(node.action, name, priority=priority, origin=node.origin)]
+                return [self.prediction(node.action, origin=node.origin)]
         return []
 
     def _starting_points(self, tracker: Tracker) -> Iterable[int | None]:
         yield None
-        if not self._settings.augmented:
+        if not self.settings.augmented:
             return
         steps = tracker.history
-        first = max(0, len(steps) - (self._settings.max_history or _FURTHEST_START) - 1)
+        first = max(0, len(steps) - (self.settings.max_history or _FURTHEST_START) - 1)
         while first > 0 and steps[first].action != LISTEN:
             first -= 1
         for index in range(first, len(steps)):
@@ -50,7 +48,7 @@ class MemoizationPolicy:
     def _recall(self, states: Iterable[State]) -> StoryNode | None:
         """Walks the graph backwards along `states`. Stories that disagree are not recalled."""
         trails: set[tuple[int, int]] | None = None  # (the node to act on, the node reached)
-        for state in islice(states, self._settings.max_history):
+        for state in islice(states, self.settings.max_history):
             wanted = self._state_ids.get(state, -1)
             if trails is None:
                 trails = {(node, node) for node in self._targets.get(wanted, ())}

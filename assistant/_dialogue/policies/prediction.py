@@ -1,11 +1,15 @@
-"""The interface of a policy, and its prediction of the next action."""
+"""The base class of policies, and a prediction of the next action."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Generic, TypeVar
 
 from assistant._conversation.events import ActionExecuted, Event
 from assistant._conversation.tracker import Tracker
+from assistant._dialogue.model import PolicySettings
 from assistant._dialogue.story_graph import Origin
+
+Settings = TypeVar("Settings", bound=PolicySettings)
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,15 @@ class Prediction:
         )
 
 
-class Policy(Protocol):
-    priority: int
-    is_slow: bool  # it does more than a look-up, so it must run off the event loop
+class Policy(ABC, Generic[Settings]):
+    is_slow = False  # it does more than a look-up, so it must run off the event loop
 
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def prediction(self, action: str, confidence: float = 1.0, **details: Any) -> Prediction:
+        return Prediction(action, self.settings.name, confidence, self.settings.priority, **details)
+
+    @abstractmethod
     def predict(self, tracker: Tracker) -> list[Prediction]:
         """Candidates for the next action. The list is empty if the policy has none."""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.interruptions import Digressions
 from assistant._dialogue.model import DialogueModel, RuleSettings
-from assistant._dialogue.policies.prediction import Prediction
+from assistant._dialogue.policies.prediction import Policy, Prediction
 from assistant._dialogue.rules import RuleStep, best_match
 from assistant._dialogue.states import State, all_states
 from assistant._project.model.domain import LISTEN
@@ -35,25 +35,18 @@ class RuleIndex:
         return rule if action == rule.action else replace(rule, action=action)
 
 
-class RulePolicy:
+class RulePolicy(Policy[RuleSettings]):
     def __init__(self, settings: RuleSettings, model: DialogueModel) -> None:
-        self.priority = settings.priority
-        self.is_slow = False
-        self._settings = settings
+        super().__init__(settings)
         self._index = RuleIndex(model.rules, model.digressions)
 
     def predict(self, tracker: Tracker) -> list[Prediction]:
-        name, priority = self._settings.name, self.priority
         predictions = []
         if rule := self._index.match(list(islice(all_states(tracker), self._index.depth))):
             hidden = not rule.in_stories
-            predictions.append(
-                Prediction(rule.action, name, 1.0, priority, rule.origin, rule_only=hidden)
-            )
+            predictions.append(self.prediction(rule.action, origin=rule.origin, rule_only=hidden))
         # Even beside a rule, whose action may be one that has just refused to run.
-        if fallback := self._settings.fallback_action:
+        if fallback := self.settings.fallback_action:
             action = LISTEN if tracker.current.previous_action == fallback else fallback
-            predictions.append(
-                Prediction(action, name, self._settings.fallback_threshold, priority)
-            )
+            predictions.append(self.prediction(action, self.settings.fallback_threshold))
         return predictions

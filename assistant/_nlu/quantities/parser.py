@@ -4,23 +4,16 @@ import re
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import cache
+from pkgutil import resolve_name
 
 from assistant._nlu.quantities import addresses, money, numerals, stamps
 from assistant._nlu.quantities.context import Context, Locale
-from assistant._nlu.quantities.english import (
-    amounts,
-    clocks,
-    dates,
-    durations,
-    holidays,
-    idioms,
-    intervals,
-    numbers,
-)
+from assistant._nlu.quantities.english import idioms
 from assistant._nlu.quantities.grammar import WORD, Grammar, Phrase
 from assistant._nlu.quantities.periods import time_json
 from assistant._nlu.quantities.values import DIMENSIONS, JSON_FORMS, DucklingMatch
 
+_ENGLISH_RULES = ("numbers", "amounts", "durations", "dates", "holidays", "clocks", "intervals")
 _IN_ANY_LANGUAGE = frozenset({"number", "email", "url", "phone-number"})
 # One character for one, so that offsets hold.
 _PLAIN_MARKS = str.maketrans(
@@ -35,8 +28,7 @@ _CODE = re.compile(r"(?<![a-z\d])[a-z\d]*[a-z]\d[a-z\d]*")
 def _grammar(english: bool) -> Grammar:
     rule_sets = [numerals.rules, money.rules, stamps.rules]
     if english:
-        modules = (numbers, amounts, durations, dates, holidays, clocks, intervals)
-        rule_sets += [module.rules for module in modules]
+        rule_sets += [resolve_name(f"{__package__}.english.{m}:rules") for m in _ENGLISH_RULES]
     return Grammar(rule_sets)
 
 

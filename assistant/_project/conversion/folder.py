@@ -15,7 +15,7 @@ from assistant._project.conversion.policies import convert_policies
 from assistant._project.formatting import merge_duplicates
 from assistant._project.loading import load_project, load_test_stories
 from assistant._project.problems import Place, Problem, Problems
-from assistant._project.readers.files import YAML_SUFFIXES, real_path
+from assistant._project.readers.files import YAML_SUFFIXES, first_existing, real_path
 from assistant._project.readers.markdown.kinds import markdown_kind
 from assistant._project.readers.markdown.lines import read_lines
 from assistant._project.readers.source_file import open_source
@@ -51,8 +51,8 @@ def convert_project(
         raise AssistantError(f"{source_folder} is not a folder. Give the folder of the project.")
     if target_folder.exists() and (not target_folder.is_dir() or any(target_folder.iterdir())):
         raise AssistantError(f"{target_folder} already exists. Name a new or empty folder.")
-    config = config or _first_existing(source_folder, "config.yml", "config.yaml")
-    domain = domain or _first_existing(source_folder, "domain.yml", "domain.yaml", "domain")
+    config = config or first_existing(source_folder, "config.yml", "config.yaml")
+    domain = domain or first_existing(source_folder, "domain.yml", "domain.yaml", "domain")
     data = data or [source_folder / "data"]
     problems, notes = Problems(), Problems()
     old = load_project(
@@ -90,10 +90,6 @@ def convert_project(
     return Conversion(
         tuple(sorted(texts)), tuple(rest), tuple(unconverted), tuple(problems.warnings)
     )
-
-
-def _first_existing(folder: Path, *names: str) -> Path | None:
-    return next((folder / name for name in names if (folder / name).exists()), None)
 
 
 def _kind(path: Path) -> str:

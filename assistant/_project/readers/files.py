@@ -15,6 +15,10 @@ YAML_SUFFIXES = (".yml", ".yaml")
 _IGNORED_NAMES = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "node_modules")
 
 
+def first_existing(folder: Path, *names: str) -> Path | None:
+    return next((folder / name for name in names if (folder / name).exists()), None)
+
+
 def real_path(path: Path) -> Path:
     """Resolves links. Unlike `Path.resolve`, it does not raise on a loop of them."""
     return Path(os.path.realpath(path))

@@ -101,6 +101,10 @@ class Node:
             return None
         return None if self.is_null else self.written
 
+    def texts_by_key(self, what: str) -> dict[str, str]:
+        entries = self.entries(what).items()
+        return {key: value.text(f"each value of {what}") or "" for key, value in entries}
+
     def label(self, what: str) -> str:
         """Returns stripped text with no-break spaces made plain, or "" for a null."""
         return with_plain_spaces(self.text(what) or "").strip()

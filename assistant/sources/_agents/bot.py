@@ -68,11 +68,10 @@ class Bot(Agent):
         self._sender = f"self-chat-{self.rng.getrandbits(64):016x}"  # it seeds the wordings
 
     def act(self) -> Message:
+        text = input_text(self.observation)[:MAX_MESSAGE_LENGTH]
         _TURNS.addFilter(self._is_news)
         try:
-            return self._loop.run(
-                self._take_turn(input_text(self.observation)[:MAX_MESSAGE_LENGTH])
-            )
+            return self._loop.run(self._take_turn(text))
         finally:
             _TURNS.removeFilter(self._is_news)
 

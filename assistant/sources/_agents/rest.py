@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
+from assistant._conversation.replies import Reply
 from assistant._errors import AssistantError
 from assistant._http.client import HttpClient
 from assistant._project.model.config import HttpEndpoint, is_http_url
@@ -54,11 +55,6 @@ def merge_replies(replies: Sequence[dict[str, Any]]) -> Message:
         for key in ("text", "image", "attachment", "custom")
         if reply.get(key)
     ]
-    given = [
-        b if isinstance(b, dict) else {"title": b} for r in replies for b in r.get("buttons") or ()
-    ]
-    buttons = [
-        {"title": str(b.get("title", "")), "payload": str(b.get("payload") or b.get("title", ""))}
-        for b in given
-    ]
+    given = Reply(buttons=[reply.get("buttons") or () for reply in replies]).flat_buttons()
+    buttons = [{"title": button.title, "payload": button.payload} for button in given]
     return {"text": "\n".join(lines)} | ({"buttons": buttons} if buttons else {})

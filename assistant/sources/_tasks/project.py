@@ -3,6 +3,7 @@
 import asyncio
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import aclosing
 from pathlib import Path
 
 from assistant._conversation import events as ev
@@ -67,11 +68,8 @@ class StoredConversations(Task):
                 ]
 
     async def _stored(self) -> list[list[ev.Event]]:
-        store = open_existing_store(self._settings, self._folder)
-        try:
+        async with aclosing(open_existing_store(self._settings, self._folder)) as store:
             return [events for _, events in reversed(await store.read_all())]
-        finally:
-            await store.close()
 
 
 def _said(events: Sequence[ev.Event]) -> list[str]:

@@ -7,16 +7,8 @@ from assistant._project.problems import suggest
 from assistant._project.readers.nodes import Node
 from assistant._project.readers.settings.variables import has_variables
 
-_KEYS = (
-    "language",
-    "encoder",
-    "pipeline",
-    "policies",
-    "random_seed",
-    "recipe",
-    "assistant_id",
-    "version",
-)
+_KEYS = ("language", "encoder", "pipeline", "policies", "random_seed")
+_RASA_KEYS = ("recipe", "assistant_id", "version")
 _IMPORT_KEYS = ("importers", "imports")
 
 COUNT_FEATURIZERS = (
@@ -49,7 +41,7 @@ _TEMPLATES = {
 
 
 def read_config(root: Node, rasa_version: int) -> Config:
-    root.check_keys("the config", _KEYS + tuple(key for key in _IMPORT_KEYS if key in root))
+    root.check_keys("the config", (*_KEYS, *_RASA_KEYS, *(k for k in _IMPORT_KEYS if k in root)))
     importers = [item.plain() for item in root.get("importers").items("'importers'")]
     if root.get("imports").value or importers not in ([], [{"name": "RasaFileImporter"}]):
         root.get("importers" if importers else "imports").warn(

@@ -65,21 +65,16 @@ def _http_endpoint(section: Node, name: str) -> HttpEndpoint | None:
             "Write it like http://localhost:5055/webhook."
         )
         return None
-    params = _text_map(section.get("params"), "'params'")
+    params = section.get("params").texts_by_key("'params'")
     if token := section.get("token").text("'token'"):
         params[section.get("token_name").text("'token_name'") or "token"] = token
     section.get("basic_auth").check_keys("'basic_auth'", ("username", "password"))
-    login = _text_map(section.get("basic_auth"), "'basic_auth'")
+    login = section.get("basic_auth").texts_by_key("'basic_auth'")
     return HttpEndpoint(
         url,
         params,
-        _text_map(section.get("headers"), "'headers'"),
+        section.get("headers").texts_by_key("'headers'"),
         (login.get("username", ""), login.get("password", "")) if login else None,
         section.get("cafile").text("'cafile'"),
         place=section.place,
     )
-
-
-def _text_map(node: Node, what: str) -> dict[str, str]:
-    entries = node.entries(what).items()
-    return {key: value.text(f"each value of {what}") or "" for key, value in entries}

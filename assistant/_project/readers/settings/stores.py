@@ -19,9 +19,8 @@ def _flag(section: Node, key: str) -> bool:
     return section.get(key).flag(f"'{key}'", False)
 
 
-def _pairs(section: Node, key: str) -> dict[str, str | None]:
-    entries = section.get(key).entries(f"'{key}'")
-    return {name: node.text(f"each value of '{key}'") for name, node in entries.items()}
+def _pairs(section: Node, key: str) -> dict[str, str]:
+    return section.get(key).texts_by_key(f"'{key}'")
 
 
 _Keys = dict[str, Callable[[Node, str], Any]]
