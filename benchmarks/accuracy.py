@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from assistant._evaluation.nlu_reports import Reading
-from assistant._evaluation.results import Guess, accuracy
+from assistant._evaluation.nlu_reports import ParsedExample
+from assistant._evaluation.results import Comparison, accuracy
 from benchmarks.frameworks import OURS, Framework
 from benchmarks.setting import DEFAULT_CONFIG, Setting, show
 
@@ -50,8 +50,8 @@ def _corpus(
     examples = setting.examples(str(Path(training).with_name("test.yml")))
     strangers = _out_of_scope(setting) if training.startswith("clinc") else []
     parses = _parse_all(framework, folder, [example.text for example in examples] + strangers)
-    readings = [*map(Reading, examples, parses)]
-    guesses = [reading.intent for reading in readings]
+    parsed_examples = [*map(ParsedExample, examples, parses)]
+    guesses = [each.intent for each in parsed_examples]
     figures = {
         "intents": accuracy(guesses),
         "calibration error": _calibration_error(guesses),
@@ -60,7 +60,7 @@ def _corpus(
     if strangers:
         figures["out of scope falls back"] = _fallback_share(parses[len(examples) :])
     if training in WITH_ENTITIES:
-        figures["entity F1"] = _entity_f1(readings)
+        figures["entity F1"] = _entity_f1(parsed_examples)
     result = ", ".join(f"{name} {value:.1%}" for name, value in figures.items())
     show(f"{framework.name}{note}, {training}", result)
 
@@ -88,17 +88,17 @@ def _fallback_share(parses: Sequence[dict[str, Any]]) -> float:
     return sum(parsed["intent"]["name"] == "nlu_fallback" for parsed in parses) / len(parses)
 
 
-def _calibration_error(guesses: Sequence[Guess]) -> float:
+def _calibration_error(guesses: Sequence[Comparison]) -> float:
     gaps = [0.0] * 10
     for guess in guesses:
         gaps[min(int(guess.confidence * 10), 9)] += guess.confidence - guess.right
     return sum(map(abs, gaps)) / len(guesses)
 
 
-def _entity_f1(readings: Sequence[Reading]) -> float:
+def _entity_f1(parsed_examples: Sequence[ParsedExample]) -> float:
     """Unlike `assistant test`, it counts every entity that was found, whatever found it."""
     agreed = total = 0
-    for example, parsed in readings:
+    for example, parsed in parsed_examples:
         marked = {(e.entity, e.start, e.end) for e in example.entities}
         found = {(e["entity"], e["start"], e["end"]) for e in parsed["entities"]}
         agreed, total = agreed + len(marked & found), total + len(marked) + len(found)
