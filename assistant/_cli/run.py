@@ -203,7 +203,7 @@ def _settings_files(arguments: argparse.Namespace) -> Iterator[Path | None]:
 
 
 def _channels(path: Path | None, only: str | None) -> "Sequence[Component]":
-    from assistant._project.loading import load_credentials
+    from assistant._project.readers.settings.endpoints import load_credentials
 
     problems = Problems()
     channels = load_credentials(path, problems) if path else ()

@@ -4,8 +4,7 @@ Nothing here raises for bad input. Every error and warning goes to `problems`, i
 what could be read is returned.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,8 +13,7 @@ from assistant._project.checks.dialogues import check_checkpoints, check_names, 
 from assistant._project.checks.domain import check_domain
 from assistant._project.checks.nlu import check_coverage, check_examples, check_retrieval_responses
 from assistant._project.checks.undeclared import with_undeclared
-from assistant._project.formatting import merge_duplicates
-from assistant._project.model.config import Component, Config, Endpoints
+from assistant._project.model.config import Config
 from assistant._project.model.domain import Domain
 from assistant._project.model.nlu_data import NluData
 from assistant._project.model.project import Project
@@ -23,10 +21,9 @@ from assistant._project.model.stories import Story
 from assistant._project.problems import Problems
 from assistant._project.readers.data_files import TrainingData, read_training_data
 from assistant._project.readers.domain import sections
-from assistant._project.readers.files import Files, real_path
+from assistant._project.readers.files import collect_problems, real_path
 from assistant._project.readers.rasa_version import infer_rasa_version
 from assistant._project.readers.settings.config import read_config
-from assistant._project.readers.settings.endpoints import read_credentials, read_endpoints
 from assistant._project.readers.settings.variables import with_variables
 from assistant._project.readers.story_tests import read_test_stories
 
@@ -46,7 +43,7 @@ def load_project(
     second only stories and rules, and responses in either join the domain. `domain` may be a
     folder. Without `expand_variables`, `${NAME}` stays in the config as it was written.
     """
-    with _collect_problems(problems) as files:
+    with collect_problems(problems) as files:
         settings = None
         if config is not None and files.exists(config, "the config", "--config"):
             settings = files.yaml(config)
@@ -88,34 +85,13 @@ def load_test_stories(
     paths: Sequence[Path], domain: Domain, problems: Problems
 ) -> tuple[Story, ...]:
     """Reads and checks the test stories in these files and folders, whatever their names."""
-    with _collect_problems(problems) as files:
+    with collect_problems(problems) as files:
         renamed = retrieval.old_retrieval_actions(domain, even_if_declared=False)
         stories = retrieval.rename_actions(read_test_stories(files, paths), renamed)
         check_names(stories, domain, (), files.problems, testing=True)
         if not files.problems.errors:
             check_checkpoints(stories, files.problems)
         return stories
-
-
-def load_endpoints(path: Path, problems: Problems) -> Endpoints:
-    with _collect_problems(problems) as files:
-        found = files.exists(path, "the endpoints file", "--endpoints")
-        return read_endpoints(files.yaml(path)) if found else Endpoints()
-
-
-def load_credentials(path: Path, problems: Problems) -> tuple[Component, ...]:
-    with _collect_problems(problems) as files:
-        found = files.exists(path, "the credentials file", "--credentials")
-        return read_credentials(files.yaml(path)) if found else ()
-
-
-@contextmanager
-def _collect_problems(problems: Problems) -> Iterator[Files]:
-    """Yields a file cache, and then adds its problems to `problems`, with duplicates merged."""
-    files = Files(Problems())
-    yield files
-    problems.errors += merge_duplicates(files.problems.errors)
-    problems.warnings += merge_duplicates(files.problems.warnings)
 
 
 def _checked_against_domain(

@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
-from assistant._project.loading import load_endpoints
 from assistant._project.model.config import Endpoints
 from assistant._project.problems import Problems
+from assistant._project.readers.settings.endpoints import load_endpoints
 
 logger = logging.getLogger(__name__)
 

@@ -4,9 +4,10 @@ import msgspec
 import pytest
 
 from assistant._project.conversion.folder import convert_project
-from assistant._project.loading import load_endpoints, load_project, load_test_stories
+from assistant._project.loading import load_project, load_test_stories
 from assistant._project.model.domain import Domain
 from assistant._project.problems import Problems
+from assistant._project.readers.settings.endpoints import load_endpoints
 
 BOTS = [
     *("masterclass-6", "masterclass-8", "medicare-locator", "knowledge-base", "travel"),

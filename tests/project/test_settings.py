@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from assistant._project.loading import load_credentials, load_endpoints
 from assistant._project.model.config import Component, Endpoints, HttpEndpoint, StoreSettings
 from assistant._project.problems import Problems
+from assistant._project.readers.settings.endpoints import load_credentials, load_endpoints
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import pytest
 from assistant import Assistant, AssistantError
 from assistant._conversation import events as ev
 from assistant._conversation.routing import ReplyAddress, Routing
-from assistant._project.loading import load_endpoints
 from assistant._project.problems import Problems
+from assistant._project.readers.settings.endpoints import load_endpoints
 from assistant._stores.backend import ConflictError
 from assistant._stores.opening import open_store
 from tests.bots import Chat

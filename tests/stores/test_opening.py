@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from assistant._project.loading import load_endpoints
 from assistant._project.problems import Problems
+from assistant._project.readers.settings.endpoints import load_endpoints
 from assistant._stores.opening import open_store
 
 

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+from assistant._project.formatting import merge_duplicates
 from assistant._project.problems import Place, Problems, suggest
 from assistant._project.readers.limits import MAX_FILES
 from assistant._project.readers.nodes import Node
@@ -77,6 +79,15 @@ class Files:
             Place(str(error.filename)),
             f"cannot read this folder: {error.strerror}. Check its permissions.",
         )
+
+
+@contextmanager
+def collect_problems(problems: Problems) -> Iterator[Files]:
+    """Yields a file cache, and then adds its problems to `problems`, with duplicates merged."""
+    files = Files(Problems())
+    yield files
+    problems.errors += merge_duplicates(files.problems.errors)
+    problems.warnings += merge_duplicates(files.problems.warnings)
 
 
 def _is_project_file(name: str) -> bool:

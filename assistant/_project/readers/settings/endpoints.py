@@ -1,6 +1,10 @@
 """Reads endpoints.yml and credentials.yml. No message quotes a value: any may be a secret."""
 
+from pathlib import Path
+
 from assistant._project.model.config import Component, Endpoints, HttpEndpoint, is_http_url
+from assistant._project.problems import Problems
+from assistant._project.readers.files import collect_problems
 from assistant._project.readers.nodes import Node
 from assistant._project.readers.settings.stores import read_store
 from assistant._project.readers.settings.variables import has_variables, with_variables
@@ -14,7 +18,19 @@ _UNSUPPORTED = {  # and what happens instead
 }
 
 
-def read_endpoints(root: Node) -> Endpoints:
+def load_endpoints(path: Path, problems: Problems) -> Endpoints:
+    with collect_problems(problems) as files:
+        found = files.exists(path, "the endpoints file", "--endpoints")
+        return _endpoints(files.yaml(path)) if found else Endpoints()
+
+
+def load_credentials(path: Path, problems: Problems) -> tuple[Component, ...]:
+    with collect_problems(problems) as files:
+        found = files.exists(path, "the credentials file", "--credentials")
+        return _credentials(files.yaml(path)) if found else ()
+
+
+def _endpoints(root: Node) -> Endpoints:
     known = ("action_endpoint", "actions_module", "nlg", "tracker_store", "lock_store")
     root.check_keys("the endpoints", (*known, *_UNSUPPORTED, "version"))
     for key, instead in _UNSUPPORTED.items():
@@ -43,7 +59,7 @@ def read_endpoints(root: Node) -> Endpoints:
     )
 
 
-def read_credentials(root: Node) -> tuple[Component, ...]:
+def _credentials(root: Node) -> tuple[Component, ...]:
     channels = []
     for name, body in root.entries("the credentials").items():
         if name != "version":
