@@ -10,13 +10,9 @@ import yaml
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from assistant._project.loading import (
-    load_credentials,
-    load_endpoints,
-    load_project,
-    load_test_stories,
-)
+from assistant._project.loading import load_project, load_test_stories
 from assistant._project.problems import Problems
+from assistant._project.readers.settings.endpoints import load_credentials, load_endpoints
 
 MAPPING = {"type": "from_entity", "entity": "town", "conditions": [{"active_loop": "f"}]}
 STEPS = [
