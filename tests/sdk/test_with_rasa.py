@@ -113,7 +113,7 @@ def test_rasa_calls_our_action_server(project, action_server, start):
     server.wait_for(lambda: "up and running" in server.log, seconds=600)
     server.wait_for(lambda: answers(f"http://127.0.0.1:{port}/"))
     hire_a_bike(f"http://127.0.0.1:{port}")
-    assert "ValueError: on purpose" in ours.log
+    assert "ValueError: (the message may quote a user; --debug shows it)" in ours.log
 
 
 def test_we_call_the_rasa_sdk_action_server(project, start, serve):
