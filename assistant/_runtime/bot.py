@@ -23,17 +23,17 @@ class BotLoader:
     """Holds what outlasts a model swap: the author's code, and the connections to services."""
 
     def __init__(self, folder: Path, custom: CustomActions, responses: ResponseGenerator) -> None:
-        self.namespace = self._latest = Namespace(folder)
+        self.namespace = Namespace(folder)  # that of the latest model
         self._custom = custom
         self._responses = responses
 
     def load(self, archive: Path, reload_actions: bool = False) -> Bot:
         # The model may have been trained on edited components, which are then imported afresh.
-        is_fresh = reload_actions or self._latest.is_outdated()
-        namespace = Namespace(self._latest.folder) if is_fresh else self._latest
+        is_fresh = reload_actions or self.namespace.is_outdated()
+        namespace = Namespace(self.namespace.folder) if is_fresh else self.namespace
         model = Model.load(archive, namespace)
         self._custom.prepare(model, namespace, reload_actions)
-        self._latest = namespace
+        self.namespace = namespace
         return Bot(model, ActionRunner(model, self._custom, self._responses), self._responses)
 
     async def close(self) -> None:

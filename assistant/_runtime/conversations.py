@@ -46,40 +46,41 @@ class Conversations:
             cached = self._take_cached(sender)
             if cached and cached.tracker.domain is not domain:
                 cached = None
-            async with self.store.opened(sender, cached.last if cached else None) as log:
-                cached = cached if log.continues else None
+            async with self.store.opened(sender, cached.last if cached else None) as loaded:
+                cached = cached if loaded.continues else None
                 tracker = cached.tracker if cached else Tracker(sender, domain)
-                await _replay(tracker, log)
-                routing = tracker.routing = log.routing or tracker.routing
-                stored, last, size = len(tracker.events), log.last, 0
+                await _replay(tracker, loaded)
+                routing = tracker.routing = loaded.routing or tracker.routing
+                stored, last, size = len(tracker.events), loaded.last, 0
                 yield tracker
                 added = tracker.events[stored:]
                 starts_session = any(isinstance(event, SessionStarted) for event in added)
                 if added:
                     # Loading begins at the latest session, so each session holds the routing.
-                    is_due = starts_session or not cached or tracker.routing != routing.after(added)
-                    update, due = tracker.routing if is_due else None, _next_reminder(tracker)
+                    changed = tracker.routing != routing.after(added)
+                    update = tracker.routing if starts_session or not cached or changed else None
+                    due = _next_reminder(tracker)
                     last, size = await self.store.append(sender, last, added, due, update)
             # Reading it again, after a new session has begun, sheds the earlier ones.
             if last and not (stored and starts_session):
-                size += log.size + (cached.size if cached else 0)
+                size += loaded.size + (cached.size if cached else 0)
                 self._keep(sender, _Cached(tracker, last, size))
 
     async def replace(self, sender: str, events: Sequence[Event], domain: Domain) -> None:
         """Replaces a conversation's events, and keeps its routing. With none, it is deleted."""
         tracker = Tracker(sender, domain)
         tracker.extend(events)
-        async with self._locked(sender), self.store.opened(sender, None) as log:
+        async with self._locked(sender), self.store.opened(sender, None) as loaded:
             self._take_cached(sender)
-            routing = (log.routing or Routing()).after(events)
+            routing = (loaded.routing or Routing()).after(events)
             await self.store.replace(sender, events, _next_reminder(tracker), routing)
 
     async def expire(self, sender: str, before: float) -> None:
         """Deletes the conversation, unless it has changed since `before` or has a reminder."""
-        async with self._locked(sender), self.store.opened(sender, None) as log:
+        async with self._locked(sender), self.store.opened(sender, None) as loaded:
             tracker = Tracker(sender, Domain())
-            await _replay(tracker, log)
-            if not tracker.reminders and all(event.timestamp < before for event in log.events):
+            await _replay(tracker, loaded)
+            if not tracker.reminders and all(event.timestamp < before for event in loaded.events):
                 self._take_cached(sender)
                 await self.store.replace(sender, [], None)
 
@@ -114,11 +115,11 @@ def check_sender(sender: str) -> None:
         )
 
 
-async def _replay(tracker: Tracker, log: LoadedEvents) -> None:
-    if len(log.events) > _REPLAYED_IN_LINE:
-        await asyncio.to_thread(tracker.extend, log.events)
+async def _replay(tracker: Tracker, loaded: LoadedEvents) -> None:
+    if len(loaded.events) > _REPLAYED_IN_LINE:
+        await asyncio.to_thread(tracker.extend, loaded.events)
     else:
-        tracker.extend(log.events)
+        tracker.extend(loaded.events)
 
 
 def _next_reminder(tracker: Tracker) -> float | None:

@@ -80,11 +80,11 @@ class Store:
         self._unlocked.discard(sender)
         deadline, pause = time.monotonic() + _LONGEST_WAIT, 0.002
         try:
-            while (log := await self._call(lambda: self._lock_and_read(sender, known))) is None:
+            while not (loaded := await self._call(lambda: self._lock_and_read(sender, known))):
                 if time.monotonic() > deadline:
                     raise BusyError("Another process has held this conversation for five minutes.")
                 await asyncio.sleep(pause := min(pause * 1.5, 0.05))
-            yield log
+            yield loaded
         finally:
             if sender in self._unlocked:
                 self._unlocked.remove(sender)
