@@ -1,6 +1,7 @@
 """Stores arrays as bytes. A model holds JSON, arrays and ONNX, and never a pickle."""
 
 import io
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 Files = Mapping[str, bytes]
 Array = NDArray[Any]
 
+# NumPy reads each header with `ast`, which two threads of CPython 3.11 cannot use at once.
+_UNPACKING = threading.Lock()
+
 
 def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
     buffer = io.BytesIO()
@@ -18,5 +22,5 @@ def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
 
 
 def unpack_arrays(content: bytes) -> dict[str, Array]:
-    with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+    with _UNPACKING, np.load(io.BytesIO(content), allow_pickle=False) as archive:
         return dict(archive)
