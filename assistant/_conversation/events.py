@@ -3,15 +3,19 @@
 import time
 import uuid
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import msgspec
 from msgspec import Struct, field
 
+from assistant._conversation.commands import Command
 from assistant._errors import AssistantError
 
 # Keys of the metadata, where Rasa's JSON has room for these facts. A user may not set them.
 _EXTERNAL, _REMINDER, _FAILED = "is_external", "reminder", "failed"
+_FORM = "form"
+# The keys that conversation repair adds to a message's parse data.
+COMMANDS, SLOT_VALUES, IS_PART = "commands", "slot_values", "is_part"
 
 
 class BaseEvent(Struct, kw_only=True, tag_field="event"):
@@ -35,6 +39,20 @@ class UserUttered(BaseEvent, tag="user"):
         return self.parse_data.get("entities") or []
 
     @property
+    def commands(self) -> list[Command]:
+        return commands_in(self.parse_data)
+
+    @property
+    def slot_values(self) -> dict[str, Any]:
+        """The slots that commands decide in place of mappings. None leaves a slot as it is."""
+        return self.parse_data.get(SLOT_VALUES) or {}
+
+    @property
+    def is_part(self) -> bool:
+        """Whether it stands for a further request in the message before, and was not sent."""
+        return bool(self.parse_data.get(IS_PART))
+
+    @property
     def is_external(self) -> bool:
         """Whether a reminder or the API sent it, and not the user."""
         return bool(self.metadata.get(_EXTERNAL))
@@ -48,6 +66,14 @@ class UserUttered(BaseEvent, tag="user"):
     def mark_external(self, reminder: str | None = None) -> None:
         named = {} if reminder is None else {_REMINDER: reminder}
         self.metadata = user_metadata(self.metadata) | {_EXTERNAL: True} | named
+
+
+def commands_in(parse_data: dict[str, Any]) -> list[Command]:
+    """A message's commands. A custom component may have put something else under their key."""
+    try:
+        return msgspec.convert(parse_data.get(COMMANDS) or (), list[Command])
+    except msgspec.ValidationError:
+        return []
 
 
 def user_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
@@ -94,6 +120,15 @@ class ActionRejected(ActionEvent, tag="action_execution_rejected"):
 class SlotSet(BaseEvent, tag="slot"):
     name: str
     value: Any = None
+
+    @classmethod
+    def collected(cls, name: str, value: Any, form: str | None) -> "SlotSet":
+        """Sets a slot as if `form` had collected it. With None, the user has skipped it."""
+        return cls(name, value, metadata={_FORM: form} if form else {})
+
+    @property
+    def form(self) -> str | None:
+        return str(form) if (form := self.metadata.get(_FORM)) else None
 
 
 class FollowupAction(BaseEvent, tag="followup"):
@@ -206,6 +241,12 @@ class _ParseData(Struct):
     intent: _Intent | None = None
     intent_ranking: list[_Intent] | None = None
     entities: list[_Entity] | None = None
+    slot_values: dict[str, Any] | None = None
+
+
+def is_sent_message(event: Event) -> TypeGuard[UserUttered]:
+    """Whether the event is a message as it was sent, which begins a turn."""
+    return isinstance(event, UserUttered) and not event.is_part
 
 
 def event_from_json(raw: object) -> Event:

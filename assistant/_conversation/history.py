@@ -20,7 +20,7 @@ def action_names(events: Iterable[ev.Event]) -> list[str]:
 
 def turn_spans(events: Sequence[ev.Event]) -> list[tuple[int, int]]:
     """The start and end of each turn, which runs from one message to the next."""
-    starts = [at for at, event in enumerate(events) if isinstance(event, ev.UserUttered)]
+    starts = [at for at, event in enumerate(events) if ev.is_sent_message(event)]
     opening = events[: starts[0] if starts else len(events)]
     if any(isinstance(event, ev.BotUttered) for event in opening):
         starts.insert(0, 0)

@@ -19,7 +19,7 @@ def slot_features(slot: Slot, value: Any) -> Features:
     if value is None or not slot.influence_conversation:
         return ()
     match slot.type:
-        case "text":
+        case "text" | "date" | "time" | "number" | "name" | "phone" | "email":
             return (1.0,)
         case "list":
             return (1.0,) if value else ()

@@ -4,14 +4,28 @@ import copy
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from assistant._conversation import events as ev
-from assistant._conversation.loops import Loop, Loops, active_loop, pushed, updated
+from assistant._conversation.loops import (
+    REPAIR,
+    Loop,
+    Loops,
+    SavedSlots,
+    active_loop,
+    pushed,
+    updated,
+)
 from assistant._conversation.routing import Routing
 from assistant._conversation.slots import stored_value
-from assistant._project.model.domain import BUILT_IN_SLOTS, LISTEN, SESSION_START, Domain
+from assistant._project.model.domain import (
+    BUILT_IN_SLOTS,
+    LISTEN,
+    REQUESTED_SLOT,
+    SESSION_START,
+    Domain,
+)
 
 
 class Snapshot(Struct, frozen=True):
@@ -31,6 +45,8 @@ class Snapshot(Struct, frozen=True):
     loops: Loops = ()
     followup: str | None = None
     paused: bool = False
+    # With conversation repair, the form that collected each slot. An empty one was skipped.
+    collected_by: dict[str, str] = field(default_factory=dict)
 
     @property
     def loop(self) -> Loop | None:
@@ -123,21 +139,47 @@ class Tracker:
             case ev.SlotSet(name, value) if name in current.slots:
                 slot = self.domain.slots.get(name)
                 slots = current.slots | {name: stored_value(slot, value) if slot else value}
+                if self.domain.repair:
+                    current = replace(current, collected_by=self._collectors_after(event))
                 return replace(current, slots=slots, slots_set_at=current.slots_set_at | {name: at})
             case ev.SlotsReset():
-                return replace(current, slots=initial_slots(self.domain), slots_set_at={})
+                return replace(
+                    current, slots=initial_slots(self.domain), slots_set_at={}, collected_by={}
+                )
             case ev.ActiveLoop(name) if name:
                 trigger = current.message.parse_data if current.message else {}
+                if self.domain.repair and (form := self.domain.forms.get(name)):
+                    given = set(current.slots_set_since_message()).intersection(form.required_slots)
+                    filled = {slot: name for slot in given if current.slots[slot] is not None}
+                    current = replace(current, collected_by=current.collected_by | filled)
                 return replace(current, loops=pushed(current.loops, Loop(name, at, trigger)))
             case ev.ActiveLoop() | ev.LoopInterrupted():
                 return replace(current, loops=updated(current.loops, event))
             case ev.ActionRejected():
-                return replace(current, loops=updated(current.loops, event), followup=None)
+                saved = SavedSlots(current.slots, current.collected_by)
+                loops = updated(current.loops, event, saved if event.policy == REPAIR else None)
+                return replace(current, loops=loops, followup=None)
             case ev.FollowupAction(name):
                 return replace(current, followup=name)
             case ev.Paused() | ev.Resumed():
                 return replace(current, paused=isinstance(event, ev.Paused))
         return current
+
+    def _collectors_after(self, event: ev.SlotSet) -> dict[str, str]:
+        current, slot, collector = self.current, event.name, event.form
+        if collector is None and event.value is not None:
+            loop = current.loop
+            form = self.domain.forms.get(loop.name) if loop and not loop.rejected else None
+            # A validator gives back the values that it accepts, whoever collected them.
+            if event.value == current.slots[slot] and current.previous_action != LISTEN:
+                return current.collected_by
+            if form and (
+                slot in (*form.required_slots, current.slots[REQUESTED_SLOT])
+                or current.collected_by.get(slot) == form.name
+            ):
+                collector = form.name
+        others = {name: by for name, by in current.collected_by.items() if name != slot}
+        return others | {slot: collector} if collector else others
 
     def _apply_message(self, message: ev.UserUttered) -> None:
         at = len(self.events)

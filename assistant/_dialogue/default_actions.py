@@ -45,7 +45,7 @@ async def run_default_action(
 def start_session(tracker: Tracker) -> list[ev.Event]:
     current = tracker.current
     kept = current.slots_set_at if tracker.domain.carry_over_slots else {}
-    carried = [ev.SlotSet(name, current.slots[name]) for name in kept]
+    carried = [ev.SlotSet.collected(n, current.slots[n], current.collected_by.get(n)) for n in kept]
     return [ev.SessionStarted(), *carried, ev.ActionExecuted(dm.LISTEN)]
 
 

@@ -46,10 +46,20 @@ def _same(actual: Any, wanted: Any) -> bool:
     return bool(actual == wanted)
 
 
-def fill_content(content: Content, values: Mapping[str, Any]) -> Content:
-    fill = partial(map_strings, partial(fill_text, values=values))
+def fill_content(content: Content, values: dict[str, Any], shown: dict[str, Any]) -> Content:
+    """Fills in `values`. In a text or a title, which people read, those of `shown` prevail."""
+
+    def fill(key: object, part: Any) -> Any:
+        if isinstance(part, list) and key in ("buttons", "quick_replies"):
+            return [
+                {k: fill(k, v) for k, v in item.items()} if type(item) is dict else fill("", item)
+                for item in part
+            ]
+        given = values | shown if shown and key in ("text", "title") else values
+        return map_strings(partial(fill_text, values=given), part)
+
     return {
-        k: fill(part) if k == "text" or k in RICH_PARTS else part for k, part in content.items()
+        k: fill(k, part) if k == "text" or k in RICH_PARTS else part for k, part in content.items()
     }
 
 

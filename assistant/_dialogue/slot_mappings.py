@@ -24,7 +24,8 @@ async def extract_slots(
     is_answer = not was_rejected(current)
     matcher = _Matcher(current, domain, current.slots[REQUESTED_SLOT], is_answer, may_trigger=True)
     unchecked: list[Event] = []
-    events: list[Event] = []
+    decided = _decided(current) if auto_fill else {}
+    events: list[Event] = [SlotSet(n, value) for n, value in decided.items() if value is not None]
     called: set[str] = set()
     for slot in domain.slots.values():
         for mapping in slot.mappings_of(None):
@@ -81,6 +82,14 @@ def overridden(candidates: Iterable[Event], validated: list[Event]) -> list[Even
     return validated + [e for e in candidates if not (isinstance(e, SlotSet) and e.name in judged)]
 
 
+def holds_in(mapping: SlotMapping, loop: str | None, requested: Any) -> bool:
+    """Whether a mapping's conditions hold while `loop` asks for the slot `requested`."""
+    return not mapping.conditions or any(
+        c.active_loop == loop and (loop is None or c.requested_slot in (None, requested))
+        for c in mapping.conditions
+    )
+
+
 def accepts_intent(intent: str | None, allowed: Collection[str], excluded: Collection[str]) -> bool:
     return intent in allowed if allowed else intent not in excluded
 
@@ -123,9 +132,8 @@ class _Matcher:
         if mapping.type == "from_trigger_intent":
             return self._may_trigger and loop is not None
         if conditions and loop is not None:
-            if requested == slot and not self._is_answer:
-                return False
-            if not any(c.requested_slot in (None, requested) for c in conditions):
+            is_ignored = requested == slot and not self._is_answer
+            if is_ignored or not holds_in(mapping, loop, requested):
                 return False
         if mapping.type == "from_entity" and form and slot != requested:
             return slot not in form.required_slots or self._is_unique(mapping, form)
@@ -134,6 +142,8 @@ class _Matcher:
     def fill(self, mapping: SlotMapping, slot: Slot) -> SlotSet | None:
         """The event that sets `slot`, or None if the message has no value for it."""
         message = self._current.message
+        if slot.name in _decided(self._current) and mapping.type != "from_trigger_intent":
+            return None
         values = _values(mapping, message) if message else []
         changes_nothing = values == [None] and self._current.slots.get(slot.name) is None
         if not values or (changes_nothing and not (mapping.auto_fill or mapping.form)):
@@ -145,6 +155,10 @@ class _Matcher:
         """Whether no other slot of the form has the same mapping."""
         slots = (self._domain.slots.get(name) for name in form.required_slots)
         return sum(mapping in slot.mappings for slot in slots if slot) == 1
+
+
+def _decided(current: Snapshot) -> dict[str, Any]:
+    return current.message.slot_values if current.message else {}
 
 
 def _values(mapping: SlotMapping, message: UserUttered) -> list[Any]:

@@ -68,6 +68,7 @@ class _Form(_Named):
     required_slots: _Names = field(name="required_slots")
     ignored_intents: _Names = field(name="ignored_intents")
     declares_mappings: bool = field(name="declares_mappings")
+    skippable_slots: _Names = field(name="skippable_slots", default=())
 
 
 class _Variation(_Placed):
@@ -81,6 +82,10 @@ class _Action(_Named):
     send_domain: bool = field(name="send_domain")
 
 
+class _Repair(Struct):
+    language: str = field(name="language")
+
+
 class StoredDomain(Struct):
     intents: dict[str, _Intent] = field(name="intents")
     entities: dict[str, _Entity] = field(name="entities")
@@ -90,6 +95,7 @@ class StoredDomain(Struct):
     forms: dict[str, _Form] = field(name="forms")
     session_expiration_minutes: float = field(name="session_expiration_minutes")
     carry_over_slots: bool = field(name="carry_over_slots")
+    repair: _Repair | None = field(name="repair", default=None)
 
 
 def encode_domain(domain: Domain) -> bytes:

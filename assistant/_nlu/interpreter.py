@@ -1,10 +1,17 @@
 """Runs a trained pipeline on messages."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from assistant._arrays import Array
+from assistant._nlu.entities.entity import Entity
+from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.featurizer import Featurizer
 from assistant._nlu.steps.base import NluStep, ParseData
+from assistant._nlu.steps.duckling import DucklingStep
+from assistant._nlu.steps.fallback import FallbackStep
+from assistant._nlu.steps.responses import ResponseStep
+from assistant._nlu.steps.synonyms import SynonymStep
 from assistant._text import without_surrogates
 
 
@@ -21,10 +28,30 @@ class Interpreter:
         vectors = self._featurizer.featurize(text).vectors
         return vectors.sentence if vectors else None
 
-    def parse(self, text: str) -> ParseData:
-        return self.parse_batch([text])[0]
+    def featurize(self, text: str) -> Doc:
+        return self._featurizer.featurize(text)
 
-    def parse_batch(self, texts: Sequence[str]) -> list[ParseData]:
+    def now(self) -> datetime | None:
+        """The time in the zone that the pipeline resolves dates in, if it names one."""
+        return next((step.now() for step in self._steps if isinstance(step, DucklingStep)), None)
+
+    def classify(self, doc: Doc) -> ParseData:
+        """The parse data without entities."""
+        data = empty_parse(doc.text)
+        for step in self._steps:
+            if step.sets_intent or isinstance(step, ResponseStep | FallbackStep):
+                step.process(doc, data)
+        return data
+
+    def map_synonyms(self, entities: list[Entity]) -> None:
+        for step in self._steps:
+            if isinstance(step, SynonymStep):
+                step.map_values(entities)
+
+    def parse(self, text: str) -> ParseData:
+        return self.parse_batch([text])[0][1]
+
+    def parse_batch(self, texts: Sequence[str]) -> list[tuple[Doc, ParseData]]:
         """Parses each text on its own, a step at a time, so that the weights stay in cache."""
         featurize = self._featurizer.featurize
         parses = [empty_parse(without_surrogates(text)) for text in texts]
@@ -36,7 +63,7 @@ class Interpreter:
                     text, doc = docs[index] = data["text"], featurize(data["text"])
                 if doc.tokens:
                     step.process(doc, data)
-        return parses
+        return [(doc, data) for (_, doc), data in zip(docs, parses, strict=True)]
 
 
 def empty_parse(text: str) -> ParseData:

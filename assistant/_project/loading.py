@@ -14,7 +14,7 @@ from assistant._project.checks.domain import check_domain
 from assistant._project.checks.nlu import check_coverage, check_examples, check_retrieval_responses
 from assistant._project.checks.undeclared import with_undeclared
 from assistant._project.model.config import Config
-from assistant._project.model.domain import Domain
+from assistant._project.model.domain import Domain, Repair
 from assistant._project.model.nlu_data import NluData
 from assistant._project.model.project import Project
 from assistant._project.model.stories import Story
@@ -54,7 +54,13 @@ def load_project(
         data = read_training_data(files, nlu, stories, claimed)
         rasa_version = infer_rasa_version(roots, settings, data)
 
-        draft = sections.read_domain(roots, rasa_version, files.problems)
+        options = Config(memoization_history=None if rasa_version == 3 else 5)
+        if settings is not None:
+            options = read_config(settings, rasa_version)
+        # A command that reads no config must accept the domain of a bot that has repair on.
+        draft = sections.read_domain(
+            roots, rasa_version, options.repair or not config, files.problems
+        )
         if not roots:
             draft.incomplete |= sections.NAME_KINDS
         if "responses" in data.incomplete:
@@ -64,11 +70,10 @@ def load_project(
         sections.merge_responses(responses, draft.domain.responses, files.problems)
         draft.domain.responses.update(responses)
         renamed = retrieval.old_retrieval_actions(draft.domain, even_if_declared=rasa_version == 1)
+        repair = Repair(options.language) if options.repair else None
         project = Project(
-            Config(memoization_history=None if rasa_version == 3 else 5)
-            if settings is None
-            else read_config(settings, rasa_version),
-            retrieval.settle_actions(draft.domain, renamed),
+            options,
+            replace(retrieval.settle_actions(draft.domain, renamed), repair=repair),
             NluData.from_items(data.nlu.items),
             retrieval.rename_actions(data.stories, renamed),
             retrieval.rename_actions(data.rules, renamed),

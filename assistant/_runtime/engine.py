@@ -25,6 +25,7 @@ from assistant._runtime.conversations import Conversations
 from assistant._runtime.inference import Inference
 from assistant._runtime.intent_messages import external_message
 from assistant._runtime.model import Model
+from assistant._runtime.repair import take_turn
 from assistant._runtime.responses import ResponseGenerator
 from assistant._runtime.scheduler import Scheduler
 from assistant._runtime.settings import project_folder, read_endpoints
@@ -123,16 +124,16 @@ class Engine:
         check_message(text)
         self.conversations.check_capacity(sender)
         text = without_surrogates(text)
-        parsing = self._inference.parse(self.model, text)  # while the lock is taken
+        parsing = self._inference.analyse(self.model, text)  # while the lock is taken
         try:
             async with self.turn(sender, channel) as turn:
                 if admit:
                     admit(turn.tracker)
                 if message_id is None or not _has_message(turn.tracker, message_id):
                     identity, given = message_id or uuid.uuid4().hex, metadata or {}
-                    await turn.run(
-                        UserUttered(text, await parsing, channel, identity, metadata=given)
-                    )
+                    analysis = await parsing
+                    message = UserUttered(text, analysis.parse, channel, identity, metadata=given)
+                    await take_turn(turn, message, analysis)
         finally:
             parsing.cancel()
         return turn.replies

@@ -12,6 +12,7 @@ from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.ensemble import Ensemble
 from assistant._dialogue.policies.prediction import Prediction
+from assistant._repair.analysis import Analysis
 from assistant._runtime.model import Model
 
 Result = TypeVar("Result")
@@ -40,9 +41,17 @@ class Inference:
 
     def parse(self, model: Model, text: str) -> asyncio.Future[Json]:
         """Starts to parse at once, before the result is awaited."""
-        if len(text) > _SHORT or model.may_wait:
-            return self._in_own_thread(lambda: model.parse_batch([text])[0])
-        return self._queued(model.parse_batch, text)
+        return self._started(model.parse_batch, text, model.may_wait)
+
+    def analyse(self, model: Model, text: str) -> asyncio.Future[Analysis]:
+        return self._started(model.analyse_batch, text, model.may_wait)
+
+    def _started(
+        self, work: Callable[[list[str]], Sequence[Result]], text: str, may_wait: bool
+    ) -> asyncio.Future[Result]:
+        if len(text) > _SHORT or may_wait:
+            return self._in_own_thread(lambda: work([text])[0])
+        return self._queued(work, text)
 
     async def predict(
         self, ensemble: Ensemble, tracker: Tracker, rejected: Collection[str]

@@ -1,7 +1,7 @@
 """A loaded model: its domain, its NLU pipeline and its policies."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,17 @@ from assistant._dialogue.policies.memoization import MemoizationPolicy
 from assistant._dialogue.policies.prediction import Policy
 from assistant._dialogue.policies.rules import RulePolicy
 from assistant._dialogue.policies.triggers import TriggerPolicy
-from assistant._model.archive import find_archive
+from assistant._model.archive import find_archive, under
 from assistant._model.layout import Part, read_model
 from assistant._model.nlu import load_interpreter
+from assistant._nlu.features.doc import Doc
 from assistant._nlu.interpreter import Interpreter, empty_parse
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.domain import Domain
+from assistant._repair.analysis import Analysis, Analyzer
+from assistant._repair.model import FOLDER as REPAIR_FOLDER
+from assistant._repair.model import RepairSpec
+from assistant._repair.understander import Understander
 from assistant._runtime.custom_policy import CustomPolicy
 from assistant._runtime.intent_messages import parse_intent_message
 from assistant._runtime.settings import project_folder
@@ -35,6 +40,8 @@ class Model:
     ensemble: Ensemble | None
     dialogue: DialogueModel | None
     id: str  # a digest of what it was trained from
+    analyzer: Analyzer | None = None  # these two are set if conversation repair is on
+    understander: Understander | None = None
 
     @classmethod
     def load(cls, path: Path, namespace: Namespace | None = None) -> "Model":
@@ -47,7 +54,16 @@ class Model:
         if stored.dialogue:
             policies = _policies(stored.dialogue, stored.policy, namespace)
             ensemble = Ensemble(stored.dialogue, policies)
-        return cls(path, stored.domain, interpreter, ensemble, stored.dialogue, model_id)
+        model = cls(path, stored.domain, interpreter, ensemble, stored.dialogue, model_id)
+        if not (stored.domain.repair and stored.dialogue):
+            return model
+        analyzer = None
+        if stored.nlu and interpreter:
+            files = under(REPAIR_FOLDER, stored.nlu.files)
+            analyzer = Analyzer(files, interpreter, stored.domain.repair.language)
+        spec = analyzer.spec if analyzer else RepairSpec()
+        understander = Understander(spec, stored.domain, stored.dialogue, interpreter)
+        return replace(model, analyzer=analyzer, understander=understander)
 
     @property
     def extractors(self) -> list[str]:
@@ -61,16 +77,25 @@ class Model:
 
     def parse_batch(self, texts: list[str]) -> list[dict[str, Any]]:
         """Returns each text's parse data. It blocks, and is safe to call from any thread."""
-        results = [parse_intent_message(text, self.domain) for text in texts]
-        ordinary = [text for text, result in zip(texts, results, strict=True) if result is None]
-        parsed = iter(
-            self.interpreter.parse_batch(ordinary)
-            if self.interpreter
-            else map(empty_parse, ordinary)
-        )
-        return [self._with_responses(result or next(parsed)) for result in results]
+        return [parse for _, parse in self._parsed(texts)]
 
-    def _with_responses(self, parse_data: dict[str, Any]) -> dict[str, Any]:
+    def analyse_batch(self, texts: list[str]) -> list[Analysis]:
+        """Like `parse_batch`, with what conversation repair can tell without the context."""
+        return [
+            self.analyzer.analyse(doc, parse) if self.analyzer and doc else Analysis(parse)
+            for doc, parse in self._parsed(texts)
+        ]
+
+    def _parsed(self, texts: list[str]) -> Iterator[tuple[Doc | None, dict[str, Any]]]:
+        named = [parse_intent_message(text, self.domain) for text in texts]
+        worded = [text for text, result in zip(texts, named, strict=True) if result is None]
+        parsed = iter(self.interpreter.parse_batch(worded) if self.interpreter else ())
+        for text, result in zip(texts, named, strict=True):
+            doc, parse = (None, result) if result else next(parsed, (None, empty_parse(text)))
+            yield doc, self.with_responses(parse)
+
+    def with_responses(self, parse_data: dict[str, Any]) -> dict[str, Any]:
+        """Adds the variations of each selected response, as Rasa's parse data has them."""
         for selection in parse_data.get("response_selector", {}).values():
             if isinstance(selection, dict):
                 response = selection["response"]

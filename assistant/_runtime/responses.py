@@ -6,6 +6,7 @@ from typing import Any
 
 from assistant._conversation.serialisation import tracker_json
 from assistant._conversation.tracker import Tracker
+from assistant._dialogue.display import shown_values
 from assistant._dialogue.responses import Content, choose_variation, fill_content
 from assistant._errors import AssistantError
 from assistant._http.client import HttpClient
@@ -58,7 +59,9 @@ class ResponseGenerator:
         if variation is None:
             logger.error("The domain has no response '%s' that fits. Add a plain one.", response)
             return None
-        return fill_content(variation.content, slots | arguments) | {"utter_action": response}
+        values = slots | arguments
+        content = fill_content(variation.content, values, shown_values(values, tracker))
+        return content | {"utter_action": response}
 
     async def close(self) -> None:
         if self._server:

@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from assistant._conversation import events as ev
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 APOLOGY = "Sorry, something went wrong on my side. Please try again."
 APOLOGY_RESPONSE = "utter_action_failed"
 
+Revision = Callable[[list[ev.Event]], Awaitable[list[ev.Event]]]
+
 
 def action_limit() -> int:
     limit = os.environ.get("MAX_NUMBER_OF_PREDICTIONS") or "10"
@@ -41,7 +44,7 @@ class Turn:
     inference: Inference
     deliver_to: ReplyAddress | None = None  # where to send the replies, once they are stored
     replies: list[Reply] = field(default_factory=list)  # set once they are stored
-    _rejected: list[str] = field(default_factory=list)
+    rejected: list[str] = field(default_factory=list)  # the actions that just refused to run
 
     async def run(self, message: ev.UserUttered) -> None:
         await self.interpret(message)
@@ -50,6 +53,11 @@ class Turn:
 
     async def interpret(self, message: ev.UserUttered) -> None:
         """Puts a parsed message in its context: the current session, or a new one."""
+        await self.prepare_for(message)
+        self.record([message])
+
+    async def prepare_for(self, message: ev.UserUttered) -> None:
+        """Sees to it that the conversation is in a session, and listening."""
         tracker = self.tracker
         if self._needs_session():
             if message.metadata:
@@ -57,27 +65,32 @@ class Turn:
             await self._start_session()
         elif tracker.current.previous_action != dm.LISTEN and not self._is_paused(message.intent):
             tracker.append(ev.ActionExecuted(dm.LISTEN))  # as after a pause
-        message.timestamp = time.time()
-        tracker.append(message)
 
     async def fill_slots(self) -> None:
         if dm.EXTRACT_SLOTS in self.tracker.domain.actions:
-            self._record(await self._run_internal(dm.EXTRACT_SLOTS, self.tracker))
+            self.record(await self.run_internal(dm.EXTRACT_SLOTS, self.tracker))
         else:
-            self._record(await extract_slots(self.tracker, self._run_internal))
+            self.record(await extract_slots(self.tracker, self.run_internal))
 
-    async def decide_and_act(self) -> None:
-        """Predicts and runs actions until it is time to listen."""
+    async def decide_and_act(
+        self, until: Callable[[Prediction], bool] = lambda _: False
+    ) -> Prediction | None:
+        """Predicts and runs actions until it is time to listen.
+
+        Returns the first prediction for which `until` holds, without running it.
+        """
         tracker, ensemble = self.tracker, self.bot.model.ensemble
         for count in range(self.limit + 1):
             if ensemble is None or self._is_paused(tracker.current.intent):
-                return
-            prediction = await self.inference.predict(ensemble, tracker, self._rejected)
+                return None
+            prediction = await self.inference.predict(ensemble, tracker, self.rejected)
             logger.debug("Next: %s", prediction)
+            if until(prediction):
+                return prediction
             if count == self.limit and prediction.action != dm.LISTEN:
                 break
             if not await self.act(prediction):
-                return
+                return None
         logger.warning(
             "The turn was ended after %d actions, the last of them '%s'. Look for a loop in the "
             "stories, or raise MAX_NUMBER_OF_PREDICTIONS.",
@@ -85,13 +98,15 @@ class Turn:
             tracker.current.previous_action,
         )
         tracker.append(ev.ActionExecuted(dm.LISTEN))
+        return None
 
-    async def act(self, prediction: Prediction) -> bool:
+    async def act(self, prediction: Prediction, revise: Revision | None = None) -> bool:
         """Runs one action and records its events. Returns False when the turn is over."""
         name, tracker = prediction.action, self.tracker
         tracker.extend(prediction.events)
         try:
             events = await self.bot.actions.run(name, tracker, self.channel)
+            events = await revise(events) if revise else events
         except Exception as error:
             _log_failure(name, error)
             self._apologise(prediction)
@@ -100,8 +115,8 @@ class Turn:
         for rejection in rejections:
             rejection.name, rejection.policy = name, prediction.policy
             rejection.confidence = prediction.confidence
-        self._rejected = [*self._rejected, name] if rejections else []
-        self._record(events if rejections else [prediction.event(), *events])
+        self.rejected = [*self.rejected, name] if rejections else []
+        self.record(events if rejections else [prediction.event(), *events])
         if any(isinstance(event, ev.UserUttered) for event in events):
             await self.fill_slots()
         if name == dm.SESSION_START:
@@ -124,8 +139,8 @@ class Turn:
 
     async def _start_session(self) -> None:
         tracker = self.tracker
-        events = await self._run_internal(dm.SESSION_START, tracker) or start_session(tracker)
-        self._record([ev.ActionExecuted(dm.SESSION_START, confidence=1.0), *events])
+        events = await self.run_internal(dm.SESSION_START, tracker) or start_session(tracker)
+        self.record([ev.ActionExecuted(dm.SESSION_START, confidence=1.0), *events])
         if tracker.current.previous_action != dm.LISTEN:
             if tracker.current.followup and self.bot.model.ensemble:
                 await self.decide_and_act()
@@ -141,19 +156,19 @@ class Turn:
         apology = utterance(content or {"text": APOLOGY})
         resumed = resume_after_failure(tracker.current)
         listen = ev.ActionExecuted(dm.LISTEN, hide_rule_turn=prediction.rule_only)
-        self._record([prediction.event().mark_failed(), apology, *resumed, listen])
+        self.record([prediction.event().mark_failed(), apology, *resumed, listen])
 
-    async def _run_internal(self, name: str, tracker: Tracker) -> list[ev.Event]:
+    async def run_internal(self, name: str, tracker: Tracker) -> list[ev.Event]:
         """Runs an action that no policy chose. If it fails, the turn goes on without it."""
         try:
             return await self.bot.actions.run(name, tracker, self.channel)
         except Exception as error:
             _log_failure(name, error)
             # As a rejection, which leaves the history that the policies see as it is.
-            self._record([ev.ActionRejected(name).mark_failed()])
+            self.record([ev.ActionRejected(name).mark_failed()])
             return []
 
-    def _record(self, events: list[ev.Event]) -> None:
+    def record(self, events: Sequence[ev.Event]) -> None:
         for event in events:
             if isinstance(event, ev.SlotSet) and event.name not in self.tracker.current.slots:
                 logger.error("Slot '%s' was not set. Declare it in the domain.", event.name)

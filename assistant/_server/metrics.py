@@ -6,7 +6,7 @@ import prometheus_client as prometheus
 from sanic import HTTPResponse, Request, raw
 from sanic.response import BaseHTTPResponse
 
-from assistant._conversation.events import ActionEvent, Event, UserUttered
+from assistant._conversation.events import ActionEvent, Event, is_sent_message
 from assistant._project.model.domain import BUILT_IN_INTENTS, LISTEN, Domain
 from assistant._runtime.engine import Engine
 
@@ -54,7 +54,7 @@ class ServerMetrics:
             self._action_names = set(domain.action_names())
         self._turns.observe(seconds)
         for event in events:
-            if isinstance(event, UserUttered):
+            if is_sent_message(event):
                 intent = event.intent if event.intent in self._intent_names else _OTHER
                 self._messages.labels(intent).inc()
             elif isinstance(event, ActionEvent) and event.name != LISTEN:

@@ -11,9 +11,10 @@ from assistant._nlu.features.featurizer import Featurizer
 from assistant._nlu.features.options import WordOptions
 from assistant._nlu.features.tokens import tokenize
 from assistant._nlu.intents.classifier import Classifier, normalise
+from assistant._repair.words import name_in_words
 from assistant._training.config.pipeline import EncoderChoice
 from assistant._training.encoders.download import fetch_encoder
-from assistant._training.intents.background import BackgroundCorpus, name_in_words
+from assistant._training.intents.background import BackgroundCorpus
 from assistant._training.intents.classifier import train_classifier
 from assistant._training.intents.hyperparameters import ENCODER_FIRST
 from assistant._training.progress import Progress

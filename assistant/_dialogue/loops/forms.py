@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from assistant._conversation import events as ev
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.interruptions import has_answer, is_rejection
+from assistant._dialogue.loops.memory import events_before_start, skipped_slots
 from assistant._dialogue.slot_mappings import RunAction, extract_for_form, extract_slots, overridden
 from assistant._project.model.domain import REQUESTED_SLOT, Form
 
@@ -22,7 +23,8 @@ async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[
     # The action that asks sees the slot that this form last asked for, so it can tell a repeat.
     after = tracker.fork([ev.SlotSet(REQUESTED_SLOT, asked), ev.ActionExecuted(form.name), *events])
     chosen = [e.value for e in events if isinstance(e, ev.SlotSet) and e.name == REQUESTED_SLOT]
-    missing = (slot for slot in form.required_slots if after.current.slots.get(slot) is None)
+    empty = (slot for slot in form.required_slots if after.current.slots.get(slot) is None)
+    missing = (slot for slot in empty if slot not in skipped_slots(form.name, after.current))
     wanted = chosen[-1] if chosen else next(missing, None)
     if after.current.loop is None or wanted is None:
         return [*events, ev.SlotSet(REQUESTED_SLOT, None), ev.ActiveLoop(None)]
@@ -33,8 +35,9 @@ async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[
 
 
 async def _activate(form: Form, tracker: Tracker, run_action: RunAction) -> list[ev.Event]:
-    activation = ev.ActiveLoop(form.name)
-    active = tracker.fork([activation])
+    forgotten = events_before_start(form, tracker) if tracker.domain.repair else []
+    activation: list[ev.Event] = [*forgotten, ev.ActiveLoop(form.name)]
+    active = tracker.fork(activation)
     if form.declares_mappings:
         extracted = extract_for_form(form, active, activating=True)
     else:  # again, because mappings that are tied to this form did not apply a moment ago
@@ -43,7 +46,7 @@ async def _activate(form: Form, tracker: Tracker, run_action: RunAction) -> list
     active.extend(extracted)
     slots = active.current.slots
     filled = [ev.SlotSet(n, slots[n]) for n in form.required_slots if slots.get(n) is not None]
-    return [activation, *overridden(extracted, await _validate(form, active, filled, run_action))]
+    return [*activation, *overridden(extracted, await _validate(form, active, filled, run_action))]
 
 
 async def _take_answer(form: Form, tracker: Tracker, run_action: RunAction) -> list[ev.Event]:
@@ -51,12 +54,14 @@ async def _take_answer(form: Form, tracker: Tracker, run_action: RunAction) -> l
     if not has_answer(current):
         return await _validate(form, tracker, [], run_action)
     requested = current.slots[REQUESTED_SLOT]
-    if form.declares_mappings:
-        candidates = unrecorded = extract_for_form(form, tracker, activating=False)
-    else:
-        wanted = {*form.required_slots, requested}
-        names = [name for name in current.slots_set_since_message() if name in wanted]
-        candidates, unrecorded = [ev.SlotSet(name, current.slots[name]) for name in names], []
+    decided = current.message.slot_values if current.message else {}
+    wanted = {*decided} if form.declares_mappings else {*form.required_slots, requested, *decided}
+    given = [
+        ev.SlotSet(n, current.slots[n]) for n in current.slots_set_since_message() if n in wanted
+    ]
+    unrecorded = extract_for_form(form, tracker, activating=False) if form.declares_mappings else []
+    # A slot that the user has cleared is no answer to validate.
+    candidates = [e for e in given if e.value is not None or e.name not in decided] + unrecorded
     validated = await _validate(form, tracker, candidates, run_action)
     sets_a_slot = any(isinstance(e, ev.SlotSet) and e.name != REQUESTED_SLOT for e in validated)
     if requested and not (candidates or sets_a_slot or is_rejection(validated)):
@@ -70,5 +75,8 @@ async def _validate(
     validator = f"validate_{form.name}"
     if validator not in tracker.domain.actions:
         return []
+    # Or else a validator that chooses the next question would ask for a skipped slot again.
+    skipped = [ev.SlotSet(slot, "") for slot in skipped_slots(form.name, tracker.current)]
     # A validator takes the slot events that end the log for its candidates.
-    return await run_action(validator, tracker.fork([ev.ActionExecuted(form.name), *candidates]))
+    seen = tracker.fork([*skipped, ev.ActionExecuted(form.name), *candidates])
+    return await run_action(validator, seen)

@@ -48,11 +48,11 @@ class Ensemble:
             return forced
         loop = loop_action(tracker.current, has_rules=self._has_rules)
         if loop and self._has_rules:
-            return self._built_in(loop, "active_loop")
+            return self.built_in(loop, "active_loop")
         best = self._best(tracker, rejected, allow_slow)
         # Without rules, a trigger may interrupt a form.
         if loop and best.policy not in self._trigger_policies:
-            return self._built_in(loop, "active_loop")
+            return self.built_in(loop, "active_loop")
         return replace(best, events=self._digressions.events_before(best.action, tracker))
 
     def _forced(self, tracker: Tracker) -> Prediction | None:
@@ -64,10 +64,11 @@ class Ensemble:
             hidden = bool(tracker.history) and tracker.history[-1].hidden
             return Prediction(LISTEN, None, rule_only=hidden)
         if current.previous_action == LISTEN and current.intent in _DEFAULT_INTENT_ACTIONS:
-            return self._built_in(_DEFAULT_INTENT_ACTIONS[current.intent], "command")
+            return self.built_in(_DEFAULT_INTENT_ACTIONS[current.intent], "command")
         return None
 
-    def _built_in(self, action: str, reason: str) -> Prediction:
+    def built_in(self, action: str, reason: str) -> Prediction:
+        """The prediction of an action that no policy chose."""
         hidden = self._has_rules and action not in self._story_actions
         return Prediction(action, reason, rule_only=hidden)
 

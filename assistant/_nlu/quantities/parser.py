@@ -46,8 +46,7 @@ class QuantityParser:
 
     def parse(self, text: str, now: datetime) -> list[DucklingMatch]:
         """Returns the longest matches that do not overlap. A span may have several dimensions."""
-        plain = text.translate(_PLAIN_MARKS)
-        phrases = [p for p in self._phrases(plain, now) if p.symbol in self._wanted]
+        phrases = [p for p in self.phrases(text, now, self._wanted) if p.symbol in self._wanted]
         phrases.sort(key=lambda p: (p.start - p.end, p.start))
         to_json = JSON_FORMS | {"time": lambda time: time_json(time, now)}
         matches: list[DucklingMatch] = []
@@ -66,12 +65,14 @@ class QuantityParser:
                 matches.append(DucklingMatch(dimension, text[start:end], start, end, form))
         return sorted(matches, key=lambda match: match.start)
 
-    def _phrases(self, text: str, now: datetime) -> Iterator[Phrase]:
+    def phrases(self, text: str, now: datetime, symbols: Collection[str]) -> Iterator[Phrase]:
+        """Every e-mail address and URL, and every phrase of the grammar's `symbols`."""
+        text = text.translate(_PLAIN_MARKS)
         for find in (addresses.emails, addresses.urls):
             found = list(find(text))
             yield from found
             text = _blanked(text, found)
-        if "phone-number" in self._wanted:
+        if "phone-number" in symbols:
             yield from addresses.phone_numbers(text)
         text, context = text.lower(), Context(self._locale, now)
         words = list(WORD.finditer(text))
@@ -82,7 +83,7 @@ class QuantityParser:
         ]
         in_code = {i for code in _CODE.finditer(text) for i in range(code.start() + 1, code.end())}
         for phrase in self._grammar.parse(words, terminals, context):
-            if phrase.symbol not in self._wanted or in_code & {phrase.start, phrase.end}:
+            if phrase.symbol not in symbols or in_code & {phrase.start, phrase.end}:
                 continue
             if not (self._english and idioms.is_idiom(text, phrase)):
                 yield phrase

@@ -61,6 +61,9 @@ class DucklingStep(NluStep, tag="Duckling"):
     def may_wait(self) -> bool:
         return self._server is not None
 
+    def now(self) -> datetime:
+        return datetime.now(self._zone)
+
     def _time_zone(self) -> tzinfo:
         from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -92,7 +95,7 @@ class DucklingStep(NluStep, tag="Duckling"):
         matches = self._server.parse(text) if self._server else None
         if matches is None:
             self._warn_of_unsupported()
-            return self._parser.parse(text, datetime.now(self._zone))
+            return self._parser.parse(text, self.now())
         return [match for match in matches if not self.dimensions or match.dim in self.dimensions]
 
     def _split_by_role(

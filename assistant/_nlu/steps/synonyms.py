@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
+from assistant._nlu.entities.entity import Entity
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import fold
 from assistant._nlu.steps.base import NluStep, ParseData, StepFiles, Trainer
@@ -50,7 +51,10 @@ class SynonymStep(NluStep, tag="Synonyms"):
         self._values = msgspec.json.decode(files[_SYNONYMS], type=_Synonyms)
 
     def process(self, doc: Doc, data: ParseData) -> None:
-        for entity in data["entities"]:
+        self.map_values(data["entities"])
+
+    def map_values(self, entities: list[Entity]) -> None:
+        for entity in entities:
             if not isinstance(entity.get("value"), str):
                 continue
             spelling = fold(entity["value"])

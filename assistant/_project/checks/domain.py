@@ -26,7 +26,8 @@ def check_domain(domain: dm.Domain, incomplete: Collection[str], problems: Probl
         advice = suggest(name, known[kind], "Declare it, or remove it here.")
         problems.warn(place, f"unknown {kind} '{name}'. {advice}")
     for form in domain.forms.values():
-        _check_text_slots(form, domain, problems)
+        if domain.repair is None:
+            _check_text_slots(form, domain, problems)
     if "action" not in incomplete:
         _check_actions(domain, problems)
 
@@ -41,7 +42,8 @@ def _references(domain: dm.Domain) -> Iterator[_Reference]:
                 yield mapping.place, "entity", mapping.entity
             yield from _mapping_references(mapping)
     for form in domain.forms.values():
-        yield from ((form.place, "slot", name) for name in form.required_slots)
+        named = dict.fromkeys((*form.required_slots, *form.skippable_slots))
+        yield from ((form.place, "slot", name) for name in named)
         yield from ((form.place, "intent", name) for name in form.ignored_intents)
     for variations in domain.responses.values():
         for variation in variations:

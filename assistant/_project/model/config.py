@@ -23,6 +23,7 @@ class Config(Placed):
     random_seed: int = 0  # a component's own `random_seed` takes precedence
     memoization_history: int | None = None  # for a memoization policy with no `max_history`
     encoder: str | None = None  # a model on the Hugging Face Hub, or a folder
+    repair: bool = False
 
 
 @dataclass(frozen=True)

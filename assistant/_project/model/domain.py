@@ -43,7 +43,9 @@ BUILT_IN_ACTIONS = (
     EXTRACT_SLOTS,
 )
 
-SlotType = Literal["text", "bool", "categorical", "float", "list", "any"]
+RasaSlotType = Literal["text", "bool", "categorical", "float", "list", "any"]
+RepairSlotType = Literal["date", "time", "number", "name", "phone", "email"]
+SlotType = Literal[RasaSlotType, RepairSlotType]
 MappingType = Literal["from_entity", "from_text", "from_intent", "from_trigger_intent", "custom"]
 
 
@@ -101,6 +103,11 @@ class Slot(Placed):
     def auto_fill(self) -> bool:
         return any(mapping.auto_fill for mapping in self.mappings)
 
+    @property
+    def has_mappings(self) -> bool:
+        """Whether the author wrote any. If not, conversation repair fills it by its type."""
+        return not all(mapping.auto_fill for mapping in self.mappings)
+
     def mappings_of(self, form: str | None) -> list[SlotMapping]:
         """The mappings that `form` declares, or for None, those that belong to no form."""
         return [mapping for mapping in self.mappings if mapping.form == form]
@@ -114,6 +121,7 @@ class Form(Placed):
     required_slots: tuple[str, ...] = ()
     ignored_intents: tuple[str, ...] = ()
     declares_mappings: bool = False  # only its own mappings answer its questions
+    skippable_slots: tuple[str, ...] = ()
 
     def question_for(self, slot: str, actions: Collection[str]) -> str | None:
         """The one of `actions` that asks for `slot`, if any."""
@@ -139,6 +147,13 @@ class CustomAction(Placed):
 
 
 @dataclass(frozen=True)
+class Repair:
+    """The settings of conversation repair, which come from the config."""
+
+    language: str = "en"  # perhaps with a region, as in en-GB
+
+
+@dataclass(frozen=True)
 class Domain:
     """What the author declared. The built-in names above need no declaration."""
 
@@ -151,6 +166,7 @@ class Domain:
     forms: dict[str, Form] = field(default_factory=dict)
     session_expiration_minutes: float = 60  # 0: never
     carry_over_slots: bool = True
+    repair: Repair | None = None
 
     def retrieval_actions(self) -> dict[str, str]:
         """Maps `utter_faq` to `faq`, for each family of responses named like `utter_faq/hours`."""

@@ -85,7 +85,9 @@ def _form(form: dm.Form, domain: dm.Domain) -> dict[str, Any]:
     required: Any = list(form.required_slots)
     if form.declares_mappings:
         required = {s: [*map(_mapping, domain.slots[s].mappings_of(form.name))] for s in required}
-    return without_blanks(ignored_intents=list(form.ignored_intents)) | {"required_slots": required}
+    ignored, skippable = list(form.ignored_intents), list(form.skippable_slots)
+    options = without_blanks(ignored_intents=ignored, skippable_slots=skippable)
+    return options | {"required_slots": required}
 
 
 def _mapping(mapping: dm.SlotMapping) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from assistant._arrays import Array
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import fold
 from assistant._nlu.intents.classifier import Embedder
+from assistant._repair.words import name_in_words
 from assistant._training.nlu.bundled_texts import Featurize, bundled_texts
 
 _Synthetic = list[tuple[Doc, str | None]]  # None is for a text that no label fits
@@ -33,12 +34,6 @@ _OPPOSITES = (
 _DENIALS = ("not {}", "I am not {}", "that's not {}")
 _NEVER_DENIED = {"no", "maybe"}  # nobody puts "not" before these
 _NEGATION = regex.compile(r"\b(not|never|cannot|dont|isnt)\b|n't\b")
-_NAME_PART = regex.compile(r"\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{Lu}+(?!\p{Ll})|\d+")
-
-
-def name_in_words(label: str) -> str:
-    """`faq/openingHours` is "opening hours"."""
-    return " ".join(_NAME_PART.findall(label.rpartition("/")[2])).lower()
 
 
 def _embedder(everyday: Sequence[Doc]) -> Embedder:

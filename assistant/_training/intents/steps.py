@@ -23,7 +23,7 @@ def train_intents(step: IntentStep, trainer: NluTrainer) -> StepFiles | None:
     count = len({example.intent for example in examples})
     with trainer.progress.stage(f"Intents: {count}, from {len(examples):,} examples"):
         examples += Augmenter(trainer.data, trainer.seed, trainer.featurize).for_intents()
-        return _classifier(trainer, examples, [str(example.intent) for example in examples])
+        return fit_classifier(trainer, examples, [str(example.intent) for example in examples])
 
 
 def train_responses(step: ResponseStep, trainer: NluTrainer) -> StepFiles | None:
@@ -37,11 +37,13 @@ def train_responses(step: ResponseStep, trainer: NluTrainer) -> StepFiles | None
     with trainer.progress.stage(f"Retrieval intents: {len(by_intent)}"):
         for index, examples in enumerate(by_intent.values()):
             keys = [str(example.full_intent) for example in examples]
-            files |= into(str(index), _classifier(trainer, examples, keys))
+            files |= into(str(index), fit_classifier(trainer, examples, keys))
     return files
 
 
-def _classifier(trainer: NluTrainer, examples: Sequence[Example], labels: list[str]) -> StepFiles:
+def fit_classifier(
+    trainer: NluTrainer, examples: Sequence[Example], labels: list[str]
+) -> StepFiles:
     from assistant._training.intents.classifier import train_classifier  # SciPy is slow to import
 
     docs = trainer.featurize([example.text for example in examples])

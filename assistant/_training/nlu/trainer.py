@@ -45,10 +45,16 @@ def train_nlu(data: NluData, plan: NluPlan, progress: Progress, namespace: Names
         if files is not None:
             trainer.steps.append(step)
             trained.append((step, files))
+    repair = {}
+    if plan.repair_locale:
+        with progress.stage("Conversation repair"):
+            from assistant._training.repair.trainer import train_repair  # it imports SciPy
+
+            repair = train_repair(trainer, plan.repair_locale)
     featurizer = trainer.featurizer
     encoder = featurizer.encoder.files if featurizer.encoder else {}
     packed = pack_nlu(trained, trainer.patterns, encoder, featurizer.spacy)
-    return TrainedNlu(packed, featurizer.degraded)
+    return TrainedNlu(packed | repair, featurizer.degraded)
 
 
 def _usable(example: Example, progress: Progress) -> Example | None:

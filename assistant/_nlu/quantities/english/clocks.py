@@ -149,7 +149,7 @@ rules.words(
 rules.add("hours", pure(DayPart.daily), "<in-part>")
 
 
-def _in_part(clock: Clock, part: DayPart) -> Clock:
+def in_part(clock: Clock, part: DayPart) -> Clock:
     if not clock.twelve_hour:
         return clock
     hour = clock.hour % 12
@@ -179,7 +179,7 @@ rules.add("moment", lambda c, both: periods.on_day(both[0], both[1].daily()), "<
 
 @rules.rule("hours", "at|around|about? <loose>|<clock> <in-part>")
 def _clock_in_part(context: Context, clock: Clock, part: DayPart) -> Time:
-    return _in_part(clock, part).daily()
+    return in_part(clock, part).daily()
 
 
 @rules.rule(
@@ -189,7 +189,7 @@ def _clock_in_part(context: Context, clock: Clock, part: DayPart) -> Time:
     "<day-part> <loose> END",
 )
 def _clock_on_day_part(context: Context, both: tuple[Time, DayPart], clock: Clock) -> Time:
-    return periods.on_day(both[0], _in_part(clock, both[1]).daily())
+    return periods.on_day(both[0], in_part(clock, both[1]).daily())
 
 
 rules.add(

@@ -8,7 +8,7 @@ from assistant._project.problems import Problems, suggest
 from assistant._project.readers.domain.slots import read_mappings
 from assistant._project.readers.nodes import Node
 
-_KEYS = ("required_slots", "ignored_intents")
+_KEYS = ("required_slots", "ignored_intents", "skippable_slots")
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ def add_forms(domain: dm.Domain, forms: Iterable[WrittenForm], problems: Problem
             form.required_slots,
             form.ignored_intents,
             form.declares_mappings,
+            form.skippable_slots,
             place=form.place,
         )
         if form.is_action:
@@ -59,6 +60,7 @@ def _within(form: str, slot: str, mapping: dm.SlotMapping) -> dm.SlotMapping:
 
 def _form(name: str, body: Node, rasa_version: int) -> WrittenForm:
     ignored = body.get("ignored_intents").names("'ignored_intents'")
+    skippable = body.get("skippable_slots").names("'skippable_slots'")
     if "required_slots" in body:
         body.check_keys(f"form '{name}'", _KEYS)
         required = body.get("required_slots")
@@ -70,9 +72,11 @@ def _form(name: str, body: Node, rasa_version: int) -> WrittenForm:
         body.fail(f"'{name}' is level with the names of forms. Indent it under one.")
     if not slots and (rasa_version == 3 or (required.value and not required.is_map)):
         names = () if required.is_map else required.names("'required_slots'")
-        return WrittenForm(name, names, ignored, place=body.place)
+        return WrittenForm(name, names, ignored, False, skippable, place=body.place)
     mappings = {slot: _slot_mappings(slot, listed) for slot, listed in slots.items()}
-    return WrittenForm(name, tuple(slots), ignored, True, mappings=mappings, place=body.place)
+    return WrittenForm(
+        name, tuple(slots), ignored, True, skippable, mappings=mappings, place=body.place
+    )
 
 
 def _slot_mappings(slot: str, listed: Node) -> tuple[dm.SlotMapping, ...]:

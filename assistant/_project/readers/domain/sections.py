@@ -68,7 +68,9 @@ def _has_domain_section(root: Node) -> bool:
     return any(suggest(key.lower(), DOMAIN_KEYS) for key in keys if key not in _TOLERATED_KEYS)
 
 
-def read_domain(roots: Sequence[Node], rasa_version: int, problems: Problems) -> ParsedDomain:
+def read_domain(
+    roots: Sequence[Node], rasa_version: int, repair: bool, problems: Problems
+) -> ParsedDomain:
     draft = ParsedDomain(_settings(roots, rasa_version))
     domain, forms = draft.domain, dict[str, WrittenForm]()
     stored = (root.get("config").get("store_entities_as_slots") for root in roots)
@@ -84,7 +86,7 @@ def read_domain(roots: Sequence[Node], rasa_version: int, problems: Problems) ->
             entities = (_entity(*item) for item in _declared(root, "entities", "entity"))
             _merge(domain.entities, entities, "entity", problems)
         with draft.reading("slot", root):
-            _merge(domain.slots, _slots(root, auto_fill), "slot", problems)
+            _merge(domain.slots, _slots(root, auto_fill, repair), "slot", problems)
         with draft.reading("action", root):
             actions = (_action(*item) for item in _declared(root, "actions", "action"))
             _merge(domain.actions, actions, "action", problems)
@@ -204,12 +206,12 @@ def _action(name: str, options: Node) -> dm.CustomAction:
     return dm.CustomAction(name, send_domain, place=options.place)
 
 
-def _slots(root: Node, auto_fill: bool) -> Iterator[dm.Slot]:
+def _slots(root: Node, auto_fill: bool, repair: bool) -> Iterator[dm.Slot]:
     for name, body in root.get("slots").entries("'slots'").items():
         if name == "type" and not body.is_map:
             continue  # it slipped out of the slot above, which is reported for the lack of it
-        slot = read_slot(name, body, auto_fill=auto_fill)
-        if slot.auto_fill and root.get("version").written.startswith("3"):
+        slot = read_slot(name, body, auto_fill=auto_fill, repair=repair)
+        if slot.auto_fill and not repair and root.get("version").written.startswith("3"):
             body.warn(
                 "this slot has no 'mappings', so an entity of its name fills it, as before 3.0. "
                 "Add 'mappings' to say how it is filled."

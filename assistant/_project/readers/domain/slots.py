@@ -6,7 +6,6 @@ from assistant._project.model import domain as dm
 from assistant._project.problems import suggest
 from assistant._project.readers.nodes import Node
 
-_TYPES: tuple[dm.SlotType, ...] = get_args(dm.SlotType)
 _MAPPING_TYPES: tuple[dm.MappingType, ...] = get_args(dm.MappingType)
 _OTHER_LANGUAGES = {"string": "text", "str": "text", "int": "float", "integer": "float"} | {
     "number": "float",
@@ -23,10 +22,10 @@ _MAPPING_KEYS = (
 )
 
 
-def read_slot(name: str, body: Node, *, auto_fill: bool) -> dm.Slot:
+def read_slot(name: str, body: Node, *, auto_fill: bool, repair: bool) -> dm.Slot:
     """`auto_fill` says whether entities fill the slots that have no mappings."""
     body.check_keys(f"slot '{name}'", _SLOT_KEYS)
-    kind = _slot_type(name, body)
+    kind = _slot_type(name, body, repair)
     influence = body.get("influence_conversation").flag("'influence_conversation'", kind != "any")
     if influence and kind == "any" and body.get("type").written.lower() in ("any", "unfeaturized"):
         body.warn(f"slot '{name}' cannot influence conversations. Give it a type such as 'text'.")
@@ -55,9 +54,10 @@ def read_slot(name: str, body: Node, *, auto_fill: bool) -> dm.Slot:
     )
 
 
-def _slot_type(name: str, body: Node) -> dm.SlotType:
+def _slot_type(name: str, body: Node, repair: bool) -> dm.SlotType:
     node = body.get("type")
-    choices = f"Use one of: {', '.join(_TYPES)}."
+    types: tuple[dm.SlotType, ...] = get_args(dm.SlotType if repair else dm.RasaSlotType)
+    choices = f"Use one of: {', '.join(types)}."
     written = node.text("a slot's type")
     if written is None:
         if node.is_null and (body.is_map or body.is_null):
@@ -68,7 +68,7 @@ def _slot_type(name: str, body: Node) -> dm.SlotType:
         kind = kind.rpartition(".")[2].removesuffix("slot").replace("boolean", "bool")
     if kind in ("unfeaturized", "data"):
         return "any"
-    if kind in _TYPES:
+    if kind in types:
         return kind
     if "." in kind.strip("."):
         node.warn(
@@ -76,7 +76,9 @@ def _slot_type(name: str, body: Node) -> dm.SlotType:
             f"does not influence conversations. {choices}"
         )
     else:
-        advice = f"{suggest(_OTHER_LANGUAGES.get(kind, kind), _TYPES)} {choices}".strip()
+        advice = f"{suggest(_OTHER_LANGUAGES.get(kind, kind), types)} {choices}".strip()
+        if kind in get_args(dm.RepairSlotType):
+            advice += f" Or keep '{kind}', and add 'repair: true' to config.yml."
         node.error(f"slot '{name}' has type '{written}'. {advice}")
     return "any"
 

@@ -7,7 +7,7 @@ from assistant._project.problems import suggest
 from assistant._project.readers.nodes import Node
 from assistant._project.readers.settings.variables import has_variables
 
-_KEYS = ("language", "encoder", "pipeline", "policies", "random_seed")
+_KEYS = ("language", "encoder", "pipeline", "policies", "random_seed", "repair")
 _RASA_KEYS = ("recipe", "assistant_id", "version")
 _IMPORT_KEYS = ("importers", "imports")
 
@@ -67,6 +67,7 @@ def read_config(root: Node, rasa_version: int) -> Config:
         seed,
         None if rasa_version == 3 else 5,
         (root.get("encoder").text("'encoder'") or "").strip() or None,
+        root.get("repair").flag("'repair'", False),
         place=root.source.at(0),
     )
 

@@ -1,0 +1,64 @@
+"""What a form forgets and gets back under conversation repair, as it starts, ends and resumes."""
+
+from collections.abc import Collection
+
+from assistant._conversation.events import SlotSet
+from assistant._conversation.tracker import Snapshot, Tracker
+from assistant._project.model.domain import LISTEN, Form, Slot
+
+# These describe the user and not the task, so what one form learns holds for another.
+_PERSONAL_TYPES = ("name", "phone", "email")
+
+
+def collected_slots(form: str, current: Snapshot) -> list[str]:
+    return [slot for slot, collector in current.collected_by.items() if collector == form]
+
+
+def skipped_slots(form: str, current: Snapshot) -> list[str]:
+    return [slot for slot in collected_slots(form, current) if current.slots[slot] is None]
+
+
+def cleared(slots: Collection[str], tracker: Tracker) -> list[SlotSet]:
+    declared = tracker.domain.slots
+    return [SlotSet(name, declared[name].initial_value) for name in slots if name in declared]
+
+
+def events_before_start(form: Form, tracker: Tracker) -> list[SlotSet]:
+    """Gives a suspended form its slots back, and makes any other forget its last run."""
+    current = tracker.current
+    given = current.slots_set_since_message()
+    if any(loop.name == form.name for loop in current.loops):
+        stale = []
+        events = [event for event in restored(form, tracker) if event.name not in given]
+    else:
+        stale = [slot for slot in collected_slots(form.name, current) if slot not in given]
+        events = []
+    slots = (tracker.domain.slots.get(name) for name in form.required_slots)
+    stale += [slot.name for slot in slots if slot and _is_old_consent(slot, tracker)]
+    return cleared(dict.fromkeys(stale), tracker) + events
+
+
+def restored(form: Form, tracker: Tracker) -> list[SlotSet]:
+    """The events that undo what other forms did to the slots of a suspended one."""
+    current = tracker.current
+    saved = next((loop.saved for loop in current.loops if loop.name == form.name), None)
+    if saved is None:
+        return []
+    own = [slot for slot, collector in saved.collected_by.items() if collector == form.name]
+    events = []
+    for name in dict.fromkeys([*form.required_slots, *own]):
+        slot, value = tracker.domain.slots.get(name), saved.values.get(name)
+        collector = saved.collected_by.get(name)
+        if slot is None or (value is None and not collector and slot.type in _PERSONAL_TYPES):
+            continue
+        events.append(SlotSet.collected(name, value, collector))
+    return events
+
+
+def _is_old_consent(slot: Slot, tracker: Tracker) -> bool:
+    """Whether it holds a yes or no that a form asked for, or that an earlier session left."""
+    current = tracker.current
+    if not isinstance(current.slots[slot.name], bool) and slot.type != "bool":
+        return False
+    opened = next((entry.at for entry in tracker.history if entry.action == LISTEN), -1)
+    return slot.name in current.collected_by or current.slots_set_at.get(slot.name, opened) < opened

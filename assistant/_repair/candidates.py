@@ -1,0 +1,252 @@
+"""Lists the values that each field could take from a clause, whatever was asked."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from assistant._nlu.entities.entity import Entity
+from assistant._repair.analysis import Analysis, Clause
+from assistant._repair.fields import Field, is_mapped
+from assistant._repair.mentions import Mention
+from assistant._repair.model import NAME_TYPES
+from assistant._repair.quantities import KINDS, ClockTime
+from assistant._repair.words import Lexicon, Word, is_typo_of, spelled
+
+_LONGEST_VALUE = 6  # words
+_PERSON = NAME_TYPES.index("person")
+_TITLE = NAME_TYPES.index("title")
+_CODE = NAME_TYPES.index("code")
+
+
+class Candidate(NamedTuple):
+    field: Field
+    mention: Mention
+    value: Any  # None: the words themselves, as an entity has them
+    score: float  # roughly the log-odds that it is meant for the field, before any context
+    reason: str
+    entity: Entity | None = None  # the pipeline's own
+
+
+class CandidateFinder:
+    def __init__(self, analysis: Analysis, lexicon: Lexicon, slots: dict[str, Any]) -> None:
+        self._lexicon, self._slots, self._text = lexicon, slots, analysis.text
+        self._mentions = analysis.mentions
+        self._quantities = [
+            m for m in analysis.mentions if m.kind not in ("proper", "match") and not m.is_weak
+        ]
+        self._entities = [e for e in analysis.parse["entities"] if "start" in e and "end" in e]
+
+    def find(self, field: Field, clause: Clause) -> Iterator[Candidate]:
+        mentions = [
+            m for m in self._mentions if clause.start <= _first_letter(m, clause) < clause.end
+        ]
+        yield from self._extracted(field, clause)
+        yield from self._options(field, clause.words)
+        if field.kind == "text" and field.profiles and clause.probability("statement") > 0.6:
+            # The author's examples show that users give this slot before they are asked.
+            span = Mention("statement", clause.start, clause.end)
+            yield Candidate(field, span, None, -0.4, "a description")
+        if field.kind in KINDS:
+            for mention in mentions:
+                yield from self._quantity(field, mention)
+        elif field.kind in ("name", "proper", "term", "pattern", "text"):
+            yield from self._known(field, clause.words, mentions)
+            for mention in mentions:
+                if mention.kind == "proper":
+                    yield from self._name(field, mention, clause.words)
+                elif mention.kind == "match" and any(
+                    m.entity == mention.value for m in field.mappings
+                ):
+                    yield Candidate(field, mention, None, 2, "it matches a regex or lookup table")
+
+    def tagger_confidence(self, field: Field, mention: Mention) -> float:
+        """How sure the bot's tagger is that the mention is the field's entity."""
+        return max(
+            (
+                float(entity.get("confidence_entity", 1.0))
+                for entity in self._entities
+                if mention.start < entity["end"] and entity["start"] < mention.end
+                if _fills(entity, field)
+            ),
+            default=0.0,
+        )
+
+    def _extracted(self, field: Field, clause: Clause) -> Iterator[Candidate]:
+        """The pipeline's entities. The tagger's are only guesses, since it has few examples."""
+        for entity in self._entities:
+            span = Mention("entity", entity["start"], entity["end"])
+            words = [word for word in clause.words if span.overlaps(word)]
+            is_here = words and clause.start <= _first_letter(span, clause)
+            if not (is_here and _fills(entity, field)) or (field.is_typed and field.kind in KINDS):
+                continue
+            if field.is_typed and field.kind in ("categorical", "consent"):
+                if (option := field.options.get(str(entity["value"]).lower())) is not None:
+                    yield Candidate(field, span, option, 1, "a synonym of a listed value")
+            elif "confidence_entity" not in entity:
+                yield Candidate(
+                    field, span, entity["value"], 3, f"found by {entity.get('extractor')}", entity
+                )
+            elif field.kind != "name" and not any(
+                m.overlaps(span) and m.kind != field.kind
+                for m in self._quantities
+                if field.kind != "pattern"
+            ):
+                plain = self._lexicon["carrier"]
+                if field.kind not in ("term", "text", "consent"):
+                    plain |= self._lexicon["common"]
+                if not all(word.text in plain for word in words):
+                    score = {"term": -1, "text": -1.3, "proper": -1.6, "pattern": -1.6}.get(
+                        field.kind, -3.2
+                    )
+                    yield Candidate(
+                        field, span, entity["value"], score, "the tagger's entity", entity
+                    )
+
+    def _options(self, field: Field, words: Sequence[Word]) -> Iterator[Candidate]:
+        for option, first, stop, is_whole in match_options(field.options, words, self._lexicon):
+            span = Mention(
+                "categorical", words[first].start, words[stop - 1].end, is_weak=not is_whole
+            )
+            reason = "a listed value" if is_whole else "a part of a listed value"
+            yield Candidate(field, span, field.options[option], 3.5 if is_whole else 1.5, reason)
+
+    def _known(
+        self, field: Field, words: Sequence[Word], mentions: list[Mention]
+    ) -> Iterator[Candidate]:
+        for first in range(len(words) if field.known else 0):
+            for stop in range(first + 1, min(first + _LONGEST_VALUE, len(words)) + 1):
+                if spelled(words[first:stop]) not in field.known:
+                    continue
+                span = Mention("known", words[first].start, words[stop - 1].end)
+                is_inside = any(m.kind == "proper" and m.covers(span) for m in mentions)
+                is_everyday = all(
+                    word.text in self._lexicon["common"] for word in words[first:stop]
+                )
+                if field.kind in ("term", "text") or not (is_inside or is_everyday):
+                    yield Candidate(field, span, None, 1.2, "a value in the examples")
+
+    def _name(self, field: Field, mention: Mention, words: Sequence[Word]) -> Iterator[Candidate]:
+        inside = [word for word in words if mention.overlaps(word)]
+        if any(m.covers(mention) for m in self._quantities if m.kind not in ("phone", "digits")):
+            return
+        if all(word.text in self._lexicon["carrier"] for word in inside):
+            return
+        if field.kind == "name":
+            if all(word.text.isalpha() for word in inside):
+                yield Candidate(
+                    field,
+                    mention,
+                    None,
+                    _fit(mention.name_types[_PERSON] + 0.3 * mention.name_types[_TITLE]) - 2,
+                    "a name",
+                )
+        elif field.kind == "pattern":
+            if mention.name_types[_CODE] > 0.5 and any(map(str.isdigit, spelled(inside))):
+                yield Candidate(field, mention, None, -2, "a code")
+        elif field.kind != "text" and field.profiles and field.profiles[0].name_types:
+            fit = _fit(float(np.dot(mention.name_types, field.profiles[0].name_types)))
+            score = fit + 2.5 * mention.confidence - 2.2 - 1.5 * (field.kind == "term")
+            is_known = spelled(inside) in field.known
+            yield Candidate(
+                field, mention, None, score + 1.5 * is_known, "a name of the right type"
+            )
+
+    def _quantity(self, field: Field, mention: Mention) -> Iterator[Candidate]:
+        kind, value, current = field.kind, mention.value, self._slots.get(field.name)
+        score, reason = -1.5 if mention.is_weak else 1.5, f"a {kind}"
+        if mention.kind == "shift" and field.is_typed:
+            if shifted := _shifted(kind, current, value):
+                yield Candidate(field, mention, shifted, 2, "a shift of the earlier value")
+        elif mention.kind == kind and not field.is_typed:
+            yield Candidate(field, mention, None, score, reason)
+        elif mention.kind == kind:
+            yield Candidate(field, mention, _held(value, current), score, reason)
+        elif (mention.kind, kind) == ("party", "number"):
+            yield Candidate(field, mention, value if field.is_typed else str(value), -2, reason)
+        elif (mention.kind, kind) == ("number", "money"):
+            yield Candidate(field, mention, None, -1.5, "a number")
+        elif mention.kind == "period" and kind in ("date", "time") and not field.is_typed:
+            exact = [m for m in self._mentions if m.kind in ("date", "time")]
+            if not any(map(mention.overlaps, exact)):
+                yield Candidate(field, mention, None, -2.8, "a period of time")
+
+
+def match_options(
+    options: Sequence[str] | dict[str, Any], words: Sequence[Word], lexicon: Lexicon
+) -> Iterator[tuple[str, int, int, bool]]:
+    """Yields an option, its first and stop word, and whether it is there whole.
+
+    A part counts if no other option has it, and a typo if it is no everyday word.
+    """
+    counts = Counter(part for option in options for part in set(option.split()))
+
+    def meant(word: str) -> str:
+        if word in counts or word in lexicon["common"]:
+            return word
+        close = [
+            part
+            for part in counts
+            if is_typo_of(word, part) or part in (f"{word}s", word[:-1] * word.endswith("s"))
+        ]
+        close = close or [part for part in counts if len(word) > 3 and part.startswith(word)]
+        return close[0] if len(close) == 1 else word
+
+    typed = [meant(word.text) for word in words] if counts else []
+    for option in options:
+        parts, first = option.split(), 0
+        while first < len(typed):
+            stop = first
+            while stop < len(typed) and typed[stop] in parts:
+                stop += 1
+            found = typed[first:stop]
+            is_whole = set(found) == set(parts)
+            if is_whole or any(counts[p] == 1 and p not in lexicon["carrier"] for p in found):
+                yield option, first, stop, is_whole
+            first = stop + 1
+
+
+def _first_letter(mention: Mention, clause: Clause) -> int:
+    """A value such as "(415) 555-0100" or "$5" begins a little before its clause's first word."""
+    is_ahead = clause.start - 3 <= mention.start < clause.start < mention.end
+    return clause.start if is_ahead else mention.start
+
+
+def _fills(entity: Entity, field: Field) -> bool:
+    labels = entity["entity"], entity.get("role"), entity.get("group")
+    return any(is_mapped(mapping, *labels) for mapping in field.mappings)
+
+
+def _fit(share: float) -> float:
+    """The evidence in how well a name's type agrees with a field's."""
+    return float(max(1.1 * np.log(share / 0.35 + 1e-9), -2.2))
+
+
+def _held(value: Any, current: Any) -> Any:
+    """A quantity as a typed slot holds it."""
+    if isinstance(value, date):
+        return value.isoformat()
+    if not isinstance(value, ClockTime):
+        return value
+    minutes = value.minutes
+    if value.twelve_hour:
+        readings = [minutes, minutes + 720]
+        minutes = readings[minutes < 8 * 60]  # few things are arranged before eight in the morning
+        with suppress(ValueError):
+            earlier = datetime.strptime(str(current), "%H:%M")
+            near = (m for m in readings if abs(m - earlier.hour * 60 - earlier.minute) <= 180)
+            minutes = next(near, minutes)
+    return f"{minutes // 60:02}:{minutes % 60:02}"
+
+
+def _shifted(kind: str, current: Any, change: timedelta) -> str | None:
+    """The current value, moved as by "an hour later" or "a day earlier"."""
+    with suppress(ValueError, OverflowError):
+        if kind == "date" and abs(change) >= timedelta(days=1):
+            return (date.fromisoformat(str(current)) + change).isoformat()
+        if kind == "time" and abs(change) < timedelta(days=1):
+            return f"{datetime.strptime(str(current), '%H:%M') + change:%H:%M}"
+    return None

@@ -1,0 +1,59 @@
+"""What a message is understood against: the open form, its question, and the bot's last turn."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from assistant._conversation import events as ev
+from assistant._conversation.commands import Command
+from assistant._conversation.replies import Button, replies_in
+from assistant._conversation.tracker import Tracker
+from assistant._project.model.domain import REQUESTED_SLOT, Form
+
+MAX_MISSES = 3  # in a row, at which the bot offers a way out
+
+_LOOK_BACK = 400  # events
+
+
+@dataclass(frozen=True)
+class Context:
+    tracker: Tracker
+    form: Form | None
+    asked: str | None  # None too while the author's story has taken over from the form
+    said: list[ev.BotUttered]  # in the bot's last turn, leaving out those in which it only waited
+    previous: list[Command]  # of that turn's message
+
+    @classmethod
+    def of(cls, tracker: Tracker) -> "Context":
+        current = tracker.current
+        form = tracker.domain.forms.get(current.loop_name or "")
+        is_asking = form and current.loop and not current.loop.rejected
+        asked = current.slots[REQUESTED_SLOT] if is_asking else None
+        said: list[ev.BotUttered] = []
+        previous: list[Command] = []
+        session = len(tracker.events) - tracker.session_from
+        for event in islice(reversed(tracker.events), min(session, _LOOK_BACK)):
+            if isinstance(event, ev.BotUttered):
+                said.insert(0, event)
+            elif ev.is_sent_message(event):
+                previous = event.commands
+                if not previous or previous[-1].kind != "wait":
+                    break
+                said = []
+        return cls(tracker, form, str(asked) if asked else None, said, previous)
+
+    @property
+    def buttons(self) -> list[Button]:
+        """The last that were offered. In a form, only those of its question count."""
+        replies = replies_in(self.said[-1:] if self.form else self.said)
+        offered = (part.flat_buttons() for reply in replies[::-1] for part in reply.parts())
+        return [button for button in next(filter(None, offered), []) if not button.url]
+
+    @property
+    def misses(self) -> int:
+        """How many messages in a row were not understood."""
+        return next((int(c.value or 1) for c in self.previous if c.kind == "unclear"), 0)
+
+    @property
+    def last_action(self) -> str | None:
+        history = self.tracker.history
+        return history[-1].before.previous_action if history else None

@@ -1,0 +1,38 @@
+"""Mentions: the parts of a message that may be values, and the words around them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from assistant._repair.words import Word, stem
+
+_REACH = 5  # words before a value
+
+
+@dataclass(frozen=True)
+class Mention:
+    """One reading of a span. Those of different kinds may overlap."""
+
+    kind: str  # a quantity such as "date", "proper" for a name, "match" for a regex's, and so on
+    start: int
+    end: int
+    value: Any = None
+    is_weak: bool = False  # it counts only where it is expected, as "3" does for a time
+    confidence: float = 1.0
+    name_types: Sequence[float] = ()
+
+    def overlaps(self, other: "Mention | Word") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def covers(self, other: "Mention | Word") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+def context_features(before: Sequence[Word], after: Sequence[Word]) -> list[str]:
+    """Describes the words beside a value, which reach no further than the next value."""
+    left = [stem(word.text) for word in before[-_REACH:] if word.text != "the"]
+    right = [stem(word.text) for word in after[:2]]
+    features = [*(f"near {word}" for word in left + right), *(f"before {w}" for w in left[-1:])]
+    features += [f"after {word}" for word in right[:1]]
+    features += [f"before {left[-2]} {left[-1]}"] if left[1:] else []
+    return list(dict.fromkeys(features))

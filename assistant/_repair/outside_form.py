@@ -1,0 +1,136 @@
+"""Understands a message that comes while no form is open."""
+
+from assistant._conversation.commands import Command
+from assistant._project.model.domain import NLU_FALLBACK
+from assistant._repair.analysis import Clause
+from assistant._repair.reader import SMALL_TALK, Reader, Request, Understanding, with_intent
+from assistant._repair.values import ValueReader
+
+_SURE = 0.6
+_RUNNER_UP = 0.12  # the confidence from which a task is taken over an intent that leads nowhere
+
+
+class OutsideForm(Reader):
+    def understand(self) -> Understanding:
+        clauses = self.analysis.clauses
+        whole = Clause(self.analysis.text, 0, len(self.analysis.text), (), {}, self.analysis.parse)
+        request = Request(whole, self.analysis.parse)
+        if self._asks_to_repeat():
+            return Understanding([Command("repeat", whole.text, "a request to hear it again")], {})
+        requests = self.distinct(
+            [r for c in clauses if (r := self.request_in(c)) and self.is_likely(r, 0.45)]
+        )
+        requests += self._expected_answer(requests)
+        if len(requests) > 1 and self._are_separate(requests, request):
+            return Understanding(self._commands(requests), {})
+        if not self.is_request(request.intent) or request.full_intent != request.intent:
+            request = self._likelier(request, requests)
+        if self._is_misheard(request):
+            request = Request(whole, with_intent(request.parse, NLU_FALLBACK, request.confidence))
+        if request.parse is self.analysis.parse and (offer := self.suggestions(request.parse)):
+            return Understanding([offer], {})
+        if self.is_task(request.intent):
+            return Understanding(self.start_task(request, clauses), {})
+        return Understanding(self._plain(request), {})
+
+    def _is_misheard(self, request: Request) -> bool:
+        """Whether a stray "yes please" or the like was taken for a task or an FAQ."""
+        acts = (clause.act if clause.is_stock else "" for clause in self.analysis.clauses)
+        is_stray = all(act in ("yes", "no", "filler", "unsure", "wait", "cancel") for act in acts)
+        is_asked_for = self.routes.expects(request.intent, self.context.last_action)
+        return is_stray and self.is_request(request.intent) and not is_asked_for
+
+    def _asks_to_repeat(self) -> bool:
+        meant = [c for c in self.analysis.clauses if c.act != "filler"] or self.analysis.clauses
+        is_own = self.routes.handled.intersection(self.knowledge.intents_for("repeat"))
+        is_asked = meant and all(clause.probability("repeat") > _SURE for clause in meant)
+        return bool(is_asked and self.context.said and not is_own)
+
+    def _expected_answer(self, requests: list[Request]) -> list[Request]:
+        """A yes or no beside a question, where a story waits for one."""
+        if not requests or any(
+            self.is_task(r.intent) or not r.clause.is_question for r in requests
+        ):
+            return []
+        return [
+            Request(clause, with_intent({}, intent, clause.acts[clause.act]))
+            for clause in self.analysis.clauses
+            if clause.act in ("yes", "no") and clause.acts[clause.act] > _SURE
+            for intent in self.knowledge.intents_for(clause.act)
+            if self.routes.expects(intent, self.context.last_action)
+        ][:1]
+
+    def _are_separate(self, requests: list[Request], whole: Request) -> bool:
+        """Whether the clauses ask for different things, and do not only put one in two ways."""
+        if "+" in whole.intent:  # the author has an intent for both
+            return False
+        words = [
+            w
+            for w in self.analysis.text.lower().split()
+            if w.strip(",.") in self.lexicon["addition"]
+        ]
+        return (
+            bool(words)
+            or sum(not request.clause.is_question for request in requests) < 2
+            and (sum(self.is_task(request.intent) for request in requests) < 2)
+        )
+
+    def _commands(self, requests: list[Request]) -> list[Command]:
+        answered = [request for request in requests if not self.is_task(request.intent)]
+        tasks = [request for request in requests if self.is_task(request.intent)]
+        forms = (
+            self.domain.forms[name] for task in tasks for name in self.routes.forms[task.intent]
+        )
+        fields = [f for form in forms for f in self.knowledge.fields.of(form, form.required_slots)]
+        commands = [self.answer_intent(request, fields) for request in answered]
+        clauses = [c for c in self.analysis.clauses if all(c is not r.clause for r in answered)]
+        return commands + self.start_tasks(tasks, clauses)
+
+    def _likelier(self, whole: Request, requests: list[Request]) -> Request:
+        """A request in place of an intent that is small talk, or that leads nowhere."""
+        is_small_talk = self.knowledge.spec.aliases.get(whole.intent) in SMALL_TALK
+        is_faq = whole.full_intent != whole.intent
+        leads_somewhere = whole.intent in self.routes.handled and whole.intent != NLU_FALLBACK
+        if leads_somewhere and not (is_small_talk or is_faq):
+            return whole
+        if requests and requests[0].full_intent != whole.full_intent:
+            return Request(whole.clause, requests[0].parse)
+        if is_faq:
+            return whole
+        ranking = whole.parse.get("intent_ranking") or ()
+        best = next((item for item in ranking if self.is_request(item["name"])), None)
+        if (
+            best is None
+            or is_small_talk
+            or whole.intent == NLU_FALLBACK
+            or not self.is_task(best["name"])
+        ):
+            return whole
+        task = Request(whole.clause, with_intent(whole.parse, best["name"], best["confidence"]))
+        has_values = len(self.start_task(task, self.analysis.clauses)) > 1
+        is_long = sum(len(clause.words) for clause in self.analysis.clauses) > 3
+        return task if is_long and (has_values or best["confidence"] > _RUNNER_UP) else whole
+
+    def _plain(self, request: Request) -> list[Command]:
+        """Answers the whole message. An entity fills a typed slot only if it fits the type."""
+        named = {entity["entity"] for entity in self.analysis.parse["entities"]}
+        by_name = {
+            field.name: field
+            for form in self.domain.forms.values()
+            for field in self.knowledge.fields.of(
+                form, [s for s in form.required_slots if s in named]
+            )
+            if field.is_typed and field.slot.auto_fill and field.kind not in ("custom", "entity")
+            if field.kind != "text" or not field.slot.influence_conversation
+        }
+        command = self.answer_intent(request, ())
+        if not by_name:
+            return [command]
+        fields = list(by_name.values())
+        reader = ValueReader(self.analysis, self.lexicon, fields, {}, None, may_correct=False)
+        values = reader.assign(
+            [v for clause in self.analysis.clauses for v in reader.values_in(clause)]
+        )
+        given = [self.command_for(v, {}, request.intent) for v in values if not v.is_negated]
+        command.parse_data.update(self.with_values(command.parse_data, fields, given))
+        return [command, *given]

@@ -1,0 +1,185 @@
+"""Finds dates, times of day, numbers, amounts, phone numbers and e-mail addresses."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from assistant._nlu.quantities.english.clocks import DayPart, in_part
+from assistant._nlu.quantities.grammar import Phrase
+from assistant._nlu.quantities.parser import QuantityParser
+from assistant._nlu.quantities.periods import Clock, Time
+from assistant._nlu.quantities.values import Grain, clean_number
+from assistant._repair.mentions import Mention
+from assistant._repair.words import Lexicon, Word, is_typo_of
+
+KINDS = ("date", "time", "number", "money", "phone", "email")
+
+_DAYS = ("day", "date", "day-of-month", "weekdays", "offset", "day-part")
+_CLOCKS = ("clock", "loose")
+_SYMBOLS = frozenset(
+    {*_DAYS, *_CLOCKS, "hours", "part", "in-part", "number", "ordinal", "duration", "time"}
+    | {"amount-of-money", "phone-number"}
+)
+_LEADING = re.compile(r"(?i)(?:(?:at|on|around|about|approximately|exactly|@)\s+)+")
+_SOCIAL_SECURITY = re.compile(r"\d{3}[- ]\d\d[- ]\d{4}")
+_SHORT_DAYS = re.compile(r"(?i)(?:sat|sun|wed|mon)\.?")
+_QUOTE_FOR_APOSTROPHE = re.compile(r'(?<=[^\W\d])"(?=[^\W\d])')
+_DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_DIGITS = {name: str(digit) for digit, name in enumerate(_DIGIT_NAMES)} | {"oh": "0", "o": "0"}
+_REPEATS = {"double": 2, "triple": 3}
+_PHONE_DIGITS = range(7, 16)
+
+
+class ClockTime(NamedTuple):
+    minutes: int  # after midnight
+    twelve_hour: bool  # it may be twelve hours later
+
+
+class QuantityFinder:
+    def __init__(self, locale: str, lexicon: Lexicon) -> None:
+        self._parser = QuantityParser((), locale, None)
+        self._lexicon = lexicon
+
+    def find(self, text: str, words: Sequence[Word], now: datetime) -> list[Mention]:
+        """The longest mentions of each kind, except for those inside a longer one of another."""
+        phrases = self._phrases(text, words, now)
+        found = [*_dates(phrases, text, now), *_times(phrases, text, now)]
+        found += self._others(phrases, text, words)
+        found += _spelled_phone_numbers(words)
+        found.sort(key=lambda m: (m.start - m.end, m.is_weak, m.start))
+        kept: list[Mention] = []
+        for mention in found:
+            if not any(_hides(other, mention) for other in kept):
+                kept.append(mention)
+        return kept
+
+    def _phrases(self, text: str, words: Sequence[Word], now: datetime) -> list[Phrase]:
+        """Parses the text with its typos mended, and gives offsets into the text as it was."""
+        mended, origins, copied = "", list[int](), 0
+        for word in words:
+            if meant := self._calendar_word(word.text):
+                mended += text[copied : word.start] + meant
+                origins += [*range(copied, word.start), *[word.start] * len(meant)]
+                copied = word.end
+        mended = _QUOTE_FOR_APOSTROPHE.sub("'", mended + text[copied:])
+        origins += range(copied, len(text) + 1)
+        phrases = self._parser.phrases(mended, now, _SYMBOLS)
+        return [p._replace(start=origins[p.start], end=origins[p.end]) for p in phrases]
+
+    def _calendar_word(self, word: str) -> str | None:
+        calendar = self._lexicon["calendar"]
+        if len(word) < 5 or word in self._lexicon["common"] or word.rstrip("s") in calendar:
+            return None
+        close = (meant for meant in calendar if is_typo_of(word, meant))
+        return min(close, key=lambda meant: (len(set(meant) ^ set(word)), meant), default=None)
+
+    def _others(self, phrases: list[Phrase], text: str, words: Sequence[Word]) -> Iterator[Mention]:
+        for symbol, start, end, value in phrases:
+            if symbol == "number":
+                yield Mention("number", start, end, clean_number(value), is_weak=True)
+            elif symbol == "amount-of-money":
+                yield Mention("money", start, end, getattr(value, "value", None))
+            elif symbol == "email":
+                yield Mention("email", start, end, value["value"])
+            elif symbol == "phone-number":
+                is_phone = not _SOCIAL_SECURITY.fullmatch(text[start:end])
+                number = re.sub(r"[()]| (?!ext)(?<!ext )", "", value["value"])
+                yield Mention("phone" if is_phone else "digits", start, end, number)
+            elif symbol == "duration":
+                length = timedelta(seconds=min(value.number * value.grain, 10**9))
+                yield Mention("duration", start, end, length, is_weak=True)
+                following = next((word for word in words if word.start >= end), None)
+                for name, sign in (("later", 1), ("earlier", -1)):
+                    if following and following.text in self._lexicon[name]:
+                        yield Mention("shift", start, following.end, sign * length)
+            elif symbol in ("time", "part", "in-part"):
+                yield Mention("period", _trimmed(text, start), end, is_weak=True)
+        for name, size in (("alone", 1), ("pair", 2)):
+            for span in self._lexicon.find(name, words):
+                yield Mention("party", words[span[0]].start, words[span[-1]].end, size, True)
+
+
+def _hides(longer: Mention, mention: Mention) -> bool:
+    if longer.kind == mention.kind:
+        return longer.overlaps(mention)
+    if longer.kind == "duration":
+        return longer.covers(mention) and mention.kind in ("date", "time")
+    if longer.is_weak or (longer.kind, mention.kind) == ("money", "number"):
+        return False
+    is_same_span = (longer.start, longer.end) == (mention.start, mention.end)
+    return longer.covers(mention) and (mention.is_weak or not is_same_span)
+
+
+def _trimmed(text: str, start: int) -> int:
+    leading = _LEADING.match(text, start)
+    return leading.end() if leading else start
+
+
+def _dates(phrases: list[Phrase], text: str, now: datetime) -> Iterator[Mention]:
+    for symbol, start, end, value in phrases:
+        if symbol not in _DAYS:
+            continue
+        when: Time = value[0] if symbol == "day-part" else value
+        try:
+            period = next(when.candidates(now), None)
+        except (ValueError, OverflowError):  # beyond the calendar
+            continue
+        is_a_day = period and (symbol != "offset" or period.grain in (Grain.HOUR, Grain.DAY))
+        if period and is_a_day and not text[start:end].lower().endswith("later"):
+            start = _trimmed(text, start)
+            # "the second" is more often a choice, and "sat" a verb.
+            is_weak = symbol == "day-of-month" and not any(map(str.isdigit, text[start:end]))
+            is_weak |= bool(_SHORT_DAYS.fullmatch(text, start, end))
+            if symbol != "day-part" or not any(_day_begins(p, start, end) for p in phrases):
+                yield Mention("date", start, end, period.start.date(), is_weak)
+
+
+def _day_begins(phrase: Phrase, start: int, end: int) -> bool:
+    return phrase.symbol == "day" and start <= phrase.start and phrase.end <= end
+
+
+def _times(phrases: list[Phrase], text: str, now: datetime) -> Iterator[Mention]:
+    parts = [p for p in phrases if p.symbol in ("part", "in-part")]
+    day_parts = [p.value[1] for p in phrases if p.symbol == "day-part"]
+    day_parts += [part.value for part in parts]
+    announced = {p.end for p in phrases if p.symbol == "hours"}  # as in "at 5"
+    for symbol, start, end, clock in phrases:
+        if symbol == "hours" and (periods := clock.pick(_midnight(now))) and not periods[0].until:
+            if not any(p.symbol in _CLOCKS and start <= p.start and p.end == end for p in phrases):
+                first = periods[0].start
+                value = ClockTime(first.hour * 60 + first.minute, len(periods) > 1)
+                yield Mention("time", _trimmed(text, start), end, value)
+        elif symbol in _CLOCKS:
+            start = _trimmed(text, start)
+            is_weak = symbol == "loose" and end not in announced
+            for part in parts:
+                if not text[min(end, part.end) : max(start, part.start)].strip():
+                    yield _time(min(start, part.start), max(end, part.end), clock, part.value)
+            yield _time(start, end, clock, day_parts[0] if day_parts else None, is_weak)
+
+
+def _time(start: int, end: int, clock: Clock, part: DayPart | None, weak: bool = False) -> Mention:
+    clock = in_part(clock, part) if part else clock
+    minutes = (clock.hour * 60 + clock.minute) % (720 if clock.twelve_hour else 1440)
+    return Mention("time", start, end, ClockTime(minutes, clock.twelve_hour), weak)
+
+
+def _midnight(now: datetime) -> datetime:
+    return now.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def _spelled_phone_numbers(words: Sequence[Word]) -> Iterator[Mention]:
+    """Finds runs such as "four one five, double five five, oh one three four"."""
+    run: list[Word] = []
+    for word in [*words, Word("", 0, 0)]:
+        if word.text in _DIGITS or word.text in _REPEATS or word.text.isdecimal():
+            run.append(word)
+            continue
+        digits, times = "", 1
+        for part in run:
+            digits += "" if part.text in _REPEATS else _DIGITS.get(part.text, part.text) * times
+            times = _REPEATS.get(part.text, 1)
+        if len(digits) in _PHONE_DIGITS and sum(part.text.isalpha() for part in run) > 2:
+            yield Mention("phone", run[0].start, run[-1].end, digits)
+        run = []

@@ -1,0 +1,325 @@
+"""What the understanding of a message in and outside a form have in common."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from assistant._conversation.commands import Command, Kind
+from assistant._conversation.events import SLOT_VALUES
+from assistant._dialogue.slot_mappings import accepts_intent, holds_in
+from assistant._nlu.interpreter import Interpreter
+from assistant._nlu.steps.base import ParseData
+from assistant._project.model.domain import NLU_FALLBACK, OUT_OF_SCOPE, Form, SlotMapping
+from assistant._repair.analysis import Analysis, Clause
+from assistant._repair.context import Context
+from assistant._repair.fields import Field, FieldTable
+from assistant._repair.model import OWN_INTENT, RepairSpec
+from assistant._repair.routes import Routes
+from assistant._repair.values import Value, ValueReader
+from assistant._repair.words import Lexicon, name_in_words
+
+SMALL_TALK = ("greet", "thanks", "goodbye")
+
+_MAX_SUGGESTIONS = 3
+_SURE = 0.8
+_DOUBT = 0.6  # the confidence below which a close second guess is offered too
+_CLOSE = 0.6  # its share of the first's
+_WORTH_OFFERING = 0.15
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What understanding knows of the bot."""
+
+    spec: RepairSpec
+    lexicon: Lexicon
+    routes: Routes
+    fields: FieldTable
+    interpreter: Interpreter | None
+
+    def intents_for(self, act: str) -> list[str]:
+        return [intent for intent, alias in self.spec.aliases.items() if alias == act]
+
+
+class Understanding(NamedTuple):
+    commands: list[Command]
+    answer: ParseData  # what the open form gets in place of the message's entities
+
+
+class Request(NamedTuple):
+    """A clause that asks for one of the bot's intents."""
+
+    clause: Clause
+    parse: ParseData
+
+    @property
+    def intent(self) -> str:
+        return str(self.parse["intent"]["name"])
+
+    @property
+    def confidence(self) -> float:
+        """That of the intent, and of the response if it selects one."""
+        selection = self.parse.get("response_selector", {}).get(self.intent)
+        share = selection["response"]["confidence"] if selection else 1
+        return float(self.parse["intent"]["confidence"] * share)
+
+    @property
+    def full_intent(self) -> str:
+        selection = self.parse.get("response_selector", {}).get(self.intent)
+        return str(selection["response"]["intent_response_key"]) if selection else self.intent
+
+
+def with_intent(parse: ParseData, intent: str, confidence: float) -> ParseData:
+    return parse | {"intent": {"name": intent, "confidence": confidence}}
+
+
+class Reader:
+    """Understands one message."""
+
+    def __init__(self, knowledge: Knowledge, analysis: Analysis, context: Context) -> None:
+        self.knowledge, self.analysis, self.context = knowledge, analysis, context
+        self.lexicon, self.routes = knowledge.lexicon, knowledge.routes
+        self.slots = context.tracker.current.slots
+        self.domain = context.tracker.domain
+
+    def is_task(self, intent: str) -> bool:
+        return bool(self.routes.forms.get(intent))
+
+    def is_request(self, intent: str | None) -> bool:
+        """Whether the intent asks for something other than the open form."""
+        own = self.context.form and self.context.form.name in self.routes.forms.get(
+            intent or "", ()
+        )
+        is_act = self.knowledge.spec.aliases.get(intent or "") not in (None, "human")
+        return intent in self.routes.handled and intent != NLU_FALLBACK and not (own or is_act)
+
+    def request_probability(self, clause: Clause) -> float:
+        own = (
+            probability
+            for act, probability in clause.acts.items()
+            if act.startswith(OWN_INTENT) and self.is_request(act.split("/")[1])
+        )
+        return clause.probability("question", "request", "human") + sum(own)
+
+    def is_likely(self, request: Request, least: float) -> bool:
+        """Whether the clause is a request. For a question, the pipeline's word may be enough."""
+        clause = request.clause
+        is_sure = clause.is_question and request.confidence > _DOUBT and clause.act != "options"
+        is_sure |= (
+            self.context.form is None
+            and request.confidence > _SURE
+            and self.is_task(request.intent)
+        )
+        return is_sure or self.request_probability(clause) > least
+
+    def request_in(self, clause: Clause) -> Request | None:
+        """The intent that the clause asks for, if it is a request at all."""
+        humans = [i for i in self.knowledge.intents_for("human") if i in self.routes.handled]
+        if humans and clause.probability("human") > 0.5:
+            return Request(clause, with_intent({}, humans[0], clause.acts["human"]))
+        if clause.parse is None:
+            return None
+        request = Request(clause, clause.parse)
+        label = max(
+            (a for a in clause.acts if a.startswith(OWN_INTENT)),
+            key=clause.probability,
+            default="/",
+        )
+        intent, confidence = label.split("/")[1], clause.probability(label)
+        # The pipeline favours a retrieval intent, for its many examples, and knows no acts.
+        doubt = (
+            clause.probability(OWN_INTENT + request.full_intent)
+            if self.is_request(request.intent)
+            else 0.1
+        )
+        is_faq = request.full_intent != request.intent
+        is_doubtful = intent != request.intent and (is_faq or not self.is_request(request.intent))
+        if is_doubtful and self.is_request(intent) and confidence > max(2 * doubt, 0.25):
+            return Request(clause, with_intent(clause.parse, intent, confidence))
+        return request if self.is_request(request.intent) else None
+
+    def distinct(self, requests: Sequence[Request]) -> list[Request]:
+        """One request for each intent. Beside another, one that is out of scope is left out."""
+        ordered = sorted(requests, key=lambda request: request.confidence)
+        best = {request.full_intent: request for request in ordered}
+        kept = [r for r in best.values() if r.intent != OUT_OF_SCOPE and r.confidence >= _DOUBT]
+        return sorted(kept or ordered[-1:], key=lambda request: request.clause.start)
+
+    def suggestions(self, parse: ParseData) -> Command | None:
+        """A "Did you mean", if the message could mean two requests or only resembles one."""
+        guesses = []
+        for item in parse.get("intent_ranking") or ():
+            intent, confidence = item["name"], item["confidence"]
+            if self.is_request(intent) and intent != OUT_OF_SCOPE:
+                selection = parse.get("response_selector", {}).get(intent, {})
+                keys = [
+                    (r["intent_response_key"], r["confidence"])
+                    for r in selection.get("ranking", ())
+                ]
+                total = sum(share for _, share in keys) or 1
+                guesses += [
+                    (confidence * share / total, key) for key, share in keys or [(intent, 1)]
+                ]
+        guesses = [guess for guess in sorted(guesses, reverse=True) if guess[0] >= _WORTH_OFFERING]
+        intent = parse["intent"]["name"]
+        is_split = guesses[1:] and guesses[1][0] > _CLOSE * guesses[0][0] and guesses[0][0] < _DOUBT
+        if not guesses or not (intent == NLU_FALLBACK or (is_split and self.is_request(intent))):
+            return None
+        titles = self.knowledge.spec.titles
+        buttons = [
+            {"title": titles.get(key) or name_in_words(key), "payload": f"/{key}"}
+            for _, key in guesses[:_MAX_SUGGESTIONS]
+        ]
+        reason = ", ".join(
+            f"{key} {confidence:.2f}" for confidence, key in guesses[:_MAX_SUGGESTIONS]
+        )
+        return Command("clarify", parse["text"], reason, value=buttons)
+
+    def answer_intent(self, request: Request, unchanged: Iterable[Field]) -> Command:
+        """The command to answer a request, whose entities leave the slots `unchanged` alone."""
+        parse = self._parse_of(request, [request.clause])
+        if kept := dict.fromkeys(field.name for field in unchanged):
+            parse[SLOT_VALUES] = kept
+        reason = f"{request.full_intent} at {request.confidence:.2f}"
+        return Command(
+            "answer_intent", request.clause.text, reason, intent=request.intent, parse_data=parse
+        )
+
+    def start_tasks(self, tasks: Sequence[Request], clauses: Sequence[Clause]) -> list[Command]:
+        """The commands to start each task in turn, with the values from its part of `clauses`."""
+        borders = [0, *(task.clause.start for task in tasks[1:]), len(self.analysis.text)]
+        return [
+            command
+            for task, start, end in zip(tasks, borders, borders[1:], strict=False)
+            for command in self.start_task(task, [c for c in clauses if start <= c.start < end])
+        ]
+
+    def start_task(self, request: Request, clauses: Sequence[Clause]) -> list[Command]:
+        """The commands to start a request's form, with the values that `clauses` give it."""
+        forms = [self.domain.forms[name] for name in self.routes.forms[request.intent]]
+        by_name = {
+            field.name: (form, field)
+            for form in forms[::-1]
+            for field in self.knowledge.fields.of(form, form.required_slots)
+            if field.kind != "custom"
+        }
+        fields = [field for _, field in by_name.values()]
+        reader = ValueReader(self.analysis, self.lexicon, fields, {}, None, may_correct=False)
+        values = [
+            value
+            for clause in clauses
+            for value in reader.values_in(clause)
+            if self.mapping_for(value, by_name[value.field.name][0], None, request.intent)
+            or value.field.is_typed
+        ]
+        given = [
+            self.command_for(v, {}, request.intent)
+            for v in reader.assign(values)
+            if not v.is_negated
+        ]
+        for form, field in by_name.values():
+            mapping = self.intent_mapping(field, form, None, [request.intent])
+            if mapping and field.kind != "consent" and all(c.slot != field.name for c in given):
+                given.append(
+                    Command(
+                        "set_slot", "", "its mapping", field.name, mapping.value, request.intent
+                    )
+                )
+        parse = self.with_values(self._parse_of(request, clauses), fields, given)
+        reason = f"{request.intent} at {request.confidence:.2f}"
+        start = Command(
+            "start_task", request.clause.text, reason, intent=request.intent, parse_data=parse
+        )
+        return [start, *given]
+
+    def _parse_of(self, request: Request, clauses: Sequence[Clause]) -> ParseData:
+        parse = {"intent": request.parse["intent"], "entities": self.entities_in(clauses)}
+        if selection := request.parse.get("response_selector", {}).get(request.intent):
+            response = {"response": selection["response"]}
+            parse["response_selector"] = {"default": response, request.intent: response}
+        return parse
+
+    def entities_in(self, clauses: Sequence[Clause]) -> list[dict[str, Any]]:
+        return [
+            entity
+            for entity in self.analysis.parse["entities"]
+            if any(
+                entity.get("start", 0) < c.end and c.start < entity.get("end", c.end)
+                for c in clauses
+            )
+        ]
+
+    def with_values(
+        self, parse: ParseData, fields: Sequence[Field], commands: list[Command]
+    ) -> ParseData:
+        """The parse data, in which the fields' values and entities are those of the commands."""
+        mapped = {mapping.entity for field in fields for mapping in field.mappings}
+        entities = [entity for entity in parse["entities"] if entity["entity"] not in mapped]
+        values: dict[str, Any] = dict.fromkeys(field.name for field in fields)
+        for command in commands:
+            if command.kind in ("set_slot", "correct_slot", "yes", "no") and command.slot:
+                entities += command.parse_data.get("entities", ())
+                is_list = self.domain.slots[command.slot].type == "list"
+                earlier = values.get(command.slot) or []
+                values[command.slot] = [*earlier, command.value] if is_list else command.value
+        return parse | {"entities": entities, SLOT_VALUES: values}
+
+    def mapping_for(
+        self, value: Value, form: Form, asked: str | None, intent: str | None
+    ) -> SlotMapping | None:
+        """The mapping that lets the value's entity fill its slot now."""
+        is_corrected = self.slots.get(value.field.name) is not None and self.context.form is form
+        requested = value.field.name if is_corrected else asked
+        for mapping in value.field.of_type("from_entity"):
+            # A mapping for `inform` means any answer, whatever the pipeline took this one for.
+            means_answer = asked and any(not self.is_request(i) for i in mapping.intents)
+            is_accepted = means_answer or accepts_intent(
+                intent, mapping.intents, mapping.not_intents
+            )
+            if is_accepted and holds_in(mapping, form.name, requested):
+                return mapping
+        return None
+
+    def intent_mapping(
+        self, field: Field, form: Form, asked: str | None, intents: Iterable[str]
+    ) -> SlotMapping | None:
+        found = (
+            mapping
+            for intent in intents
+            for mapping in field.of_type("from_intent")
+            if accepts_intent(intent, mapping.intents, mapping.not_intents + form.ignored_intents)
+            and holds_in(mapping, form.name, asked)
+        )
+        return next(found, None)
+
+    def command_for(
+        self, value: Value, slots: dict[str, Any], intent: str | None = None
+    ) -> Command:
+        field, mention, held, _, reason, entity = value.candidate
+        written = self.analysis.text[mention.start : mention.end]
+        if value.is_negated:
+            return Command(
+                "clear_slot" if value.is_restated else "rule_out", written, "negated", field.name
+            )
+        mapping = next(
+            (m for m in field.of_type("from_entity") if m.entity in self.domain.entities), None
+        )
+        if entity is None and mapping:
+            labels = {"entity": mapping.entity, "role": mapping.role, "group": mapping.group}
+            entity = {key: label for key, label in labels.items() if label}
+            entity |= {"start": mention.start, "end": mention.end, "extractor": "repair"}
+            entity["value"] = written if held is None else held
+            if held is None and self.knowledge.interpreter:
+                self.knowledge.interpreter.map_synonyms([entity])
+        held = entity["value"] if entity else written if held is None else held
+        reason += ", as asked" if field.name == self.context.asked and intent is None else ""
+        kind: Kind = "set_slot" if slots.get(field.name) is None else "correct_slot"
+        return Command(
+            kind,
+            written,
+            reason,
+            field.name,
+            held,
+            intent,
+            {"entities": [entity]} if entity else {},
+        )

@@ -1,0 +1,1 @@
+"""Trains conversation repair from built-in examples and the bot's own."""
