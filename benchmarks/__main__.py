@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, bots, locator, serving, sources, training
+from benchmarks import accuracy, bots, locator, repair, serving, sources, training
 from benchmarks.frameworks import OURS, Framework
 from benchmarks.setting import Setting
 
@@ -18,6 +18,8 @@ PARTS = {
     "serving": serving.speed,
     "conversations": serving.many_conversations,
     "bots": bots.real_bots,
+    "repair": repair.accuracy,
+    "repair-cost": repair.cost,
     "locator": locator.random_places,
     "retrieval": sources.retrieval,
     "self-chat": sources.self_chat,

@@ -35,7 +35,7 @@ def setting_up(case: Json) -> Iterator[str]:
 
 
 def play_case(bot: Assistant, case: Json, slots: list[str]) -> Outcome:
-    """One message to a form, which must leave the form's `slots` and replies as the case has them."""
+    """One message to a form, after which its `slots` and replies must be as the case has them."""
     sender = uuid.uuid4().hex
     for message in setting_up(case):
         bot.respond(message, sender)

@@ -18,7 +18,7 @@ from assistant._repair.mentions import Mention
 from assistant._repair.model import ACTS, NAMES, OWN_INTENT, SPEC, RepairSpec
 from assistant._repair.names import NameFinder
 from assistant._repair.quantities import QuantityFinder
-from assistant._repair.words import Lexicon, Word, is_typo_of, spelled, split_words
+from assistant._repair.words import Lexicon, Word, is_short_for, is_typo_of, spelled, split_words
 
 MAX_WORDS = 120  # a longer message is one clause, and is not searched for values
 
@@ -26,6 +26,7 @@ _SURE_NAME = 0.8
 _SURE_ACT = 0.8
 _GAIN = 0.15  # in the best act's probability, for which a typo counts as mended
 _WORTH_PARSING = 0.1  # the probability that a clause is a question or a request
+_ONE_WORD = re.compile(r"[^\W\d]+|\d+(?:st|nd|rd|th)")
 _STRETCHED = re.compile(r"(.)\1+")
 _QUESTION_MARK = re.compile(r"\W*[?\uff1f]")
 _NOT_FOR_INTENTS = ("yes", "no", "filler", "inform")
@@ -63,6 +64,13 @@ class Analysis:
     def text(self) -> str:
         return str(self.parse["text"])
 
+    @property
+    def sole_answer(self) -> str | None:
+        """The act "yes" or "no", if the message does that and nothing else."""
+        meant = [clause for clause in self.clauses if clause.act not in ("filler", "thanks")]
+        acts = {clause.act if clause.probability(clause.act) > 0.7 else "" for clause in meant}
+        return acts.pop() if acts in ({"yes"}, {"no"}) else None
+
 
 class Analyzer:
     """Safe to call from several threads."""
@@ -89,7 +97,12 @@ class Analyzer:
             acts = self._classified(doc) if doc.tokens else {}
             return Analysis(parse, [Clause(text, 0, len(text), words[:MAX_WORDS], acts, parse)])
         now = self._interpreter.now() or datetime.now().astimezone()
-        mentions = [*self._quantities.find(text, words, now), *self._names.find(doc, words)]
+        mentions = self._quantities.find(text, words, now)
+        # One word may be both, as in "Ruby Tuesday" and "5th Avenue".
+        firm = [
+            m for m in mentions if not m.is_weak and not _ONE_WORD.fullmatch(text, m.start, m.end)
+        ]
+        mentions += self._names.find(doc, words, firm)
         mentions += [Mention("match", start, end, name) for name, start, end in doc.matches]
         values = [m for m in mentions if not m.is_weak and m.confidence > _SURE_NAME]
         segments = self._segmenter.split(text, words, values)
@@ -120,12 +133,14 @@ class Analyzer:
             )
 
     def _mended(self, doc: Doc) -> Doc | None:
-        """The text with each typo of a word in the bot's examples mended, if it has any."""
+        """The text with each typo or short form of a word in the bot's examples mended."""
         text, lexicon = doc.text, self.lexicon
         for word in split_words(text)[::-1]:
             if word.text not in lexicon["seen"] and word.text not in lexicon["common"]:
                 known = self._own_words.get(word.text[:1], ())
-                if meant := next((own for own in known if is_typo_of(word.text, own)), None):
+                typos = (own for own in known if is_typo_of(word.text, own))
+                shortened = (own for own in known if is_short_for(word.text, own))
+                if meant := next(typos, None) or next(shortened, None):
                     text = text[: word.start] + meant + text[word.end :]
         return None if text == doc.text else self._interpreter.featurize(text)
 

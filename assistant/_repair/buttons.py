@@ -1,54 +1,102 @@
-"""Finds the button that a clause names, by its title, a part of that, or its position."""
+"""Finds the button that a message names, by its title, a part of that, or its position."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from assistant._conversation.replies import Button
-from assistant._repair.analysis import Clause
-from assistant._repair.candidates import match_options
+from assistant._repair.analysis import Analysis, Clause
+from assistant._repair.context import MAX_MISSES, Context
 from assistant._repair.mentions import Mention
-from assistant._repair.words import Lexicon, normalised, spelled
+from assistant._repair.options import match_options
+from assistant._repair.reader import SMALL_TALK, Knowledge
+from assistant._repair.words import Lexicon, Word, normalised, spelled
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
-def by_title(clause: Clause, buttons: Sequence[Button], lexicon: Lexicon) -> Button | None:
-    """The one button whose title the clause holds, wholly or in part, and little else."""
-    titles = {normalised(button.title): button for button in buttons}
-    if (exact := spelled(clause.words)) in titles:
-        return titles[exact]
-    matches = list(match_options(titles, clause.words, lexicon))
-    matches = [match for match in matches if match[3]] or matches
-    if len({title for title, *_ in matches}) != 1 or lexicon.occurs("negation", clause.words):
+class Press(NamedTuple):
+    button: Button
+    start: int  # of the words that name it
+    end: int
+
+
+def pressed_button(knowledge: Knowledge, analysis: Analysis, context: Context) -> Press | None:
+    offered, text = context.buttons, analysis.text
+    if not offered or not analysis.clauses or any(text == button.payload for button in offered):
         return None
-    named = {at for _, first, stop, _ in matches for at in range(first, stop)}
-    rest = (word.text for at, word in enumerate(clause.words) if at not in named)
-    return titles[matches[0][0]] if lexicon["carrier"].issuperset(rest) else None
+    asked = knowledge.fields.of(context.form, [context.asked or ""]) if context.form else []
+    kind = asked[0].kind if asked and context.misses != MAX_MISSES else None
+    acts = {button: _act_of(button, knowledge) for button in offered}
+    whole = [b for b in offered if normalised(b.title) == normalised(text) != ""]
+    if not whole and kind != "consent" and (answer := analysis.sole_answer):
+        is_one_guess = len(offered) == 1 and any(c.kind == "clarify" for c in context.previous)
+        takes_offer = answer == "yes" and (is_one_guess or context.misses == MAX_MISSES)
+        whole = offered[:1] if takes_offer else [b for b in offered if acts[b] == answer]
+    if len(whole) == 1:
+        return Press(whole[0], 0, len(text))
+    # Where a number could be the value, it is no position.
+    has_digits = kind in ("number", "time", "date") or any(map(_has_digit, offered))
+    numbers = [] if has_digits else [m for m in analysis.mentions if m.kind == "number"]
+    titled = [button for button in offered if not acts[button]]
+    for clause in analysis.clauses[::-1]:
+        words = _before_values(clause, analysis.mentions)
+        is_idle = clause.is_stock and clause.act in ("wait", "filler", *SMALL_TALK)
+        if not words or is_idle or knowledge.lexicon.occurs("negation", words):
+            continue
+        button = _by_position(words, offered, numbers, knowledge.lexicon)
+        button = button or _by_title(clause.words, titled, knowledge.lexicon)
+        # If the payload is there as typed, the form reads it along with the rest of the message.
+        if button and (
+            button.payload[0] == "/" or normalised(button.payload) not in spelled(words)
+        ):
+            return Press(button, clause.start, words[-1].end)
+    return None
 
 
-def by_position(
-    clause: Clause, buttons: Sequence[Button], numbers: Sequence[Mention], lexicon: Lexicon
+def _has_digit(button: Button) -> bool:
+    return any(map(str.isdigit, button.title))
+
+
+def _act_of(button: Button, knowledge: Knowledge) -> str | None:
+    """The act "yes" or "no", if the button's intent or the first word of its title is that."""
+    spec, first = knowledge.spec, normalised(button.title).partition(" ")[0]
+    acts = (spec.aliases.get(button.payload[1:]), spec.phrases.get(first))
+    return next((act for act in acts if act in ("yes", "no")), None)
+
+
+def _before_values(clause: Clause, mentions: Sequence[Mention]) -> Sequence[Word]:
+    """The words before any date or time, as in "the last one on Friday"."""
+    values = [m for m in mentions if m.kind in ("date", "time") and not m.is_weak]
+    inside = (at for at, word in enumerate(clause.words) if any(m.covers(word) for m in values))
+    first = next(inside, None)
+    return clause.words if first is None else clause.words[:first]
+
+
+def _by_title(words: Sequence[Word], buttons: list[Button], lexicon: Lexicon) -> Button | None:
+    """The one button whose title the words hold, wholly or in part, and little else."""
+    titles = {normalised(button.title): button for button in buttons}
+    matches = list(match_options(titles, words, lexicon))
+    matches = [match for match in matches if match.is_whole] or matches
+    if len({match.option for match in matches}) != 1:
+        return None
+    named = {at for match in matches for at in match.words}
+    rest = (word.text for at, word in enumerate(words) if at not in named)
+    return titles[matches[0].option] if lexicon["carrier"].issuperset(rest) else None
+
+
+def _by_position(
+    words: Sequence[Word], buttons: list[Button], numbers: list[Mention], lexicon: Lexicon
 ) -> Button | None:
-    """The button that "the last one" means, or "2" where `numbers` has it."""
+    """The button that "the last one" means, or "2" if that is among `numbers`."""
     positions = {name: index for index, name in enumerate(_ORDINALS)} | {"last": len(buttons) - 1}
     if len(buttons) % 2:
         positions["middle"] = len(buttons) // 2
-    named: dict[int, int] = {}
-    for name, index in positions.items():
-        named |= {at: index for span in lexicon.find(name, clause.words) for at in span}
-    for number in () if named else numbers:
-        named |= {at: number.value - 1 for at, w in enumerate(clause.words) if number.covers(w)}
+    named = {span.start: at for name, at in positions.items() for span in lexicon.find(name, words)}
+    nouns = int(any(at + 1 < len(words) for at in named))  # as in "the second doctor"
+    named = named or {at: m.value - 1 for m in numbers for at, w in enumerate(words) if m.covers(w)}
     plain = lexicon["carrier"] | lexicon["position"]
-    rest = [word.text for at, word in enumerate(clause.words) if at not in named]
-    # One other word may say what is chosen, as in "the second doctor".
-    has_noun = any(name in named for name in range(len(clause.words) - 1)) and not numbers
-    if len(set(named.values())) != 1 or sum(word not in plain for word in rest) > has_noun:
+    others = sum(word.text not in plain for at, word in enumerate(words) if at not in named)
+    indices = set(named.values())
+    if len(indices) != 1 or others > nouns or not indices <= set(range(len(buttons))):
         return None
-    [index] = set(named.values())
-    is_ruled_out = lexicon.occurs("negation", clause.words)
-    return buttons[index] if index in range(len(buttons)) and not is_ruled_out else None
-
-
-def by_act(act: str, buttons: Sequence[Button], acts: Mapping[str, str | None]) -> Button | None:
-    """The one button that says yes, or no. `acts` has that of each button, by its title."""
-    fitting = [button for button in buttons if acts[button.title] == act]
-    return fitting[0] if len(fitting) == 1 else None
+    return buttons[int(indices.pop())]

@@ -1,8 +1,9 @@
 """Lists the values that each field could take from a clause, whatever was asked."""
 
-from collections import Counter
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -13,10 +14,12 @@ from assistant._repair.analysis import Analysis, Clause
 from assistant._repair.fields import Field, is_mapped
 from assistant._repair.mentions import Mention
 from assistant._repair.model import NAME_TYPES
+from assistant._repair.options import match_options
 from assistant._repair.quantities import KINDS, ClockTime
-from assistant._repair.words import Lexicon, Word, is_typo_of, spelled
+from assistant._repair.words import Lexicon, Word, spelled
 
 _LONGEST_VALUE = 6  # words
+_POSSESSIVE = re.compile("['\u2019]s$")
 _PERSON = NAME_TYPES.index("person")
 _TITLE = NAME_TYPES.index("title")
 _CODE = NAME_TYPES.index("code")
@@ -32,9 +35,14 @@ class Candidate(NamedTuple):
 
 
 class CandidateFinder:
-    def __init__(self, analysis: Analysis, lexicon: Lexicon, slots: dict[str, Any]) -> None:
+    def __init__(
+        self, analysis: Analysis, lexicon: Lexicon, fields: Sequence[Field], slots: dict[str, Any]
+    ) -> None:
+        # Where only one slot takes names, their type matters less.
+        self._least_fit = -0.5 if sum(f.kind == "proper" for f in fields) == 1 else -9
         self._lexicon, self._slots, self._text = lexicon, slots, analysis.text
         self._mentions = analysis.mentions
+        self._has_clauses = sum(not clause.is_stock for clause in analysis.clauses) > 1
         self._quantities = [
             m for m in analysis.mentions if m.kind not in ("proper", "match") and not m.is_weak
         ]
@@ -46,7 +54,8 @@ class CandidateFinder:
         ]
         yield from self._extracted(field, clause)
         yield from self._options(field, clause.words)
-        if field.kind == "text" and field.profiles and clause.probability("statement") > 0.6:
+        is_description = self._has_clauses and clause.probability("statement") > 0.6
+        if field.kind == "text" and field.profiles and is_description:
             # The author's examples show that users give this slot before they are asked.
             span = Mention("statement", clause.start, clause.end)
             yield Candidate(field, span, None, -0.4, "a description")
@@ -107,10 +116,8 @@ class CandidateFinder:
                     )
 
     def _options(self, field: Field, words: Sequence[Word]) -> Iterator[Candidate]:
-        for option, first, stop, is_whole in match_options(field.options, words, self._lexicon):
-            span = Mention(
-                "categorical", words[first].start, words[stop - 1].end, is_weak=not is_whole
-            )
+        for option, at, is_whole in match_options(field.options, words, self._lexicon):
+            span = Mention("categorical", words[at[0]].start, words[at[-1]].end, None, not is_whole)
             reason = "a listed value" if is_whole else "a part of a listed value"
             yield Candidate(field, span, field.options[option], 3.5 if is_whole else 1.5, reason)
 
@@ -135,6 +142,10 @@ class CandidateFinder:
             return
         if all(word.text in self._lexicon["carrier"] for word in inside):
             return
+        following = next((word.text for word in words if word.start > mention.end), None)
+        is_owner = following and following not in self._lexicon["carrier"] | field.names
+        if is_owner and _POSSESSIVE.search(self._text, mention.start, mention.end):
+            mention = replace(mention, end=mention.end - 2)  # "Mei's savings"
         if field.kind == "name":
             if all(word.text.isalpha() for word in inside):
                 yield Candidate(
@@ -149,7 +160,8 @@ class CandidateFinder:
                 yield Candidate(field, mention, None, -2, "a code")
         elif field.kind != "text" and field.profiles and field.profiles[0].name_types:
             fit = _fit(float(np.dot(mention.name_types, field.profiles[0].name_types)))
-            score = fit + 2.5 * mention.confidence - 2.2 - 1.5 * (field.kind == "term")
+            fit = -2.4 if field.kind == "term" else max(fit, self._least_fit)
+            score = fit + 4 * mention.confidence - 3.7
             is_known = spelled(inside) in field.known
             yield Candidate(
                 field, mention, None, score + 1.5 * is_known, "a name of the right type"
@@ -173,40 +185,6 @@ class CandidateFinder:
             exact = [m for m in self._mentions if m.kind in ("date", "time")]
             if not any(map(mention.overlaps, exact)):
                 yield Candidate(field, mention, None, -2.8, "a period of time")
-
-
-def match_options(
-    options: Sequence[str] | dict[str, Any], words: Sequence[Word], lexicon: Lexicon
-) -> Iterator[tuple[str, int, int, bool]]:
-    """Yields an option, its first and stop word, and whether it is there whole.
-
-    A part counts if no other option has it, and a typo if it is no everyday word.
-    """
-    counts = Counter(part for option in options for part in set(option.split()))
-
-    def meant(word: str) -> str:
-        if word in counts or word in lexicon["common"]:
-            return word
-        close = [
-            part
-            for part in counts
-            if is_typo_of(word, part) or part in (f"{word}s", word[:-1] * word.endswith("s"))
-        ]
-        close = close or [part for part in counts if len(word) > 3 and part.startswith(word)]
-        return close[0] if len(close) == 1 else word
-
-    typed = [meant(word.text) for word in words] if counts else []
-    for option in options:
-        parts, first = option.split(), 0
-        while first < len(typed):
-            stop = first
-            while stop < len(typed) and typed[stop] in parts:
-                stop += 1
-            found = typed[first:stop]
-            is_whole = set(found) == set(parts)
-            if is_whole or any(counts[p] == 1 and p not in lexicon["carrier"] for p in found):
-                yield option, first, stop, is_whole
-            first = stop + 1
 
 
 def _first_letter(mention: Mention, clause: Clause) -> int:

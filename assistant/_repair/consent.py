@@ -1,67 +1,73 @@
-"""Tells whether a message is a clear yes or a clear no."""
+"""Tells whether a message is a clear yes or a clear no to the question that was asked."""
 
-from collections.abc import Sequence
-
+from assistant._conversation.commands import Command
 from assistant._repair.reader import SMALL_TALK
-from assistant._repair.roles import ANSWER, OTHER, REQUEST, ClauseReader, Reading
+from assistant._repair.roles import ANSWER, OTHER, FormReader, Reading
 
 _DOUBTS = ("no", "unsure", "wait", "cancel", "wrong", "rule_out", "skip")
 _CHANGES = ("inform", "wrong", "rule_out")
 
 
-def consent_in(readings: Sequence[Reading], reader: ClauseReader) -> Reading | None:
-    """The clause that says yes or no, if no other takes it back."""
+def consent_in(
+    readings: list[Reading], others: list[Command], reader: FormReader
+) -> Command | None:
+    """The yes or no, unless another clause or one of the `others` takes it back."""
+    field = reader.asked
     answers = [reading for reading in readings if reading.role in ("yes", "no")]
-    if len({reading.role for reading in answers}) != 1:
+    if field is None or field.kind != "consent" or len({a.role for a in answers}) != 1:
         return None
-    allows = _allows_yes if answers[0].role == "yes" else _allows_no
-    others = (reading for reading in readings if reading not in answers)
-    return answers[0] if all(allows(other, answers[-1], reader) for other in others) else None
+    for command in others:
+        is_new_value = command.kind == "set_slot" and (
+            reader.is_at_summary or command.slot == field.name
+        )
+        if is_new_value or command.kind in ("correct_slot", "clear_slot", "rule_out"):
+            return None
+    answer, is_yes = answers[-1], answers[-1].role == "yes"
+    for other in readings:
+        if other in answers:
+            continue
+        if not (_allows_yes(other, reader) if is_yes else _allows_no(other, answer, reader)):
+            return None
+    intents = reader.knowledge.intents_for(answer.role)
+    mapping = reader.intent_mapping(field, reader.form, field.name, intents)
+    value, reason = mapping.value if mapping else is_yes, f"a clear {answer.role}"
+    return Command("yes" if is_yes else "no", answer.clause.text, reason, field.name, value)
 
 
-def _allows_yes(reading: Reading, answer: Reading, reader: ClauseReader) -> bool:
-    clause, lexicon = reading.clause, reader.lexicon
-    if reading.role in ("filler", *SMALL_TALK, "resume"):
+def _allows_yes(reading: Reading, reader: FormReader) -> bool:
+    clause = reading.clause
+
+    def has(*lists: str) -> bool:
+        return any(reader.lexicon.occurs(name, clause.words) for name in lists)
+
+    if reading.role in ("filler", "resume", *SMALL_TALK):
         trails_off = clause is reader.analysis.clauses[-1] and len(clause.words) == 1
-        return not (trails_off and lexicon.occurs("correction", clause.words))  # "yes but"
+        return not (trails_off and has("correction"))  # "yes but"
     if reading.role == "cancel":
         return reader.echoes_question(clause)
-    if reading.role == REQUEST and reading.request:
-        is_answered = clause.is_question and not reader.is_task(reading.request.intent)
-        is_instead = lexicon.occurs("replacement", clause.words) or lexicon.occurs(
-            "first", clause.words
-        )
-        return is_answered or not (clause.is_contrasted or is_instead)
-    if reading.role == ANSWER:
+    if reading.request:
+        is_faq = clause.is_question and not reader.is_task(reading.request.intent)
+        return is_faq or not (clause.is_contrasted or has("replacement", "first"))
+    # Beside a yes, asking for options is a question that the bot cannot answer.
+    if reading.role in (ANSWER, "options"):
         return not clause.is_contrasted
-    if reading.role == "options":  # beside a yes, it is a question that the bot cannot answer
-        return not clause.is_contrasted
-    if reading.role != OTHER or lexicon.occurs("contrast", clause.words):
+    if reading.role != OTHER or clause.is_contrasted or has("contrast", "correction"):
         return False
-    is_negative = lexicon.occurs("negation", clause.words) and not lexicon.occurs(
-        "affirmative", clause.words
-    )
-    is_change = lexicon.occurs("correction", clause.words) or (
-        _has_value(reading, reader) and clause.probability(*_CHANGES) > 0.5
-    )
-    return not (
-        clause.is_contrasted or is_negative or is_change or clause.probability(*_DOUBTS) > 0.4
-    )
+    # It may hold a value that no slot took.
+    has_value = any(m.overlaps(w) for m in reader.analysis.mentions for w in clause.words)
+    is_change = has_value and clause.probability(*_CHANGES) > 0.5
+    is_negative = has("negation") and not has("affirmative")
+    return not (is_change or is_negative or clause.probability(*_DOUBTS) > 0.4)
 
 
-def _allows_no(reading: Reading, answer: Reading, reader: ClauseReader) -> bool:
+def _allows_no(reading: Reading, answer: Reading, reader: FormReader) -> bool:
     clause = reading.clause
     if reading.role in ("wait", "unsure"):
         return clause.start < answer.clause.start
-    if reading.role == REQUEST and reading.request:
+    if reading.request:
         return not reader.is_task(reading.request.intent)
-    if reading.role == OTHER:
-        return clause.probability(*_CHANGES) < 0.5 or not reader.is_at_summary
-    return reading.role in ("filler", *SMALL_TALK) or (
-        reading.role == ANSWER and not reader.is_at_summary
-    )
-
-
-def _has_value(reading: Reading, reader: ClauseReader) -> bool:
-    """Whether the clause holds something like a value, which no slot took."""
-    return any(m.overlaps(word) for m in reader.analysis.mentions for word in reading.clause.words)
+    if reading.role in (ANSWER, OTHER):
+        # A no to the summary throws the form away, so one that goes on to a change is none.
+        is_change = reading.role == ANSWER or clause.probability(*_CHANGES) > 0.5
+        return not (is_change and reader.is_at_summary)
+    return reading.role in ("filler", *SMALL_TALK)

@@ -4,9 +4,9 @@ Two logistic regressions read each token's vector and shape: one says whether it
 name, and the other of which type.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,13 @@ _SHAPES = 14
 _SENTENCE_ENDS = ".?!:;\u00bf\u00a1"
 _INSIDE = 0.5
 _BESIDE = 0.2  # the probability that suffices next to a name
-_IN_A_WORD = re.compile("[\\w'\u2019-]+")
+_SURE = 0.85
+
+
+class _Scored(NamedTuple):
+    word: Word
+    text: str  # as written
+    prob: float
 
 
 def centred_vectors(doc: Doc) -> Array:
@@ -75,73 +81,78 @@ class NameFinder:
         weights = self._weights
         components = (centred_vectors(doc) - weights["mean"]) @ weights["components"]
         features = token_features(components, shape_features(doc.tokens, self._lexicon))
-        inside = features @ weights["inside"]
-        return inside[:, 1] - inside[:, 0], features @ weights["types"]
+        return features @ weights["inside"], features @ weights["types"]
 
-    def find(self, doc: Doc, words: Sequence[Word]) -> Iterator[Mention]:
+    def find(self, doc: Doc, words: Sequence[Word], taken: Sequence[Mention]) -> Iterator[Mention]:
+        """The names that lie outside the `taken` spans."""
         odds, types = self.logits(doc)
-        probs = 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
-        is_place = (types.argmax(axis=1) == NAME_TYPES.index("place")).tolist()
-        inside = self._inside(doc.tokens, probs.tolist(), is_place)
-        for is_name, group in groupby(
-            zip(inside, doc.tokens, strict=True), key=lambda pair: pair[0]
-        ):
-            run = [token for _, token in group]
-            named = [w for w in words if run[0].start <= w.start < run[-1].end] if is_name else []
-            if named := self._trimmed(named, doc.text):
-                span = covering(doc.tokens, named[0].start, named[-1].end)
-                confidence = float(probs[span].mean() + probs[span].max()) / 2
-                shares = softmax(types[span].mean(axis=0)).tolist()
-                yield Mention(
-                    "proper", named[0].start, named[-1].end, None, False, confidence, shares
-                )
+        probs = (1 / (1 + np.exp(-np.clip(odds, -30, 30)))).tolist()
+        if max(probs) <= _INSIDE:
+            return
+        spans = [covering(doc.tokens, word.start, word.end) for word in words]
+        scored = [
+            _Scored(
+                word, doc.text[word.start : word.end], max((probs[at] for at in span), default=0)
+            )
+            for word, span in zip(words, spans, strict=True)
+        ]
+        is_address = types.argmax(axis=1) == NAME_TYPES.index("address")
+        stretches: list[list[_Scored]] = [[]]
+        for at, item in enumerate(scored):
+            is_taken = any(mention.overlaps(item.word) for mention in taken)
+            in_address = bool(at and is_address[spans[at - 1]].any())
+            if is_taken or (at and self._is_break(scored[at - 1], item, doc.text, in_address)):
+                stretches.append([])
+            stretches[-1] += [item] * (not is_taken)
+        for run in (run for stretch in stretches for run in self._runs(stretch, doc.text)):
+            start, end = run[0].word.start, run[-1].word.end
+            confidence = (sum(item.prob for item in run) / len(run) + max(i.prob for i in run)) / 2
+            shares = softmax(types[covering(doc.tokens, start, end)].mean(axis=0)).tolist()
+            yield Mention("proper", start, end, confidence=confidence, name_types=shares)
 
-    def _trimmed(self, words: list[Word], text: str) -> list[Word]:
-        """The words without those at either end that the bot's examples have outside names."""
-        lexicon = self._lexicon
+    def _is_break(self, before: _Scored, after: _Scored, text: str, in_address: bool) -> bool:
+        """Whether the punctuation between two words ends any name."""
+        gap = text[before.word.end : after.word.start].strip(" ")
+        if gap == ".":
+            is_initial = len(before.text) == 1 and before.text.isalpha()
+            is_short = is_initial or before.word.text in self._lexicon["abbreviation"]
+            return not is_short or after.word.text in self._lexicon["opener"]
+        if gap == ",":
+            is_code = len(after.text) == 2 and after.text.isupper()
+            return not (in_address or is_code or after.word.text in self._lexicon["region"])
+        return any(mark in gap for mark in ".,?!;\n")
 
-        def is_plain(word: Word) -> bool:
-            if word.text in lexicon["first_name"]:
-                return False
-            is_known = word.text in lexicon["own"] or word.text in lexicon["carrier"]
-            return word.text in lexicon["introduction"] or (is_known and text[word.start].islower())
-
-        while words and is_plain(words[0]) and words[0].text not in lexicon["abbreviation"]:
-            words = words[1:]
-        while words and is_plain(words[-1]):
-            words = words[:-1]
-        return words
-
-    def _inside(
-        self, tokens: Sequence[Token], probs: list[float], is_place: list[bool]
-    ) -> list[bool]:
-        """Which tokens are in names. A name cuts no word, and crosses no end of a sentence."""
-        inside = [prob > _INSIDE for prob in probs]
-        texts, plain = [token.text for token in tokens], self._lexicon["carrier"]
-        pairs = [*pairwise(range(len(tokens)))]
+    def _runs(self, items: list[_Scored], text: str) -> Iterator[list[_Scored]]:
+        """The runs of words that are names. A word beside one needs less evidence of its own."""
+        inside, pairs = [item.prob > _INSIDE for item in items], [*pairwise(range(len(items)))]
         for known, at in [*pairs, *(pair[::-1] for pair in pairs[::-1])]:
-            if inside[known] and not inside[at]:
-                first, second = sorted((tokens[known], tokens[at]), key=lambda token: token.start)
-                is_joined = first.end == second.start and _IN_A_WORD.fullmatch(
-                    first.text + second.text
-                )
-                is_initial = len(texts[at]) == 1 and texts[at + 1 : at + 2] == ["."]
-                is_likely = (
-                    texts[at].isalpha()
-                    and texts[known].isalpha()
-                    and probs[at] > _BESIDE
-                    and texts[at].lower() not in plain
-                )
-                inside[at] = bool(is_joined or is_likely or (is_initial and texts[at].isupper()))
-        for at in range(1, len(tokens)):
-            if texts[at] in _SENTENCE_ENDS:
-                before = texts[at - 1].lower()
-                is_short = (
-                    len(before) == 1 and tokens[at - 2].end != tokens[at - 1].start
-                ) or before in self._lexicon["abbreviation"]
-                inside[at] = inside[at - 1] and (
-                    texts[at] == ":" or (texts[at] == "." and is_short)
-                )
-            elif texts[at] == "," and inside[at - 1] and any(inside[at + 1 : at + 2]):
-                inside[at] |= is_place[at - 1] and (is_place[at + 1] or texts[at + 1].isupper())
-        return inside
+            item, first, second = items[at], items[min(known, at)], items[max(known, at)]
+            is_hyphenated = text[first.word.end : second.word.start] == "-"
+            is_initial = item.text.isupper() and text[item.word.start + 1 :].startswith(".")
+            is_surname = (
+                at > known and item.text.istitle() and item.word.text not in self._lexicon["seen"]
+            )
+            is_likely = item.prob > _BESIDE and item.word.text not in self._lexicon["carrier"]
+            inside[at] |= inside[known] and (is_hyphenated or is_initial or is_surname or is_likely)
+        for is_name, group in groupby(zip(inside, items, strict=True), key=lambda pair: pair[0]):
+            if is_name and (run := self._trimmed([item for _, item in group])):
+                yield run
+
+    def _trimmed(self, run: list[_Scored]) -> list[_Scored]:
+        """The run without the ordinary words at either end."""
+        lexicon = self._lexicon
+        has_capitals = any(item.text.istitle() for item in run[1:]) or run[0].text.istitle()
+
+        def is_ordinary(item: _Scored) -> bool:
+            word, is_lower = item.word.text, item.text.islower()
+            if word in lexicon["first_name"] or word in lexicon["abbreviation"]:
+                return False
+            if word in lexicon["introduction"] or (is_lower and word in lexicon["relation"]):
+                return True
+            is_known = word in lexicon["carrier"] or (word in lexicon["own"] and item.prob < _SURE)
+            return is_lower and (is_known or (has_capitals and item.prob < _SURE))
+
+        for end in (0, -1):
+            while run and is_ordinary(run[end]):
+                del run[end]
+        return run

@@ -4,9 +4,11 @@ from assistant._conversation.commands import Command
 from assistant._project.model.domain import NLU_FALLBACK
 from assistant._repair.analysis import Clause
 from assistant._repair.reader import SMALL_TALK, Reader, Request, Understanding, with_intent
-from assistant._repair.values import ValueReader
+from assistant._repair.values import ValueScorer
+from assistant._repair.words import split_words
 
 _SURE = 0.6
+_REMOTE = 0.1  # a clause that is less likely than this to be a request is none
 _RUNNER_UP = 0.12  # the confidence from which a task is taken over an intent that leads nowhere
 
 
@@ -17,8 +19,9 @@ class OutsideForm(Reader):
         request = Request(whole, self.analysis.parse)
         if self._asks_to_repeat():
             return Understanding([Command("repeat", whole.text, "a request to hear it again")], {})
+        least = 0.45 if sum(not clause.is_stock for clause in clauses) > 1 else 2 * _REMOTE
         requests = self.distinct(
-            [r for c in clauses if (r := self.request_in(c)) and self.is_likely(r, 0.45)]
+            [r for c in clauses if (r := self.request_in(c)) and self.is_likely(r, least)]
         )
         requests += self._expected_answer(requests)
         if len(requests) > 1 and self._are_separate(requests, request):
@@ -27,18 +30,40 @@ class OutsideForm(Reader):
             request = self._likelier(request, requests)
         if self._is_misheard(request):
             request = Request(whole, with_intent(request.parse, NLU_FALLBACK, request.confidence))
-        if request.parse is self.analysis.parse and (offer := self.suggestions(request.parse)):
+        if offer := self._offer(request, requests):
             return Understanding([offer], {})
         if self.is_task(request.intent):
             return Understanding(self.start_task(request, clauses), {})
         return Understanding(self._plain(request), {})
 
+    def _offer(self, request: Request, requests: list[Request]) -> Command | None:
+        """A "Did you mean", unless the author's own rule or story knows what to do."""
+        is_understood = request.intent != NLU_FALLBACK
+        if is_understood and (not self.is_request(request.intent) or self._is_expected(request)):
+            return None
+        if not is_understood and NLU_FALLBACK in self.routes.handled:
+            return None
+        longest = max(self.analysis.clauses, key=lambda clause: len(clause.words))
+        clause = requests[0].clause if requests else longest
+        return (
+            self.suggestions(clause, is_understood)
+            if self.request_probability(clause) > _REMOTE
+            else None
+        )
+
+    def _is_expected(self, request: Request) -> bool:
+        return self.routes.expects(request.intent, self.context.last_action)
+
     def _is_misheard(self, request: Request) -> bool:
         """Whether a stray "yes please" or the like was taken for a task or an FAQ."""
         acts = (clause.act if clause.is_stock else "" for clause in self.analysis.clauses)
         is_stray = all(act in ("yes", "no", "filler", "unsure", "wait", "cancel") for act in acts)
-        is_asked_for = self.routes.expects(request.intent, self.context.last_action)
-        return is_stray and self.is_request(request.intent) and not is_asked_for
+        if request.full_intent != request.intent and request.confidence < _SURE:
+            is_stray |= all(self.request_probability(c) < _REMOTE for c in self.analysis.clauses)
+        gives_up = any(clause.act == "cancel" for clause in self.analysis.clauses)
+        is_thanks = self.knowledge.spec.aliases.get(request.intent) == "thanks"
+        is_acted_on = self.is_request(request.intent) or (gives_up and is_thanks)
+        return is_stray and is_acted_on and not self._is_expected(request)
 
     def _asks_to_repeat(self) -> bool:
         meant = [c for c in self.analysis.clauses if c.act != "filler"] or self.analysis.clauses
@@ -64,15 +89,9 @@ class OutsideForm(Reader):
         """Whether the clauses ask for different things, and do not only put one in two ways."""
         if "+" in whole.intent:  # the author has an intent for both
             return False
-        words = [
-            w
-            for w in self.analysis.text.lower().split()
-            if w.strip(",.") in self.lexicon["addition"]
-        ]
-        return (
-            bool(words)
-            or sum(not request.clause.is_question for request in requests) < 2
-            and (sum(self.is_task(request.intent) for request in requests) < 2)
+        statements = [r for r in requests if self.is_task(r.intent) or not r.clause.is_question]
+        return len(statements) < 2 or self.lexicon.occurs(
+            "addition", split_words(whole.clause.text)
         )
 
     def _commands(self, requests: list[Request]) -> list[Command]:
@@ -127,7 +146,7 @@ class OutsideForm(Reader):
         if not by_name:
             return [command]
         fields = list(by_name.values())
-        reader = ValueReader(self.analysis, self.lexicon, fields, {}, None, may_correct=False)
+        reader = ValueScorer(self.analysis, self.lexicon, fields, {}, None)
         values = reader.assign(
             [v for clause in self.analysis.clauses for v in reader.values_in(clause)]
         )

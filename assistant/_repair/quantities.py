@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from assistant._nlu.quantities import periods
 from assistant._nlu.quantities.english.clocks import DayPart, in_part
 from assistant._nlu.quantities.grammar import Phrase
 from assistant._nlu.quantities.parser import QuantityParser
@@ -19,7 +20,7 @@ _DAYS = ("day", "date", "day-of-month", "weekdays", "offset", "day-part")
 _CLOCKS = ("clock", "loose")
 _SYMBOLS = frozenset(
     {*_DAYS, *_CLOCKS, "hours", "part", "in-part", "number", "ordinal", "duration", "time"}
-    | {"amount-of-money", "phone-number"}
+    | {"amount-of-money", "phone-number", "day-number"}
 )
 _LEADING = re.compile(r"(?i)(?:(?:at|on|around|about|approximately|exactly|@)\s+)+")
 _SOCIAL_SECURITY = re.compile(r"\d{3}[- ]\d\d[- ]\d{4}")
@@ -118,7 +119,9 @@ def _trimmed(text: str, start: int) -> int:
 
 def _dates(phrases: list[Phrase], text: str, now: datetime) -> Iterator[Mention]:
     for symbol, start, end, value in phrases:
-        if symbol not in _DAYS:
+        if symbol == "day-number" and end - start == len(text.strip(" .")):  # a bare "5"
+            symbol, value = "bare", periods.day_of(periods.every(Grain.MONTH), value)
+        elif symbol not in _DAYS:
             continue
         when: Time = value[0] if symbol == "day-part" else value
         try:
@@ -130,7 +133,7 @@ def _dates(phrases: list[Phrase], text: str, now: datetime) -> Iterator[Mention]
             start = _trimmed(text, start)
             # "the second" is more often a choice, and "sat" a verb.
             is_weak = symbol == "day-of-month" and not any(map(str.isdigit, text[start:end]))
-            is_weak |= bool(_SHORT_DAYS.fullmatch(text, start, end))
+            is_weak |= symbol == "bare" or bool(_SHORT_DAYS.fullmatch(text, start, end))
             if symbol != "day-part" or not any(_day_begins(p, start, end) for p in phrases):
                 yield Mention("date", start, end, period.start.date(), is_weak)
 
@@ -145,16 +148,17 @@ def _times(phrases: list[Phrase], text: str, now: datetime) -> Iterator[Mention]
     day_parts += [part.value for part in parts]
     announced = {p.end for p in phrases if p.symbol == "hours"}  # as in "at 5"
     for symbol, start, end, clock in phrases:
-        if symbol == "hours" and (periods := clock.pick(_midnight(now))) and not periods[0].until:
+        if symbol == "hours" and (readings := clock.pick(_midnight(now))) and not readings[0].until:
             if not any(p.symbol in _CLOCKS and start <= p.start and p.end == end for p in phrases):
-                first = periods[0].start
-                value = ClockTime(first.hour * 60 + first.minute, len(periods) > 1)
+                first = readings[0].start
+                value = ClockTime(first.hour * 60 + first.minute, len(readings) > 1)
                 yield Mention("time", _trimmed(text, start), end, value)
         elif symbol in _CLOCKS:
             start = _trimmed(text, start)
             is_weak = symbol == "loose" and end not in announced
             for part in parts:
-                if not text[min(end, part.end) : max(start, part.start)].strip():
+                is_beside = not text[min(end, part.end) : max(start, part.start)].strip()
+                if is_beside and text[part.start : part.end].lower() != "night":  # as in "1 night"
                     yield _time(min(start, part.start), max(end, part.end), clock, part.value)
             yield _time(start, end, clock, day_parts[0] if day_parts else None, is_weak)
 

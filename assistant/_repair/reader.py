@@ -1,5 +1,6 @@
 """What the understanding of a message in and outside a form have in common."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -15,15 +16,16 @@ from assistant._repair.context import Context
 from assistant._repair.fields import Field, FieldTable
 from assistant._repair.model import OWN_INTENT, RepairSpec
 from assistant._repair.routes import Routes
-from assistant._repair.values import Value, ValueReader
+from assistant._repair.values import Value, ValueScorer
 from assistant._repair.words import Lexicon, name_in_words
 
 SMALL_TALK = ("greet", "thanks", "goodbye")
 
 _MAX_SUGGESTIONS = 3
 _SURE = 0.8
-_DOUBT = 0.6  # the confidence below which a close second guess is offered too
-_CLOSE = 0.6  # its share of the first's
+_DOUBT = 0.6
+_CLOSE = 0.75  # the share of the best guess's confidence, from which the second is offered too
+_WORTH_TAKING = 0.25
 _WORTH_OFFERING = 0.15
 
 
@@ -36,6 +38,11 @@ class Knowledge:
     routes: Routes
     fields: FieldTable
     interpreter: Interpreter | None
+
+    @property
+    def handoff_intent(self) -> str | None:
+        """The intent that asks for a person, if the bot has one that leads somewhere."""
+        return next((i for i in self.intents_for("human") if i in self.routes.handled), None)
 
     def intents_for(self, act: str) -> list[str]:
         return [intent for intent, alias in self.spec.aliases.items() if alias == act]
@@ -87,11 +94,13 @@ class Reader:
 
     def is_request(self, intent: str | None) -> bool:
         """Whether the intent asks for something other than the open form."""
-        own = self.context.form and self.context.form.name in self.routes.forms.get(
-            intent or "", ()
-        )
         is_act = self.knowledge.spec.aliases.get(intent or "") not in (None, "human")
-        return intent in self.routes.handled and intent != NLU_FALLBACK and not (own or is_act)
+        is_handled = intent in self.routes.handled and intent != NLU_FALLBACK
+        return is_handled and not (is_act or self.is_own_task(intent))
+
+    def is_own_task(self, intent: str | None) -> bool:
+        form = self.context.form
+        return form is not None and form.name in self.routes.forms.get(intent or "", ())
 
     def request_probability(self, clause: Clause) -> float:
         own = (
@@ -114,29 +123,38 @@ class Reader:
 
     def request_in(self, clause: Clause) -> Request | None:
         """The intent that the clause asks for, if it is a request at all."""
-        humans = [i for i in self.knowledge.intents_for("human") if i in self.routes.handled]
-        if humans and clause.probability("human") > 0.5:
-            return Request(clause, with_intent({}, humans[0], clause.acts["human"]))
+        if (handoff := self.knowledge.handoff_intent) and clause.probability("human") > 0.5:
+            return Request(clause, with_intent({}, handoff, clause.acts["human"]))
         if clause.parse is None:
             return None
         request = Request(clause, clause.parse)
-        label = max(
-            (a for a in clause.acts if a.startswith(OWN_INTENT)),
-            key=clause.probability,
-            default="/",
-        )
-        intent, confidence = label.split("/")[1], clause.probability(label)
-        # The pipeline favours a retrieval intent, for its many examples, and knows no acts.
-        doubt = (
-            clause.probability(OWN_INTENT + request.full_intent)
-            if self.is_request(request.intent)
-            else 0.1
-        )
-        is_faq = request.full_intent != request.intent
-        is_doubtful = intent != request.intent and (is_faq or not self.is_request(request.intent))
-        if is_doubtful and self.is_request(intent) and confidence > max(2 * doubt, 0.25):
-            return Request(clause, with_intent(clause.parse, intent, confidence))
-        return request if self.is_request(request.intent) else None
+        is_request, guesses = self.is_request(request.intent), self._guesses(clause)
+        # The pipeline favours a retrieval intent, for its many examples, and it knows no acts.
+        if guesses and (not is_request or request.full_intent != request.intent):
+            confidence, intent = guesses[0][0], guesses[0][1].partition("/")[0]
+            if intent != request.intent and confidence > _WORTH_TAKING:
+                return Request(clause, with_intent(clause.parse, intent, confidence))
+        return request if is_request else None
+
+    def _guesses(self, clause: Clause) -> list[tuple[float, str]]:
+        """Each request's full intent, best first, by the mean of two classifiers' confidences."""
+        parse, guesses = clause.parse or {}, defaultdict[str, float](float)
+        for item in parse.get("intent_ranking") or ():
+            ranking = parse.get("response_selector", {}).get(item["name"], {}).get("ranking")
+            keys = [(r["intent_response_key"], r["confidence"]) for r in ranking or ()]
+            for key, share in keys or [(item["name"], 1)]:
+                guesses[key] += item["confidence"] * share / 2
+        own = {
+            a.removeprefix(OWN_INTENT): p
+            for a, p in clause.acts.items()
+            if a.startswith(OWN_INTENT)
+        }
+        # A built-in question or request stands for whichever intent of the bot's is nearest.
+        scale = 1 + clause.probability("question", "request") / max(sum(own.values()), 0.2)
+        for key, probability in own.items():
+            guesses[key] += scale * probability / 2
+        wanted = ((p, key) for key, p in guesses.items() if self.is_request(key.partition("/")[0]))
+        return sorted(wanted, reverse=True)
 
     def distinct(self, requests: Sequence[Request]) -> list[Request]:
         """One request for each intent. Beside another, one that is out of scope is left out."""
@@ -145,25 +163,13 @@ class Reader:
         kept = [r for r in best.values() if r.intent != OUT_OF_SCOPE and r.confidence >= _DOUBT]
         return sorted(kept or ordered[-1:], key=lambda request: request.clause.start)
 
-    def suggestions(self, parse: ParseData) -> Command | None:
-        """A "Did you mean", if the message could mean two requests or only resembles one."""
-        guesses = []
-        for item in parse.get("intent_ranking") or ():
-            intent, confidence = item["name"], item["confidence"]
-            if self.is_request(intent) and intent != OUT_OF_SCOPE:
-                selection = parse.get("response_selector", {}).get(intent, {})
-                keys = [
-                    (r["intent_response_key"], r["confidence"])
-                    for r in selection.get("ranking", ())
-                ]
-                total = sum(share for _, share in keys) or 1
-                guesses += [
-                    (confidence * share / total, key) for key, share in keys or [(intent, 1)]
-                ]
-        guesses = [guess for guess in sorted(guesses, reverse=True) if guess[0] >= _WORTH_OFFERING]
-        intent = parse["intent"]["name"]
-        is_split = guesses[1:] and guesses[1][0] > _CLOSE * guesses[0][0] and guesses[0][0] < _DOUBT
-        if not guesses or not (intent == NLU_FALLBACK or (is_split and self.is_request(intent))):
+    def suggestions(self, clause: Clause, is_understood: bool) -> Command | None:
+        """A "Did you mean", if the clause could mean two requests or only resembles one."""
+        guesses = [
+            g for g in self._guesses(clause) if g[0] >= _WORTH_OFFERING and g[1] != OUT_OF_SCOPE
+        ]
+        is_split = guesses[1:] and guesses[1][0] > _CLOSE * guesses[0][0]
+        if not guesses or (is_understood and not is_split):
             return None
         titles = self.knowledge.spec.titles
         buttons = [
@@ -173,7 +179,7 @@ class Reader:
         reason = ", ".join(
             f"{key} {confidence:.2f}" for confidence, key in guesses[:_MAX_SUGGESTIONS]
         )
-        return Command("clarify", parse["text"], reason, value=buttons)
+        return Command("clarify", clause.text, reason, value=buttons)
 
     def answer_intent(self, request: Request, unchanged: Iterable[Field]) -> Command:
         """The command to answer a request, whose entities leave the slots `unchanged` alone."""
@@ -204,12 +210,12 @@ class Reader:
             if field.kind != "custom"
         }
         fields = [field for _, field in by_name.values()]
-        reader = ValueReader(self.analysis, self.lexicon, fields, {}, None, may_correct=False)
+        reader = ValueScorer(self.analysis, self.lexicon, fields, {}, None)
         values = [
             value
             for clause in clauses
             for value in reader.values_in(clause)
-            if self.mapping_for(value, by_name[value.field.name][0], None, request.intent)
+            if self.mapping_for(value.field, by_name[value.field.name][0], None, request.intent)
             or value.field.is_typed
         ]
         given = [
@@ -265,12 +271,12 @@ class Reader:
         return parse | {"entities": entities, SLOT_VALUES: values}
 
     def mapping_for(
-        self, value: Value, form: Form, asked: str | None, intent: str | None
+        self, field: Field, form: Form, asked: str | None, intent: str | None
     ) -> SlotMapping | None:
-        """The mapping that lets the value's entity fill its slot now."""
-        is_corrected = self.slots.get(value.field.name) is not None and self.context.form is form
-        requested = value.field.name if is_corrected else asked
-        for mapping in value.field.of_type("from_entity"):
+        """The mapping that lets an entity fill the slot now. A correction counts as asked for."""
+        is_corrected = self.slots[field.name] is not None and self.context.form is form
+        requested = field.name if is_corrected else asked
+        for mapping in field.of_type("from_entity"):
             # A mapping for `inform` means any answer, whatever the pipeline took this one for.
             means_answer = asked and any(not self.is_request(i) for i in mapping.intents)
             is_accepted = means_answer or accepts_intent(

@@ -1,30 +1,28 @@
 """Decides what each clause does inside a form: it answers, asks for something, or is a move."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from assistant._dialogue.loops.memory import collected_slots
 from assistant._project.model.domain import OUT_OF_SCOPE, Form
 from assistant._repair.analysis import Analysis, Clause
-from assistant._repair.bare_answers import bare_name
 from assistant._repair.context import Context
 from assistant._repair.fields import Field
 from assistant._repair.reader import SMALL_TALK, Knowledge, Reader, Request, with_intent
-from assistant._repair.values import OPEN_KINDS, Value, ValueReader
-from assistant._repair.words import split_words, stem
+from assistant._repair.trimming import bare_name
+from assistant._repair.values import OPEN_KINDS, Value, ValueScorer
+from assistant._repair.words import Word, split_words, stem
 
 ANSWER, REQUEST, OTHER = "answer", "request", "other"
 MOVES = ("cancel", "wrong", "skip", "why", "options", "repeat", "wait", "unsure", "resume")
 _ACTS = (*MOVES, *SMALL_TALK, "yes", "no", "filler")
 
 # The probability that an act needs. It is higher where a mistake does more harm.
-_THRESHOLDS = {"yes": 0.6, "no": 0.55, "cancel": 0.55}
-_USUAL = 0.4
-_IN_FREE_TEXT = 0.7  # where the clause may just as well be the answer
-_SURE = 0.85
+_THRESHOLDS = {"yes": 0.6, "no": 0.55, "cancel": 0.45}
+_LIKELY, _SURE, _CERTAIN = 0.4, 0.7, 0.85
 
 
-@dataclass
+@dataclass(eq=False)
 class Reading:
     clause: Clause
     role: str  # ANSWER, REQUEST, OTHER or an act
@@ -32,51 +30,56 @@ class Reading:
     request: Request | None = None
 
 
-class ClauseReader(Reader):
+class FormReader(Reader):
     def __init__(self, knowledge: Knowledge, analysis: Analysis, context: Context, form: Form):
         super().__init__(knowledge, analysis, context)
         self.form = form
+        # A validator may have asked for slots that the form does not list.
         collected = collected_slots(form.name, context.tracker.current)
         names = dict.fromkeys([*form.required_slots, *collected, *filter(None, [context.asked])])
         self.fields = knowledge.fields.of(form, names)
-        self.asked = next((field for field in self.fields if field.name == context.asked), None)
-        fillable = [field for field in self.fields if field.kind != "custom"]
-        self.reader = ValueReader(analysis, self.lexicon, fillable, self.slots, self.asked, True)
-        self.is_free_text = bool(
-            self.asked and (self.asked.takes_text or self.asked.kind == "custom")
-        )
-
-    @property
-    def is_at_summary(self) -> bool:
-        return bool(self.asked and self.asked.kind == "consent" and self.is_summary(self.asked))
+        self.fillable = [field for field in self.fields if field.kind != "custom"]
+        self.asked = asked = next((f for f in self.fields if f.name == context.asked), None)
+        self.values = ValueScorer(analysis, self.lexicon, self.fillable, self.slots, asked)
+        self.is_free_text = bool(asked and (asked.takes_text or asked.kind == "custom"))
+        self.is_at_summary = bool(asked and asked.kind == "consent" and self.is_summary(asked))
 
     def is_summary(self, field: Field) -> bool:
         """Whether a yes-or-no question confirms the form: it quotes slots, or it is the last."""
         return not field.question or self.form.required_slots[-1:] == (field.name,)
 
+    @cached_property
+    def question_words(self) -> list[Word]:
+        return split_words(self.context.said[-1].text or "") if self.context.said else []
+
+    @cached_property
+    def filled(self) -> list[Field]:
+        """The fields that have a value, the one that got it last first."""
+        set_at = self.context.tracker.current.slots_set_at
+        filled = (field for field in self.fields if self.slots[field.name] is not None)
+        return sorted(filled, key=lambda field: -set_at.get(field.name, 0))
+
+    @property
+    def last_filled(self) -> Field | None:
+        return next(iter(self.filled), None)
+
     def read(self, clause: Clause) -> Reading:
-        intent = self.intent_of(clause)
-        if intent in self.form.ignored_intents:
-            is_handled = intent in self.routes.handled and clause.parse
-            return (
-                Reading(clause, REQUEST, [], Request(clause, clause.parse or {}))
-                if is_handled
-                else Reading(clause, "unsure")
-            )
+        intent, asked = self.intent_of(clause), self.context.asked
+        if intent in self.form.ignored_intents and clause.parse:
+            is_handled = intent in self.routes.handled
+            request = Request(clause, clause.parse) if is_handled else None
+            return Reading(clause, REQUEST if is_handled else "unsure", [], request)
         values = [
             value
-            for value in self.reader.values_in(clause)
-            if value.field.is_typed
-            or self.mapping_for(value, self.form, self.context.asked, intent)
+            for value in self.values.values_in(clause)
+            if value.field.is_typed or self.mapping_for(value.field, self.form, asked, intent)
         ]
         request = self.request_in(clause)
         role = (
-            self._role_with_values(clause, values, request)
-            if values
-            else self._role(clause, request)
+            self._role_of_values(clause, values, request) if values else self._role(clause, request)
         )
         return Reading(
-            clause, role, values if role == ANSWER else [], request if role == REQUEST else None
+            clause, role, values * (role == ANSWER), request if role == REQUEST else None
         )
 
     def intent_of(self, clause: Clause) -> str | None:
@@ -84,62 +87,59 @@ class ClauseReader(Reader):
         found = clause.parse["intent"] if clause.parse else {}
         return found.get("name") if found.get("confidence", 0) >= 0.5 else None
 
-    def _role_with_values(
-        self, clause: Clause, values: Sequence[Value], request: Request | None
-    ) -> str:
-        is_firm = any(
-            not (v.mention.is_weak or v.mention.kind in ("proper", "entity")) for v in values
-        )
-        if (
-            clause.is_stock
-            and clause.act in _ACTS
-            and not (is_firm and any(v.field is self.asked for v in values))
-        ):
+    def _role_of_values(self, clause: Clause, values: list[Value], request: Request | None) -> str:
+        firm = [
+            v for v in values if not (v.mention.is_weak or v.mention.kind in ("proper", "entity"))
+        ]
+        if clause.is_stock and clause.act in _ACTS and all(v.field is not self.asked for v in firm):
             return clause.act
-        is_bare = self.reader.is_bare(clause, [value.mention for value in values])
-        if request and (not is_bare or (clause.is_stock and not is_firm)):
+        is_bare = self.values.is_bare(clause, [value.mention for value in values])
+        if request and (not is_bare or (clause.is_stock and not firm)):
             # "Move it to Friday" resembles a request to reschedule, but corrects this form.
-            is_asking = clause.is_question and not self.is_task(request.intent)
-            is_likely = self.request_probability(clause) > (
-                _SURE if is_firm and not is_asking else 0.5
-            )
-            if is_likely and self._is_request(request) and not self._is_name(clause):
+            is_faq = clause.is_question and not self.is_task(request.intent)
+            is_likely = self.request_probability(clause) > (0.5 if is_faq or not firm else _CERTAIN)
+            if is_likely and self._is_meant(request) and not self._is_name(clause):
                 return REQUEST
-        if not is_firm and not is_bare and (act := self._act(clause, _IN_FREE_TEXT)):
+        if not (firm or is_bare) and (act := self._act(clause, _SURE)):
             return act
-        is_unasked = all(v.field is not self.asked and v.field.kind in OPEN_KINDS for v in values)
-        if is_unasked and clause.probability("question") > 0.5:
-            return OTHER
-        return ANSWER
+        is_aside = all(v.field is not self.asked and v.field.kind in OPEN_KINDS for v in values)
+        return OTHER if is_aside and clause.probability("question") > 0.5 else ANSWER
 
     def _role(self, clause: Clause, request: Request | None) -> str:
-        if self._is_name(clause):
+        if self._is_name(clause) or self._is_vague_time(clause):
             return OTHER
-        if self.named_field(clause) and self._names_a_fault(clause):
+        if self.named_field(clause) and self._finds_fault(clause):
             return "wrong"
-        if act := self._act(clause, _IN_FREE_TEXT if self.is_free_text else _USUAL):
+        if act := self._act(clause, _SURE if self.is_free_text else _LIKELY):
             return act
-        return REQUEST if request and self._is_request(request) else OTHER
-
-    def _is_request(self, request: Request) -> bool:
-        """Whether a clause that resembles an intent is meant as that, and not as an answer."""
-        clause = request.clause
-        probability = self.request_probability(clause)
-        if not self.is_free_text:
-            is_bare_word = self.asked and self.asked.kind in OPEN_KINDS and not clause.is_question
-            is_sure = request.confidence > _IN_FREE_TEXT and not is_bare_word
-            return is_sure or self.is_likely(request, 0.6 if is_bare_word else 0.35)
-        is_faq = request.full_intent != request.intent or request.intent == OUT_OF_SCOPE
-        if clause.is_question:
-            return self.is_likely(request, 0.35)
-        is_sure = probability > _SURE and request.confidence > _IN_FREE_TEXT
-        return clause.probability("human") > 0.5 or (is_sure and not is_faq)
+        return REQUEST if request and self._is_meant(request) else OTHER
 
     def _act(self, clause: Clause, least: float) -> str | None:
         act = max(_ACTS, key=clause.probability)
         if clause.probability(act) < max(least, _THRESHOLDS.get(act, 0)):
             return None
-        return "unsure" if act == "yes" and clause.is_question and clause.is_stock else act
+        if act == "cancel" and clause.probability(act) < 2 * clause.probability("skip", "unsure"):
+            return None
+        if self.is_free_text and act in ("cancel", "wait") and not clause.is_stock:
+            # Giving up takes no special words, as "can't stop coughing" has.
+            everyday = self.lexicon["common"] | self.lexicon["seen"]
+            return act if all(word.text in everyday for word in clause.words) else None
+        return "unsure" if act == "yes" and clause.is_question and not clause.words[1:] else act
+
+    def _is_meant(self, request: Request) -> bool:
+        """Whether a clause that resembles an intent is meant as that, and not as an answer."""
+        clause = request.clause
+        if clause.is_question:
+            return self.is_likely(request, 0.35)
+        if self.is_free_text:
+            is_faq = request.full_intent != request.intent or request.intent == OUT_OF_SCOPE
+            is_sure = self.request_probability(clause) > _CERTAIN and request.confidence > _SURE
+            return clause.probability("human") > 0.5 or (is_sure and not is_faq)
+        if request.intent == self.knowledge.handoff_intent and request.confidence > 0.5:
+            return len(clause.words) > 2 or self.is_likely(request, 0.5)
+        if self.asked and self.asked.kind in OPEN_KINDS:
+            return self.is_likely(request, 0.6)
+        return request.confidence > _SURE or self.is_likely(request, 0.35)
 
     def _is_name(self, clause: Clause) -> bool:
         """Whether it is the name that was asked for, though it may resemble an FAQ or a move."""
@@ -148,57 +148,45 @@ class ClauseReader(Reader):
         name = bare_name(clause, self.asked, self.lexicon)
         return bool(name and not name.is_weak)
 
-    def _names_a_fault(self, clause: Clause) -> bool:
-        """Whether a clause that names a filled slot says that it is wrong."""
-        is_reviewing = self.asked and self.asked.kind == "consent" and not clause.is_question
-        if self.reader.is_bare(clause, []) and (
-            is_reviewing or self.lexicon.occurs("correction", clause.words)
-        ):
-            return clause.probability("yes") < 0.5
-        return clause.probability("wrong") > (_USUAL if self.is_free_text else 0.15)
+    def _is_vague_time(self, clause: Clause) -> bool:
+        """Whether it answers "What time?" as "morning" does, which is then no greeting."""
+        periods = [mention for mention in self.analysis.mentions if mention.kind == "period"]
+        is_covered = all(any(period.covers(word) for period in periods) for word in clause.words)
+        return bool(self.asked and self.asked.kind in ("date", "time") and is_covered)
 
-    def echoes_question(self, clause: Clause) -> bool:
-        """Whether it repeats a word of the last question, as "cancel it" may."""
-        question = split_words(self.context.said[-1].text or "") if self.context.said else []
-        own = {word.text for word in clause.words} - self.lexicon["carrier"]
-        return bool(own) and own <= {word.text for word in question}
+    def _finds_fault(self, clause: Clause) -> bool:
+        """Whether a clause that names a filled slot says that it is wrong."""
+        is_reviewing = self.is_at_summary and not clause.is_question
+        is_correcting = self.lexicon.occurs("correction", clause.words)
+        if (is_reviewing or is_correcting) and self.values.is_bare(clause, []):
+            return clause.probability("yes") < 0.5
+        return clause.probability("wrong") > (_LIKELY if self.is_free_text else 0.15)
 
     def named_field(self, clause: Clause) -> Field | None:
         """The filled slot that the clause names best. Of two, it is the one filled last."""
-        words, set_at = (
-            {stem(word.text) for word in clause.words},
-            self.context.tracker.current.slots_set_at,
-        )
-        scored = [
-            (
-                2 * len(words & field.names) + len(words & field.question),
-                set_at.get(field.name, 0),
-                field,
-            )
-            for field in self.fields
-            if self.slots.get(field.name) is not None and field.kind != "consent"
-        ]
-        best = max(scored, key=lambda item: item[:2], default=None)
-        return best[2] if best and best[0] else None
+        words = {stem(word.text) for word in clause.words}
+
+        def score(field: Field) -> int:
+            return 2 * len(words & field.names) + len(words & field.question)
+
+        best = max((f for f in self.filled if f.kind != "consent"), key=score, default=None)
+        return best if best and score(best) else None
+
+    def echoes_question(self, clause: Clause) -> bool:
+        """Whether it repeats the words of the last question, as "cancel it" may."""
+        own = {word.text for word in clause.words} - self.lexicon["carrier"]
+        return bool(own) and own <= {word.text for word in self.question_words}
 
     def authors_request(self, reading: Reading) -> Request | None:
-        """The intent by which the author's own rule or story takes over from a built-in move."""
+        """The intent by which a rule or story of the author's takes the place of a move."""
         clause, tracker = reading.clause, self.context.tracker
         for intent in self.knowledge.intents_for(reading.role):
             is_chat = reading.role in SMALL_TALK and intent in self.routes.handled
             if is_chat or self.routes.covers(intent, tracker, in_general=True):
                 return Request(clause, with_intent({}, intent, clause.probability(reading.role)))
-        parse = clause.parse or self.analysis.parse
-        intent, confidence = parse["intent"]["name"], parse["intent"]["confidence"]
-        is_covered = (
-            intent and confidence >= 0.5 and self.routes.covers(intent, tracker, in_general=False)
-        )
-        is_own = intent in self.routes.forms and not self.is_request(intent)
-        return (
-            Request(clause, parse)
-            if is_covered and not is_own and intent in self.routes.handled | self._held()
-            else None
-        )
-
-    def _held(self) -> set[str]:
-        return set(self.domain.intents) if self.context.asked is None else set()
+        request = Request(clause, clause.parse or self.analysis.parse)
+        # While the form is asking, a story that goes straight back to it has nothing to add.
+        leads_away = request.intent in self.routes.handled and not self.is_own_task(request.intent)
+        if request.confidence < 0.5 or not (leads_away or self.asked is None):
+            return None
+        return request if self.routes.covers(request.intent, tracker, in_general=False) else None

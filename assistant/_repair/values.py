@@ -15,6 +15,7 @@ OPEN_KINDS = ("name", "proper", "term", "pattern", "text")
 # Scores are roughly log-odds. A value is taken if its score is above 0.
 _ASKED = 2.6
 _EMPTY = 0.5
+_RESTATED = 0.9
 _TAGGED = 1.5
 _NAMED = 2.2
 _SIDE = 1.3
@@ -40,7 +41,7 @@ class Value(NamedTuple):
         return self.candidate.mention
 
 
-class ValueReader:
+class ValueScorer:
     """Scores every value of a message against the fields of a form."""
 
     def __init__(
@@ -50,20 +51,27 @@ class ValueReader:
         fields: Sequence[Field],
         slots: dict[str, Any],
         asked: Field | None,
-        may_correct: bool,
     ) -> None:
         self._text, self._mentions, self._lexicon = analysis.text, analysis.mentions, lexicon
         self._clauses = analysis.clauses
         self._fields, self._slots, self._asked = fields, slots, asked
-        self._finder = CandidateFinder(analysis, lexicon, slots)
+        self._finder = CandidateFinder(analysis, lexicon, fields, slots)
         self._has_several_values = sum(not m.is_weak for m in analysis.mentions) > 1
-        self.is_correcting = may_correct and (
+        self.is_correcting = bool(slots) and (
             (asked is not None and asked.kind == "consent")
             or any(lexicon.occurs("correction", clause.words) for clause in analysis.clauses)
         )
 
     def values_in(self, clause: Clause) -> list[Value]:
         found = [c for field in self._fields for c in self._finder.find(field, clause)]
+        listed = [c.mention for c in found if c.mention.kind == "categorical"]
+        found = [  # "Patel or Chen" names doctors, and not the patient
+            c
+            for c in found
+            if c.field is self._asked
+            or c.mention in listed
+            or not any(m.covers(c.mention) for m in listed)
+        ]
         firm = [c.mention for c in found if c.score > 0]
         is_bare = self.is_bare(clause, [c.mention for c in found])
         values = []
@@ -78,7 +86,7 @@ class ValueReader:
             score = self._score(candidate, clause, before, after, is_bare)
             is_negated = self._is_negated(candidate.mention, clause, firm)
             is_restated = self._is_restated(candidate)
-            if score > 0 or (is_restated and not candidate.mention.is_weak):
+            if score > 0:
                 values.append(Value(candidate, clause, score, is_negated, is_restated))
         return values
 
@@ -108,21 +116,25 @@ class ValueReader:
         score = candidate.score + _ASKED * is_asked + 0.01 * (mention.end - mention.start)
         score += _TAGGED * self._finder.tagger_confidence(field, mention)
         score += self._context_score(field, before, after)
-        if self._slots.get(field.name) is None or is_asked:
+        if self._is_restated(candidate):
+            score += _RESTATED + 2 * (mention.is_weak and bare)
+        elif self._slots.get(field.name) is None or is_asked:
             score += _EMPTY
         elif not self.is_correcting:
             score -= 2 if is_open else 0.8
         elif mention.is_weak and bare and field.kind in ("number", "time", "date", "money"):
-            score += 2.1 if field.kind == "number" else 2
+            score += {"number": 2.1, "date": 1.9}.get(field.kind, 2)
         elif bare and field.kind in ("proper", "term", "pattern"):
             score += 1.2
-        if not is_asked and not bare and not is_open:
+        if not bare and (field.kind == "name" or not (is_asked or is_open)):
             score -= 3 * clause.probability("statement")
         if field.kind == "name" and not is_asked:
             is_introduced = self._lexicon.occurs("introduction", before[-3:] + after[:1])
             score += 1.8 * (
                 is_introduced or (bare and (self.is_correcting or self._has_several_values))
             )
+        if is_open and bare and not is_asked and self._resembles_current(candidate):
+            score += 3.5
         if field.kind == "number":
             score += self._counting_score(field, mention, before, after)
         return score
@@ -154,12 +166,19 @@ class ValueReader:
         nearby = {stem(word.text) for word in before[-4:] + after[:3]}
         shared = {word for rival in rivals for word in rival.names}
         score = _NAMED * bool(nearby & field.names - shared)
+        score -= _NAMED * (not score and bool(nearby & shared - field.names))
         if field.profiles and (others := [rival for rival in rivals if rival.profiles]):
             ratios = (
                 (field.cue_rate(cue) + 0.04) / (max(o.cue_rate(cue) for o in others) + 0.04)
                 for cue in context_features(before, after)
             )
             score += min(max(0.45 * sum(map(math.log, ratios)), -_MAX_CUES), _MAX_CUES)
+        if any(
+            self._slots.get(rival.name) is None
+            and self._fields.index(rival) < self._fields.index(field)
+            for rival in rivals
+        ):
+            score -= _IN_ORDER
         if field.side and any(rival.side == -field.side for rival in rivals):
             score += _SIDE * field.side * self._side(before)
         return score
@@ -176,6 +195,14 @@ class ValueReader:
             for span in self._lexicon.find(n, words)
         ]
         return max(found)[2] if found else 0
+
+    def _resembles_current(self, candidate: Candidate) -> bool:
+        """Whether it shares a word with the slot's value, as a name with one typo less does."""
+        written = self._text[candidate.mention.start : candidate.mention.end]
+        current = normalised(str(self._slots.get(candidate.field.name) or ""))
+        return bool(
+            set(current.split()) & set(normalised(written).split())
+        ) and not self._is_restated(candidate)
 
     def _is_restated(self, candidate: Candidate) -> bool:
         written = self._text[candidate.mention.start : candidate.mention.end]
@@ -211,23 +238,15 @@ class ValueReader:
 
     def assign(self, values: Sequence[Value]) -> list[Value]:
         """The best choice of values that gives each its own words, and each slot at most one."""
-        restated = [v.mention for v in values if v.is_restated and not v.is_negated]
-        chosen = list({v.field: v for v in values if v.is_negated and v.is_restated}.values())
-        open_values = [
-            value
-            for value in values
-            if not (value.is_restated or any(value.mention.overlaps(v.mention) for v in chosen))
-            if value.field is self._asked or not any(map(value.mention.overlaps, restated))
-        ]
         beam: list[tuple[float, list[Value]]] = [(0, [])]
-        for value in sorted(open_values, key=lambda v: v.mention.start):
+        for value in sorted(values, key=lambda v: v.mention.start):
             beam += [
                 (total + gain, [*taken, value])
                 for total, taken in beam
                 for gain in self._gain(value, taken)
             ]
             beam = sorted(beam, key=lambda item: -item[0])[:_BEAM]
-        return chosen + beam[0][1]
+        return [value for value in beam[0][1] if value.is_negated or not value.is_restated]
 
     def _gain(self, value: Value, taken: list[Value]) -> Iterator[float]:
         """What a value adds to those taken before it. Yields nothing if it cannot join them."""
@@ -235,7 +254,11 @@ class ValueReader:
         for other in taken:
             if other.mention.overlaps(value.mention):
                 return
-            if other.is_negated or value.is_negated or value.field.slot.type == "list":
+            # A value that is ruled out or only said again leaves its slot free for another.
+            if (
+                any(v.is_negated or v.is_restated for v in (other, value))
+                or value.field.slot.type == "list"
+            ):
                 continue
             if other.field is value.field:
                 return

@@ -1,11 +1,13 @@
 """Splits text into words, and finds the function words of a language among them."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from assistant._nlu.features.tokens import compiled, fold, strip_accents
 
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['\u2019]\p{L}+)*|\p{Extended_Pictographic}"
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z]+)*")
 _NAME_PART = r"\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{Lu}+(?!\p{Ll})|\d+"
 
 
@@ -16,6 +18,8 @@ class Word(NamedTuple):
 
 
 def split_words(text: str) -> list[Word]:
+    if text.isascii():  # the same, and several times faster
+        return [Word(m[0].replace("'", ""), *m.span()) for m in _ASCII_WORD.finditer(text.lower())]
     return [
         Word(strip_accents(fold(match[0])).replace("'", ""), *match.span())
         for match in compiled(_WORD).finditer(text)
@@ -48,6 +52,13 @@ def is_typo_of(typed: str, meant: str) -> bool:
     if typed[:1] != meant[:1] or min(len(typed), len(meant)) < 4 or not typed.isalpha():
         return False
     return _within_edits(typed, meant, 2 if len(meant) >= 8 else 1)
+
+
+def is_short_for(typed: str, meant: str) -> bool:
+    """Whether it is the start of a much longer word, and perhaps later letters, as "appt" is."""
+    letters = iter(meant)
+    is_short = 3 <= len(typed) <= len(meant) - 3 and typed[:2] == meant[:2]
+    return is_short and all(letter in letters for letter in typed)
 
 
 def _within_edits(one: str, other: str, edits: int) -> bool:

@@ -25,7 +25,7 @@ from assistant._runtime.conversations import Conversations
 from assistant._runtime.inference import Inference
 from assistant._runtime.intent_messages import external_message
 from assistant._runtime.model import Model
-from assistant._runtime.repair import take_turn
+from assistant._runtime.repair.turn import take_turn
 from assistant._runtime.responses import ResponseGenerator
 from assistant._runtime.scheduler import Scheduler
 from assistant._runtime.settings import project_folder, read_endpoints

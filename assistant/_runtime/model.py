@@ -26,7 +26,8 @@ from assistant._project.model.domain import Domain
 from assistant._repair.analysis import Analysis, Analyzer
 from assistant._repair.model import FOLDER as REPAIR_FOLDER
 from assistant._repair.model import RepairSpec
-from assistant._repair.understander import Understander
+from assistant._repair.reader import Knowledge
+from assistant._repair.understander import knowledge_of
 from assistant._runtime.custom_policy import CustomPolicy
 from assistant._runtime.intent_messages import parse_intent_message
 from assistant._runtime.settings import project_folder
@@ -41,7 +42,7 @@ class Model:
     dialogue: DialogueModel | None
     id: str  # a digest of what it was trained from
     analyzer: Analyzer | None = None  # these two are set if conversation repair is on
-    understander: Understander | None = None
+    knowledge: Knowledge | None = None
 
     @classmethod
     def load(cls, path: Path, namespace: Namespace | None = None) -> "Model":
@@ -62,8 +63,8 @@ class Model:
             files = under(REPAIR_FOLDER, stored.nlu.files)
             analyzer = Analyzer(files, interpreter, stored.domain.repair.language)
         spec = analyzer.spec if analyzer else RepairSpec()
-        understander = Understander(spec, stored.domain, stored.dialogue, interpreter)
-        return replace(model, analyzer=analyzer, understander=understander)
+        knowledge = knowledge_of(spec, stored.domain, stored.dialogue, interpreter)
+        return replace(model, analyzer=analyzer, knowledge=knowledge)
 
     @property
     def extractors(self) -> list[str]:

@@ -1,8 +1,9 @@
 """Featurizes training texts as the trained model will featurize messages, each text once."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
@@ -35,17 +36,37 @@ class CachingFeaturizer:
         self.degraded = False  # the chosen encoder was unavailable
 
     def featurize(self, texts: Sequence[str]) -> list[Doc]:
-        preprocess = self._featurizer.preprocess
-        new = [text for text in dict.fromkeys(texts) if text not in self._docs]
+        featurizer = self._featurizer
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
-            for start in self._progress.track(range(0, len(new), _BATCH), "encoding"):
-                batch = new[start : start + _BATCH]
-                docs = list(map(preprocess, batch))
-                if self.encoder:
-                    found = self._vectors(docs, pool)
-                    docs = [replace(d, vectors=v) for d, v in zip(docs, found, strict=True)]
-                self._docs.update(zip(batch, docs, strict=True))
+            for batch in self._progress.track(self._new_batches(texts), "encoding"):
+                self._add(batch, featurizer, pool)
         return [self._docs[text] for text in texts]
+
+    @contextmanager
+    def prefetching(self, texts: Sequence[str]) -> Iterator[None]:
+        """Featurizes texts for later, on a core that the block leaves idle."""
+        with ThreadPoolExecutor(1) as pool:
+            jobs = [
+                pool.submit(self._add, batch, self._featurizer, None)
+                for batch in self._new_batches(texts)
+            ]
+            try:
+                yield
+            finally:
+                for job in jobs:
+                    job.cancel()
+
+    def _new_batches(self, texts: Sequence[str]) -> list[list[str]]:
+        new = [text for text in dict.fromkeys(texts) if text not in self._docs]
+        return [new[start : start + _BATCH] for start in range(0, len(new), _BATCH)]
+
+    def _add(self, texts: list[str], featurizer: Featurizer, pool: Executor | None) -> None:
+        docs = list(map(featurizer.preprocess, texts))
+        if self.encoder:
+            docs = [
+                replace(d, vectors=v) for d, v in zip(docs, self._vectors(docs, pool), strict=True)
+            ]
+        self._docs.update(zip(texts, docs, strict=True))
 
     @cached_property
     def _featurizer(self) -> Featurizer:
@@ -58,14 +79,17 @@ class CachingFeaturizer:
         encoder = self.encoder.encoder if self.encoder else None
         return Featurizer(encoder, self._patterns, SpacyFeaturizer(spacy) if spacy else None)
 
-    def _vectors(self, docs: list[Doc], pool: Executor) -> list[Vectors]:
-        encode = self._featurizer.vectors
+    def _vectors(self, docs: list[Doc], pool: Executor | None) -> list[Vectors]:
+        def encode(some: Iterable[Doc]) -> Iterator[Vectors]:
+            vectors = self._featurizer.vectors
+            return pool.map(vectors, some) if pool else map(vectors, some)
+
         if self._cache is None:
-            return list(pool.map(encode, docs))
+            return list(encode(docs))
         keys = [self._cache.key(doc.text, doc.tokens) for doc in docs]
         known = self._cache.get(keys)
         missing = {key: doc for key, doc in zip(keys, docs, strict=True) if key not in known}
-        fresh = dict(zip(missing, pool.map(encode, missing.values()), strict=True))
+        fresh = dict(zip(missing, encode(missing.values()), strict=True))
         self._cache.put(fresh)
         known |= fresh
         return [known[key] for key in keys]

@@ -14,6 +14,7 @@ from assistant._training.config.pipeline import NluPlan
 from assistant._training.nlu.featurizer import CachingFeaturizer
 from assistant._training.nlu.tables import pattern_data
 from assistant._training.progress import Progress
+from assistant._training.repair.examples import built_in_texts
 
 
 @dataclass(frozen=True)
@@ -39,16 +40,18 @@ class NluTrainer:
 
 def train_nlu(data: NluData, plan: NluPlan, progress: Progress, namespace: Namespace) -> TrainedNlu:
     trainer, trained = NluTrainer(data, plan, progress, namespace), []
-    for step in plan.steps:
-        path = step.trained_by
-        files = resolve_name(path)(step, trainer) if path else step.train(trainer)
-        if files is not None:
-            trainer.steps.append(step)
-            trained.append((step, files))
+    later = built_in_texts(plan.repair_locale) if plan.repair_locale else []
+    with trainer.featurizer.prefetching(later):
+        for step in plan.steps:
+            path = step.trained_by
+            files = resolve_name(path)(step, trainer) if path else step.train(trainer)
+            if files is not None:
+                trainer.steps.append(step)
+                trained.append((step, files))
     repair = {}
     if plan.repair_locale:
         with progress.stage("Conversation repair"):
-            from assistant._training.repair.trainer import train_repair  # it imports SciPy
+            from assistant._training.repair.trainer import train_repair  # which imports this module
 
             repair = train_repair(trainer, plan.repair_locale)
     featurizer = trainer.featurizer

@@ -11,7 +11,6 @@ from assistant._project.model.nlu_data import Annotation, Example
 from assistant._repair.model import NAME_TYPES
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_NAME_VARIANTS = 2  # of each sentence that holds a name
 _BARE_NAMES = 40  # of each type
 
 
@@ -26,6 +25,10 @@ def read_sections(name: str) -> dict[str, list[str]]:
         elif line and not line.startswith("//"):
             sections[heading].append(line)
     return dict(sections)
+
+
+def language_of(locale: str) -> str:
+    return locale.lower().replace("_", "-").partition("-")[0].replace("english", "en")
 
 
 def _templates(language: str) -> Iterator[tuple[str, str]]:
@@ -45,21 +48,23 @@ def _filled(template: str, act: str, rng: random.Random) -> Example:
     return Example(text, act, tuple(marks))
 
 
+@cache
 def act_examples(language: str) -> list[Example]:
     """One clause for each line, labelled with its act. Each run gives the same, for the cache."""
     examples = [_filled(line, act, random.Random(line)) for act, line in _templates(language)]
     rng = random.Random(0)
-    bare = [f"{{{kind}}}" for kind in read_sections("values") if kind != "first_name"]
+    bare = [f"{{{kind}}}" for kind in read_sections("values")]
     return examples + [_filled(template, "inform", rng) for template in bare * 6]
 
 
+@cache
 def name_examples(language: str) -> list[Example]:
     """More messages with names, some of them with a second clause."""
     templates, rng = list(_templates(language)), random.Random(0)
     named = [line for _, line in templates if set(_PLACEHOLDER.findall(line)) & set(NAME_TYPES)]
     others = [line for act, line in templates if act in ("yes", "no", "filler", "request")]
     examples = []
-    for line in named * _NAME_VARIANTS + [f"{{{kind}}}" for kind in NAME_TYPES] * _BARE_NAMES:
+    for line in named + [f"{{{kind}}}" for kind in NAME_TYPES] * _BARE_NAMES:
         other = rng.choice(others if rng.random() < 0.7 else named).rstrip("?")
         shape = rng.choice(
             ["{0}", "{0}", "{0}.", "{1}, {2}.", "{1}. {0}", "{0}. {1}.", "{0} and {3}"]
@@ -67,6 +72,11 @@ def name_examples(language: str) -> list[Example]:
         text = shape.format(_capitalised(line), _capitalised(other), line, other)
         examples.append(_filled(text.replace("?.", "?"), "inform", rng))
     return examples
+
+
+def built_in_texts(locale: str) -> list[str]:
+    language = language_of(locale)
+    return [example.text for example in act_examples(language) + name_examples(language)]
 
 
 def _capitalised(text: str) -> str:

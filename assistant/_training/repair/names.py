@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 
 from assistant._arrays import Array
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import Token, covering
-from assistant._nlu.intents.classifier import softmax
 from assistant._project.model.nlu_data import Annotation
 from assistant._repair.model import NAME_TYPES
 from assistant._repair.names import centred_vectors, shape_features, token_features
 from assistant._repair.words import Lexicon
 
 _COMPONENTS = 160
-_ITERATIONS = 40
-_PENALTY = 2e-4
+_NEWTON_STEPS = 7
+_PENALTY = 1e-4
 _LOWER_CASED = 3  # every nth message is also learned in lower case
 _OUTSIDE, _UNTYPED = -1, -2
 
@@ -40,11 +38,14 @@ def fit_names(
             rows.append(token_features((own - mean) @ components, shape_features(tokens, lexicon)))
             labels.append(types)
     features, y = np.concatenate(rows), np.concatenate(labels)
+    typed = features[y >= 0]
     return {
         "mean": mean,
         "components": components,
-        "inside": _logistic_regression(features, (y != _OUTSIDE).astype(int), 2),
-        "types": _logistic_regression(features[y >= 0], y[y >= 0], len(NAME_TYPES)),
+        "inside": _logistic_regression(features, y != _OUTSIDE),
+        "types": np.stack(
+            [_logistic_regression(typed, y[y >= 0] == n) for n in range(len(NAME_TYPES))], axis=1
+        ),
     }
 
 
@@ -57,17 +58,13 @@ def _principal_components(vectors: Array) -> tuple[Array, Array]:
     return mean, directions[:, largest] * 0.2 / np.sqrt(np.maximum(variances[largest], 1e-6))
 
 
-def _logistic_regression(features: Array, y: Array, classes: int) -> Array:
-    """Uses SciPy, since importing scikit-learn would take longer than all the fitting."""
-    rows = np.arange(len(y))
-
-    def loss_and_gradient(flat: Array) -> tuple[float, Array]:
-        weights = flat.reshape(-1, classes).astype(np.float32)
-        errors = softmax(features @ weights)
-        loss = -np.log(errors[rows, y] + 1e-9).mean() + _PENALTY * flat @ flat / 2
-        errors[rows, y] -= 1
-        return loss, (features.T @ errors).ravel() / len(y) + _PENALTY * flat
-
-    start, options = np.zeros(features.shape[1] * classes), {"maxiter": _ITERATIONS}
-    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
-    return np.asarray(found.x, np.float32).reshape(-1, classes)
+def _logistic_regression(features: Array, is_positive: Array) -> Array:
+    """By Newton's method, since importing scikit-learn would take longer than all the fitting."""
+    weights = np.zeros(features.shape[1], np.float32)
+    penalty = np.float32(_PENALTY * len(features))
+    for _ in range(_NEWTON_STEPS):
+        probs = 1 / (1 + np.exp(-np.clip(features @ weights, -30, 30)))
+        scaled = features * np.sqrt(probs * (1 - probs))[:, None]
+        hessian = scaled.T @ scaled + penalty * np.eye(len(weights), dtype=np.float32)
+        weights -= np.linalg.solve(hessian, (probs - is_positive) @ features + penalty * weights)
+    return weights

@@ -17,7 +17,12 @@ from assistant._repair.words import Lexicon, normalised, split_words
 from assistant._training.intents.steps import fit_classifier
 from assistant._training.nlu.bundled_texts import bundled_texts
 from assistant._training.nlu.trainer import NluTrainer
-from assistant._training.repair.examples import act_examples, name_examples, read_sections
+from assistant._training.repair.examples import (
+    act_examples,
+    language_of,
+    name_examples,
+    read_sections,
+)
 from assistant._training.repair.names import fit_names
 from assistant._training.repair.profiles import entity_kinds, entity_profiles
 
@@ -27,12 +32,12 @@ _STOCK_WORDS = 5  # in an example that is recognised word for word
 _SAME = 0.85  # the cosine from which a built-in example gives way to one of the bot's
 _CLOSE = 0.6
 _MAJORITY = 0.6
-# An intent of the bot's may well mean the same as any other act.
-_OPEN_ENDED = ("inform", "rule_out", "question", "request", "statement", "filler")
+# These say little of what a clause is about, so none of the bot's intents amounts to one.
+_OPEN_ENDED = ("inform", "rule_out", "question", "request", "statement")
 
 
 def train_repair(trainer: NluTrainer, locale: str) -> Files:
-    language = locale.lower().replace("_", "-").partition("-")[0].replace("english", "en")
+    language = language_of(locale)
     own = _some_of_each_intent(trainer.data.examples)
     built_in = act_examples(language)
     aliases, kept = _reconciled(own, built_in, language, trainer)
@@ -71,7 +76,7 @@ def train_repair(trainer: NluTrainer, locale: str) -> Files:
     phrases = {
         phrase: str(example.intent)
         for example in labelled
-        if not example.entities
+        if not (example.entities or example.intent in _OPEN_ENDED)
         and 0 < len((phrase := normalised(example.text)).split()) <= _STOCK_WORDS
     }
     titles = {str(e.full_intent): e.text for e in reversed(trainer.data.examples) if not e.entities}
@@ -96,7 +101,7 @@ def _some_of_each_intent(examples: Sequence[Example]) -> list[Example]:
 def _reconciled(
     own: list[Example], built_in: list[Example], language: str, trainer: NluTrainer
 ) -> tuple[dict[str, str], list[Example]]:
-    """The intents that amount to an act, such as `affirm`, and the examples that contradict none."""
+    """The intents that amount to an act, as `affirm` does, and the examples that still hold."""
     if not own:
         return {}, built_in
     cosines = _cosines(own, built_in, trainer)
@@ -107,7 +112,7 @@ def _reconciled(
     aliases = {}
     for intent, counts in votes.items():
         [(act, count)] = counts.most_common(1)
-        if act and act not in _OPEN_ENDED and count >= _MAJORITY * counts.total():
+        if act and act not in (*_OPEN_ENDED, "filler") and count >= _MAJORITY * counts.total():
             aliases[intent] = act
     # The plainest yes or no settles it, however wordy the intent's other examples are.
     acts = read_sections(f"acts.{language}") or read_sections("acts.en")
@@ -122,7 +127,7 @@ def _cosines(some: list[Example], others: list[Example], trainer: NluTrainer) ->
     """Without an encoder, only the same words are alike."""
     docs = trainer.featurize([example.text for example in some + others])
     vectors = np.array([doc.vectors.sentence if doc.vectors else () for doc in docs], np.float32)
-    texts = np.array([normalised(doc.text) for doc in docs])
+    texts = np.unique([normalised(doc.text) for doc in docs], return_inverse=True)[1]
     count = len(some)
     cosines: Array = np.maximum(
         vectors[:count] @ vectors[count:].T, texts[:count, None] == texts[count:]
@@ -133,7 +138,7 @@ def _cosines(some: list[Example], others: list[Example], trainer: NluTrainer) ->
 def _lexicon(language: str, examples: list[Example], own: list[Example]) -> dict[str, list[str]]:
     listed = read_sections(f"words.{language}") or read_sections("words.en")
     words = {name: ",".join(lines).split(",") for name, lines in listed.items()}
-    words["first_name"] = " ".join(read_sections("values")["first_name"]).split()
+    words |= {name: " ".join(lines).split() for name, lines in read_sections("names").items()}
     words["common"] = " ".join(bundled_texts("common")).split()
     first = (
         e.text.split()[0] for e in examples if " " in e.text.strip() and not _opens_with_value(e)

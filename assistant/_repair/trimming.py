@@ -1,4 +1,4 @@
-"""Takes an answer as it stands, where no value of a known kind was found in it."""
+"""Cuts the words that only introduce a value off a clause, where no model marked the value."""
 
 import re
 from collections.abc import Sequence
@@ -14,8 +14,10 @@ _UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}|^[b-df-hj-np-tv-xz]{4,}$|asdf|
 
 
 def bare_name(clause: Clause, field: Field, lexicon: Lexicon) -> Mention | None:
-    """A person's name, without the words that introduce it."""
+    """A person's name, without the words that introduce it or the digits that follow it."""
     words = list(clause.words)
+    while words and words[-1].text.isdecimal():
+        del words[-1]
     leading = (
         lexicon["carrier"] | lexicon["introduction"] | lexicon["relation"] | lexicon["pronoun"]
     )

@@ -1,0 +1,225 @@
+"""Carries out a message's commands: requests first, then the open form's, then another task."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from assistant._conversation import events as ev
+from assistant._conversation.commands import GIVING_VALUES, Command
+from assistant._conversation.loops import REPAIR
+from assistant._dialogue.loops import memory
+from assistant._project.model import domain as dm
+from assistant._repair.context import MAX_MISSES, Context
+from assistant._repair.reader import Knowledge, Understanding
+from assistant._runtime.repair.floor import Floor
+from assistant._runtime.repair.replies import RepairReplies
+from assistant._runtime.turn import Turn
+
+
+class Executor:
+    def __init__(
+        self,
+        turn: Turn,
+        knowledge: Knowledge,
+        context: Context,
+        message: ev.UserUttered,
+        understanding: Understanding,
+    ) -> None:
+        self._turn, self._tracker, self._domain = turn, turn.tracker, turn.tracker.domain
+        self._knowledge, self._context, self._message = knowledge, context, message
+        self._commands, self._answer = understanding
+        self._floor = Floor(turn, knowledge.routes, message, self._commands)
+        self._replies = RepairReplies(turn, context)
+
+    async def run(self) -> None:
+        form, tasks = self._context.form, _from_first_task(self._commands)
+        if form and (cancel := self._of("cancel")):
+            await self._cancel(form, cancel)
+        for command in self._of("answer_intent"):
+            await self._request([command])
+        if form is None and (offers := self._of("clarify", "repeat")):
+            await self._say_and_rewind(offers[0])
+        elif form and self._tracker.current.loop_name == form.name:
+            await self._go_on_with(form, is_last=not tasks)
+        if tasks:
+            await self._request(tasks)
+        await self._take_up_waiting_tasks()
+        if self._tracker.current.loop_name in self._domain.forms and not self._floor.has_asked:
+            await self._ask_again(self._domain.forms[str(self._tracker.current.loop_name)])
+        self._floor.listen()
+
+    def _of(self, *kinds: str) -> list[Command]:
+        return [command for command in self._commands if command.kind in kinds]
+
+    async def _request(self, commands: Sequence[Command]) -> None:
+        """Lets the policies answer the first command's intent, while any open form gives way."""
+        first, loop = commands[0], self._tracker.current.loop_name
+        self._floor.hear(first.parse_data, commands)
+        self._floor.give_way()
+        if loop and first.kind == "start_task" and self._of("replace"):
+            started = self._knowledge.routes.forms[str(first.intent)]
+            shared = {slot for name in started for slot in self._domain.forms[name].required_slots}
+            own = [
+                s for s in memory.collected_slots(loop, self._tracker.current) if s not in shared
+            ]
+            self._floor.end_form(memory.cleared(own, self._tracker), has_sequel=False)
+        elif loop and first.kind == "start_task":
+            self._turn.rejected = [loop]
+        await self._turn.fill_slots()
+        await self._floor.follow_policies()
+
+    async def _cancel(self, form: dm.Form, commands: list[Command]) -> None:
+        self._floor.hear(self._answer, commands)
+        said = await self._replies.say("utter_repair_cancelled")
+        own = memory.collected_slots(form.name, self._tracker.current)
+        self._turn.record([ev.ActionExecuted(dm.DEACTIVATE_LOOP, REPAIR, 1.0, hide_rule_turn=True)])
+        self._floor.end_form([*memory.cleared(own, self._tracker), *said], has_sequel=True)
+
+    async def _say_and_rewind(self, command: Command) -> None:
+        """Replies outside a form, and rewinds as a fallback does, so that a story can go on."""
+        if command.kind == "repeat":
+            action, said = dm.REVERT_FALLBACK, self._replies.repetition()
+        else:
+            action, said = dm.ASK_AFFIRMATION, await self._replies.clarify(command.value)
+        self._floor.hear({}, [command])
+        self._turn.record([ev.ActionExecuted(action, REPAIR, 1.0), *said, ev.Rewind()])
+
+    async def _go_on_with(self, form: dm.Form, *, is_last: bool) -> None:
+        own = [
+            c for c in self._commands if not c.intent and c.kind not in ("press_button", "replace")
+        ]
+        if not own:
+            return
+        self._floor.hear(self._answer, own)
+        changes = [change for command in own for change in await self._move(command, form)]
+        if changes or any(c.kind in (*GIVING_VALUES, "answer_form", "unclear") for c in own):
+            await self._take_answer(form, changes, asks=is_last)
+
+    async def _move(self, command: Command, form: dm.Form) -> list[ev.Event]:
+        """Says what a move calls for. Returns the changes that it makes to slots."""
+        replies, slot, say = self._replies, command.slot, self._turn.record
+        match command.kind:
+            case "clear_slot" if slot:
+                return [ev.SlotSet(slot, None)]
+            case "skip" if slot and slot in form.skippable_slots:
+                return [ev.SlotSet.collected(slot, None, form.name)]
+            case "skip":
+                say(await replies.say("utter_repair_needed"))
+            case "why":
+                say(await replies.why(form, slot))
+            case "options":
+                say(await replies.options(form, slot))
+            case "repeat" if len(self._commands) == 1 and self._context.said:
+                self._floor.say_in_place_of_question(replies.repetition())
+            case "clear_slot":
+                self._floor.say_in_place_of_question(await replies.say("utter_repair_change"))
+            case "wait":
+                self._floor.say_in_place_of_question(await replies.say("utter_repair_wait"))
+            case "clarify":
+                self._floor.say_in_place_of_question(await replies.clarify(command.value))
+        return []
+
+    async def _take_answer(self, form: dm.Form, changes: list[ev.Event], *, asks: bool) -> None:
+        """Fills the slots and runs the form. If it ends, the policies say what follows."""
+        tracker, turn, before = self._tracker, self._turn, self._tracker.current
+        turn.record(changes)
+        await turn.fill_slots()
+        if changes and not self._of(*GIVING_VALUES):
+            turn.record([ev.LoopInterrupted(True)])
+        own = {*form.required_slots, *memory.collected_slots(form.name, before)}
+        given = own.intersection(tracker.current.slots_set_since_message())
+        earlier = {n: v for n, v in before.slots.items() if n in given and v is not None}
+
+        async def revise(events: list[ev.Event]) -> list[ev.Event]:
+            """Names the corrections before the next question, or leaves that for later."""
+            requests = [n for n, e in enumerate(events) if _is_request(e)]
+            if not requests or (asks and not earlier):
+                return events
+            after = tracker.fork(events)
+            # A `FormAction` asks before it says for which slot.
+            at = 0 if form.name in self._domain.actions else requests[-1] + 1
+            is_asked = asks or after.current.loop is None
+            rest = [e for e in events[at:] if is_asked or not isinstance(e, ev.BotUttered)]
+            return [*events[:at], *await self._replies.corrected(earlier, after), *rest]
+
+        await self._floor.run_form(form.name, "active_loop", revise)
+        if turn.rejected:
+            await self._not_an_answer()
+        else:
+            await self._floor.follow_policies()
+
+    async def _not_an_answer(self) -> None:
+        routes, tracker, floor = self._knowledge.routes, self._tracker, self._floor
+        intent, is_unclear = tracker.current.intent or "", bool(self._of("unclear"))
+        is_handled = intent in routes.handled and intent != dm.NLU_FALLBACK and not is_unclear
+        is_held = self._context.asked is None and routes.covers(intent, tracker, in_general=False)
+        if is_handled or is_held:
+            floor.give_way()
+            await floor.follow_policies()
+            return
+        misses = self._context.misses % MAX_MISSES + 1
+        if not is_unclear:
+            unclear = Command("unclear", reason="the form found no answer in it", value=misses)
+            self._message.parse_data[ev.COMMANDS].append(msgspec.to_builtins(unclear))
+        if intent == dm.NLU_FALLBACK and routes.covers(intent, tracker, in_general=True):
+            await floor.follow_policies()
+        elif misses == MAX_MISSES:
+            floor.say_in_place_of_question(
+                await self._replies.stuck(self._knowledge.handoff_intent)
+            )
+        elif dm.DEFAULT_FALLBACK in self._domain.actions:
+            self._turn.record([ev.FollowupAction(dm.DEFAULT_FALLBACK)])
+            await floor.follow_policies()
+        else:
+            self._turn.record(await self._replies.say("utter_default"))
+
+    async def _take_up_waiting_tasks(self) -> None:
+        """After a form ends, starts the task that was asked for with it, or resumes the last."""
+        tracker, floor = self._tracker, self._floor
+        while floor.ended and not tracker.current.loop:
+            asked_for = _from_first_task(ev.commands_in(floor.ended.pop().trigger_message))
+            pending = _from_first_task(asked_for[1:])
+            waiting = [loop for loop in tracker.current.loops if loop.saved]
+            stops = (a for a in floor.actions if a.name in (dm.DEACTIVATE_LOOP, dm.DEACTIVATE_FORM))
+            is_stopped = any(action.policy != REPAIR for action in stops)  # as for a handoff
+            # A swap of the model may have taken a form away.
+            dropped = [
+                loop for loop in waiting if is_stopped or loop.name not in self._domain.forms
+            ]
+            for loop in dropped:
+                self._turn.record([ev.ActiveLoop(loop.name), ev.ActiveLoop(None)])
+            if pending and not is_stopped and pending[0].intent in self._knowledge.routes.forms:
+                await self._request(pending)
+            elif resumed := [loop.name for loop in waiting if loop not in dropped]:
+                await self._resume(self._domain.forms[resumed[-1]])
+
+    async def _resume(self, form: dm.Form) -> None:
+        self._turn.record([*memory.restored(form, self._tracker), ev.ActiveLoop(form.name)])
+        self._turn.record(await self._replies.say("utter_repair_resumed"))
+        await self._run_without_answer(form)
+
+    async def _ask_again(self, form: dm.Form) -> None:
+        slots, custom = self._tracker.current.slots, self._domain.actions
+        asked = slots[dm.REQUESTED_SLOT]
+        question = form.question_for(str(asked), self._domain.action_names())
+        may_have_changed = form.name in custom or any(a.name in custom for a in self._floor.actions)
+        if question is None or slots.get(asked) is not None or may_have_changed:
+            await self._run_without_answer(form)
+            await self._take_up_waiting_tasks()
+        else:  # without the validator, which might take the message for a value
+            self._floor.return_to_form()
+            self._turn.record(await self._turn.run_internal(question, self._tracker))
+
+    async def _run_without_answer(self, form: dm.Form) -> None:
+        self._turn.record([ev.LoopInterrupted(True)])
+        await self._floor.run_form(form.name, REPAIR)
+        await self._floor.follow_policies()
+
+
+def _from_first_task(commands: Sequence[Command]) -> Sequence[Command]:
+    starts = (at for at, command in enumerate(commands) if command.kind == "start_task")
+    return commands[next(starts, len(commands)) :]
+
+
+def _is_request(event: ev.Event) -> bool:
+    return isinstance(event, ev.SlotSet) and event.name == dm.REQUESTED_SLOT

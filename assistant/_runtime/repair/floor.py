@@ -1,0 +1,117 @@
+"""Passes the floor between the user, the policies and the open form within one turn.
+
+A message may hold several requests. The policies see each as a message of its own, so the
+author's rules and stories answer it as they would if it had come alone.
+"""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from assistant._conversation import events as ev
+from assistant._conversation.commands import Command
+from assistant._conversation.loops import REPAIR, Loop
+from assistant._conversation.serialisation import Json
+from assistant._dialogue.policies.prediction import Prediction
+from assistant._project.model import domain as dm
+from assistant._repair.routes import Routes
+from assistant._runtime.turn import Revision, Turn
+
+
+class TurnOverError(Exception):
+    """An action failed, paused the conversation or ran too often, which ended the turn."""
+
+
+class Floor:
+    def __init__(
+        self, turn: Turn, routes: Routes, message: ev.UserUttered, commands: Sequence[Command]
+    ) -> None:
+        assert turn.bot.model.ensemble
+        self.has_asked = False  # the open form has asked its question, or is not to
+        self.ended: list[Loop] = []  # the forms that have ended, and whose sequel is still due
+        self._turn, self._tracker, self._ensemble = turn, turn.tracker, turn.bot.model.ensemble
+        self._routes, self._message, self._commands = routes, message, commands
+        self._parse = message.parse_data
+        self._start = len(turn.tracker.events)
+        self._open = turn.tracker.current.loop  # as last seen
+        self._next: Prediction | None = None  # what the policies would have done next
+
+    @property
+    def actions(self) -> list[ev.ActionExecuted]:
+        """Those of this turn so far."""
+        return [e for e in self._tracker.events[self._start :] if isinstance(e, ev.ActionExecuted)]
+
+    def hear(self, meaning: Json, commands: Sequence[Command]) -> None:
+        """Records the message with `meaning` over its parse data, or a further part of it."""
+        message = self._message
+        parse = self._parse | self._turn.bot.model.with_responses(meaning)
+        if len(self._tracker.events) == self._start:
+            message.parse_data = parse | {ev.COMMANDS: msgspec.to_builtins(self._commands)}
+        else:
+            self.return_to_form()
+            self.listen()
+            text = commands[0].text or message.text
+            parse |= {"text": text, ev.COMMANDS: msgspec.to_builtins(commands), ev.IS_PART: True}
+            message = msgspec.structs.replace(message, text=text, parse_data=parse)
+        self._turn.record([message])
+        self._next, self.has_asked, self._turn.rejected = None, False, []
+
+    def give_way(self) -> None:
+        """Makes the open form give way, with its slots saved for its return."""
+        if name := self._tracker.current.loop_name:
+            self._turn.record([ev.ActionRejected(name, REPAIR)])
+
+    def end_form(self, then: Sequence[ev.Event], *, has_sequel: bool) -> None:
+        """Ends the open form unfinished."""
+        self._turn.record([ev.ActiveLoop(None), ev.SlotSet(dm.REQUESTED_SLOT, None), *then])
+        if not has_sequel:
+            self._open = None
+        self._note_ended()
+
+    async def run_form(self, name: str, reason: str, revise: Revision | None = None) -> None:
+        self._note_ended()
+        if not await self._turn.act(self._ensemble.built_in(name, reason), revise):
+            raise TurnOverError
+
+    async def follow_policies(self) -> None:
+        """Runs the author's actions, until they would listen or go back to a form that gave way."""
+        self._next = await self._turn.decide_and_act(self._is_done)
+        if self._next is None:
+            raise TurnOverError
+        current = self._tracker.current
+        has_run = current.previous_action == current.loop_name and not self._tracker.just_rewound
+        is_held = (current.loop_name, current.previous_action) in self._routes.holds
+        self.has_asked |= has_run or (is_held and self._next.action == dm.LISTEN)
+
+    def _is_done(self, prediction: Prediction) -> bool:
+        self._note_ended()
+        current, endings = self._tracker.current, [dm.LISTEN]
+        if current.loop and current.loop.rejected:
+            # No story need say that the form goes on, so a fallback after an answer means that.
+            has_answered = current.previous_action != dm.LISTEN
+            endings += [current.loop.name, *[dm.DEFAULT_FALLBACK] * has_answered]
+        return prediction.action in endings
+
+    def _note_ended(self) -> None:
+        current = self._tracker.current
+        if self._open and all(loop.name != self._open.name for loop in current.loops):
+            self.ended.append(self._open)
+        self._open = current.loop
+
+    def return_to_form(self) -> None:
+        """Records that the open form has the floor again, so that the next message is for it."""
+        current = self._tracker.current
+        if current.loop and (current.loop.rejected or current.previous_action != current.loop.name):
+            self._turn.record([self._ensemble.built_in(current.loop.name, REPAIR).event()])
+            self._next = None
+
+    def say_in_place_of_question(self, said: Sequence[ev.Event]) -> None:
+        self._turn.record(said)
+        self.return_to_form()
+        self.has_asked = True
+
+    def listen(self) -> None:
+        history, chosen = self._tracker.history, self._next
+        if chosen is None or chosen.action != dm.LISTEN:
+            chosen = Prediction(dm.LISTEN, REPAIR, rule_only=bool(history) and history[-1].hidden)
+        self._turn.record([chosen.event()])

@@ -1,0 +1,64 @@
+"""Takes a turn for a message of the user's, with conversation repair if the bot has it on."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from assistant._conversation.commands import Command
+from assistant._conversation.events import SLOT_VALUES, UserUttered
+from assistant._repair.analysis import Analysis
+from assistant._repair.buttons import Press, pressed_button
+from assistant._repair.context import Context
+from assistant._repair.reader import Knowledge, Understanding
+from assistant._repair.understander import understand
+from assistant._runtime.repair.executor import Executor
+from assistant._runtime.repair.floor import TurnOverError
+from assistant._runtime.turn import Turn
+
+_COMMAND_INTENTS = ("restart", "back", "session_start")
+
+
+async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> None:
+    knowledge = turn.bot.model.knowledge
+    if knowledge:
+        await turn.prepare_for(message)
+    current = turn.tracker.current
+    is_for_another_loop = current.loop and current.loop_name not in turn.tracker.domain.forms
+    is_command = message.intent in _COMMAND_INTENTS and not analysis.clauses
+    if knowledge is None or current.paused or is_for_another_loop or is_command:
+        await turn.run(message)
+        return
+    context = Context.of(turn.tracker)
+    if press := pressed_button(knowledge, analysis, context):
+        meant = await turn.inference.analyse(turn.bot.model, _with_payload(analysis.text, press))
+        message.parse_data = meant.parse
+        understanding = _after_press(knowledge, analysis, press, meant, context)
+    else:
+        understanding = understand(knowledge, analysis, context)
+    with suppress(TurnOverError):
+        await Executor(turn, knowledge, context, message, understanding).run()
+
+
+def _with_payload(text: str, press: Press) -> str:
+    """The message with a button's payload in place of the words that name it."""
+    payload = press.button.payload
+    return payload if payload.startswith("/") else text[: press.start] + payload + text[press.end :]
+
+
+def _after_press(
+    knowledge: Knowledge, typed: Analysis, press: Press, meant: Analysis, context: Context
+) -> Understanding:
+    commands, answer = understand(knowledge, meant, context)
+    rest = [c for c in typed.clauses if c.end <= press.start or c.end > press.end]
+    if rest and not meant.clauses:  # an `/intent` payload has no room for what else was said
+        more = understand(knowledge, replace(typed, clauses=rest), context).commands
+        asked = [c for c in more if c.kind == "answer_intent" and c.text != typed.text]
+        given = [c for c in more if c.kind in ("set_slot", "correct_slot") and not c.intent]
+        given = [command for command in given if command.slot != context.asked]
+        # As with any yes, a change beside it means that the form must ask again.
+        is_taken_back = given and any(command.kind in ("yes", "no") for command in commands)
+        commands = [*asked, *([] if is_taken_back else commands), *given]
+        values = {} if is_taken_back else answer.get(SLOT_VALUES, {})
+        answer = answer | {SLOT_VALUES: values | {c.slot: c.value for c in given}}
+    words, button = typed.text[press.start : press.end], press.button
+    pressing = Command("press_button", words, f"it names '{button.title}'", value=button.payload)
+    return Understanding([pressing, *commands], answer)
