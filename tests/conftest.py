@@ -13,6 +13,7 @@ pytest.register_assert_rewrite("tests.processes")
 
 from tests.bots import Chat, bot_files, write_files  # noqa: E402
 from tests.processes import ASSISTANT, Process  # noqa: E402
+from tests.salon import SALON  # noqa: E402
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -43,6 +44,14 @@ def shared():
 def locator(tmp_path_factory):
     """A trained copy of the bot at the repository's root."""
     folder = copy_locator(tmp_path_factory.mktemp("locator"))
+    assistant.train(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def salon(tmp_path_factory):
+    """A small trained bot with conversation repair. Copy it before changing it."""
+    folder = write_files(tmp_path_factory.mktemp("salon"), SALON)
     assistant.train(folder)
     return folder
 

@@ -1,14 +1,18 @@
-"""Explains each turn of a conversation: its intent, its slot changes and its actions."""
+"""Explains each turn of a conversation: its intent, commands, slot changes and actions."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from assistant._analysis.requests import is_missed
 from assistant._analysis.similarity import SimilarityIndex
 from assistant._conversation import events as ev
+from assistant._conversation.commands import Command
 from assistant._conversation.history import turn_spans
+from assistant._conversation.loops import REPAIR
 from assistant._conversation.replies import replies_in, replies_json
 from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
@@ -25,6 +29,7 @@ _WITHOUT_A_POLICY = {
     "followup_action": "a follow-up of the last action",
     "command": "a built-in intent",
     "active_loop": "the active form",
+    REPAIR: "conversation repair",
     None: "default",
 }
 
@@ -37,10 +42,17 @@ class Candidate(Struct):
 
 class ChosenAction(Candidate):
     at: int  # its event's position
-    outcome: str | None  # "failed" or "declined"
+    outcome: str | None  # "failed", "declined" or "gave way"
     source: str | None  # such as "rule 'greet'"
     place: str | None
     runners_up: list[Candidate]
+    part: str | None = None  # the words of the message's further part that it is first to answer
+
+
+class ShownCommand(Struct):
+    command: str  # such as "set_slot day = '2027-01-05'"
+    text: str
+    reason: str
 
 
 class Neighbour(Struct):
@@ -60,6 +72,8 @@ class Explanation(Struct):
     at: int
     message: ev.UserUttered | None  # None for what the bot says before any message
     ranking: list[tuple[str, float]]
+    is_missed: bool
+    commands: list[ShownCommand]
     nearest: list[Neighbour]
     slots: list[SlotChange]
     form: str | None
@@ -78,10 +92,13 @@ def explain(
             continue
         tracker.extend(events[len(tracker.events) : start])
         before, choices, has_listened = tracker.current.slots, [], False
+        part = None
         for event in events[start:stop]:
-            if isinstance(event, ev.ActionEvent) and not has_listened:
-                choices.append(_chosen_action(model, tracker, event))
-                has_listened = event.name == LISTEN
+            if isinstance(event, ev.UserUttered) and event.is_part:
+                part, has_listened = event.text, False
+            elif isinstance(event, ev.ActionEvent) and not has_listened:
+                choices.append(replace(_chosen_action(model, tracker, event), part=part))
+                part, has_listened = None, event.name == LISTEN
             tracker.append(event)
         first, current = events[start], tracker.current
         message = first if isinstance(first, ev.UserUttered) else None
@@ -90,6 +107,8 @@ def explain(
             start,
             message,
             ranking,
+            message is not None and is_missed(message),
+            [_shown(command) for command in message.commands] if message else [],
             _nearest(similarity, message, ranking) if message else [],
             [
                 SlotChange(name, before[name], value)
@@ -109,6 +128,12 @@ def has_words(message: ev.UserUttered) -> bool:
     return bool(text) and not text.startswith("/") and not message.is_external
 
 
+def _shown(command: Command) -> ShownCommand:
+    # The value of these is a count of misses, or the buttons that the reply shows.
+    brief = replace(command, value=None) if command.kind in ("unclear", "clarify") else command
+    return ShownCommand(str(brief), command.text, command.reason)
+
+
 def _ranking(message: ev.UserUttered) -> list[tuple[str, float]]:
     data = message.parse_data
     ranked = data.get("intent_ranking") or [data.get("intent") or {}]
@@ -126,7 +151,8 @@ def _nearest(
 
 
 def _chosen_action(model: Model, tracker: Tracker, event: ev.ActionEvent) -> ChosenAction:
-    predictions = model.ensemble.predict_all(tracker) if model.ensemble and tracker.history else []
+    is_contested = tracker.history and event.policy != REPAIR  # repair asks no policy
+    predictions = model.ensemble.predict_all(tracker) if model.ensemble and is_contested else []
     others: dict[str, Candidate] = {}
     for other in predictions:
         if other.action != event.name and other.confidence >= 0.005:
@@ -135,11 +161,12 @@ def _chosen_action(model: Model, tracker: Tracker, event: ev.ActionEvent) -> Cho
             )
     own = next((b for b in predictions if (b.action, b.policy) == (event.name, event.policy)), None)
     source, place = _source(model, tracker, event, own.origin if own else None)
-    declined = "declined" if isinstance(event, ev.ActionRejected) else None
+    refusal = "gave way" if event.policy == REPAIR else "declined"
+    declined = refusal if isinstance(event, ev.ActionRejected) else None
     return ChosenAction(
         event.name,
         _WITHOUT_A_POLICY.get(event.policy) or str(event.policy),
-        event.confidence,
+        None if event.policy == REPAIR else event.confidence,
         len(tracker.events),
         "failed" if event.failed else declined,
         source,

@@ -4,7 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+from msgspec.structs import replace
+
 from assistant._analysis.explanations import has_words
+from assistant._analysis.requests import request_of
+from assistant._analysis.untangling import untangled
 from assistant._conversation import events as ev
 from assistant._conversation.history import applied
 from assistant._conversation.slots import slot_features, stored_value
@@ -32,7 +36,8 @@ def as_stories(
     # One story with a slot that only rules know would set it apart from all the others.
     ignored_slots = dialogue.rule_only.slots if dialogue and not with_words else ()
     told = []
-    for part in (part for session in sessions for part in _between_restarts(session)):
+    runs = (run for session in sessions for run in _between_restarts(session))
+    for part in (part for run in runs for part in untangled(_with_own_words(run))):
         events = applied(part)
         if domain:
             events = list(_with_featurized_slots(events, domain, ignored_slots))
@@ -52,6 +57,37 @@ def _between_restarts(events: Sequence[ev.Event]) -> Iterator[Sequence[ev.Event]
         part = events[restart + 1 : stop]
         heard = [(at, e.intent) for at, e in enumerate(part) if isinstance(e, ev.UserUttered)]
         yield part[: heard[-1][0]] if heard and heard[-1][1] in _ENDING_INTENTS else part
+
+
+def _with_own_words(events: Sequence[ev.Event]) -> list[ev.Event]:
+    """The events, in which each request of a message has only the words that ask for it."""
+    told, sent = [], ""
+    for event in events:
+        if isinstance(event, ev.UserUttered) and (commands := event.commands):
+            sent = sent if event.is_part else event.text or ""
+            is_one_of_several = event.is_part or len({c.intent for c in commands}) > 1
+            is_one_of_several |= sum(c.kind == "answer_intent" for c in commands) > 1
+            if commands[0].kind == "press_button":  # "the second" has no intent of its own
+                event = replace(event, text=None)
+            elif is_one_of_several:
+                request = request_of(event)
+                event = _narrowed(event, sent, request.text if request else "")
+        told.append(event)
+    return told
+
+
+def _narrowed(message: ev.UserUttered, sent: str, words: str) -> ev.UserUttered:
+    """The message with only `words` of the text that was sent, and its entities placed in them."""
+    shift = sent.find(words)
+    if not words or shift < 0:
+        return replace(message, text=None)
+    entities = [
+        entity | {"start": entity["start"] - shift, "end": entity["end"] - shift}
+        if type(entity.get("start")) is type(entity.get("end")) is int
+        else entity
+        for entity in message.entities
+    ]
+    return replace(message, text=words, parse_data=message.parse_data | {"entities": entities})
 
 
 def _with_featurized_slots(

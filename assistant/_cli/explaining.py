@@ -45,12 +45,17 @@ def _lines(turn: Explanation) -> Iterator[tuple[str, str]]:
             yield "like", f"{_shown(near.text)} {near.similarity:.2f}, {near.intent} ({near.place})"
         for entity in turn.message.entities:
             yield "entity", f"{entity['entity']} = {_shown(entity.get('value'))}"
+    for command in turn.commands:
+        words = f" from {_shown(command.text)}" if command.text else ""
+        yield "command", command.command + words + (command.reason and f" ({command.reason})")
     for slot in turn.slots:
         yield "slot", f"{slot.name}: {_shown(slot.before)} -> {_shown(slot.after)}"
     if turn.form:
         asking = f", asking for {turn.requested_slot}" if turn.requested_slot else ""
         yield "form", turn.form + asking
     for choice in turn.choices:
+        if choice.part:
+            yield "then", _shown(choice.part)
         yield "action", _chosen(choice)
         if others := [f"{b.action} {b.confidence:.2f} ({b.policy})" for b in choice.runners_up]:
             yield "", f"  over {', '.join(others)}"

@@ -5,7 +5,7 @@ import copy
 import time
 import uuid
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import msgspec
 
@@ -22,6 +22,7 @@ from assistant._inspector.workspace import Workspace
 from assistant._project.model.stories import Story
 from assistant._project.problems import suggest
 from assistant._runtime import operations
+from assistant._runtime.repair import take_turn
 
 _CHANNEL = "inspector"
 
@@ -87,7 +88,9 @@ class Lesson:
         async with self._changing:
             await self._rewind_to(at, ev.UserUttered)
             async with self._engine.turn(self._sender, _CHANNEL) as turn:
-                await turn.run(message)
+                # As for an `/intent` message, repair takes the intent as certain.
+                named_only = await turn.inference.analyse(turn.bot.model, f"/{intent}")
+                await take_turn(turn, message, replace(named_only, parse=parsed))
 
     async def correct_action(self, at: int, action: str, text: str | None) -> None:
         """Replays a turn from `action`. With `text`, that is first added as a new response."""

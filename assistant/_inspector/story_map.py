@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from assistant._analysis.requests import split_at_messages
 from assistant._conversation import events as ev
 from assistant._conversation.history import action_names, turn_spans
 from assistant._project.model import stories as st
@@ -63,15 +64,21 @@ class StoryMap:
     def mark(self, events: Sequence[ev.Event]) -> None:
         """Marks the cards that a conversation visits, even where it switches stories."""
         here = self.stories
-        for number, (start, stop) in enumerate(turn_spans(events), 1):
-            if not isinstance(message := events[start], ev.UserUttered):
+        parts = (
+            (number, part)
+            for number, (start, stop) in enumerate(turn_spans(events), 1)
+            for part in split_at_messages(events[start:stop])
+        )
+        for number, part in parts:
+            if not isinstance(message := part[0], ev.UserUttered):
                 continue
-            taken = action_names(events[start:stop])
+            taken = action_names(part)
             onward = [*self._after(here)]
             rules = [*self.rules.next.values()]
             order = [*onward, *self._after(self.stories), *rules, *self._cards]
             if card := _best_fit(order, message.intent, taken):
-                card.visits.append(number)
+                if number not in card.visits:
+                    card.visits.append(number)
                 here = here if card in rules and not card.next else card
 
     def _after(self, card: Card, passed: frozenset[str] = frozenset()) -> Iterator[Card]:

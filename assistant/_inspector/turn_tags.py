@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from assistant._analysis.explanations import has_words
+from assistant._analysis.requests import is_missed, is_taken_by_intent
 from assistant._conversation import events as ev
 from assistant._conversation.history import turn_spans
 from assistant._dialogue.model import DialogueModel
@@ -25,7 +26,7 @@ class ReviewedTurn:
 
     @property
     def was_not_understood(self) -> bool:
-        is_unsure = self.message.intent == dm.NLU_FALLBACK or UNSURE in self.troubles
+        is_unsure = is_missed(self.message) or UNSURE in self.troubles
         return is_unsure and has_words(self.message)
 
 
@@ -60,18 +61,28 @@ def review_turns(events: Sequence[ev.Event], expected: ExpectedIntents) -> Itera
         said = [event.text for event in turn if isinstance(event, ev.BotUttered) and event.text]
         # After something else was said, asking again is only coming back to the question.
         question = said[-1] if said and "?" in said[-1] else None
-        confidence = (message.parse_data.get("intent") or {}).get("confidence")
-        is_low = confidence is not None and confidence < _LOW_CONFIDENCE
+        parts = [message, *(e for e in turn if isinstance(e, ev.UserUttered) and e.is_part)]
+        requests = [part for part in parts if is_taken_by_intent(part)]
+        missed = any(map(is_missed, parts))
+        # A repair move asks again on purpose, and two answers may well be alike.
+        is_repeat = said == [last_question] or _repeats(message, last_message)
+        is_unlikely = expected.is_unlikely(message.intent, last_action)
         found = {
             "failed action": any(isinstance(e, ev.ActionEvent) and e.failed for e in turn),
-            FALLBACK: message.intent == dm.NLU_FALLBACK or any(a in _FALLBACKS for a in actions),
-            "repeated question": said == [last_question] or _repeats(message, last_message),
-            UNSURE: is_low and message.intent != dm.NLU_FALLBACK,
-            "unlikely intent": expected.is_unlikely(message.intent, last_action),
+            FALLBACK: missed or any(a in _FALLBACKS for a in actions),
+            "repeated question": is_repeat and (missed or len(requests) == len(parts)),
+            UNSURE: any(map(_is_unsure, requests)),
+            "unlikely intent": is_unlikely and is_taken_by_intent(message),
         }
         yield ReviewedTurn(message, [trouble for trouble, is_so in found.items() if is_so])
         last_message, last_question = message, question
         last_action = actions[-1] if actions else None
+
+
+def _is_unsure(message: ev.UserUttered) -> bool:
+    confidence = (message.parse_data.get("intent") or {}).get("confidence")
+    is_low = confidence is not None and confidence < _LOW_CONFIDENCE
+    return is_low and message.intent != dm.NLU_FALLBACK
 
 
 def _repeats(message: ev.UserUttered, last: ev.UserUttered | None) -> bool:

@@ -1,9 +1,12 @@
 """The page, in headless Chromium."""
 
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.processes import ASSISTANT
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=45_000)
@@ -138,3 +141,25 @@ def test_saving_a_file_retrains_and_a_mistake_keeps_the_old_model(page, bakery):
     domain.write_text(sound.replace("Welcome!", "Come in!"))
     expect(page.locator("#state")).to_have_text("Model is current")
     expect(say(page, "hello")).to_contain_text("Come in!")
+
+
+def test_a_chat_with_its_commands(browser, salon, tmp_path, start):
+    folder = shutil.copytree(salon, tmp_path / "salon")
+    process = start([*ASSISTANT, "inspect", "--no-browser", "-p", "0"], folder)
+    with browser.new_page() as page:
+        page.goto(process.wait_for(lambda: re.search(r" running on (\S+)\n", process.log))[1])
+        say(page, "book a haircut")
+        both = say(page, "tomorrow, and is there parking?")
+        expect(both.locator(".command")).to_contain_text(["answer_intent parking", "set_slot day"])
+        expect(both.locator(".part")).to_have_text("then, for tomorrow")
+        expect(say(page, "3pm")).not_to_contain_text("not understood")
+        expect(say(page, "Zofia Nowak")).not_to_contain_text("not understood")
+        missed = say(page, "blorp fnarg")
+        expect(missed).to_contain_text("not understood")
+
+        # A corrected message is carried out by repair too, so the open form gives way.
+        missed.get_by_role("button", name="Correct the intent or entities").click()
+        page.locator("#message-dialog [name=intent]").fill("subscribe")
+        page.locator("#message-dialog .primary").click()
+        expect(missed.locator(".command")).to_contain_text("start_task subscribe")
+        expect(missed).to_contain_text("What is your email address?")

@@ -51,17 +51,30 @@ function rank([name, confidence]) {
 function intent(turn) {
   const { message, ranking } = turn;
   const hasFallen = message.intent === "nlu_fallback";
+  // With commands, it is those that say whether the message was understood.
+  const isMissed = turn.is_missed && !turn.commands.length;
   const likely = ranking.filter(([, confidence], at) => at < 2 || confidence >= 0.02);
   const correct = { onclick: () => correctMessage(turn), ariaLabel: "Correct the intent or entities" };
   return [
     el("div.row", {},
       el("b", {}, message.intent ?? "none"),
-      hasFallen && el("span.tag", {}, "not understood"),
+      isMissed && el("span.tag", {}, "not understood"),
       message.is_taught && el("span.tag.good", {}, "corrected"),
       el("span.grow"),
       message.marked_up && el("button.link", correct, "Correct…")),
     !message.is_taught && el(hasFallen ? "div.fallen" : "div", {}, likely.map(rank)),
   ];
+}
+
+function command({ command: written, text, reason }) {
+  return el("div.command", {},
+    el("code", {}, written),
+    el("div.muted", {}, text && el("q", { dir: "auto" }, text), text && reason && " · ", reason));
+}
+
+function commands(turn) {
+  const lines = turn.commands.map(command);
+  return lines.length && turn.is_missed ? [el("span.tag", {}, "not understood"), ...lines] : lines;
 }
 
 function neighbour({ text, intent, similarity, place: where }) {
@@ -77,6 +90,7 @@ function choice(chosen) {
   const others = runners_up.map((bid) => `${bid.action} ${share(bid.confidence)}`).join(", ");
   const correct = { onclick: () => correctAction(chosen), ariaLabel: `Correct ${action}` };
   return el("div.choice", {},
+    chosen.part && el("div.part.muted", {}, "then, for ", el("q", { dir: "auto" }, chosen.part)),
     el("div.row", {},
       el(action === "action_listen" ? "span" : "b", {}, action),
       outcome && el(outcome === "failed" ? "span.tag.bad" : "span.tag", {}, outcome),
@@ -93,6 +107,7 @@ function reasons(turn) {
   const asking = turn.requested_slot ? `, asking for ${turn.requested_slot}` : "";
   const parts = {
     Intent: turn.message ? intent(turn) : [],
+    Commands: commands(turn),
     Nearest: turn.nearest.map(neighbour),
     Entities: (turn.message?.entities ?? []).map(([name, given]) => el("div", {}, `${name} `, value(given))),
     Slots: turn.slots.map(({ name, before, after }) => el("div", {}, `${name} `, value(before), " → ", value(after))),
