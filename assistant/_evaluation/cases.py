@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from assistant._project.readers.source_file import open_source
 _TEXT_CHECKS = ("bot", "bot_not", "utter", "action")
 _SLOT_CHECKS = ("slot_was_set", "slot_was_not_set")
 _KINDS = ("user", *_TEXT_CHECKS, *_SLOT_CHECKS)
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d(?::\d\d)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?")
+_YEARS = range(1971, 2200)  # that every platform's clock can hold, in any time zone
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Exchange(Placed):
 class Case(Placed):
     name: str
     exchanges: list[Exchange]
+    now: datetime | None = None  # at which the clock stands; local time if it has no offset
 
 
 def has_test_cases(path: Path) -> bool:
@@ -43,16 +47,44 @@ def has_test_cases(path: Path) -> bool:
 def read_cases(paths: Sequence[Path], problems: Problems) -> list[Case]:
     files = Files(problems)
     found = [top for top in paths if files.exists(top, "these test conversations", "--stories")]
-    return [
-        _case(item)
-        for path in dict.fromkeys(path for top in found for path in files.under(top))
-        if has_test_cases(path)
-        for item in files.yaml(path).get("test_cases").items("'test_cases'")
-    ]
+    cases = []
+    for path in dict.fromkeys(path for top in found for path in files.under(top)):
+        if has_test_cases(path):
+            root = files.yaml(path)
+            now = _now(root)
+            cases += [_case(item, now) for item in root.get("test_cases").items("'test_cases'")]
+    return cases
 
 
-def _case(item: Node) -> Case:
-    item.check_keys("a test case", ("test_case", "steps"))
+def _now(parent: Node) -> datetime | None:
+    """Reads the key `now`, if it is there."""
+    if "now" not in parent:
+        return None
+    node = parent.get("now")
+    if not (written := _MOMENT.fullmatch(node.written.strip())):
+        node.error(
+            "'now' must be a date, or a date and a time. Write it as 2027-01-04, "
+            "2027-01-04 09:00 or 2027-01-04 09:00+01:00."
+        )
+        return None
+    day, clock, offset = written.groups("")
+    hour, _, rest = (clock or "0:00").partition(":")
+    try:
+        now = datetime.fromisoformat(f"{day} {hour:0>2}:{rest}{offset}")
+    except ValueError:
+        node.error(
+            "'now' is a date or time that does not exist. Write year-month-day, and hours "
+            "from 0 to 23, as in 2027-01-31 09:00."
+        )
+        return None
+    if now.year not in _YEARS:
+        node.error(f"'now' is out of range. Give a year from {_YEARS[0]} to {_YEARS[-1]}.")
+        return None
+    return now
+
+
+def _case(item: Node, default_now: datetime | None) -> Case:
+    item.check_keys("a test case", ("test_case", "now", "steps"))
     exchanges: list[Exchange] = []
     for step in item.get("steps").items("'steps'"):
         for kind, node in step.entries("a step").items():
@@ -68,7 +100,7 @@ def _case(item: Node) -> Case:
     if not exchanges:
         item.error("this test case has no message. Add '- user: ...' under 'steps:'.")
     name = item.get("test_case").label("the test case's name") or f"line {item.line}"
-    return Case(name, exchanges, place=item.place)
+    return Case(name, exchanges, _now(item) or default_now, place=item.place)
 
 
 def _checks(kind: str, node: Node) -> list[Check]:

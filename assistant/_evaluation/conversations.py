@@ -48,6 +48,15 @@ class CaseRunner:
 
     def failure(self, case: Case) -> str | None:
         """Runs a case. Returns its first failure with the transcript, or None if it passes."""
+        if case.now is None:
+            return self._first_failure(case)
+        import time_machine
+
+        # As a timestamp, since time-machine takes a datetime with no offset to be in UTC.
+        with time_machine.travel(case.now.timestamp(), tick=False):
+            return self._first_failure(case)
+
+    def _first_failure(self, case: Case) -> str | None:
         sender, transcript = f"test-{uuid.uuid4().hex}", []
         for exchange in case.exchanges:
             turn = self._loop.run(self._take_turn(exchange.text, sender))
