@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from assistant._analysis.transcripts import as_stories
@@ -86,13 +87,17 @@ class Bot(Agent):
         replies = await self._engine.respond(text, self._sender, "rest")
         async with self._engine.conversation(self._sender) as tracker:
             now, turn = tracker.current, self.events[start:]
-        return merge_replies(replies_json(replies, self._sender)) | {
-            "intent": next(event.intent for event in turn if isinstance(event, ev.UserUttered)),
+        state: Message = {
+            "intent": next(filter(ev.is_sent_message, turn)).intent,
             "actions": action_names(turn),
             "active_loop": now.loop_name,
             "requested_slot": now.slots[REQUESTED_SLOT],
             "slots": {name: value for name, value in now.slots.items() if value is not None},
         }
+        if self.model.domain.repair:  # Duckling may have a time zone of its own
+            clock = self.model.interpreter and self.model.interpreter.now()
+            state["today"] = (clock or datetime.now()).date().isoformat()
+        return merge_replies(replies_json(replies, self._sender)) | state
 
     def stories(self, name: str) -> list[Story]:
         model, parts = self.model, sessions(self.events)

@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from assistant._analysis.requests import is_missed
 from assistant._conversation import events as ev
 from assistant._conversation.history import turn_spans
 from assistant._conversation.tracker import Tracker
 from assistant._project.model import domain as dm
 from assistant._runtime.turn import action_limit
 from assistant.sources._agents.bot import Bot
-from assistant.sources._simulation.user import MAX_TRIES, UserTurn, tries_at
+from assistant.sources._simulation.moves import MAX_TRIES, UserTurn, tries_at
+from assistant.sources._simulation.outcomes import OutcomeChecker
 
 NO_REPLY, LOOP, FALLBACK = "no reply", "endless loop", "fallback on the happy path"
-FAILED, UNFILLED = "failed action", "unfilled slot"
+FAILED, UNFILLED, UNMEANT = "failed action", "unfilled slot", "not what the user meant"
 
 _PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
 _WORDLESS = ("restart", "back", "session_start")
@@ -28,6 +30,7 @@ class Fault:
 @dataclass
 class Findings:
     faults: dict[Fault, list[UserTurn]] = field(default_factory=dict)  # with the moves up to it
+    details: dict[Fault, str] = field(default_factory=dict)  # that its chat may not show
     places: set[str] = field(default_factory=set)  # in the stories and rules
     actions: set[str] = field(default_factory=set)
     responses: set[str] = field(default_factory=set)
@@ -37,10 +40,14 @@ class Findings:
 def examine_chat(bot: Bot, moves: Sequence[UserTurn], followed: Sequence[str] = ()) -> Findings:
     events, findings = bot.events, Findings(places=set(followed), actions=set(bot.called))
     tracker = Tracker("", bot.model.domain)
+    outcomes = OutcomeChecker(bot.model.domain) if bot.model.domain.repair else None
     spans = [span for span in turn_spans(events) if isinstance(events[span[0]], ev.UserUttered)]
     for count, (move, (_, stop)) in enumerate(zip(moves, spans, strict=False), 1):
         turn = events[len(tracker.events) : stop]
         faults = [*_faults_of_the_turn(bot, move, turn, tracker.current.paused)]
+        for subject, detail in outcomes.check(move.meaning, turn) if outcomes else ():
+            faults.append(Fault(UNMEANT, subject))
+            findings.details.setdefault(faults[-1], detail)
         for event in turn:
             if isinstance(event, ev.BotUttered):
                 faults += _unfilled(event, tracker)
@@ -68,7 +75,8 @@ def _is_judged_by_code(bot: Bot, form: str) -> bool:
 def _faults_of_the_turn(
     bot: Bot, move: UserTurn, turn: Sequence[ev.Event], was_paused: bool
 ) -> Iterator[Fault]:
-    intent = next(event.intent for event in turn if isinstance(event, ev.UserUttered))
+    message = next(filter(ev.is_sent_message, turn))
+    intent = message.intent
     attempts = [e for e in turn if isinstance(e, ev.ActionEvent)]
     yield from (Fault(FAILED, event.name) for event in attempts if event.failed)
     taken = [event.name for event in attempts if event.name not in (dm.LISTEN, dm.SESSION_START)]
@@ -79,7 +87,7 @@ def _faults_of_the_turn(
         return
     fallen = _fallbacks(bot).intersection(taken) - set(move.expected)
     was_meant = move.said.intent == dm.NLU_FALLBACK
-    if move.is_on_path and not was_meant and (fallen or intent == dm.NLU_FALLBACK):
+    if move.is_on_path and not was_meant and (fallen or is_missed(message)):
         yield Fault(FALLBACK, move.said.intent or move.said.text)
     is_silent = not any(isinstance(event, ev.BotUttered) for event in turn)
     pauses = was_paused or any(isinstance(event, ev.Paused) for event in turn)

@@ -18,7 +18,7 @@ from assistant.sources._agent import Message
 from assistant.sources._agents.bot import Bot
 from assistant.sources._logs import GENERATED_NOTICE
 from assistant.sources._simulation.findings import FALLBACK, Fault, Findings, examine_chat
-from assistant.sources._simulation.user import UserTurn
+from assistant.sources._simulation.moves import UserTurn
 
 _MAX_NAMED = 12
 
@@ -58,10 +58,14 @@ class Report:
             replies = self._replay(moves, self._seeds[fault])
             said = [(m.said.text, reply["text"]) for m, reply in zip(moves, replies, strict=True)]
             stories.append(self._story(fault, moves[-1]))
-            faults.append({**vars(fault), "chats": count, "conversation": said})
+            detail = examine_chat(self._bot, moves).details.get(fault)
+            explained = {"detail": detail} if detail else {}
+            faults.append({**vars(fault), **explained, "chats": count, "conversation": said})
             yield f"\n{fault.kind}: {fault.subject} (chats: {count})"
             for heard, reply in said:
                 yield f"    You: {heard}\n    Bot: {_brief(reply)}"
+            if detail:
+                yield f"    {detail}"
         listed = {
             kind: {
                 "reached": [name for name, was in items if was],
@@ -123,11 +127,15 @@ class Report:
         heard = events[start]
         assert isinstance(heard, ev.UserUttered)
         is_owed = fault.kind == FALLBACK or (last.is_on_path and last.expected)
+        if domain.repair and not is_owed:  # its last message may be no step of a story, or several
+            told = as_stories(name, sessions(events)[-1:], with_words=True, domain=domain)
+            if told:
+                return Story(name, told[-1].steps)
         actions = last.expected if is_owed else action_names(events[start:])
         said = last.said
         intent = said.intent if fault.kind == FALLBACK and said.intent else heard.intent
         message = UserStep(str(intent), said.entities, None if said.text[:1] == "/" else said.text)
-        earlier = before[0].steps if before else ()
+        earlier = before[-1 if domain.repair else 0].steps if before else ()
         return Story(name, (*earlier, message, *map(ActionStep, actions)))
 
 

@@ -1,7 +1,5 @@
 """The simulated user."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from assistant._conversation.slots import slot_features, stored_value
@@ -9,32 +7,21 @@ from assistant._errors import AssistantError
 from assistant._project.model.domain import BUILT_IN_INTENTS, OUT_OF_SCOPE
 from assistant._project.model.stories import LoopStep, Rule
 from assistant.sources._agent import CONTEXT, Agent, Message, text_of
+from assistant.sources._simulation.form_filler import STRAYS, FormFiller
+from assistant.sources._simulation.moves import MAX_TRIES, UserTurn, tries_at
 from assistant.sources._simulation.scripts import Scripts, ScriptTurn, read_project
 from assistant.sources._simulation.utterances import Utterance, UtteranceGenerator, mistyped
 
-MAX_TRIES = 4  # at one question of a form
 _PRESSING = 0.5
 _CURIOSITY = 0.2  # the chance to leave a story for a button
 _AFTERTHOUGHTS = 2  # buttons and rules, once the story is over
 
 
-@dataclass(frozen=True)
-class UserTurn:
-    said: Utterance
-    is_on_path: bool  # the project's files say that the bot can handle this, here
-    expected: list[str] = field(default_factory=list)
-    answers: str | None = None  # the slot that a form asked for
-
-
-def tries_at(slot: str, moves: Sequence[UserTurn]) -> int:
-    """How many of the recent moves have answered a form's question for this slot."""
-    return sum(move.answers == slot for move in moves[-2 * MAX_TRIES :])
-
-
 class SimulatedUser(Agent):
     """Follows one story or rule an episode, and takes them in turn by the episode's seed.
 
-    `stray_rate` is its chance, in each turn, to digress, change its mind or mistype.
+    `stray_rate` is its chance, in each turn, to digress, change its mind or mistype. With
+    conversation repair, it may also correct a value, hesitate, switch tasks or give up.
     """
 
     def __init__(self, project: str = ".", stray_rate: float = 0.15) -> None:
@@ -47,6 +34,9 @@ class SimulatedUser(Agent):
                 f"{Path(project, 'data')}: there are no stories or rules to follow."
             )
         self._utterances = UtteranceGenerator(self.project)
+        self._filler = None
+        if self.project.domain.repair:
+            self._filler = FormFiller(self.project, self._scripts, self._utterances)
         self._stray_rate = stray_rate
         intents = self.project.domain.intents
         self._topics = [i for i in intents if i not in BUILT_IN_INTENTS or i == OUT_OF_SCOPE]
@@ -59,6 +49,8 @@ class SimulatedUser(Agent):
         self._awaited: ScriptTurn | None = None
         self._is_on_path = True
         self._afterthoughts = _AFTERTHOUGHTS
+        if self._filler:
+            self._filler.reset(self.rng)
         self.moves: list[UserTurn] = []
         self.followed: list[str] = []  # the places of the stories that it took to their end
 
@@ -66,6 +58,8 @@ class SimulatedUser(Agent):
         super().observe(message)
         if message.get("id") == CONTEXT:
             return
+        if self._filler:
+            self._filler.observe(message)
         if self._awaited and "actions" in message:
             self._is_on_path &= self._went_as_written(self._awaited, message)
         self._awaited = None
@@ -89,14 +83,18 @@ class SimulatedUser(Agent):
             self._ahead and self._ahead[0].loop == loop and self._ahead[0].actions != [loop]
         )
         is_answering = loop and asked and not interrupts
+        if self._filler and not loop and (back := self._filler.come_back()):
+            return back
         if not is_answering and not self._ahead:
             return self._afterthought()
         if not is_answering and (buttons := self._buttons()) and rng.random() < _CURIOSITY:
             move, self._is_on_path = UserTurn(rng.choice(buttons), self._is_on_path), False
             return move
-        way = (
-            rng.choice(["digress", "change", "mistype"]) if rng.random() < self._stray_rate else ""
-        )
+        ways = ["digress", "change", "mistype", *(STRAYS if self._filler and is_answering else ())]
+        way = rng.choice(ways) if rng.random() < self._stray_rate else ""
+        if self._filler and way in STRAYS and (stray := self._filler.stray(way, self.observation)):
+            self._is_on_path = False
+            return stray
         if way == "digress" or (way == "change" and self.moves):
             self._is_on_path = False
             return self._digression() if way == "digress" else self._change_of_mind()
@@ -120,7 +118,12 @@ class SimulatedUser(Agent):
         tries = tries_at(slot, self.moves)
         if tries >= MAX_TRIES:
             return None
-        if (buttons := self._buttons()) and self.rng.random() < 0.8:
+        buttons = self._buttons()
+        if self._filler and buttons and self.rng.random() < (_PRESSING if tries else _CURIOSITY):
+            return UserTurn(self.rng.choice(buttons), False, answers=slot)
+        if self._filler and (answer := self._filler.answer(self.observation, tries)):
+            return answer
+        if buttons and self.rng.random() < 0.8:
             return UserTurn(self.rng.choice(buttons), False, answers=slot)
         return UserTurn(
             self._utterances.answer(form, slot, self.rng, plainly=tries > 1), False, [], slot
