@@ -22,7 +22,7 @@ from assistant._inspector.workspace import Workspace
 from assistant._project.model.stories import Story
 from assistant._project.problems import suggest
 from assistant._runtime import operations
-from assistant._runtime.repair import take_turn
+from assistant._runtime.repair.turn import take_turn
 
 _CHANNEL = "inspector"
 
