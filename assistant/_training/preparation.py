@@ -14,6 +14,7 @@ from assistant._project.readers.files import first_existing
 from assistant._runtime.custom_policy import CustomPolicy
 from assistant._training.config.pipeline import NluPlan, plan_nlu
 from assistant._training.config.policies import plan_dialogue
+from assistant._training.repair.notices import repair_notices
 from assistant._training.stories.compilation import compile_dialogue
 
 
@@ -63,7 +64,7 @@ def prepare(paths: ProjectPaths, problems: Problems) -> Prepared:
         problems.error(Place(str(paths.folder / "domain.yml")), message)
     elif has_dialogue:
         plan = plan_dialogue(project, problems)
-        notices += plan.notices
+        notices += [*plan.notices, *repair_notices(project)]
         dialogue = compile_dialogue(project, plan, problems)
         _check_custom_policies(project, dialogue, Namespace(paths.folder), problems)
     if nlu_plan is None and dialogue is None and not problems.errors:

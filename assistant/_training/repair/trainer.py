@@ -78,6 +78,7 @@ def train_repair(trainer: NluTrainer, locale: str) -> Files:
         for example in labelled
         if not (example.entities or example.intent in _OPEN_ENDED)
         and 0 < len((phrase := normalised(example.text)).split()) <= _STOCK_WORDS
+        and not phrase.isdecimal()  # "100%" is a yes, and "100" is not
     }
     titles = {str(e.full_intent): e.text for e in reversed(trainer.data.examples) if not e.entities}
     spec = stored.RepairSpec(words, phrases, aliases, titles, profiles)

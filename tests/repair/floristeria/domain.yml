@@ -48,6 +48,8 @@ responses:
 
   utter_default: [{text: "Perdona, no te he entendido."}]
   utter_repair_corrected: [{text: "Lo he cambiado: {changes}."}]
+  utter_repair_change: [{text: "¿Qué quieres cambiar?"}]
+  utter_repair_options: [{text: "Puedes elegir entre: {options}."}]
   utter_repair_resumed: [{text: Volvamos a lo de antes.}]
   utter_repair_cancelled: [{text: "De acuerdo, lo dejamos."}]
   utter_repair_why: [{text: Me hace falta para completar la solicitud.}]

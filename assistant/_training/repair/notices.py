@@ -1,0 +1,24 @@
+"""What `train` tells an author about conversation repair."""
+
+from collections.abc import Iterator
+
+from assistant._project.model.project import Project
+from assistant._repair.wording import WORDINGS
+from assistant._training.repair.examples import language_of
+
+_OUTSIDE_FORMS = ("utter_repair_clarify",)  # the only wording that a bot with no form can say
+
+
+def repair_notices(project: Project) -> Iterator[str]:
+    domain = project.domain
+    if domain.repair is None:
+        if domain.forms:
+            yield (
+                "Add 'repair: true' to config.yml, and users can correct, interrupt and cancel "
+                "your forms with no story written."
+            )
+    elif language_of(domain.repair.language) != "en":
+        needed = WORDINGS if domain.forms else _OUTSIDE_FORMS
+        if missing := [name for name in needed if name not in domain.responses]:
+            yield "These built-in responses are in English. Add them to the domain, translated:"
+            yield from (f'  {name}: "{WORDINGS[name]}"' for name in missing)
