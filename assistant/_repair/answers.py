@@ -63,7 +63,12 @@ def _bare_names(readings: list[Reading], field: Field, reader: FormReader) -> It
                 v.field.kind != "name" and v.mention.overlaps(name) for v in reading.values
             )
             if not (name.is_weak and (is_sentence or is_other_value)):
-                yield _value(field, reading, name, None, 3 if name.is_weak else 4.5, "a name")
+                score = 3 if name.is_weak else 4.5
+                written = reader.analysis.text[name.start : name.end]
+                if written.islower() or written.istitle():  # nothing sets a part of it apart
+                    parts = (v.score + 0.1 for v in reading.values if name.covers(v.mention))
+                    score = max([score, *parts])
+                yield _value(field, reading, name, None, score, "a name")
 
 
 def _bare_values(readings: list[Reading], field: Field, reader: FormReader) -> Iterator[Value]:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from assistant._conversation.replies import Button
-from assistant._repair.analysis import Analysis, Clause
+from assistant._repair.acts import Clause
+from assistant._repair.analysis import Analysis
 from assistant._repair.context import MAX_MISSES, Context
 from assistant._repair.mentions import Mention
 from assistant._repair.options import match_options

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from assistant._nlu.entities.entity import Entity
-from assistant._repair.analysis import Analysis, Clause
+from assistant._repair.acts import Clause
+from assistant._repair.analysis import Analysis
 from assistant._repair.fields import Field, is_mapped
 from assistant._repair.mentions import Mention
 from assistant._repair.model import NAME_TYPES
 from assistant._repair.options import match_options
 from assistant._repair.quantities import KINDS, ClockTime
-from assistant._repair.words import Lexicon, Word, spelled
+from assistant._repair.words import Lexicon, Word, spelled, stem
 
 _LONGEST_VALUE = 6  # words
 _POSSESSIVE = re.compile("['\u2019]s$")
@@ -42,9 +43,12 @@ class CandidateFinder:
         self._least_fit = -0.5 if sum(f.kind == "proper" for f in fields) == 1 else -9
         self._lexicon, self._slots, self._text = lexicon, slots, analysis.text
         self._mentions = analysis.mentions
+        self._slot_names = {name for field in fields for name in field.names}
         self._has_clauses = sum(not clause.is_stock for clause in analysis.clauses) > 1
         self._quantities = [
-            m for m in analysis.mentions if m.kind not in ("proper", "match") and not m.is_weak
+            m
+            for m in analysis.mentions
+            if m.kind not in ("proper", "match", "description") and not m.is_weak
         ]
         self._entities = [e for e in analysis.parse["entities"] if "start" in e and "end" in e]
 
@@ -54,11 +58,10 @@ class CandidateFinder:
         ]
         yield from self._extracted(field, clause)
         yield from self._options(field, clause.words)
-        is_description = self._has_clauses and clause.probability("statement") > 0.6
-        if field.kind == "text" and field.profiles and is_description:
+        if field.kind == "text" and field.profiles:
             # The author's examples show that users give this slot before they are asked.
-            span = Mention("statement", clause.start, clause.end)
-            yield Candidate(field, span, None, -0.4, "a description")
+            for span in self._descriptions(clause, mentions):
+                yield Candidate(field, span, None, -0.4, "a description")
         if field.kind in KINDS:
             for mention in mentions:
                 yield from self._quantity(field, mention)
@@ -83,6 +86,15 @@ class CandidateFinder:
             ),
             default=0.0,
         )
+
+    def _descriptions(self, clause: Clause, mentions: list[Mention]) -> Iterator[Mention]:
+        """The clause, if it describes something beside another, or else a part that does."""
+        # In the middle of a form, a remark that is about nobody is more often small talk.
+        is_aside = bool(self._slots) and not self._lexicon.occurs("subject", clause.words)
+        if self._has_clauses and clause.probability("statement") > 0.6 and not is_aside:
+            yield Mention("description", clause.start, clause.end)
+        else:
+            yield from (mention for mention in mentions if mention.kind == "description")
 
     def _extracted(self, field: Field, clause: Clause) -> Iterator[Candidate]:
         """The pipeline's entities. The tagger's are only guesses, since it has few examples."""
@@ -140,7 +152,9 @@ class CandidateFinder:
         inside = [word for word in words if mention.overlaps(word)]
         if any(m.covers(mention) for m in self._quantities if m.kind not in ("phone", "digits")):
             return
-        if all(word.text in self._lexicon["carrier"] for word in inside):
+        if all(
+            w.text in self._lexicon["carrier"] or stem(w.text) in self._slot_names for w in inside
+        ):
             return
         following = next((word.text for word in words if word.start > mention.end), None)
         is_owner = following and following not in self._lexicon["carrier"] | field.names

@@ -57,7 +57,8 @@ def _allows_yes(reading: Reading, reader: FormReader) -> bool:
     has_value = any(m.overlaps(w) for m in reader.analysis.mentions for w in clause.words)
     is_change = has_value and clause.probability(*_CHANGES) > 0.5
     is_negative = has("negation") and not has("affirmative")
-    return not (is_change or is_negative or clause.probability(*_DOUBTS) > 0.4)
+    is_doubtful = clause.probability(*_DOUBTS) > (0.4 if reader.is_at_summary else 0.6)
+    return not (is_change or is_negative or is_doubtful)
 
 
 def _allows_no(reading: Reading, answer: Reading, reader: FormReader) -> bool:

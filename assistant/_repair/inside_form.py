@@ -49,7 +49,10 @@ def _switch(
     words = [word for r in readings if r.role != "filler" for word in r.clause.words]
     later = [r for r in readings if r.clause.start >= tasks[0].clause.start]
     starts = reader.start_tasks(tasks, [r.clause for r in later if r.request in (None, *tasks)])
-    if is_cancelled or reader.lexicon.occurs("replacement", words):
+    roles = {reading.role for reading in readings}
+    is_refused = reader.is_at_summary and "no" in roles and "wait" not in roles
+    is_refused = is_refused and not reader.lexicon.occurs("first", words)
+    if is_cancelled or is_refused or reader.lexicon.occurs("replacement", words):
         return [Command("replace", reader.analysis.text, "another task instead"), *starts]
     return starts
 

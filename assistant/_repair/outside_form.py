@@ -2,7 +2,8 @@
 
 from assistant._conversation.commands import Command
 from assistant._project.model.domain import NLU_FALLBACK
-from assistant._repair.analysis import Clause
+from assistant._repair.acts import Clause
+from assistant._repair.quantities import KINDS
 from assistant._repair.reader import SMALL_TALK, Reader, Request, Understanding, with_intent
 from assistant._repair.values import ValueScorer
 from assistant._repair.words import split_words
@@ -55,15 +56,21 @@ class OutsideForm(Reader):
         return self.routes.expects(request.intent, self.context.last_action)
 
     def _is_misheard(self, request: Request) -> bool:
-        """Whether a stray "yes please" or the like was taken for a task or an FAQ."""
+        """Whether a stray "yes please" or "Thursday" was taken for a task or an FAQ."""
         acts = (clause.act if clause.is_stock else "" for clause in self.analysis.clauses)
         is_stray = all(act in ("yes", "no", "filler", "unsure", "wait", "cancel") for act in acts)
+        is_stray |= all(map(self._is_only_a_value, self.analysis.clauses))
         if request.full_intent != request.intent and request.confidence < _SURE:
             is_stray |= all(self.request_probability(c) < _REMOTE for c in self.analysis.clauses)
         gives_up = any(clause.act == "cancel" for clause in self.analysis.clauses)
         is_thanks = self.knowledge.spec.aliases.get(request.intent) == "thanks"
         is_acted_on = self.is_request(request.intent) or (gives_up and is_thanks)
         return is_stray and is_acted_on and not self._is_expected(request)
+
+    def _is_only_a_value(self, clause: Clause) -> bool:
+        quantities = [mention for mention in self.analysis.mentions if mention.kind in KINDS]
+        is_covered = all(any(m.overlaps(word) for m in quantities) for word in clause.words)
+        return is_covered and clause.act == "inform" and not clause.is_question
 
     def _asks_to_repeat(self) -> bool:
         meant = [c for c in self.analysis.clauses if c.act != "filler"] or self.analysis.clauses

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from assistant._nlu.quantities import periods
@@ -75,9 +76,18 @@ class QuantityFinder:
         close = (meant for meant in calendar if is_typo_of(word, meant))
         return min(close, key=lambda meant: (len(set(meant) ^ set(word)), meant), default=None)
 
+    def _is_article(self, words: Sequence[Word], start: int) -> bool:
+        """Whether the word at `start` is "un" in "un ramo"."""
+        return any(
+            word.start == start
+            and word.text in self._lexicon["article"]
+            and following.text not in self._lexicon["count"] | self._lexicon["carrier"]
+            for word, following in pairwise(words)
+        )
+
     def _others(self, phrases: list[Phrase], text: str, words: Sequence[Word]) -> Iterator[Mention]:
         for symbol, start, end, value in phrases:
-            if symbol == "number":
+            if symbol == "number" and not self._is_article(words, start):
                 yield Mention("number", start, end, clean_number(value), is_weak=True)
             elif symbol == "amount-of-money":
                 yield Mention("money", start, end, getattr(value, "value", None))

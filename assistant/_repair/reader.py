@@ -11,7 +11,8 @@ from assistant._dialogue.slot_mappings import accepts_intent, holds_in
 from assistant._nlu.interpreter import Interpreter
 from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import NLU_FALLBACK, OUT_OF_SCOPE, Form, SlotMapping
-from assistant._repair.analysis import Analysis, Clause
+from assistant._repair.acts import Clause
+from assistant._repair.analysis import Analysis
 from assistant._repair.context import Context
 from assistant._repair.fields import Field, FieldTable
 from assistant._repair.model import OWN_INTENT, RepairSpec

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from assistant._dialogue.loops.memory import collected_slots
 from assistant._project.model.domain import OUT_OF_SCOPE, Form
-from assistant._repair.analysis import Analysis, Clause
+from assistant._repair.acts import Clause
+from assistant._repair.analysis import Analysis
 from assistant._repair.context import Context
 from assistant._repair.fields import Field
 from assistant._repair.reader import SMALL_TALK, Knowledge, Reader, Request, with_intent
@@ -94,15 +95,17 @@ class FormReader(Reader):
         if clause.is_stock and clause.act in _ACTS and all(v.field is not self.asked for v in firm):
             return clause.act
         is_bare = self.values.is_bare(clause, [value.mention for value in values])
-        if request and (not is_bare or (clause.is_stock and not firm)):
+        is_aside = all(v.field is not self.asked and v.field.kind in OPEN_KINDS for v in values)
+        may_be_request = (clause.is_stock and not firm) or (clause.is_question and is_aside)
+        if request and (may_be_request or not is_bare):
             # "Move it to Friday" resembles a request to reschedule, but corrects this form.
             is_faq = clause.is_question and not self.is_task(request.intent)
             is_likely = self.request_probability(clause) > (0.5 if is_faq or not firm else _CERTAIN)
+            is_likely |= is_faq and is_aside and request.confidence > _CERTAIN
             if is_likely and self._is_meant(request) and not self._is_name(clause):
                 return REQUEST
         if not (firm or is_bare) and (act := self._act(clause, _SURE)):
             return act
-        is_aside = all(v.field is not self.asked and v.field.kind in OPEN_KINDS for v in values)
         return OTHER if is_aside and clause.probability("question") > 0.5 else ANSWER
 
     def _role(self, clause: Clause, request: Request | None) -> str:
@@ -110,7 +113,10 @@ class FormReader(Reader):
             return OTHER
         if self.named_field(clause) and self._finds_fault(clause):
             return "wrong"
-        if act := self._act(clause, _SURE if self.is_free_text else _LIKELY):
+        act = self._act(clause, _SURE if self.is_free_text else _LIKELY)
+        # It names no slot of this form, so "move it to another day" asks for the task that does.
+        is_other_task = request and self.is_task(request.intent) and request.confidence > _CERTAIN
+        if act and not (act == "wrong" and is_other_task and not clause.is_stock):
             return act
         return REQUEST if request and self._is_meant(request) else OTHER
 
@@ -124,6 +130,10 @@ class FormReader(Reader):
             # Giving up takes no special words, as "can't stop coughing" has.
             everyday = self.lexicon["common"] | self.lexicon["seen"]
             return act if all(word.text in everyday for word in clause.words) else None
+        if self.is_free_text and act == "wrong":
+            # "A mole that looks different" is about something that no objection names.
+            usual = self.lexicon["objecting"] | self.lexicon["carrier"]
+            return act if all(word.text in usual for word in clause.words) else None
         return "unsure" if act == "yes" and clause.is_question and not clause.words[1:] else act
 
     def _is_meant(self, request: Request) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from assistant._repair.analysis import Clause
+from assistant._repair.acts import Clause
 from assistant._repair.fields import Field
 from assistant._repair.mentions import Mention
 from assistant._repair.words import Lexicon, Word, stem

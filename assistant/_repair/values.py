@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from assistant._repair.analysis import Analysis, Clause
+from assistant._repair.acts import Clause
+from assistant._repair.analysis import Analysis
 from assistant._repair.candidates import Candidate, CandidateFinder
 from assistant._repair.fields import Field
 from assistant._repair.mentions import Mention, context_features
-from assistant._repair.words import Lexicon, Word, normalised, stem
+from assistant._repair.words import Lexicon, Word, normalised, split_words, stem
 
 OPEN_KINDS = ("name", "proper", "term", "pattern", "text")
 
@@ -20,6 +21,7 @@ _TAGGED = 1.5
 _NAMED = 2.2
 _SIDE = 1.3
 _IN_ORDER = 0.4
+_BESIDE_DATE = 1.5
 _MAX_CUES = 3.0
 _NEGATION_REACH = 5  # words
 _BEAM = 24
@@ -135,9 +137,18 @@ class ValueScorer:
             )
         if is_open and bare and not is_asked and self._resembles_current(candidate):
             score += 3.5
+        if field.kind == "time" and mention.is_weak and self._follows_date(mention, before, after):
+            score += _BESIDE_DATE
         if field.kind == "number":
             score += self._counting_score(field, mention, before, after)
         return score
+
+    def _follows_date(self, mention: Mention, before: list[Word], after: list[Word]) -> bool:
+        """Whether it is the "4" of "Thursday around 4"."""
+        ends = [m.end for m in self._mentions if m.kind == "date" and m.end <= mention.start]
+        between = {word.text for word in before if word.start >= max(ends, default=0)}
+        is_last = all(word.text in self._lexicon["carrier"] for word in after)
+        return bool(ends) and is_last and between <= self._lexicon["roughly"]
 
     def _counting_score(
         self, field: Field, mention: Mention, before: list[Word], after: list[Word]
@@ -151,12 +162,22 @@ class ValueScorer:
             return 2.5
         if any(m.kind == "duration" and m.covers(mention) for m in self._mentions):
             return -2
+        is_sole = sum(other.kind == "number" for other in self._fields) == 1
+        listed = {
+            stem(word) for f in self._fields for option in f.options for word in option.split()
+        }
+        is_duration = own & {stem(word) for word in self._lexicon["unit"]}
+        if is_sole and not is_duration and self._word_after(mention) in listed:
+            return 2.5  # "two large pizzas"
         counts = {stem(word) for word in self._lexicon["count"]}
         is_for_people = own & counts or any(field.cues[f"after {word}"] for word in counts)
         if is_for_people and self._lexicon.occurs("count", before[-2:] + after[:2]):
             return 2.5
-        is_sole = sum(other.kind == "number" for other in self._fields) == 1
         return 1.2 * bool(is_sole and is_for_people and before and before[-1].text == "for")
+
+    def _word_after(self, mention: Mention) -> str:
+        following = split_words(self._text[mention.end :].partition(",")[0])
+        return stem(following[0].text) if following else ""
 
     def _context_score(self, field: Field, before: list[Word], after: list[Word]) -> float:
         """The evidence in the words beside a value, for this field over others of its kind."""
@@ -200,9 +221,9 @@ class ValueScorer:
         """Whether it shares a word with the slot's value, as a name with one typo less does."""
         written = self._text[candidate.mention.start : candidate.mention.end]
         current = normalised(str(self._slots.get(candidate.field.name) or ""))
-        return bool(
-            set(current.split()) & set(normalised(written).split())
-        ) and not self._is_restated(candidate)
+        old, new = set(current.split()), set(normalised(written).split())
+        is_a_part = new < old and not self.is_correcting
+        return bool(old & new) and not (is_a_part or self._is_restated(candidate))
 
     def _is_restated(self, candidate: Candidate) -> bool:
         written = self._text[candidate.mention.start : candidate.mention.end]

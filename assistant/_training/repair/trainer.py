@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -145,11 +146,26 @@ def _lexicon(language: str, examples: list[Example], own: list[Example]) -> dict
         e.text.split()[0] for e in examples if " " in e.text.strip() and not _opens_with_value(e)
     )
     words["own"] = [word for example in own for word in _unmarked_words(example)]
+    words["topic"] = _topic(own, set(map(normalised, words.get("determiner", ()))))
     words["seen"] = [word for example in examples for word in _unmarked_words(example)]
+    moves = (e for e in examples if e.intent in ("wrong", "no", "cancel", "wait"))
+    words["objecting"] = [word for example in moves for word in _unmarked_words(example)]
     # Statements begin with any noun, which would split "liquor and live music" in two.
     skipped = {e.text.split()[0] for e in examples if e.intent == "statement"}
     words["opener"] = [word for word, count in Counter(first).items() if count > (word in skipped)]
     return {name: sorted(set(map(normalised, phrases)) - {""}) for name, phrases in words.items()}
+
+
+def _topic(own: list[Example], determiners: set[str]) -> list[str]:
+    """The noun that the most intents have after "my" or the like, if several have one."""
+    uses = {
+        (noun, example.intent)
+        for example in own
+        for word, noun in pairwise(_unmarked_words(example))
+        if word in determiners and not example.response_key
+    }
+    counts = Counter(sorted(noun for noun, _ in uses))
+    return [noun for noun, count in counts.most_common(1) if count > 1]
 
 
 def _unmarked_words(example: Example) -> list[str]:

@@ -1,0 +1,135 @@
+"""Classifies the dialogue act of each clause: a yes, a wish to stop, one of the bot's intents."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from assistant._nlu.features.doc import Doc
+from assistant._nlu.intents.classifier import Classifier
+from assistant._nlu.interpreter import Interpreter
+from assistant._nlu.steps.base import ParseData
+from assistant._repair.clauses import Segment
+from assistant._repair.model import OWN_INTENT
+from assistant._repair.rewriting import Rewriter
+from assistant._repair.words import Lexicon, Word, spelled
+
+_SURE = 0.8
+_GAIN = 0.15  # in the best act's probability, for which a rewritten clause is preferred
+_WORTH_PARSING = 0.1  # the probability that a clause is a question or a request
+_NOT_FOR_INTENTS = ("yes", "no", "filler", "inform")
+_STRETCHED = re.compile(r"(.)\1+")
+_QUESTION_MARK = re.compile(r"\W*[?\uff1f]")
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    start: int
+    end: int
+    words: Sequence[Word]
+    acts: dict[str, float]  # the probabilities of the built-in acts and the bot's own intents
+    parse: ParseData | None = None  # by the bot's pipeline, unless it is plainly no request
+    is_stock: bool = False  # it is one of the short examples, word for word
+    is_question: bool = False
+    is_contrasted: bool = False
+
+    @property
+    def act(self) -> str:
+        return max(self.acts, key=self.acts.__getitem__, default="")
+
+    def probability(self, *acts: str) -> float:
+        return sum(self.acts.get(act, 0.0) for act in acts)
+
+
+class _Guess(NamedTuple):
+    doc: Doc
+    acts: dict[str, float]  # the likeliest first
+
+    @property
+    def act(self) -> str:
+        return next(iter(self.acts), "")
+
+    @property
+    def confidence(self) -> float:
+        return self.acts.get(self.act, 0)
+
+
+class ActClassifier:
+    def __init__(
+        self,
+        classifier: Classifier,
+        interpreter: Interpreter,
+        lexicon: Lexicon,
+        phrases: Mapping[str, str],
+    ) -> None:
+        self._classifier, self._interpreter = classifier, interpreter
+        self._lexicon, self._phrases = lexicon, phrases
+        self._rewriter = Rewriter(lexicon)
+        self._by_letters = {
+            _letters(phrase): act
+            for phrase, act in phrases.items()
+            if act in ("yes", "no") and len(phrase) > 1 and " " not in phrase
+        }
+
+    def probabilities(self, doc: Doc) -> dict[str, float]:
+        return {act: p for act, p in self._classifier.rank(doc) if p > 0.001}
+
+    def clause(
+        self, segment: Segment, message: Doc, parse: ParseData | None, has_value: bool
+    ) -> Clause:
+        """`parse` is the message's, if the segment is all of it."""
+        words, is_whole = segment.words, parse is not None
+        start, end = words[0].start, words[-1].end
+        text = message.text[start:end]
+        is_marked = bool(_QUESTION_MARK.match(message.text, end))
+        is_question = is_marked or self._lexicon.question_starts(words)
+        stock = self._stock_act(words)
+        acts = {stock: 1.0} if stock else {}
+        if stock is None or (stock.startswith(OWN_INTENT) and not is_whole):
+            spelled_out = self._rewriter.without_shorthand(text)
+            is_as_parsed = is_whole and spelled_out == text
+            doc = (
+                message
+                if is_as_parsed
+                else self._interpreter.featurize(spelled_out + "?" * is_marked)
+            )
+            doc, acts = (doc, acts) if stock else self._best_guess(doc, has_value)
+            asking = sum(p for act, p in acts.items() if act not in _NOT_FOR_INTENTS)
+            if doc is not message and (is_whole or is_question or asking > _WORTH_PARSING):
+                parse = self._interpreter.classify(doc)
+        return Clause(
+            text, start, end, words, acts, parse, bool(stock), is_question, segment.is_contrasted
+        )
+
+    def _best_guess(self, doc: Doc, has_value: bool) -> _Guess:
+        """The acts of the clause as it is, or else of a rewriting that is much clearer."""
+        best = _Guess(doc, self.probabilities(doc))
+        if best.confidence < _SURE:
+            best = self._clearer(best, self._rewriter.without_typos(doc.text))
+        # Beside a value or in a description, "it" is not what the bot's tasks are about.
+        if best.confidence < _SURE and not has_value and best.act not in ("statement", "cancel"):
+            named = self._clearer(best, self._rewriter.without_pronouns(best.doc.text))
+            is_task = named.act.startswith(OWN_INTENT) and named.act.count("/") == 1
+            best = named if is_task and named.confidence > _SURE else best
+        return best
+
+    def _clearer(self, guess: _Guess, rewritten: str) -> _Guess:
+        if rewritten == guess.doc.text:
+            return guess
+        doc = self._interpreter.featurize(rewritten)
+        other = _Guess(doc, self.probabilities(doc))
+        return other if other.confidence > guess.confidence + _GAIN else guess
+
+    def _stock_act(self, words: Sequence[Word]) -> str | None:
+        phrase = spelled(words)
+        if phrase in self._phrases or words[1:] or phrase in self._lexicon["common"]:
+            return self._phrases.get(phrase)
+        is_name = phrase in self._lexicon["first_name"]
+        return None if is_name else self._by_letters.get(_letters(phrase))
+
+
+def _letters(word: str) -> str:
+    """The same for a short word and its slips, such as "yse" and "yesss" for "yes"."""
+    letters = _STRETCHED.sub(r"\1", word)
+    return letters[0] + "".join(sorted(letters[1:])) if len(letters) == 3 else letters
