@@ -25,6 +25,7 @@ from assistant._project.model.domain import (
     REQUESTED_SLOT,
     SESSION_START,
     Domain,
+    Form,
 )
 
 
@@ -170,8 +171,10 @@ class Tracker:
         if collector is None and event.value is not None:
             loop = current.loop
             form = self.domain.forms.get(loop.name) if loop and not loop.rejected else None
+            if form and form.name == current.previous_action and self._is_volunteered(slot, form):
+                collector = form.name
             # A validator gives back the values that it accepts, whoever collected them.
-            if event.value == current.slots[slot] and current.previous_action != LISTEN:
+            elif event.value == current.slots[slot] and current.previous_action != LISTEN:
                 return current.collected_by
             if form and (
                 slot in (*form.required_slots, current.slots[REQUESTED_SLOT])
@@ -180,6 +183,11 @@ class Tracker:
                 collector = form.name
         others = {name: by for name, by in current.collected_by.items() if name != slot}
         return others | {slot: collector} if collector else others
+
+    def _is_volunteered(self, slot: str, form: Form) -> bool:
+        """Whether a `FormAction`, whose slots the domain does not list, got it from an entity."""
+        entities = self.current.message.entities if self.current.message else ()
+        return form.name in self.domain.actions and any(e["entity"] == slot for e in entities)
 
     def _apply_message(self, message: ev.UserUttered) -> None:
         at = len(self.events)

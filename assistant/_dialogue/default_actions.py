@@ -26,7 +26,7 @@ async def run_default_action(
         case dm.RESTART:
             return [*said, ev.Restarted()]
         case dm.BACK:
-            return [*said, ev.Rewind(), ev.Rewind()]
+            return [*said, *_back(tracker)]
         case dm.DEFAULT_FALLBACK:
             return [*said, ev.Rewind()]
         case dm.DEACTIVATE_LOOP | dm.DEACTIVATE_FORM:
@@ -47,6 +47,16 @@ def start_session(tracker: Tracker) -> list[ev.Event]:
     kept = current.slots_set_at if tracker.domain.carry_over_slots else {}
     carried = [ev.SlotSet.collected(n, current.slots[n], current.collected_by.get(n)) for n in kept]
     return [ev.SessionStarted(), *carried, ev.ActionExecuted(dm.LISTEN)]
+
+
+def _back(tracker: Tracker) -> list[ev.Event]:
+    """Takes back the command, and the message before it with all its parts."""
+    events: list[ev.Event] = [ev.Rewind(), ev.Rewind()]
+    earlier = tracker.fork([ev.Rewind()])
+    while earlier.history and (message := earlier.current.visible_message) and message.is_part:
+        earlier.append(ev.Rewind())
+        events.append(ev.Rewind())
+    return events
 
 
 def _ask_affirmation(tracker: Tracker, deny_intent: str) -> ev.BotUttered:

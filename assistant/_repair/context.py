@@ -55,5 +55,9 @@ class Context:
 
     @property
     def last_action(self) -> str | None:
-        history = self.tracker.history
-        return history[-1].before.previous_action if history else None
+        return last_action(self.tracker)
+
+
+def last_action(tracker: Tracker) -> str | None:
+    """The action after which the bot listened, for a message that it has not acted on yet."""
+    return tracker.history[-1].before.previous_action if tracker.history else None

@@ -19,6 +19,7 @@ from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._model.archive import find_archive
 from assistant._project.model.config import StoreSettings
+from assistant._repair.analysis import Analysis
 from assistant._runtime.actions.custom import connect_actions
 from assistant._runtime.bot import BotLoader
 from assistant._runtime.conversations import Conversations
@@ -175,7 +176,7 @@ class Engine:
                 address = turn.tracker.routing.reply_address
                 message = external_message(first.intent, first.entities, address, first.name)
                 turn.deliver_to = ReplyAddress(address.channel, message.metadata)
-                await turn.run(message)
+                await take_turn(turn, message, Analysis(message.parse_data))
 
     async def close(self) -> None:
         """Waits for the turns under way, and closes all connections."""

@@ -15,9 +15,11 @@ from assistant._dialogue.policies.prediction import Prediction
 from assistant._errors import AssistantError
 from assistant._nlu.interpreter import empty_parse
 from assistant._project.model.domain import BUILT_IN_INTENTS
+from assistant._repair.analysis import Analysis
 from assistant._runtime.conversations import check_sender
 from assistant._runtime.engine import Engine, check_message
 from assistant._runtime.intent_messages import external_message
+from assistant._runtime.repair.turn import take_turn
 from assistant._runtime.turn import Turn
 
 _LATEST_CHANNEL = "latest"
@@ -80,7 +82,8 @@ async def trigger(
 
     async def work(turn: Turn) -> None:
         address = turn.tracker.routing.reply_address
-        await turn.run(_completed(external_message(intent, entities, address)))
+        message = _completed(external_message(intent, entities, address))
+        await take_turn(turn, message, Analysis(message.parse_data))
 
     return await _in_turn(engine, sender, output, work)
 

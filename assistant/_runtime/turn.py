@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from assistant._conversation import events as ev
@@ -12,6 +12,7 @@ from assistant._conversation.routing import ReplyAddress
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.default_actions import start_session
 from assistant._dialogue.loops.interruptions import resume_after_failure
+from assistant._dialogue.loops.memory import undoing
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.responses import utterance
 from assistant._dialogue.slot_mappings import extract_slots
@@ -45,6 +46,8 @@ class Turn:
     deliver_to: ReplyAddress | None = None  # where to send the replies, once they are stored
     replies: list[Reply] = field(default_factory=list)  # set once they are stored
     rejected: list[str] = field(default_factory=list)  # the actions that just refused to run
+    # With conversation repair, the events that take back each value that no form has checked yet.
+    _unchecked: list[ev.SlotSet] = field(default_factory=list)
 
     async def run(self, message: ev.UserUttered) -> None:
         await self.interpret(message)
@@ -68,9 +71,20 @@ class Turn:
 
     async def fill_slots(self) -> None:
         if dm.EXTRACT_SLOTS in self.tracker.domain.actions:
-            self.record(await self.run_internal(dm.EXTRACT_SLOTS, self.tracker))
+            self.propose(await self.run_internal(dm.EXTRACT_SLOTS, self.tracker))
         else:
-            self.record(await extract_slots(self.tracker, self.run_internal))
+            self.propose(await extract_slots(self.tracker, self.run_internal))
+
+    def propose(self, events: Sequence[ev.Event]) -> None:
+        """Records values that a form has yet to check, so that they can be taken back."""
+        if self.tracker.domain.repair:
+            self._unchecked = undoing(events, self.tracker.current)
+        self.record(events)
+
+    def take_back(self, slots: Collection[str]) -> None:
+        """Undoes the proposed values of `slots`, unless an action has set them since."""
+        self.record([event for event in self._unchecked if event.name in slots])
+        self._unchecked = []
 
     async def decide_and_act(
         self, until: Callable[[Prediction], bool] = lambda _: False
@@ -109,6 +123,8 @@ class Turn:
             events = await revise(events) if revise else events
         except Exception as error:
             _log_failure(name, error)
+            if name in tracker.domain.forms:
+                self.take_back(tracker.current.slots)
             self._apologise(prediction)
             return False
         rejections = [event for event in events if isinstance(event, ev.ActionRejected)]
@@ -117,6 +133,10 @@ class Turn:
             rejection.confidence = prediction.confidence
         self.rejected = [*self.rejected, name] if rejections else []
         self.record(events if rejections else [prediction.event(), *events])
+        if self._unchecked and not rejections:
+            settled = {event.name for event in events if isinstance(event, ev.SlotSet)}
+            unsettled = [event for event in self._unchecked if event.name not in settled]
+            self._unchecked = [] if name in tracker.domain.forms else unsettled
         if any(isinstance(event, ev.UserUttered) for event in events):
             await self.fill_slots()
         if name == dm.SESSION_START:

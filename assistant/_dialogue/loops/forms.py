@@ -52,7 +52,11 @@ async def _activate(form: Form, tracker: Tracker, run_action: RunAction) -> list
 async def _take_answer(form: Form, tracker: Tracker, run_action: RunAction) -> list[ev.Event]:
     current = tracker.current
     if not has_answer(current):
-        return await _validate(form, tracker, [], run_action)
+        if not tracker.domain.repair:
+            return await _validate(form, tracker, [], run_action)
+        # With nothing asked, an `extract_` method does not take the latest message for an answer.
+        unasked = tracker.fork([ev.SlotSet(REQUESTED_SLOT, None)])
+        return await _validate(form, unasked, _set_on_return(tracker), run_action)
     requested = current.slots[REQUESTED_SLOT]
     decided = current.message.slot_values if current.message else {}
     wanted = {*decided} if form.declares_mappings else {*form.required_slots, requested, *decided}
@@ -67,6 +71,16 @@ async def _take_answer(form: Form, tracker: Tracker, run_action: RunAction) -> l
     if requested and not (candidates or sets_a_slot or is_rejection(validated)):
         return [ev.ActionRejected(form.name)]
     return overridden(unrecorded, validated)
+
+
+def _set_on_return(tracker: Tracker) -> list[ev.SlotSet]:
+    """The slot events that end the log, if they follow the one that resumes the form."""
+    found: list[ev.SlotSet] = []
+    for event in reversed(tracker.events):
+        if not isinstance(event, ev.SlotSet):
+            return found if isinstance(event, ev.LoopInterrupted) else []
+        found.insert(0, event)
+    return []
 
 
 async def _validate(

@@ -1,8 +1,9 @@
 """What a form forgets and gets back under conversation repair, as it starts, ends and resumes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from assistant._conversation.events import SlotSet
+from assistant._conversation.events import Event, SlotSet
+from assistant._conversation.loops import SavedSlots
 from assistant._conversation.tracker import Snapshot, Tracker
 from assistant._project.model.domain import LISTEN, Form, Slot
 
@@ -23,6 +24,16 @@ def cleared(slots: Collection[str], tracker: Tracker) -> list[SlotSet]:
     return [SlotSet(name, declared[name].initial_value) for name in slots if name in declared]
 
 
+def undoing(events: Iterable[Event], before: Snapshot) -> list[SlotSet]:
+    """The events that put the slots which `events` change back as they were."""
+    values = {event.name: event.value for event in events if isinstance(event, SlotSet)}
+    return [
+        SlotSet.collected(name, before.slots[name], before.collected_by.get(name))
+        for name, value in values.items()
+        if before.slots.get(name, value) != value
+    ]
+
+
 def events_before_start(form: Form, tracker: Tracker) -> list[SlotSet]:
     """Gives a suspended form its slots back, and makes any other forget its last run."""
     current = tracker.current
@@ -41,8 +52,7 @@ def events_before_start(form: Form, tracker: Tracker) -> list[SlotSet]:
 def restored(form: Form, tracker: Tracker) -> list[SlotSet]:
     """The events that undo what other forms did to the slots of a suspended one."""
     current = tracker.current
-    saved = next((loop.saved for loop in current.loops if loop.name == form.name), None)
-    if saved is None:
+    if (saved := _saved_slots(form, current)) is None:
         return []
     own = [slot for slot, collector in saved.collected_by.items() if collector == form.name]
     events = []
@@ -53,6 +63,23 @@ def restored(form: Form, tracker: Tracker) -> list[SlotSet]:
             continue
         events.append(SlotSet.collected(name, value, collector))
     return events
+
+
+def learned_meanwhile(form: Form, tracker: Tracker) -> list[SlotSet]:
+    """What other forms found out about the user while this one was suspended."""
+    current = tracker.current
+    saved = _saved_slots(form, current)
+    personal = (name for name, slot in tracker.domain.slots.items() if slot.type in _PERSONAL_TYPES)
+    return [
+        SlotSet.collected(name, current.slots[name], current.collected_by.get(name))
+        for name in personal
+        if saved and saved.values[name] is None and name not in saved.collected_by
+        if current.slots[name] is not None
+    ]
+
+
+def _saved_slots(form: Form, current: Snapshot) -> SavedSlots | None:
+    return next((loop.saved for loop in current.loops if loop.name == form.name), None)
 
 
 def _is_old_consent(slot: Slot, tracker: Tracker) -> bool:

@@ -7,10 +7,11 @@ import msgspec
 from assistant._conversation import events as ev
 from assistant._conversation.commands import GIVING_VALUES, Command
 from assistant._conversation.loops import REPAIR
+from assistant._conversation.serialisation import Json
 from assistant._dialogue.loops import memory
 from assistant._project.model import domain as dm
 from assistant._repair.context import MAX_MISSES, Context
-from assistant._repair.reader import Knowledge, Understanding
+from assistant._repair.reader import Knowledge, Understanding, with_intent
 from assistant._runtime.repair.floor import Floor
 from assistant._runtime.repair.replies import RepairReplies
 from assistant._runtime.turn import Turn
@@ -28,18 +29,21 @@ class Executor:
         self._turn, self._tracker, self._domain = turn, turn.tracker, turn.tracker.domain
         self._knowledge, self._context, self._message = knowledge, context, message
         self._commands, self._answer = understanding
-        self._floor = Floor(turn, knowledge.routes, message, self._commands)
+        self._floor = Floor(turn, knowledge, message, self._commands)
         self._replies = RepairReplies(turn, context)
+        self._last_action = context.last_action
 
     async def run(self) -> None:
         form, tasks = self._context.form, _from_first_task(self._commands)
+        if offer := self._aside():
+            await self._say_and_rewind(offer)
+            self._floor.listen()
+            return
         if form and (cancel := self._of("cancel")):
             await self._cancel(form, cancel)
         for command in self._of("answer_intent"):
             await self._request([command])
-        if form is None and (offers := self._of("clarify", "repeat")):
-            await self._say_and_rewind(offers[0])
-        elif form and self._tracker.current.loop_name == form.name:
+        if form and self._tracker.current.loop_name == form.name:
             await self._go_on_with(form, is_last=not tasks)
         if tasks:
             await self._request(tasks)
@@ -51,13 +55,22 @@ class Executor:
     def _of(self, *kinds: str) -> list[Command]:
         return [command for command in self._commands if command.kind in kinds]
 
+    def _aside(self) -> Command | None:
+        """The move that is the whole message, unless it is a form's question that it is about."""
+        loop = self._tracker.current.loop
+        moves = self._of("clarify", "repeat", "wait")
+        is_alone = len(moves) + len(self._of("press_button")) == len(self._commands)
+        return moves[0] if moves and is_alone and (loop is None or loop.rejected) else None
+
     async def _request(self, commands: Sequence[Command]) -> None:
         """Lets the policies answer the first command's intent, while any open form gives way."""
         first, loop = commands[0], self._tracker.current.loop_name
+        routes = self._knowledge.routes
         self._floor.hear(first.parse_data, commands)
         self._floor.give_way()
-        if loop and first.kind == "start_task" and self._of("replace"):
-            started = self._knowledge.routes.forms[str(first.intent)]
+        is_replaced = loop and first.kind == "start_task" and self._of("replace")
+        if loop and is_replaced and not routes.steps_in(str(first.intent), self._tracker):
+            started = routes.forms[str(first.intent)]
             shared = {slot for name in started for slot in self._domain.forms[name].required_slots}
             own = [
                 s for s in memory.collected_slots(loop, self._tracker.current) if s not in shared
@@ -65,8 +78,13 @@ class Executor:
             self._floor.end_form(memory.cleared(own, self._tracker), has_sequel=False)
         elif loop and first.kind == "start_task":
             self._turn.rejected = [loop]
+        before = self._tracker.current
         await self._turn.fill_slots()
         await self._floor.follow_policies()
+        if loop in self._domain.forms and self._tracker.current.loop_name == loop:
+            # The request's values were not for this form, and its validator has not seen them.
+            required = self._domain.forms[loop].required_slots
+            self._turn.take_back([*required, *memory.collected_slots(loop, before)])
 
     async def _cancel(self, form: dm.Form, commands: list[Command]) -> None:
         self._floor.hear(self._answer, commands)
@@ -76,9 +94,11 @@ class Executor:
         self._floor.end_form([*memory.cleared(own, self._tracker), *said], has_sequel=True)
 
     async def _say_and_rewind(self, command: Command) -> None:
-        """Replies outside a form, and rewinds as a fallback does, so that a story can go on."""
+        """Replies, and rewinds as a fallback does, so that a story can go on."""
         if command.kind == "repeat":
             action, said = dm.REVERT_FALLBACK, self._replies.repetition()
+        elif command.kind == "wait":
+            action, said = dm.REVERT_FALLBACK, await self._replies.say("utter_repair_wait")
         else:
             action, said = dm.ASK_AFFIRMATION, await self._replies.clarify(command.value)
         self._floor.hear({}, [command])
@@ -90,10 +110,20 @@ class Executor:
         ]
         if not own:
             return
-        self._floor.hear(self._answer, own)
+        self._floor.hear(self._without_unclear_consent(form), own)
         changes = [change for command in own for change in await self._move(command, form)]
         if changes or any(c.kind in (*GIVING_VALUES, "answer_form", "unclear") for c in own):
             await self._take_answer(form, changes, asks=is_last)
+
+    def _without_unclear_consent(self, form: dm.Form) -> Json:
+        """The answer, with no intent of yes or no that the author's code could take for consent."""
+        asked = self._knowledge.fields.of(form, [self._context.asked or ""])
+        intent = (self._answer.get("intent") or {}).get("name") or self._message.intent
+        is_consent = asked and asked[0].kind == "consent"
+        is_decided = self._of("yes", "no", "answer_form")
+        if is_consent and not is_decided and self._floor.is_yes_or_no(intent):
+            return with_intent(self._answer, dm.NLU_FALLBACK, 0.0)
+        return self._answer
 
     async def _move(self, command: Command, form: dm.Form) -> list[ev.Event]:
         """Says what a move calls for. Returns the changes that it makes to slots."""
@@ -162,6 +192,7 @@ class Executor:
             unclear = Command("unclear", reason="the form found no answer in it", value=misses)
             self._message.parse_data[ev.COMMANDS].append(msgspec.to_builtins(unclear))
         if intent == dm.NLU_FALLBACK and routes.covers(intent, tracker, in_general=True):
+            floor.give_way()
             await floor.follow_policies()
         elif misses == MAX_MISSES:
             floor.say_in_place_of_question(
@@ -174,44 +205,58 @@ class Executor:
             self._turn.record(await self._replies.say("utter_default"))
 
     async def _take_up_waiting_tasks(self) -> None:
-        """After a form ends, starts the task that was asked for with it, or resumes the last."""
-        tracker, floor = self._tracker, self._floor
-        while floor.ended and not tracker.current.loop:
-            asked_for = _from_first_task(ev.commands_in(floor.ended.pop().trigger_message))
-            pending = _from_first_task(asked_for[1:])
-            waiting = [loop for loop in tracker.current.loops if loop.saved]
+        """With no form open, starts the task that was asked for next, or resumes the last."""
+        tracker, floor, resumed = self._tracker, self._floor, set()
+        while not tracker.current.loop:
             stops = (a for a in floor.actions if a.name in (dm.DEACTIVATE_LOOP, dm.DEACTIVATE_FORM))
             is_stopped = any(action.policy != REPAIR for action in stops)  # as for a handoff
+            waiting = self._waiting_forms(is_stopped)
+            if floor.ended:
+                asked_for = _from_first_task(ev.commands_in(floor.ended.pop().trigger_message))
+                pending = _from_first_task(asked_for[1:])
+                if pending and not is_stopped and pending[0].intent in self._knowledge.routes.forms:
+                    await self._request(pending)
+            elif waiting and waiting[-1] not in resumed and not floor.awaits_answer:
+                resumed.add(waiting[-1])  # a fallback may rewind its return
+                await self._resume(self._domain.forms[waiting[-1]])
+            else:
+                return
+
+    def _waiting_forms(self, is_stopped: bool) -> list[str]:
+        """The suspended forms to return to, the newest last. It drops the others."""
+        waiting = [loop.name for loop in self._tracker.current.loops if loop.saved]
+        # The author's story has offered to go back to a form, and the user has not done so.
+        declined = () if self._context.form else self._floor.offered_by(self._last_action)
+        for name in waiting.copy():
             # A swap of the model may have taken a form away.
-            dropped = [
-                loop for loop in waiting if is_stopped or loop.name not in self._domain.forms
-            ]
-            for loop in dropped:
-                self._turn.record([ev.ActiveLoop(loop.name), ev.ActiveLoop(None)])
-            if pending and not is_stopped and pending[0].intent in self._knowledge.routes.forms:
-                await self._request(pending)
-            elif resumed := [loop.name for loop in waiting if loop not in dropped]:
-                await self._resume(self._domain.forms[resumed[-1]])
+            if is_stopped or name in declined or name not in self._domain.forms:
+                self._floor.drop(name)
+                waiting.remove(name)
+        return waiting
 
     async def _resume(self, form: dm.Form) -> None:
-        self._turn.record([*memory.restored(form, self._tracker), ev.ActiveLoop(form.name)])
-        self._turn.record(await self._replies.say("utter_repair_resumed"))
-        await self._run_without_answer(form)
+        turn, learned = self._turn, memory.learned_meanwhile(form, self._tracker)
+        turn.record([*memory.restored(form, self._tracker), ev.ActiveLoop(form.name)])
+        turn.record(await self._replies.say("utter_repair_resumed"))
+        turn.record([ev.SlotSet(event.name, None) for event in learned])
+        await self._run_without_answer(form, learned)
 
     async def _ask_again(self, form: dm.Form) -> None:
         slots, custom = self._tracker.current.slots, self._domain.actions
         asked = slots[dm.REQUESTED_SLOT]
         question = form.question_for(str(asked), self._domain.action_names())
-        may_have_changed = form.name in custom or any(a.name in custom for a in self._floor.actions)
-        if question is None or slots.get(asked) is not None or may_have_changed:
+        involved = [form.name, question, *(action.name for action in self._floor.actions)]
+        if question is None or slots.get(asked) is not None or custom.keys() & involved:
             await self._run_without_answer(form)
-            await self._take_up_waiting_tasks()
-        else:  # without the validator, which might take the message for a value
+        else:  # without the validator, which has nothing new to see
             self._floor.return_to_form()
             self._turn.record(await self._turn.run_internal(question, self._tracker))
+        await self._take_up_waiting_tasks()
 
-    async def _run_without_answer(self, form: dm.Form) -> None:
+    async def _run_without_answer(self, form: dm.Form, values: Sequence[ev.Event] = ()) -> None:
+        """Runs the form, whose validator gets `values` and nothing from the message."""
         self._turn.record([ev.LoopInterrupted(True)])
+        self._turn.propose(values)
         await self._floor.run_form(form.name, REPAIR)
         await self._floor.follow_policies()
 

@@ -14,7 +14,7 @@ from assistant._conversation.loops import REPAIR, Loop
 from assistant._conversation.serialisation import Json
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._project.model import domain as dm
-from assistant._repair.routes import Routes
+from assistant._repair.reader import Knowledge
 from assistant._runtime.turn import Revision, Turn
 
 
@@ -24,15 +24,17 @@ class TurnOverError(Exception):
 
 class Floor:
     def __init__(
-        self, turn: Turn, routes: Routes, message: ev.UserUttered, commands: Sequence[Command]
+        self, turn: Turn, knowledge: Knowledge, message: ev.UserUttered, commands: Sequence[Command]
     ) -> None:
         assert turn.bot.model.ensemble
         self.has_asked = False  # the open form has asked its question, or is not to
         self.ended: list[Loop] = []  # the forms that have ended, and whose sequel is still due
         self._turn, self._tracker, self._ensemble = turn, turn.tracker, turn.bot.model.ensemble
-        self._routes, self._message, self._commands = routes, message, commands
+        self._routes, self._message, self._commands = knowledge.routes, message, commands
+        self._yes = knowledge.intents_for("yes") or ["affirm"]
+        self._no = knowledge.intents_for("no") or ["deny"]
         self._parse = message.parse_data
-        self._start = len(turn.tracker.events)
+        self._start = self._noted = len(turn.tracker.events)
         self._open = turn.tracker.current.loop  # as last seen
         self._next: Prediction | None = None  # what the policies would have done next
 
@@ -40,6 +42,21 @@ class Floor:
     def actions(self) -> list[ev.ActionExecuted]:
         """Those of this turn so far."""
         return [e for e in self._tracker.events[self._start :] if isinstance(e, ev.ActionExecuted)]
+
+    @property
+    def awaits_answer(self) -> bool:
+        """Whether the author's last action has asked a question that no form should talk over."""
+        current = self._tracker.current
+        action, is_return = current.previous_action, self._routes.returns_to
+        is_asked = self._routes.awaits_answer(action, self._yes, self._no)
+        return is_asked and not (self._tracker.just_rewound or is_return(current.loop_name, action))
+
+    def is_yes_or_no(self, intent: str | None) -> bool:
+        return intent in (*self._yes, *self._no)
+
+    def offered_by(self, action: str | None) -> set[str]:
+        """What the author's stories would have done on a yes to `action`."""
+        return self._routes.actions_for(self._yes, action) if action else set()
 
     def hear(self, meaning: Json, commands: Sequence[Command]) -> None:
         """Records the message with `meaning` over its parse data, or a further part of it."""
@@ -68,6 +85,11 @@ class Floor:
             self._open = None
         self._note_ended()
 
+    def drop(self, name: str) -> None:
+        """Takes a suspended form off the stack. No form may be active."""
+        self._turn.record([ev.ActiveLoop(name), ev.ActiveLoop(None)])
+        self._noted = len(self._tracker.events)
+
     async def run_form(self, name: str, reason: str, revise: Revision | None = None) -> None:
         self._note_ended()
         if not await self._turn.act(self._ensemble.built_in(name, reason), revise):
@@ -82,6 +104,7 @@ class Floor:
         has_run = current.previous_action == current.loop_name and not self._tracker.just_rewound
         is_held = (current.loop_name, current.previous_action) in self._routes.holds
         self.has_asked |= has_run or (is_held and self._next.action == dm.LISTEN)
+        self.has_asked |= self.awaits_answer
 
     def _is_done(self, prediction: Prediction) -> bool:
         self._note_ended()
@@ -93,10 +116,15 @@ class Floor:
         return prediction.action in endings
 
     def _note_ended(self) -> None:
-        current = self._tracker.current
-        if self._open and all(loop.name != self._open.name for loop in current.loops):
-            self.ended.append(self._open)
-        self._open = current.loop
+        current, events = self._tracker.current, self._tracker.events
+        seen = {self._open.name: self._open} if self._open else {}
+        # A form that has all its values starts and ends in one action.
+        for at, event in enumerate(events[self._noted :], self._noted):
+            if isinstance(event, ev.ActiveLoop) and event.name and current.message:
+                seen.setdefault(event.name, Loop(event.name, at, current.message.parse_data))
+        still_open = {loop.name for loop in current.loops}
+        self.ended += [loop for loop in seen.values() if loop.name not in still_open]
+        self._open, self._noted = current.loop, len(events)
 
     def return_to_form(self) -> None:
         """Records that the open form has the floor again, so that the next message is for it."""

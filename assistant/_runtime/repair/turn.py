@@ -1,10 +1,17 @@
-"""Takes a turn for a message of the user's, with conversation repair if the bot has it on."""
+"""Takes a turn for a message, with conversation repair if the bot has it on."""
 
 from contextlib import suppress
 from dataclasses import replace
 
-from assistant._conversation.commands import Command
-from assistant._conversation.events import SLOT_VALUES, UserUttered
+from assistant._conversation.commands import Command, Kind
+from assistant._conversation.events import (
+    SLOT_VALUES,
+    ActionExecuted,
+    ActiveLoop,
+    SlotSet,
+    UserUttered,
+)
+from assistant._project.model.domain import LISTEN, REQUESTED_SLOT
 from assistant._repair.analysis import Analysis
 from assistant._repair.buttons import Press, pressed_button
 from assistant._repair.context import Context
@@ -21,6 +28,7 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
     knowledge = turn.bot.model.knowledge
     if knowledge:
         await turn.prepare_for(message)
+        _end_missing_form(turn)
     current = turn.tracker.current
     is_for_another_loop = current.loop and current.loop_name not in turn.tracker.domain.forms
     is_command = message.intent in _COMMAND_INTENTS and not analysis.clauses
@@ -28,7 +36,9 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
         await turn.run(message)
         return
     context = Context.of(turn.tracker)
-    if press := pressed_button(knowledge, analysis, context):
+    if message.reminder and message.intent in knowledge.routes.handled:
+        understanding = _reminded(message, knowledge)
+    elif press := pressed_button(knowledge, analysis, context):
         meant = await turn.inference.analyse(turn.bot.model, _with_payload(analysis.text, press))
         message.parse_data = meant.parse
         understanding = _after_press(knowledge, analysis, press, meant, context)
@@ -36,6 +46,24 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
         understanding = understand(knowledge, analysis, context)
     with suppress(TurnOverError):
         await Executor(turn, knowledge, context, message, understanding).run()
+
+
+def _end_missing_form(turn: Turn) -> None:
+    """Ends the open form if a swap of the model has taken it away."""
+    current = turn.tracker.current
+    if current.loop and current.loop.name not in turn.tracker.domain.action_names():
+        # Listening again keeps a fallback from rewinding to the form.
+        listen = [ActionExecuted(LISTEN, hide_rule_turn=True)] * (not current.paused)
+        turn.record([ActiveLoop(None), SlotSet(REQUESTED_SLOT, None), *listen])
+
+
+def _reminded(message: UserUttered, knowledge: Knowledge) -> Understanding:
+    """A reminder that a rule or story handles is a request, and never the answer to a question."""
+    kind: Kind = (
+        "start_task" if knowledge.routes.forms.get(str(message.intent)) else "answer_intent"
+    )
+    command = Command(kind, message.text or "", "a reminder", intent=message.intent)
+    return Understanding([command], {})
 
 
 def _with_payload(text: str, press: Press) -> str:
