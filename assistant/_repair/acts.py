@@ -1,7 +1,7 @@
 """Classifies the dialogue act of each clause: a yes, a wish to stop, one of the bot's intents."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,9 +15,11 @@ from assistant._repair.rewriting import Rewriter
 from assistant._repair.words import Lexicon, Word, spelled
 
 _SURE = 0.8
-_GAIN = 0.15  # in the best act's probability, for which a rewritten clause is preferred
+_VAGUE = 0.35
+_GAIN = 0.15  # in the best act's probability, for which a typo counts as mended
 _WORTH_PARSING = 0.1  # the probability that a clause is a question or a request
 _NOT_FOR_INTENTS = ("yes", "no", "filler", "inform")
+_MAY_BE_TASKS = ("inform", "wrong", "question", OWN_INTENT.rstrip("/"))
 _STRETCHED = re.compile(r"(.)\1+")
 _QUESTION_MARK = re.compile(r"\W*[?\uff1f]")
 
@@ -87,13 +89,9 @@ class ActClassifier:
         stock = self._stock_act(words)
         acts = {stock: 1.0} if stock else {}
         if stock is None or (stock.startswith(OWN_INTENT) and not is_whole):
-            spelled_out = self._rewriter.without_shorthand(text)
-            is_as_parsed = is_whole and spelled_out == text
-            doc = (
-                message
-                if is_as_parsed
-                else self._interpreter.featurize(spelled_out + "?" * is_marked)
-            )
+            plain = self._rewriter.in_plain_words(text)
+            is_as_parsed = is_whole and plain == text
+            doc = message if is_as_parsed else self._interpreter.featurize(plain + "?" * is_marked)
             doc, acts = (doc, acts) if stock else self._best_guess(doc, has_value)
             asking = sum(p for act, p in acts.items() if act not in _NOT_FOR_INTENTS)
             if doc is not message and (is_whole or is_question or asking > _WORTH_PARSING):
@@ -106,20 +104,24 @@ class ActClassifier:
         """The acts of the clause as it is, or else of a rewriting that is much clearer."""
         best = _Guess(doc, self.probabilities(doc))
         if best.confidence < _SURE:
-            best = self._clearer(best, self._rewriter.without_typos(doc.text))
-        # Beside a value or in a description, "it" is not what the bot's tasks are about.
-        if best.confidence < _SURE and not has_value and best.act not in ("statement", "cancel"):
-            named = self._clearer(best, self._rewriter.without_pronouns(best.doc.text))
+            mended = self._rewritten(best, self._rewriter.without_typos)
+            best = mended if mended.confidence > best.confidence + _GAIN else best
+        # Beside a value, or in "book it" as a yes, a pronoun is better left as it is.
+        is_open = best.confidence < (
+            _SURE if best.act.partition("/")[0] in _MAY_BE_TASKS else _VAGUE
+        )
+        if (is_open or best.act == "request") and not has_value:
+            named = self._rewritten(best, self._rewriter.without_pronouns)
             is_task = named.act.startswith(OWN_INTENT) and named.act.count("/") == 1
             best = named if is_task and named.confidence > _SURE else best
         return best
 
-    def _clearer(self, guess: _Guess, rewritten: str) -> _Guess:
-        if rewritten == guess.doc.text:
+    def _rewritten(self, guess: _Guess, rewrite: Callable[[str], str]) -> _Guess:
+        text = rewrite(guess.doc.text)
+        if text == guess.doc.text:
             return guess
-        doc = self._interpreter.featurize(rewritten)
-        other = _Guess(doc, self.probabilities(doc))
-        return other if other.confidence > guess.confidence + _GAIN else guess
+        doc = self._interpreter.featurize(text)
+        return _Guess(doc, self.probabilities(doc))
 
     def _stock_act(self, words: Sequence[Word]) -> str | None:
         phrase = spelled(words)

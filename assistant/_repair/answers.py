@@ -11,7 +11,6 @@ from assistant._repair.free_text import free_answer, restated_text
 from assistant._repair.mentions import Mention
 from assistant._repair.roles import ANSWER, OTHER, REQUEST, FormReader, Reading
 from assistant._repair.values import Value
-from assistant._repair.words import stem
 
 _CERTAIN = 9.0  # a score that no other value has
 
@@ -95,14 +94,13 @@ def _named(readings: list[Reading], reader: FormReader) -> Iterator[Value]:
         clause = reading.clause
         if reading.role == REQUEST or clause.is_question or clause.is_stock:
             continue
-        is_denied = reader.lexicon.occurs("negation", clause.words)
+        if switched := reader.switched(clause):
+            field, word, is_on = switched
+            if reading.role not in ("why", "unsure") and not (is_on and reading.role == "wrong"):
+                span = Mention("word", word.start, word.end)
+                yield _value(field, reading, span, is_on, _CERTAIN, reason)
         for field in reader.fields:
-            if field.kind == "consent" and field.is_typed and not reader.is_summary(field):
-                word = next((w for w in clause.words if stem(w.text) in field.names), None)
-                if word and reading.role not in ("why", "unsure", *["wrong"] * (not is_denied)):
-                    span = Mention("word", word.start, word.end)
-                    yield _value(field, reading, span, not is_denied, _CERTAIN, reason)
-            elif field is not reader.asked and (
+            if field is not reader.asked and (
                 text := restated_text(reading, readings, field, reader)
             ):
                 written = reader.analysis.text[text.start : text.end]

@@ -45,6 +45,12 @@ class CandidateFinder:
         self._mentions = analysis.mentions
         self._slot_names = {name for field in fields for name in field.names}
         self._has_clauses = sum(not clause.is_stock for clause in analysis.clauses) > 1
+        self._describing = [
+            clause
+            for clause in analysis.clauses
+            if clause.probability("statement") > 0.6
+            and any(_is_new(word.text, lexicon) for word in clause.words)
+        ]
         self._quantities = [
             m
             for m in analysis.mentions
@@ -88,10 +94,10 @@ class CandidateFinder:
         )
 
     def _descriptions(self, clause: Clause, mentions: list[Mention]) -> Iterator[Mention]:
-        """The clause, if it describes something beside another, or else a part that does."""
+        """The clause, if it alone describes something, or else a part that does."""
         # In the middle of a form, a remark that is about nobody is more often small talk.
         is_aside = bool(self._slots) and not self._lexicon.occurs("subject", clause.words)
-        if self._has_clauses and clause.probability("statement") > 0.6 and not is_aside:
+        if self._has_clauses and self._describing == [clause] and not is_aside:
             yield Mention("description", clause.start, clause.end)
         else:
             yield from (mention for mention in mentions if mention.kind == "description")
@@ -191,8 +197,9 @@ class CandidateFinder:
             yield Candidate(field, mention, None, score, reason)
         elif mention.kind == kind:
             yield Candidate(field, mention, _held(value, current), score, reason)
-        elif (mention.kind, kind) == ("party", "number"):
-            yield Candidate(field, mention, value if field.is_typed else str(value), -2, reason)
+        elif mention.kind in ("party", "total") and kind == "number":
+            score = -2 if mention.kind == "party" else -1
+            yield Candidate(field, mention, value if field.is_typed else str(value), score, reason)
         elif (mention.kind, kind) == ("number", "money"):
             yield Candidate(field, mention, None, -1.5, "a number")
         elif mention.kind == "period" and kind in ("date", "time") and not field.is_typed:
@@ -205,6 +212,11 @@ def _first_letter(mention: Mention, clause: Clause) -> int:
     """A value such as "(415) 555-0100" or "$5" begins a little before its clause's first word."""
     is_ahead = clause.start - 3 <= mention.start < clause.start < mention.end
     return clause.start if is_ahead else mention.start
+
+
+def _is_new(word: str, lexicon: Lexicon) -> bool:
+    """Whether it is a content word that the bot's examples lack."""
+    return not any({word, word.removesuffix("s")} & lexicon[name] for name in ("own", "carrier"))
 
 
 def _fills(entity: Entity, field: Field) -> bool:

@@ -102,9 +102,10 @@ class Segmenter:
     def _clause(self, words: Sequence[Word], joined: set[int], in_values: set[int]) -> int:
         """The length of the first clause."""
         lexicon = self._lexicon
-        negations = {at for span in lexicon.find("negation", words) for at in span[1:]}
+        phrases = (span for name in ("negation", "padding") for span in lexicon.find(name, words))
+        in_phrases = {at for span in phrases for at in span[1:]}
         for at in range(1, len(words)):
-            if words[at].start in joined or at in negations:
+            if words[at].start in joined or at in in_phrases:
                 continue
             if (length := lexicon.length_at("conjunction", words, at)) and words[at + length :]:
                 length += lexicon.length_at("conjunction", words[:-1], at + length)  # "and then"
@@ -112,8 +113,18 @@ class Segmenter:
                 is_clause = following.text in lexicon["subject"] or (
                     following.text in lexicon["opener"] and len(words) > at + length + 1
                 )
-                if is_clause or lexicon.length_at("contrast", words, at):
+                if is_clause or length > 1 or lexicon.length_at("contrast", words, at):
                     return at
-            elif words[at - 1].start in in_values and lexicon.question_starts(words, at):
+            elif self._question_starts(words, at, words[at - 1].start in in_values):
                 return at
         return len(words)
+
+    def _question_starts(self, words: Sequence[Word], at: int, follows_value: bool) -> bool:
+        """Whether a question begins with no punctuation before it, as dictated ones do."""
+        lexicon = self._lexicon
+        if words[at].text not in lexicon["auxiliary"]:
+            return follows_value and lexicon.question_starts(words, at)
+        if not (words[at + 2 :] and words[at + 1].text in lexicon["personal"]):
+            return False
+        is_asking = lexicon.question_starts(words) or lexicon.occurs("question_word", words[:at])
+        return follows_value or (at > 2 and not is_asking)

@@ -1,7 +1,8 @@
 """Mentions: the parts of a message that may be values, and the words around them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from assistant._repair.words import Word, stem
@@ -20,6 +21,7 @@ class Mention:
     is_weak: bool = False  # it counts only where it is expected, as "3" does for a time
     confidence: float = 1.0
     name_types: Sequence[float] = ()
+    days: Callable[[], Iterator[date]] | None = None  # each that a date such as "Monday" may be
 
     def overlaps(self, other: "Mention | Word") -> bool:
         return self.start < other.end and other.start < self.end

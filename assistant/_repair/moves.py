@@ -6,6 +6,7 @@ from assistant._conversation.commands import Command, Kind
 from assistant._repair.reader import SMALL_TALK
 from assistant._repair.roles import ANSWER, MOVES, OTHER, FormReader, Reading
 
+_SURE = 0.8
 _COMMANDS: dict[str, Kind] = {
     "cancel": "cancel",
     "why": "why",
@@ -45,6 +46,11 @@ def _counts(
         has_yes = any(other.role == "yes" for other in readings)
         is_outweighed = is_outweighed or (
             not reading.clause.is_stock and any(other.role == "skip" for other in readings)
+        )
+        # Beside a request or a value, a doubtful wish to stop is more often a remark on it.
+        is_doubtful = reading.clause.probability(role) < _SURE
+        is_outweighed = is_outweighed or (
+            is_doubtful and (given or any(o.request for o in readings))
         )
         return not (is_outweighed or (has_yes and reader.echoes_question(reading.clause)))
     if role == "wait":

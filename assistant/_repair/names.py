@@ -71,6 +71,11 @@ def token_features(components: Array, shapes: Array) -> Array:
     return np.concatenate([components, shapes, beside[:-2], beside[2:], ones], axis=1)
 
 
+def _is_shouted(text: str) -> bool:
+    """Whether a sentence is all in capitals, which then mark no name."""
+    return text.isupper() and len(text.split()) > 2
+
+
 class NameFinder:
     def __init__(self, weights: Mapping[str, Array], lexicon: Lexicon) -> None:
         self._weights = weights
@@ -80,7 +85,10 @@ class NameFinder:
         """For each token, the log-odds that it is part of a name, and each type's score."""
         weights = self._weights
         components = (centred_vectors(doc) - weights["mean"]) @ weights["components"]
-        features = token_features(components, shape_features(doc.tokens, self._lexicon))
+        tokens = doc.tokens
+        if _is_shouted(doc.text):
+            tokens = [Token(text.lower(), *span) for text, *span in tokens]
+        features = token_features(components, shape_features(tokens, self._lexicon))
         return features @ weights["inside"], features @ weights["types"]
 
     def find(self, doc: Doc, words: Sequence[Word], taken: Sequence[Mention]) -> Iterator[Mention]:
@@ -90,9 +98,12 @@ class NameFinder:
         if max(probs) <= _INSIDE:
             return
         spans = [covering(doc.tokens, word.start, word.end) for word in words]
+        cased = str.lower if _is_shouted(doc.text) else str
         scored = [
             _Scored(
-                word, doc.text[word.start : word.end], max((probs[at] for at in span), default=0)
+                word,
+                cased(doc.text[word.start : word.end]),
+                max((probs[at] for at in span), default=0),
             )
             for word, span in zip(words, spans, strict=True)
         ]
@@ -149,7 +160,11 @@ class NameFinder:
                 return False
             if word in lexicon["introduction"] or (is_lower and word in lexicon["relation"]):
                 return True
-            is_known = word in lexicon["carrier"] or (word in lexicon["own"] and item.prob < _SURE)
+            is_known = (
+                word in lexicon["carrier"]
+                or word in lexicon["auxiliary"]
+                or (word in lexicon["own"] and item.prob < _SURE)
+            )
             return is_lower and (is_known or (has_capitals and item.prob < _SURE))
 
         for end in (0, -1):

@@ -61,7 +61,10 @@ class OutsideForm(Reader):
         is_stray = all(act in ("yes", "no", "filler", "unsure", "wait", "cancel") for act in acts)
         is_stray |= all(map(self._is_only_a_value, self.analysis.clauses))
         if request.full_intent != request.intent and request.confidence < _SURE:
-            is_stray |= all(self.request_probability(c) < _REMOTE for c in self.analysis.clauses)
+            is_stray |= all(
+                self.request_probability(clause) < _REMOTE and not clause.is_question
+                for clause in self.analysis.clauses
+            )
         gives_up = any(clause.act == "cancel" for clause in self.analysis.clauses)
         is_thanks = self.knowledge.spec.aliases.get(request.intent) == "thanks"
         is_acted_on = self.is_request(request.intent) or (gives_up and is_thanks)
@@ -108,9 +111,21 @@ class OutsideForm(Reader):
             self.domain.forms[name] for task in tasks for name in self.routes.forms[task.intent]
         )
         fields = [f for form in forms for f in self.knowledge.fields.of(form, form.required_slots)]
-        commands = [self.answer_intent(request, fields) for request in answered]
+        commands = [self.answer_intent(self._in_context(r, tasks), fields) for r in answered]
         clauses = [c for c in self.analysis.clauses if all(c is not r.clause for r in answered)]
         return commands + self.start_tasks(tasks, clauses)
+
+    def _in_context(self, request: Request, tasks: list[Request]) -> Request:
+        """After a task, "is there a fee for that?" gets the response for the whole message."""
+        clause, whole = request.clause, self.analysis.parse
+        refers_back = self.lexicon.occurs("referring", clause.words)
+        if not (refers_back and tasks and tasks[0].clause.start < clause.start):
+            return request
+        selections = whole.get("response_selector", {})
+        own = request.parse.get("response_selector", {}).get(request.intent)
+        other = Request(clause, request.parse | {"response_selector": selections})
+        close = [item["intent_response_key"] for item in own["ranking"][:2]] if own else []
+        return other if other.full_intent in close and other.confidence > _SURE else request
 
     def _likelier(self, whole: Request, requests: list[Request]) -> Request:
         """A request in place of an intent that is small talk, or that leads nowhere."""

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
-from itertools import pairwise
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from assistant._nlu.quantities import periods
@@ -26,6 +28,8 @@ _SYMBOLS = frozenset(
 _LEADING = re.compile(r"(?i)(?:(?:at|on|around|about|approximately|exactly|@)\s+)+")
 _SOCIAL_SECURITY = re.compile(r"\d{3}[- ]\d\d[- ]\d{4}")
 _SHORT_DAYS = re.compile(r"(?i)(?:sat|sun|wed|mon)\.?")
+_CHOICE = re.compile(r"(?i) (?:one|option|choice)\b")
+_MOST_DAYS = 106  # two years of Mondays
 _QUOTE_FOR_APOSTROPHE = re.compile(r'(?<=[^\W\d])"(?=[^\W\d])')
 _DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _DIGITS = {name: str(digit) for digit, name in enumerate(_DIGIT_NAMES)} | {"oh": "0", "o": "0"}
@@ -54,7 +58,15 @@ class QuantityFinder:
         for mention in found:
             if not any(_hides(other, mention) for other in kept):
                 kept.append(mention)
-        return kept
+        return [*kept, *self._total(kept, words)]
+
+    def _total(self, mentions: list[Mention], words: Sequence[Word]) -> Iterator[Mention]:
+        """The size of a party such as "two adults and one child"."""
+        groups = {word.start - 1: word for word in words if word.text in self._lexicon["group"]}
+        counts = [m for m in mentions if m.kind == "number" and m.end in groups]
+        if counts[1:]:
+            start, end = min(m.start for m in counts), max(groups[m.end].end for m in counts)
+            yield Mention("total", start, end, sum(m.value for m in counts), is_weak=True)
 
     def _phrases(self, text: str, words: Sequence[Word], now: datetime) -> list[Phrase]:
         """Parses the text with its typos mended, and gives offsets into the text as it was."""
@@ -76,18 +88,20 @@ class QuantityFinder:
         close = (meant for meant in calendar if is_typo_of(word, meant))
         return min(close, key=lambda meant: (len(set(meant) ^ set(word)), meant), default=None)
 
-    def _is_article(self, words: Sequence[Word], start: int) -> bool:
-        """Whether the word at `start` is "un" in "un ramo"."""
-        return any(
-            word.start == start
-            and word.text in self._lexicon["article"]
-            and following.text not in self._lexicon["count"] | self._lexicon["carrier"]
-            for word, following in pairwise(words)
+    def _is_no_count(self, words: Sequence[Word], start: int) -> bool:
+        """Whether the number at `start` is an article, as in "un ramo", or is "the red one"."""
+        lexicon, spelt = self._lexicon, ["", "", *(word.text for word in words), ""]
+        at = 2 + sum(word.start < start for word in words)
+        if spelt[at] in lexicon["article"]:
+            return spelt[at + 1] not in lexicon["count"] | lexicon["carrier"] | {""}
+        is_described = (
+            spelt[at - 2] in lexicon["determiner"] and spelt[at - 1] not in lexicon["link"]
         )
+        return spelt[at] in lexicon["for_noun"] and is_described
 
     def _others(self, phrases: list[Phrase], text: str, words: Sequence[Word]) -> Iterator[Mention]:
         for symbol, start, end, value in phrases:
-            if symbol == "number" and not self._is_article(words, start):
+            if symbol == "number" and not self._is_no_count(words, start):
                 yield Mention("number", start, end, clean_number(value), is_weak=True)
             elif symbol == "amount-of-money":
                 yield Mention("money", start, end, getattr(value, "value", None))
@@ -142,10 +156,19 @@ def _dates(phrases: list[Phrase], text: str, now: datetime) -> Iterator[Mention]
         if period and is_a_day and not text[start:end].lower().endswith("later"):
             start = _trimmed(text, start)
             # "the second" is more often a choice, and "sat" a verb.
-            is_weak = symbol == "day-of-month" and not any(map(str.isdigit, text[start:end]))
+            is_spelled = not any(map(str.isdigit, text[start:end]))
+            is_weak = symbol == "day-of-month" and (is_spelled or bool(_CHOICE.match(text, end)))
+            if is_weak and " " not in text[start:end] and " " in text.strip():  # "do that first"
+                continue
             is_weak |= symbol == "bare" or bool(_SHORT_DAYS.fullmatch(text, start, end))
             if symbol != "day-part" or not any(_day_begins(p, start, end) for p in phrases):
-                yield Mention("date", start, end, period.start.date(), is_weak)
+                days = partial(_days, when, now)
+                yield Mention("date", start, end, period.start.date(), is_weak, days=days)
+
+
+def _days(when: Time, now: datetime) -> Iterator[date]:
+    with suppress(ValueError, OverflowError):
+        yield from (period.start.date() for period in islice(when.candidates(now), _MOST_DAYS))
 
 
 def _day_begins(phrase: Phrase, start: int, end: int) -> bool:

@@ -13,8 +13,11 @@ class Rewriter:
         by_letter = groupby(sorted(lexicon["own"]), key=lambda word: word[0])
         self._own_words = {letter: list(words) for letter, words in by_letter}
 
-    def without_shorthand(self, text: str) -> str:
-        """Turns "where r u" into "where are you"."""
+    def in_plain_words(self, text: str) -> str:
+        """Turns "may I ask where r u" into "where are you"."""
+        words = split_words(text)
+        if (length := self._lexicon.length_at("padding", words, 0)) and words[length:]:
+            text = text[words[length].start :]
         return _replaced(text, self._shorthand.get)
 
     def without_typos(self, text: str) -> str:
@@ -27,7 +30,10 @@ class Rewriter:
         topic = next(iter(lexicon["topic"]), None)
         nouns = dict.fromkeys(lexicon["for_noun"], topic)
         phrases = dict.fromkeys(lexicon["for_noun_phrase"], f"the {topic}")
-        return _replaced(text, (nouns | phrases).get) if topic else text
+        words = {word.text for word in split_words(text)}
+        # Without a verb from a task's examples, the topic alone would make it a request.
+        is_about_task = topic and words & lexicon["task"] - lexicon["auxiliary"]
+        return _replaced(text, (nouns | phrases).get) if is_about_task else text
 
     def _meant(self, word: str) -> str | None:
         if word in self._lexicon["seen"] or word in self._lexicon["common"]:

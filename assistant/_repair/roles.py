@@ -1,6 +1,6 @@
 """Decides what each clause does inside a form: it answers, asks for something, or is a move."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from assistant._dialogue.loops.memory import collected_slots
@@ -27,8 +27,8 @@ _LIKELY, _SURE, _CERTAIN = 0.4, 0.7, 0.85
 class Reading:
     clause: Clause
     role: str  # ANSWER, REQUEST, OTHER or an act
-    values: list[Value] = field(default_factory=list)
-    request: Request | None = None
+    values: list[Value]
+    request: Request | None
 
 
 class FormReader(Reader):
@@ -102,29 +102,66 @@ class FormReader(Reader):
             is_faq = clause.is_question and not self.is_task(request.intent)
             is_likely = self.request_probability(clause) > (0.5 if is_faq or not firm else _CERTAIN)
             is_likely |= is_faq and is_aside and request.confidence > _CERTAIN
+            is_likely |= is_faq and self._is_inquiry(clause)
             if is_likely and self._is_meant(request) and not self._is_name(clause):
                 return REQUEST
         if not (firm or is_bare) and (act := self._act(clause, _SURE)):
             return act
         return OTHER if is_aside and clause.probability("question") > 0.5 else ANSWER
 
+    def _is_inquiry(self, clause: Clause) -> bool:
+        """Whether it asks about a value, and does not offer it as "is Friday free?" does."""
+        lexicon, words = self.lexicon, clause.words
+        is_offer = lexicon.length_at("bidding", words, 0) or lexicon.occurs("proposing", words)
+        is_asking = lexicon.question_starts(words) and self.request_probability(clause) > 0.2
+        return is_asking and not is_offer
+
+    def switched(self, clause: Clause) -> tuple[Field, Word, bool] | None:
+        """The yes-or-no slot that a clause such as "drop the breakfast" names, and its value."""
+        lexicon, words = self.lexicon, clause.words
+        is_off = lexicon.occurs("negation", words) or lexicon.occurs("removal", words)
+        for field in self.fields:
+            if field.kind == "consent" and field.is_typed and not self.is_summary(field):
+                for word in words:
+                    if stem(word.text) in field.names:
+                        return field, word, not is_off
+        return None
+
+    def _is_switching(self, clause: Clause) -> bool:
+        """Whether it plainly turns such a slot on or off, though it resembles an FAQ about it."""
+        found, lexicon = self.switched(clause), self.lexicon
+        if found is None or clause.is_question or lexicon.occurs("question_word", clause.words):
+            return False
+        return not found[2] or lexicon.occurs("adding", clause.words)
+
     def _role(self, clause: Clause, request: Request | None) -> str:
-        if self._is_name(clause) or self._is_vague_time(clause):
+        if self._is_name(clause) or self._is_vague_time(clause) or self._is_switching(clause):
             return OTHER
         if self.named_field(clause) and self._finds_fault(clause):
             return "wrong"
         act = self._act(clause, _SURE if self.is_free_text else _LIKELY)
-        # It names no slot of this form, so "move it to another day" asks for the task that does.
-        is_other_task = request and self.is_task(request.intent) and request.confidence > _CERTAIN
-        if act and not (act == "wrong" and is_other_task and not clause.is_stock):
+        if act and not (request and self._is_other_task(request, act)):
             return act
         return REQUEST if request and self._is_meant(request) else OTHER
+
+    def _is_other_task(self, request: Request, act: str) -> bool:
+        """Whether what resembles a move asks for a task, as "just cancel it instead" may."""
+        clause = request.clause
+        is_sure = self.is_task(request.intent) and request.confidence > _CERTAIN
+        is_instead = self.lexicon.occurs("instead", clause.words)
+        return (
+            is_sure and not clause.is_stock and (act == "wrong" or (act == "cancel" and is_instead))
+        )
 
     def _act(self, clause: Clause, least: float) -> str | None:
         act = max(_ACTS, key=clause.probability)
         if clause.probability(act) < max(least, _THRESHOLDS.get(act, 0)):
             return None
         if act == "cancel" and clause.probability(act) < 2 * clause.probability("skip", "unsure"):
+            return None
+        is_option = self.asked and self.asked.kind == "consent" and not self.is_at_summary
+        is_reason = is_option and self.analysis.clauses[0].act == "no" and not clause.is_stock
+        if act == "cancel" and is_reason:  # "No, I'll eat out" declines only what was offered
             return None
         if self.is_free_text and act in ("cancel", "wait") and not clause.is_stock:
             # Giving up takes no special words, as "can't stop coughing" has.
@@ -134,7 +171,15 @@ class FormReader(Reader):
             # "A mole that looks different" is about something that no objection names.
             usual = self.lexicon["objecting"] | self.lexicon["carrier"]
             return act if all(word.text in usual for word in clause.words) else None
-        return "unsure" if act == "yes" and clause.is_question and not clause.words[1:] else act
+        if act == "yes" and clause.is_question and not clause.words[1:]:
+            return "unsure"
+        # "Can you book it?" agrees, and "do you accept that?" does not.
+        is_asking = self.lexicon.question_starts(clause.words) and not clause.is_stock
+        return (
+            None
+            if act == "yes" and is_asking and not self.lexicon.length_at("bidding", clause.words, 0)
+            else act
+        )
 
     def _is_meant(self, request: Request) -> bool:
         """Whether a clause that resembles an intent is meant as that, and not as an answer."""

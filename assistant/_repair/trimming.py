@@ -46,7 +46,11 @@ def bare_name(clause: Clause, field: Field, lexicon: Lexicon) -> Mention | None:
         is_everyday and len(words) > 2 and words[0].text in lexicon["common"]
     ):
         return Mention("name", words[0].start, words[-1].end)
-    return None if is_everyday else Mention("name", words[0].start, words[-1].end, is_weak=True)
+    # A surname may be an everyday word, as in "curtis bell".
+    is_surname = words[0].text not in lexicon["common"] and len(words) == 2
+    if is_everyday and not (is_surname and clause.probability("inform") > 0.5):
+        return None
+    return Mention("name", words[0].start, words[-1].end, is_weak=True)
 
 
 def bare_value(clause: Clause, field: Field, lexicon: Lexicon) -> Mention | None:

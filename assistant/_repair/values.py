@@ -70,7 +70,7 @@ class ValueScorer:
         found = [  # "Patel or Chen" names doctors, and not the patient
             c
             for c in found
-            if c.field is self._asked
+            if (c.field is self._asked and not self.is_correcting)
             or c.mention in listed
             or not any(m.covers(c.mention) for m in listed)
         ]
@@ -132,16 +132,25 @@ class ValueScorer:
             score -= 3 * clause.probability("statement")
         if field.kind == "name" and not is_asked:
             is_introduced = self._lexicon.occurs("introduction", before[-3:] + after[:1])
-            score += 1.8 * (
-                is_introduced or (bare and (self.is_correcting or self._has_several_values))
-            )
+            is_changed = self.is_correcting and self._slots.get(field.name) is not None
+            score += 1.8 * (is_introduced or (bare and (is_changed or self._has_several_values)))
+            score -= 3 * max(0.8 - mention.confidence, 0)
         if is_open and bare and not is_asked and self._resembles_current(candidate):
             score += 3.5
         if field.kind == "time" and mention.is_weak and self._follows_date(mention, before, after):
             score += _BESIDE_DATE
+        if (
+            field.kind == "time"
+            and not bare
+            and self._written(mention) in self._lexicon["for_noun"]
+        ):
+            score -= 3 * mention.is_weak  # "when one must leave"
         if field.kind == "number":
             score += self._counting_score(field, mention, before, after)
         return score
+
+    def _written(self, mention: Mention) -> str:
+        return normalised(self._text[mention.start : mention.end])
 
     def _follows_date(self, mention: Mention, before: list[Word], after: list[Word]) -> bool:
         """Whether it is the "4" of "Thursday around 4"."""
@@ -171,7 +180,8 @@ class ValueScorer:
             return 2.5  # "two large pizzas"
         counts = {stem(word) for word in self._lexicon["count"]}
         is_for_people = own & counts or any(field.cues[f"after {word}"] for word in counts)
-        if is_for_people and self._lexicon.occurs("count", before[-2:] + after[:2]):
+        is_counted = self._lexicon.occurs("count", before[-2:] + after[:2])
+        if is_for_people and (is_counted or mention.kind == "total"):
             return 2.5
         return 1.2 * bool(is_sole and is_for_people and before and before[-1].text == "for")
 
@@ -201,21 +211,29 @@ class ValueScorer:
         ):
             score -= _IN_ORDER
         if field.side and any(rival.side == -field.side for rival in rivals):
-            score += _SIDE * field.side * self._side(before)
+            score += _SIDE * field.side * self._side(field, before)
         return score
 
-    def _side(self, before: list[Word]) -> int:
+    def _side(self, field: Field, before: list[Word]) -> int:
         """Whether the nearest word that tells says "from" (1) or "to" (-1)."""
         words = before[-5:]
         if words and words[-1].text == "to" and self._lexicon.occurs("correction", words):
             words = words[:-1]  # "change it to"
-        sides = (("start", 1), ("end", -1))
+        sides = [("start", 1), ("end", -1)]
+        own = {
+            word
+            for other in self._fields
+            if other.side == 1
+            for word in other.question | other.names
+        }
+        if field.kind == "date" and not own & set(map(stem, self._lexicon["leaving"])):  # a stay
+            sides += [("arriving", 1), ("leaving", -1)]
         found = [
-            (span[-1], len(span), side)
-            for n, side in sides
+            (span[-1], len(span), rank, side)
+            for rank, (n, side) in enumerate(sides)
             for span in self._lexicon.find(n, words)
         ]
-        return max(found)[2] if found else 0
+        return max(found)[-1] if found else 0
 
     def _resembles_current(self, candidate: Candidate) -> bool:
         """Whether it shares a word with the slot's value, as a name with one typo less does."""
@@ -239,6 +257,12 @@ class ValueScorer:
             return self._is_negated(max(earlier, key=lambda m: m.end), clause, values)
         if lexicon.occurs("affirmative", clause.words):
             return False
+        is_plural = self._text[mention.start : mention.end].lower().endswith("days")
+        if (
+            is_plural
+            and "".join(self._text[: mention.start].lower().split()[-1:]) in lexicon["none"]
+        ):
+            return True
         for span in lexicon.find("negation", before):
             if self._follows_yes(clause) and lexicon.length_at(
                 "contrast", clause.words, span.start
@@ -252,7 +276,11 @@ class ValueScorer:
             span.start < 2 for span in lexicon.find("trailing_negation", after)
         ):
             return True
-        return not (earlier or has_later) and clause.probability("rule_out") > 0.7
+        following = next((other for other in self._clauses if other.start > clause.start), None)
+        if following and not has_later and lexicon.occurs("retraction", following.words):
+            return not any(m.overlaps(word) for m in self._mentions for word in following.words)
+        is_alone = not (earlier or has_later or self.is_bare(clause, [mention]))
+        return is_alone and clause.probability("rule_out") > 0.6
 
     def _follows_yes(self, clause: Clause) -> bool:
         return any(other.act == "yes" and other.end <= clause.start for other in self._clauses)
@@ -267,7 +295,22 @@ class ValueScorer:
                 for gain in self._gain(value, taken)
             ]
             beam = sorted(beam, key=lambda item: -item[0])[:_BEAM]
-        return [value for value in beam[0][1] if value.is_negated or not value.is_restated]
+        chosen = [self._after_start(value, beam[0][1]) for value in beam[0][1]]
+        return [value for value in chosen if value.is_negated or not value.is_restated]
+
+    def _after_start(self, value: Value, chosen: list[Value]) -> Value:
+        """Makes the "Monday" on which a stay ends the first one after it starts."""
+        field, days = value.field, value.mention.days
+        if not (field.side == -1 and field.is_typed and days):
+            return value
+        slots = self._slots | {v.field.name: v.candidate.value for v in chosen if not v.is_negated}
+        starts = (slots.get(f.name) for f in self._fields if f.kind == "date" and f.side == 1)
+        start = str(next(filter(None, starts), ""))
+        day = next((day.isoformat() for day in days() if day.isoformat() >= start), None)
+        if day in (None, value.candidate.value):
+            return value
+        candidate = value.candidate._replace(value=day)
+        return value._replace(candidate=candidate, is_restated=self._is_restated(candidate))
 
     def _gain(self, value: Value, taken: list[Value]) -> Iterator[float]:
         """What a value adds to those taken before it. Yields nothing if it cannot join them."""

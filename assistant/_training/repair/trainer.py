@@ -33,6 +33,7 @@ _STOCK_WORDS = 5  # in an example that is recognised word for word
 _SAME = 0.85  # the cosine from which a built-in example gives way to one of the bot's
 _CLOSE = 0.6
 _MAJORITY = 0.6
+_PLAIN = ("yes", "no", "greet", "thanks", "goodbye")
 # These say little of what a clause is about, so none of the bot's intents amounts to one.
 _OPEN_ENDED = ("inform", "rule_out", "question", "request", "statement")
 
@@ -116,9 +117,9 @@ def _reconciled(
         [(act, count)] = counts.most_common(1)
         if act and act not in (*_OPEN_ENDED, "filler") and count >= _MAJORITY * counts.total():
             aliases[intent] = act
-    # The plainest yes or no settles it, however wordy the intent's other examples are.
+    # The plainest wording settles it, however wordy the intent's other examples are.
     acts = read_sections(f"acts.{language}") or read_sections("acts.en")
-    plainest = {normalised(acts[act][0]): act for act in ("yes", "no")}
+    plainest = {normalised(acts[act][0]): act for act in _PLAIN}
     aliases |= {str(e.intent): plainest[t] for e in own if (t := normalised(e.text)) in plainest}
     nearest = cosines[[example.intent not in aliases for example in own]].max(axis=0, initial=0)
     is_kept = (nearest < _SAME) | [example.intent in ("yes", "no") for example in built_in]
@@ -146,7 +147,9 @@ def _lexicon(language: str, examples: list[Example], own: list[Example]) -> dict
         e.text.split()[0] for e in examples if " " in e.text.strip() and not _opens_with_value(e)
     )
     words["own"] = [word for example in own for word in _unmarked_words(example)]
-    words["topic"] = _topic(own, set(map(normalised, words.get("determiner", ()))))
+    determiners = set(map(normalised, words.get("determiner", ())))
+    words["topic"] = _topic(own, determiners)
+    words["task"] = [verb for e in own for verb in _verbs(e, determiners) if not e.response_key]
     words["seen"] = [word for example in examples for word in _unmarked_words(example)]
     moves = (e for e in examples if e.intent in ("wrong", "no", "cancel", "wait"))
     words["objecting"] = [word for example in moves for word in _unmarked_words(example)]
@@ -166,6 +169,13 @@ def _topic(own: list[Example], determiners: set[str]) -> list[str]:
     }
     counts = Counter(sorted(noun for noun, _ in uses))
     return [noun for noun, count in counts.most_common(1) if count > 1]
+
+
+def _verbs(example: Example, determiners: set[str]) -> list[str]:
+    """The words before "my" or the like, which mostly say what is to be done."""
+    return [
+        word for word, following in pairwise(_unmarked_words(example)) if following in determiners
+    ]
 
 
 def _unmarked_words(example: Example) -> list[str]:
