@@ -44,6 +44,16 @@ async def extract_slots(
     return unchecked + events
 
 
+def typed_slot_events(tracker: Tracker) -> list[Event]:
+    """The values that conversation repair found for slots that have no mappings."""
+    slots = tracker.domain.slots
+    return [
+        SlotSet(name, value)
+        for name, value in _decided(tracker.current).items()
+        if value is not None and name in slots and not slots[name].has_mappings
+    ]
+
+
 def extract_for_form(form: Form, tracker: Tracker, *, activating: bool) -> list[SlotSet]:
     """Applies the mappings that `form`, which is active, declares."""
     current, domain = tracker.current, tracker.domain

@@ -19,6 +19,7 @@ class Routes:
     def __init__(self, dialogue: DialogueModel, domain: Domain) -> None:
         self.handled: set[str] = set()  # the intents that lead somewhere other than an open form
         self.forms: dict[str, list[str]] = defaultdict(list)  # that each intent may start
+        self.informing: set[str] = set()  # the intents that have entities in a story or rule
         # A form with an action after which the author waits for the user, and does not go back.
         self.holds: set[tuple[str | None, str | None]] = set()
         self._rules = [r for r in dialogue.rules if r.tail[0].previous_action == LISTEN]
@@ -62,6 +63,8 @@ class Routes:
     def _add(self, state: State | Pattern, action: str, domain: Domain) -> None:
         if state.loop and action == LISTEN and state.previous_action != state.loop:
             self.holds.add((state.loop, state.previous_action))
+        if state.intent and state.entities:
+            self.informing.add(state.intent)
         if action == state.loop:
             self._returns.add((action, state.previous_action))
         if state.intent and action != state.loop:

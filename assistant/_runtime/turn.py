@@ -15,7 +15,7 @@ from assistant._dialogue.loops.interruptions import resume_after_failure
 from assistant._dialogue.loops.memory import undoing
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.responses import utterance
-from assistant._dialogue.slot_mappings import extract_slots
+from assistant._dialogue.slot_mappings import extract_slots, typed_slot_events
 from assistant._errors import AssistantError
 from assistant._project.model import domain as dm
 from assistant._runtime.bot import Bot
@@ -71,7 +71,9 @@ class Turn:
 
     async def fill_slots(self) -> None:
         if dm.EXTRACT_SLOTS in self.tracker.domain.actions:
-            self.propose(await self.run_internal(dm.EXTRACT_SLOTS, self.tracker))
+            typed = typed_slot_events(self.tracker)  # the author's action replaces only mappings
+            seen = self.tracker.fork(typed) if typed else self.tracker
+            self.propose([*typed, *await self.run_internal(dm.EXTRACT_SLOTS, seen)])
         else:
             self.propose(await extract_slots(self.tracker, self.run_internal))
 
@@ -98,6 +100,8 @@ class Turn:
             if ensemble is None or self._is_paused(tracker.current.intent):
                 return None
             prediction = await self.inference.predict(ensemble, tracker, self.rejected)
+            if tracker.domain.repair and prediction.confidence < 1:
+                prediction = ensemble.recall_without_detours(tracker, self.rejected) or prediction
             logger.debug("Next: %s", prediction)
             if until(prediction):
                 return prediction

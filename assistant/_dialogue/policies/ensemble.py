@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from assistant._conversation.tracker import Tracker
+from assistant._dialogue.loops.detours import without_detours
 from assistant._dialogue.loops.interruptions import loop_action
 from assistant._dialogue.model import CustomSettings, DialogueModel, RuleSettings, TriggerSettings
+from assistant._dialogue.policies.memoization import MemoizationPolicy
 from assistant._dialogue.policies.prediction import Policy, Prediction
 from assistant._project.model.domain import BACK, DEFAULT_FALLBACK, LISTEN, RESTART, SESSION_START
 
@@ -41,6 +43,15 @@ class Ensemble:
         """Every policy's predictions, the best first."""
         predictions = [found for policy in self._policies for found in policy.predict(tracker)]
         return sorted(predictions, key=lambda p: (-p.confidence, -p.priority))
+
+    def recall_without_detours(
+        self, tracker: Tracker, rejected: Collection[str]
+    ) -> Prediction | None:
+        """What a story says, once the detours of conversation repair are left out."""
+        view = without_detours(tracker)
+        policies = (p for p in self._policies if isinstance(p, MemoizationPolicy))
+        recalled = (found for p in policies if view for found in p.recall(view, augmented=True))
+        return next((found for found in recalled if found.action not in rejected), None)
 
     def _decide(self, tracker: Tracker, rejected: Collection[str], allow_slow: bool) -> Prediction:
         forced = self._forced(tracker)

@@ -28,15 +28,17 @@ class MemoizationPolicy(Policy[MemoizationSettings]):
                 self._targets[node.state].append(index)
 
     def predict(self, tracker: Tracker) -> list[Prediction]:
-        for first_step in self._starting_points(tracker):
-            if node := self._recall(story_states(tracker, self._rule_only, first_step)):
+        return self.recall(tracker, augmented=self.settings.augmented)
+
+    def recall(self, tracker: Tracker, *, augmented: bool) -> list[Prediction]:
+        """With `augmented`, a story may also match only the end of the conversation."""
+        for first_step in self._starting_points(tracker) if augmented else [None]:
+            if node := self._node_after(story_states(tracker, self._rule_only, first_step)):
                 return [self.prediction(node.action, origin=node.origin)]
         return []
 
     def _starting_points(self, tracker: Tracker) -> Iterable[int | None]:
         yield None
-        if not self.settings.augmented:
-            return
         steps = tracker.history
         first = max(0, len(steps) - (self.settings.max_history or _FURTHEST_START) - 1)
         while first > 0 and steps[first].action != LISTEN:
@@ -45,7 +47,7 @@ class MemoizationPolicy(Policy[MemoizationSettings]):
             if steps[index].action == LISTEN or not steps[index].hidden:
                 yield index
 
-    def _recall(self, states: Iterable[State]) -> StoryNode | None:
+    def _node_after(self, states: Iterable[State]) -> StoryNode | None:
         """Walks the graph backwards along `states`. Stories that disagree are not recalled."""
         trails: set[tuple[int, int]] | None = None  # (the node to act on, the node reached)
         for state in islice(states, self.settings.max_history):

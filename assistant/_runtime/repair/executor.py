@@ -39,6 +39,8 @@ class Executor:
             await self._say_and_rewind(offer)
             self._floor.listen()
             return
+        if not self._commands:
+            await self._leave_to_loop()
         if form and (cancel := self._of("cancel")):
             await self._cancel(form, cancel)
         for command in self._of("answer_intent"):
@@ -61,6 +63,12 @@ class Executor:
         moves = self._of("clarify", "repeat", "wait")
         is_alone = len(moves) + len(self._of("press_button")) == len(self._commands)
         return moves[0] if moves and is_alone and (loop is None or loop.rejected) else None
+
+    async def _leave_to_loop(self) -> None:
+        """Lets a loop that is no form, such as the two-stage fallback, read the message."""
+        self._floor.hear({}, [])
+        await self._turn.fill_slots()
+        await self._floor.follow_policies()
 
     async def _request(self, commands: Sequence[Command]) -> None:
         """Lets the policies answer the first command's intent, while any open form gives way."""
@@ -174,6 +182,7 @@ class Executor:
 
         await self._floor.run_form(form.name, "active_loop", revise)
         if turn.rejected:
+            turn.take_back(own)
             await self._not_an_answer()
         else:
             await self._floor.follow_policies()

@@ -19,6 +19,7 @@ from assistant._repair.reader import Knowledge, Understanding
 from assistant._repair.understander import understand
 from assistant._runtime.repair.executor import Executor
 from assistant._runtime.repair.floor import TurnOverError
+from assistant._runtime.repair.precedence import left_to_the_form
 from assistant._runtime.turn import Turn
 
 _COMMAND_INTENTS = ("restart", "back", "session_start")
@@ -32,18 +33,21 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
     current = turn.tracker.current
     is_for_another_loop = current.loop and current.loop_name not in turn.tracker.domain.forms
     is_command = message.intent in _COMMAND_INTENTS and not analysis.clauses
-    if knowledge is None or current.paused or is_for_another_loop or is_command:
+    if knowledge is None or current.paused or is_command:
         await turn.run(message)
         return
     context = Context.of(turn.tracker)
-    if message.reminder and message.intent in knowledge.routes.handled:
+    if is_for_another_loop:
+        understanding = Understanding([], {})
+    elif message.reminder and message.intent in knowledge.routes.handled:
         understanding = _reminded(message, knowledge)
     elif press := pressed_button(knowledge, analysis, context):
         meant = await turn.inference.analyse(turn.bot.model, _with_payload(analysis.text, press))
         message.parse_data = meant.parse
         understanding = _after_press(knowledge, analysis, press, meant, context)
     else:
-        understanding = understand(knowledge, analysis, context)
+        found = understand(knowledge, analysis, context)
+        understanding = left_to_the_form(found.commands, knowledge, analysis, context) or found
     with suppress(TurnOverError):
         await Executor(turn, knowledge, context, message, understanding).run()
 
