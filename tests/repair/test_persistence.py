@@ -25,14 +25,12 @@ ASKS = {"order": ["size", "count"], "signup": ["email"]}
     params=["sqlite", pytest.param(Postgres, marks=SLOW), pytest.param(Redis, marks=SLOW)]
 )
 def endpoints(request, tmp_path):
-    if request.param == "sqlite":
-        section = {"type": "sql", "db": str(tmp_path / "conversations.db")}
-    else:
-        server = request.param()
-        request.addfinalizer(server.remove)
-        section = server.new_store()
+    server = None if request.param == "sqlite" else request.param()
+    section = server.new_store() if server else {"type": "sql", "db": str(tmp_path / "chats.db")}
     write_files(tmp_path, {"endpoints.yml": json.dumps({"tracker_store": section})})
-    return tmp_path / "endpoints.yml"
+    yield tmp_path / "endpoints.yml"
+    if server:
+        server.remove()
 
 
 def test_two_forms_outlast_restarts(tmp_path_factory, endpoints):
