@@ -19,7 +19,7 @@ _VAGUE = 0.35
 _GAIN = 0.15  # in the best act's probability, for which a typo counts as mended
 _WORTH_PARSING = 0.1  # the probability that a clause is a question or a request
 _NOT_FOR_INTENTS = ("yes", "no", "filler", "inform")
-_MAY_BE_TASKS = ("inform", "wrong", "question", OWN_INTENT.rstrip("/"))
+_MAY_BE_TASKS = ("inform", "question", OWN_INTENT.rstrip("/"))
 _STRETCHED = re.compile(r"(.)\1+")
 _QUESTION_MARK = re.compile(r"\W*[?\uff1f]")
 

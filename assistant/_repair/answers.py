@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from assistant._conversation.commands import GIVING_VALUES, Command
-from assistant._repair import trimming
-from assistant._repair.candidates import Candidate
 from assistant._repair.fields import Field
 from assistant._repair.free_text import free_answer, restated_text
 from assistant._repair.mentions import Mention
 from assistant._repair.roles import ANSWER, OTHER, REQUEST, FormReader, Reading
-from assistant._repair.values import Value
+from assistant._repair.values import trimming
+from assistant._repair.values.assignment import assign
+from assistant._repair.values.candidates import Candidate
+from assistant._repair.values.scoring import Value
 
 _CERTAIN = 9.0  # a score that no other value has
 
@@ -28,7 +29,7 @@ def given_values(readings: list[Reading], reader: FormReader) -> list[Command]:
     elif asked and asked.kind in ("proper", "term"):
         values += _bare_values(readings, asked, reader)
     values = [v for v in values if not any(v.mention.overlaps(c.mention) for c in certain)]
-    chosen = reader.values.assign(values + certain)
+    chosen = assign(values + certain, reader.fields, reader.slots, reader.lexicon)
     for reading in readings:
         if any(value.mention.overlaps(word) for value in chosen for word in reading.clause.words):
             reading.role = ANSWER

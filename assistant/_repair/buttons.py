@@ -8,8 +8,8 @@ from assistant._repair.acts import Clause
 from assistant._repair.analysis import Analysis
 from assistant._repair.context import MAX_MISSES, Context
 from assistant._repair.mentions import Mention
-from assistant._repair.options import match_options
 from assistant._repair.reader import SMALL_TALK, Knowledge
+from assistant._repair.values.options import match_options
 from assistant._repair.words import Lexicon, Word, normalised, spelled
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")

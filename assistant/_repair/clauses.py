@@ -113,7 +113,10 @@ class Segmenter:
                 is_clause = following.text in lexicon["subject"] or (
                     following.text in lexicon["opener"] and len(words) > at + length + 1
                 )
-                if is_clause or length > 1 or lexicon.length_at("contrast", words, at):
+                is_next_step = (
+                    lexicon.occurs("sequence", words[at : at + length]) and words[at + length + 2 :]
+                )
+                if is_clause or is_next_step or lexicon.length_at("contrast", words, at):
                     return at
             elif self._question_starts(words, at, words[at - 1].start in in_values):
                 return at

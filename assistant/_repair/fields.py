@@ -8,6 +8,8 @@ from assistant._project.model.domain import Domain, Form, Slot, SlotMapping
 from assistant._repair.model import EntityProfile, RepairSpec
 from assistant._repair.words import Lexicon, name_in_words, normalised, split_words, stem
 
+OPEN_KINDS = ("name", "proper", "term", "pattern", "text")  # whose values may be any words
+
 _BY_TYPE = {"float": "number", "bool": "consent", "any": "text", "list": "text"}
 _MOST_VALUES = 500  # of a categorical slot, among which parts and typos are looked for
 

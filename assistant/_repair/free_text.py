@@ -1,11 +1,10 @@
 """Finds the part of a message that is the value of a slot which takes any text."""
 
 from assistant._dialogue.slot_mappings import accepts_intent
-from assistant._repair import trimming
-from assistant._repair.fields import Field
+from assistant._repair.fields import OPEN_KINDS, Field
 from assistant._repair.mentions import Mention
 from assistant._repair.roles import ANSWER, OTHER, REQUEST, FormReader, Reading
-from assistant._repair.values import OPEN_KINDS
+from assistant._repair.values import trimming
 
 _CLOSING_MARKS = ")]\"'%"
 

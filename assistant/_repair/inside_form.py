@@ -16,6 +16,12 @@ def understand_in_form(reader: FormReader) -> Understanding:
     tasks = [request for request in requests if reader.is_task(request.intent)]
     # What follows the request for another task belongs to that task.
     own = [r for r in readings if not tasks or r.clause.start < tasks[0].clause.start]
+    if any(request.clause.is_question and request not in tasks for request in requests):
+        own = [
+            r
+            for r in own
+            if not reader.lexicon.length_at("background", r.clause.words, 0) or r.role != ANSWER
+        ]
     given = given_values(own, reader)
     moves = moves_in(own, given, bool(requests), reader)
     is_cancelled = any(move.kind == "cancel" for move in moves)

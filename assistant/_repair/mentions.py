@@ -1,9 +1,10 @@
 """Mentions: the parts of a message that may be values, and the words around them."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from assistant._repair.words import Word, stem
 
@@ -28,6 +29,23 @@ class Mention:
 
     def covers(self, other: "Mention | Word") -> bool:
         return self.start <= other.start and other.end <= self.end
+
+
+class Surroundings(NamedTuple):
+    before: list[Word]
+    after: list[Word]
+
+
+def surroundings(
+    mention: Mention, words: Sequence[Word], values: Sequence[Mention]
+) -> Surroundings:
+    """The words before and after a mention, as far as the next of `values`."""
+    start = max((value.end for value in values if value.end <= mention.start), default=0)
+    end = min((value.start for value in values if value.start >= mention.end), default=math.inf)
+    return Surroundings(
+        [word for word in words if start <= word.start and word.end <= mention.start],
+        [word for word in words if mention.end <= word.start and word.end <= end],
+    )
 
 
 def context_features(before: Sequence[Word], after: Sequence[Word]) -> list[str]:

@@ -5,10 +5,12 @@ from assistant._project.model.domain import NLU_FALLBACK
 from assistant._repair.acts import Clause
 from assistant._repair.quantities import KINDS
 from assistant._repair.reader import SMALL_TALK, Reader, Request, Understanding, with_intent
-from assistant._repair.values import ValueScorer
+from assistant._repair.values.assignment import assign
+from assistant._repair.values.scoring import ValueScorer
 from assistant._repair.words import split_words
 
 _SURE = 0.6
+_LIKELY = 0.4  # below this confidence, a selected response is offered and not given
 _REMOTE = 0.1  # a clause that is less likely than this to be a request is none
 _RUNNER_UP = 0.12  # the confidence from which a task is taken over an intent that leads nowhere
 
@@ -44,6 +46,7 @@ class OutsideForm(Reader):
             return None
         if not is_understood and NLU_FALLBACK in self.routes.handled:
             return None
+        is_understood &= request.full_intent == request.intent or request.confidence > _LIKELY
         longest = max(self.analysis.clauses, key=lambda clause: len(clause.words))
         clause = requests[0].clause if requests else longest
         return (
@@ -169,9 +172,8 @@ class OutsideForm(Reader):
             return [command]
         fields = list(by_name.values())
         reader = ValueScorer(self.analysis, self.lexicon, fields, {}, None)
-        values = reader.assign(
-            [v for clause in self.analysis.clauses for v in reader.values_in(clause)]
-        )
+        found = [value for clause in self.analysis.clauses for value in reader.values_in(clause)]
+        values = assign(found, fields, {}, self.lexicon)
         given = [self.command_for(v, {}, request.intent) for v in values if not v.is_negated]
         command.parse_data.update(self.with_values(command.parse_data, fields, given))
         return [command, *given]

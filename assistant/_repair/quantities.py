@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from assistant._nlu.quantities import periods
@@ -29,6 +30,7 @@ _LEADING = re.compile(r"(?i)(?:(?:at|on|around|about|approximately|exactly|@)\s+
 _SOCIAL_SECURITY = re.compile(r"\d{3}[- ]\d\d[- ]\d{4}")
 _SHORT_DAYS = re.compile(r"(?i)(?:sat|sun|wed|mon)\.?")
 _CHOICE = re.compile(r"(?i) (?:one|option|choice)\b")
+_LONGEST_STAY = 1000
 _MOST_DAYS = 106  # two years of Mondays
 _QUOTE_FOR_APOSTROPHE = re.compile(r'(?<=[^\W\d])"(?=[^\W\d])')
 _DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -58,15 +60,26 @@ class QuantityFinder:
         for mention in found:
             if not any(_hides(other, mention) for other in kept):
                 kept.append(mention)
-        return [*kept, *self._total(kept, words)]
+        return [*kept, *self._counted(kept, words)]
 
-    def _total(self, mentions: list[Mention], words: Sequence[Word]) -> Iterator[Mention]:
-        """The size of a party such as "two adults and one child"."""
-        groups = {word.start - 1: word for word in words if word.text in self._lexicon["group"]}
-        counts = [m for m in mentions if m.kind == "number" and m.end in groups]
-        if counts[1:]:
-            start, end = min(m.start for m in counts), max(groups[m.end].end for m in counts)
-            yield Mention("total", start, end, sum(m.value for m in counts), is_weak=True)
+    def _counted(self, mentions: list[Mention], words: Sequence[Word]) -> Iterator[Mention]:
+        """Finds a stay such as "three nights", and the total of "two adults and a child"."""
+        numbers = {m.end: m for m in mentions if m.kind == "number"}
+        groups = []
+        for word, noun in pairwise(words):
+            is_one = word.text in self._lexicon["indefinite"]
+            count = Mention("number", word.start, word.end, 1) if is_one else numbers.get(word.end)
+            if count and noun.text in self._lexicon["group"]:
+                groups.append(replace(count, end=noun.end))
+            elif count and count.value in range(1, _LONGEST_STAY):
+                for name, days in (("nights", 1), ("weeks", 7)):
+                    if noun.text in self._lexicon[name]:
+                        yield Mention(
+                            "stay", count.start, noun.end, timedelta(days * count.value), True
+                        )
+        if groups[1:]:
+            total = sum(group.value for group in groups)
+            yield Mention("total", groups[0].start, groups[-1].end, total, is_weak=True)
 
     def _phrases(self, text: str, words: Sequence[Word], now: datetime) -> list[Phrase]:
         """Parses the text with its typos mended, and gives offsets into the text as it was."""

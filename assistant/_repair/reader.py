@@ -3,21 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from assistant._conversation.commands import Command, Kind
 from assistant._conversation.events import SLOT_VALUES
 from assistant._dialogue.slot_mappings import accepts_intent, holds_in
 from assistant._nlu.interpreter import Interpreter
 from assistant._nlu.steps.base import ParseData
-from assistant._project.model.domain import NLU_FALLBACK, OUT_OF_SCOPE, Form, SlotMapping
+from assistant._project.model.domain import (
+    NLU_FALLBACK,
+    OUT_OF_SCOPE,
+    Form,
+    RepairSlotType,
+    SlotMapping,
+)
 from assistant._repair.acts import Clause
 from assistant._repair.analysis import Analysis
 from assistant._repair.context import Context
 from assistant._repair.fields import Field, FieldTable
 from assistant._repair.model import OWN_INTENT, RepairSpec
 from assistant._repair.routes import Routes
-from assistant._repair.values import Value, ValueScorer
+from assistant._repair.values.assignment import assign
+from assistant._repair.values.scoring import Value, ValueScorer
 from assistant._repair.words import Lexicon, name_in_words
 
 SMALL_TALK = ("greet", "thanks", "goodbye")
@@ -185,7 +192,7 @@ class Reader:
     def answer_intent(self, request: Request, unchanged: Iterable[Field]) -> Command:
         """The command to answer a request, whose entities leave the slots `unchanged` alone."""
         parse = self._parse_of(request, [request.clause])
-        if kept := dict.fromkeys(field.name for field in unchanged):
+        if kept := self._mistyped(parse) | dict.fromkeys(field.name for field in unchanged):
             parse[SLOT_VALUES] = kept
         reason = f"{request.full_intent} at {request.confidence:.2f}"
         return Command(
@@ -221,7 +228,7 @@ class Reader:
         ]
         given = [
             self.command_for(v, {}, request.intent)
-            for v in reader.assign(values)
+            for v in assign(values, fields, {}, self.lexicon)
             if not v.is_negated
         ]
         for form, field in by_name.values():
@@ -262,7 +269,7 @@ class Reader:
         """The parse data, in which the fields' values and entities are those of the commands."""
         mapped = {mapping.entity for field in fields for mapping in field.mappings}
         entities = [entity for entity in parse["entities"] if entity["entity"] not in mapped]
-        values: dict[str, Any] = dict.fromkeys(field.name for field in fields)
+        values = self._mistyped(parse) | dict.fromkeys(field.name for field in fields)
         for command in commands:
             if command.kind in ("set_slot", "correct_slot", "yes", "no") and command.slot:
                 entities += command.parse_data.get("entities", ())
@@ -270,6 +277,16 @@ class Reader:
                 earlier = values.get(command.slot) or []
                 values[command.slot] = [*earlier, command.value] if is_list else command.value
         return parse | {"entities": entities, SLOT_VALUES: values}
+
+    def _mistyped(self, parse: ParseData) -> dict[str, Any]:
+        """No value for each typed slot that a tagged entity of its name would fill unchecked."""
+        tagged = (entity for entity in parse["entities"] if "confidence_entity" in entity)
+        slots = (self.domain.slots.get(entity["entity"]) for entity in tagged)
+        typed = (slot for slot in slots if slot and slot.type in get_args(RepairSlotType))
+        required = {name for form in self.domain.forms.values() for name in form.required_slots}
+        return {
+            slot.name: None for slot in typed if slot.name in required and not slot.has_mappings
+        }
 
     def mapping_for(
         self, field: Field, form: Form, asked: str | None, intent: str | None

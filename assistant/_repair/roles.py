@@ -8,10 +8,10 @@ from assistant._project.model.domain import OUT_OF_SCOPE, Form
 from assistant._repair.acts import Clause
 from assistant._repair.analysis import Analysis
 from assistant._repair.context import Context
-from assistant._repair.fields import Field
+from assistant._repair.fields import OPEN_KINDS, Field
 from assistant._repair.reader import SMALL_TALK, Knowledge, Reader, Request, with_intent
-from assistant._repair.trimming import bare_name
-from assistant._repair.values import OPEN_KINDS, Value, ValueScorer
+from assistant._repair.values.scoring import Value, ValueScorer
+from assistant._repair.values.trimming import bare_name
 from assistant._repair.words import Word, split_words, stem
 
 ANSWER, REQUEST, OTHER = "answer", "request", "other"
@@ -96,25 +96,32 @@ class FormReader(Reader):
             return clause.act
         is_bare = self.values.is_bare(clause, [value.mention for value in values])
         is_aside = all(v.field is not self.asked and v.field.kind in OPEN_KINDS for v in values)
+        if self._is_inquiry(clause, values):
+            return (
+                REQUEST
+                if request and not self.is_task(request.intent) and self._is_meant(request)
+                else OTHER
+            )
         may_be_request = (clause.is_stock and not firm) or (clause.is_question and is_aside)
         if request and (may_be_request or not is_bare):
             # "Move it to Friday" resembles a request to reschedule, but corrects this form.
             is_faq = clause.is_question and not self.is_task(request.intent)
             is_likely = self.request_probability(clause) > (0.5 if is_faq or not firm else _CERTAIN)
             is_likely |= is_faq and is_aside and request.confidence > _CERTAIN
-            is_likely |= is_faq and self._is_inquiry(clause)
             if is_likely and self._is_meant(request) and not self._is_name(clause):
                 return REQUEST
         if not (firm or is_bare) and (act := self._act(clause, _SURE)):
             return act
         return OTHER if is_aside and clause.probability("question") > 0.5 else ANSWER
 
-    def _is_inquiry(self, clause: Clause) -> bool:
+    def _is_inquiry(self, clause: Clause, values: list[Value]) -> bool:
         """Whether it asks about a value, and does not offer it as "is Friday free?" does."""
         lexicon, words = self.lexicon, clause.words
         is_offer = lexicon.length_at("bidding", words, 0) or lexicon.occurs("proposing", words)
-        is_asking = lexicon.question_starts(words) and self.request_probability(clause) > 0.2
-        return is_asking and not is_offer
+        if is_offer or self.values.is_correcting or not lexicon.question_starts(words):
+            return False
+        rest = (word for word in words if not any(value.mention.overlaps(word) for value in values))
+        return any(lexicon.is_new(word.text) for word in rest)
 
     def switched(self, clause: Clause) -> tuple[Field, Word, bool] | None:
         """The yes-or-no slot that a clause such as "drop the breakfast" names, and its value."""
@@ -159,6 +166,14 @@ class FormReader(Reader):
             return None
         if act == "cancel" and clause.probability(act) < 2 * clause.probability("skip", "unsure"):
             return None
+        if (
+            act == "cancel"
+            and self.is_at_summary
+            and self.echoes_question(clause)
+            and not self.analysis.clauses[1:]
+        ):
+            # To "Cancel the order?", "cancel it" agrees, and a bare "cancel" may mean either.
+            return "yes" if self.lexicon.occurs("for_noun_phrase", clause.words) else "unsure"
         is_option = self.asked and self.asked.kind == "consent" and not self.is_at_summary
         is_reason = is_option and self.analysis.clauses[0].act == "no" and not clause.is_stock
         if act == "cancel" and is_reason:  # "No, I'll eat out" declines only what was offered

@@ -103,6 +103,12 @@ class Lexicon:
     def occurs(self, name: str, words: Sequence[Word]) -> bool:
         return any(self.find(name, words))
 
+    def is_new(self, word: str) -> bool:
+        """Whether it is a content word that the bot's examples lack."""
+        spellings = {word, word.removesuffix("s")}
+        lists = ("own", "carrier", "auxiliary", "pronoun", "question_word")
+        return all(spellings.isdisjoint(self[name]) for name in lists)
+
     def question_starts(self, words: Sequence[Word], index: int = 0) -> bool:
         if self.length_at("question_word", words, index):
             return True

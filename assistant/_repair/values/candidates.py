@@ -12,11 +12,11 @@ import numpy as np
 from assistant._nlu.entities.entity import Entity
 from assistant._repair.acts import Clause
 from assistant._repair.analysis import Analysis
-from assistant._repair.fields import Field, is_mapped
+from assistant._repair.fields import OPEN_KINDS, Field, is_mapped
 from assistant._repair.mentions import Mention
 from assistant._repair.model import NAME_TYPES
-from assistant._repair.options import match_options
 from assistant._repair.quantities import KINDS, ClockTime
+from assistant._repair.values.options import match_options
 from assistant._repair.words import Lexicon, Word, spelled, stem
 
 _LONGEST_VALUE = 6  # words
@@ -49,7 +49,7 @@ class CandidateFinder:
             clause
             for clause in analysis.clauses
             if clause.probability("statement") > 0.6
-            and any(_is_new(word.text, lexicon) for word in clause.words)
+            and any(lexicon.is_new(word.text) for word in clause.words)
         ]
         self._quantities = [
             m
@@ -71,7 +71,7 @@ class CandidateFinder:
         if field.kind in KINDS:
             for mention in mentions:
                 yield from self._quantity(field, mention)
-        elif field.kind in ("name", "proper", "term", "pattern", "text"):
+        elif field.kind in OPEN_KINDS:
             yield from self._known(field, clause.words, mentions)
             for mention in mentions:
                 if mention.kind == "proper":
@@ -162,6 +162,15 @@ class CandidateFinder:
             w.text in self._lexicon["carrier"] or stem(w.text) in self._slot_names for w in inside
         ):
             return
+        previous = [word for word in words if word.end <= mention.start][-1:]
+        is_lower = self._text[mention.start : mention.end].islower()
+        if (
+            field.kind == "name"
+            and is_lower
+            and not inside[1:]
+            and self._lexicon.occurs("possessive", previous)
+        ):
+            return  # "my lodger"
         following = next((word.text for word in words if word.start > mention.end), None)
         is_owner = following and following not in self._lexicon["carrier"] | field.names
         if is_owner and _POSSESSIVE.search(self._text, mention.start, mention.end):
@@ -200,6 +209,8 @@ class CandidateFinder:
         elif mention.kind in ("party", "total") and kind == "number":
             score = -2 if mention.kind == "party" else -1
             yield Candidate(field, mention, value if field.is_typed else str(value), score, reason)
+        elif (mention.kind, kind) == ("stay", "date") and field.side == -1 and field.is_typed:
+            yield Candidate(field, mention, None, 0, "the length of the stay")
         elif (mention.kind, kind) == ("number", "money"):
             yield Candidate(field, mention, None, -1.5, "a number")
         elif mention.kind == "period" and kind in ("date", "time") and not field.is_typed:
@@ -212,11 +223,6 @@ def _first_letter(mention: Mention, clause: Clause) -> int:
     """A value such as "(415) 555-0100" or "$5" begins a little before its clause's first word."""
     is_ahead = clause.start - 3 <= mention.start < clause.start < mention.end
     return clause.start if is_ahead else mention.start
-
-
-def _is_new(word: str, lexicon: Lexicon) -> bool:
-    """Whether it is a content word that the bot's examples lack."""
-    return not any({word, word.removesuffix("s")} & lexicon[name] for name in ("own", "carrier"))
 
 
 def _fills(entity: Entity, field: Field) -> bool:

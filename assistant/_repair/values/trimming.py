@@ -30,7 +30,10 @@ def bare_name(clause: Clause, field: Field, lexicon: Lexicon) -> Mention | None:
             and words[1].text not in leading
         ):
             break
-        del words[0]
+        is_owner = (
+            words[0].text in lexicon["possessive"] and words[1:] and words[1].text not in leading
+        )
+        del words[: 2 if is_owner else 1]  # "my lodger"
     while words[1:] and words[-1].text in lexicon["polite"]:
         del words[-1]
     if not words or len(words) > _LONGEST_NAME or not all(word.text.isalpha() for word in words):
