@@ -38,6 +38,11 @@ nlu:
     - I am allergic to gluten
     - my son is allergic to cheese
     - we have an allergy to milk
+- intent: points
+  examples: |
+    - how many loyalty points do I have?
+    - what is my points balance
+    - show me my loyalty points
 - intent: stop
   examples: |
     - stop
@@ -113,6 +118,7 @@ stories:
   - {action: utter_stopped}
 """
 DOMAIN = """
+intents: [inform]
 entities: [size, points]
 slots:
   size: {type: categorical, values: [small, medium, large, giant], influence_conversation: false}

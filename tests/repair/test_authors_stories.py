@@ -1,4 +1,4 @@
-"""Conversation repair in bots that have stories and no rules, and no NLU data."""
+"""Conversation repair in a bot that is written in stories, and has no NLU data."""
 
 import uuid
 
@@ -60,12 +60,13 @@ class Noted(Action):
     def name(self): return "action_noted"
     def run(self, dispatcher, tracker, domain): dispatcher.utter_message("noted")
 """
+CONFIG = "repair: true\npolicies: [{name: MemoizationPolicy}, {name: RulePolicy}]"
 SWITCHED = ('/borrow{"amount": 900}', "/send", "/affirm", '/inform{"amount": 5, "payee": "Ann"}')
 
 
 @pytest.fixture(scope="module", params=["RulePolicy", "FormPolicy"])
 def bank(request, tmp_path_factory):
-    config = f"repair: true\npolicies: [{{name: MemoizationPolicy}}, {{name: {request.param}}}]"
+    config = CONFIG.replace("RulePolicy", request.param)
     folder = write_files(
         tmp_path_factory.mktemp("bank"), bot_files(STORIES, DOMAIN, config, ACTIONS)
     )
@@ -118,7 +119,17 @@ def test_an_action_that_extracts_slots_leaves_typed_slots_to_repair(bot):
     extract = ACTIONS.replace("Noted", "Extract").replace("action_noted", "action_extract_slots")
     domain = DOMAIN.replace("[action_noted]", "[action_noted, action_extract_slots]")
     domain = domain.replace("months: {type: number", "months: {type: bool")
-    config = "repair: true\npolicies: [{name: MemoizationPolicy}, {name: RulePolicy}]"
-    chat = bot(STORIES, domain.replace("[amount, months]", "[months]"), config, ACTIONS + extract)
+    chat = bot(STORIES, domain.replace("[amount, months]", "[months]"), CONFIG, ACTIONS + extract)
     assert chat("/borrow", "/affirm") == ["noted", "lent"]
     assert chat.slots == {"months": True}
+
+
+def test_a_form_asks_again_after_the_two_stage_fallback(bot):
+    rule = """rules:
+- rule: not understood
+  steps: [{intent: nlu_fallback}, {action: action_two_stage_fallback},
+          {active_loop: action_two_stage_fallback}]
+"""
+    chat = bot(STORIES + rule, DOMAIN, CONFIG, ACTIONS)
+    assert chat("/pay", "/nlu_fallback", "/nlu_fallback") == ["How much?"]
+    assert chat('/inform{"amount": 5}') == ["paid", "receipt"]

@@ -67,7 +67,7 @@ def test_a_correction_is_not_kept_if_the_validator_fails(chat):
 
 
 def test_a_correction_is_not_kept_if_the_validator_rejects_the_message(chat):
-    assert chat(*TO_SUMMARY, "sorry, make it 14")[-1] == "Order 2 large for pickup?"
+    assert chat(*TO_SUMMARY, '/inform{"count": 14}')[-1] == "Order 2 large for pickup?"
 
 
 def test_an_opening_value_is_not_kept_if_the_validator_fails(chat):
@@ -111,8 +111,8 @@ def test_an_extract_method_reads_the_answer(chat):
 
 
 def test_an_extract_method_does_not_read_a_question(chat):
-    asked = chat('/review{"stars": 4}', "what time do you close on sundays?")
-    assert asked == ["hours", "What is the code on your receipt?"]
+    asked = chat('/review{"stars": 4}', "how many points have I collected?")
+    assert asked == ["points", "What is the code on your receipt?"]
     assert "receipt" not in chat.slots
 
 

@@ -61,6 +61,11 @@ def test_financial_switches_forms_and_back_by_its_own_stories(chat_with, answer,
     assert chat.tracker["active_loop"].get("name") == form
 
 
+def test_financial_asks_before_it_switches_even_for_an_instead(chat_with):
+    replies = chat_with("financial")("/pay_cc", "/affirm", "I would like to transfer money instead")
+    assert replies == ["action_switch_forms_ask"]
+
+
 def test_financial_can_be_given_up_though_its_stories_have_a_no_in_the_form(chat_with):
     assert chat_with("financial")("/pay_cc", "/affirm", GIVING_UP) == ["OK, I've stopped."]
 
