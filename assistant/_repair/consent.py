@@ -47,7 +47,7 @@ def _allows_yes(reading: Reading, reader: FormReader) -> bool:
         return reader.echoes_question(clause)
     if reading.request:
         is_faq = clause.is_question and not reader.is_task(reading.request.intent)
-        return is_faq or not (clause.is_contrasted or has("replacement", "first"))
+        return is_faq or not (clause.is_contrasted or has("replacement", "postponing"))
     # Beside a yes, asking for options is a question that the bot cannot answer.
     if reading.role in (ANSWER, "options"):
         return not clause.is_contrasted

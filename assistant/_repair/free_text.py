@@ -26,6 +26,8 @@ def free_answer(readings: list[Reading], field: Field, reader: FormReader) -> Me
     while first and _belongs(readings[first - 1], reader):
         first -= 1
     text = reader.analysis.text
+    if first and readings[first - 1].role == "no":  # with no comma, "no nuts" is the answer
+        first -= text[readings[first - 1].clause.end : readings[first].clause.start].isspace()
     start = readings[first].clause.start if first else len(text) - len(text.lstrip())
     start = trimming.named_value(readings[first].clause, field, reader.lexicon) or start
     end = readings[last].clause.end if readings[last + 1 :] else len(text.rstrip())

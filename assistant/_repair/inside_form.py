@@ -57,8 +57,8 @@ def _switch(
     starts = reader.start_tasks(tasks, [r.clause for r in later if r.request in (None, *tasks)])
     roles = {reading.role for reading in readings}
     is_refused = reader.is_at_summary and "no" in roles and "wait" not in roles
-    is_refused = is_refused and not reader.lexicon.occurs("first", words)
-    if is_cancelled or is_refused or reader.lexicon.occurs("replacement", words):
+    is_replaced = is_refused or reader.lexicon.occurs("replacement", words)
+    if is_cancelled or (is_replaced and not reader.lexicon.occurs("postponing", words)):
         return [Command("replace", reader.analysis.text, "another task instead"), *starts]
     return starts
 

@@ -23,9 +23,8 @@ class OutsideForm(Reader):
         if self._asks_to_repeat():
             return Understanding([Command("repeat", whole.text, "a request to hear it again")], {})
         least = 0.45 if sum(not clause.is_stock for clause in clauses) > 1 else 2 * _REMOTE
-        requests = self.distinct(
-            [r for c in clauses if (r := self.request_in(c)) and self.is_likely(r, least)]
-        )
+        found = [r for c in clauses if (r := self.request_in(c)) and self.is_likely(r, least)]
+        requests = self.distinct([self._in_context(request, found) for request in found])
         requests += self._expected_answer(requests)
         if len(requests) > 1 and self._are_separate(requests, request):
             return Understanding(self._commands(requests), {})
@@ -114,15 +113,16 @@ class OutsideForm(Reader):
             self.domain.forms[name] for task in tasks for name in self.routes.forms[task.intent]
         )
         fields = [f for form in forms for f in self.knowledge.fields.of(form, form.required_slots)]
-        commands = [self.answer_intent(self._in_context(r, tasks), fields) for r in answered]
+        commands = [self.answer_intent(request, fields) for request in answered]
         clauses = [c for c in self.analysis.clauses if all(c is not r.clause for r in answered)]
         return commands + self.start_tasks(tasks, clauses)
 
-    def _in_context(self, request: Request, tasks: list[Request]) -> Request:
+    def _in_context(self, request: Request, others: list[Request]) -> Request:
         """After a task, "is there a fee for that?" gets the response for the whole message."""
         clause, whole = request.clause, self.analysis.parse
         refers_back = self.lexicon.occurs("referring", clause.words)
-        if not (refers_back and tasks and tasks[0].clause.start < clause.start):
+        tasks = (other.clause for other in others if self.is_task(other.intent))
+        if not (refers_back and any(task.start < clause.start for task in tasks)):
             return request
         selections = whole.get("response_selector", {})
         own = request.parse.get("response_selector", {}).get(request.intent)

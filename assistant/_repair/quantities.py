@@ -29,7 +29,6 @@ _SYMBOLS = frozenset(
 _LEADING = re.compile(r"(?i)(?:(?:at|on|around|about|approximately|exactly|@)\s+)+")
 _SOCIAL_SECURITY = re.compile(r"\d{3}[- ]\d\d[- ]\d{4}")
 _SHORT_DAYS = re.compile(r"(?i)(?:sat|sun|wed|mon)\.?")
-_CHOICE = re.compile(r"(?i) (?:one|option|choice)\b")
 _LONGEST_STAY = 1000
 _MOST_DAYS = 106  # two years of Mondays
 _QUOTE_FOR_APOSTROPHE = re.compile(r'(?<=[^\W\d])"(?=[^\W\d])')
@@ -52,7 +51,9 @@ class QuantityFinder:
     def find(self, text: str, words: Sequence[Word], now: datetime) -> list[Mention]:
         """The longest mentions of each kind, except for those inside a longer one of another."""
         phrases = self._phrases(text, words, now)
-        found = [*_dates(phrases, text, now), *_times(phrases, text, now)]
+        plain = self._lexicon["carrier"] - self._lexicon["position"]
+        nouns = {word.start for word in words if word.text.isalpha() and word.text not in plain}
+        found = [*_dates(phrases, text, now, nouns), *_times(phrases, text, now)]
         found += self._others(phrases, text, words)
         found += _spelled_phone_numbers(words)
         found.sort(key=lambda m: (m.start - m.end, m.is_weak, m.start))
@@ -154,7 +155,8 @@ def _trimmed(text: str, start: int) -> int:
     return leading.end() if leading else start
 
 
-def _dates(phrases: list[Phrase], text: str, now: datetime) -> Iterator[Mention]:
+def _dates(phrases: list[Phrase], text: str, now: datetime, nouns: set[int]) -> Iterator[Mention]:
+    """`nouns` are the offsets of words that an ordinal may describe, as in "the 2nd floor"."""
     for symbol, start, end, value in phrases:
         if symbol == "day-number" and end - start == len(text.strip(" .")):  # a bare "5"
             symbol, value = "bare", periods.day_of(periods.every(Grain.MONTH), value)
@@ -170,7 +172,7 @@ def _dates(phrases: list[Phrase], text: str, now: datetime) -> Iterator[Mention]
             start = _trimmed(text, start)
             # "the second" is more often a choice, and "sat" a verb.
             is_spelled = not any(map(str.isdigit, text[start:end]))
-            is_weak = symbol == "day-of-month" and (is_spelled or bool(_CHOICE.match(text, end)))
+            is_weak = symbol == "day-of-month" and (is_spelled or end + 1 in nouns)
             if is_weak and " " not in text[start:end] and " " in text.strip():  # "do that first"
                 continue
             is_weak |= symbol == "bare" or bool(_SHORT_DAYS.fullmatch(text, start, end))

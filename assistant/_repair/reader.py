@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple, get_args
 
 from assistant._conversation.commands import Command, Kind
@@ -33,6 +34,7 @@ _MAX_SUGGESTIONS = 3
 _SURE = 0.8
 _DOUBT = 0.6
 _CLOSE = 0.75  # the share of the best guess's confidence, from which the second is offered too
+_RUNNER_UP = 0.05
 _WORTH_TAKING = 0.25
 _WORTH_OFFERING = 0.15
 
@@ -69,7 +71,7 @@ class Request(NamedTuple):
 
     @property
     def intent(self) -> str:
-        return str(self.parse["intent"]["name"])
+        return str(self.parse["intent"]["name"] or NLU_FALLBACK)
 
     @property
     def confidence(self) -> float:
@@ -136,6 +138,8 @@ class Reader:
         if clause.parse is None:
             return None
         request = Request(clause, clause.parse)
+        if request.full_intent != request.intent and (task := self._named_task(request)):
+            return task
         is_request, guesses = self.is_request(request.intent), self._guesses(clause)
         # The pipeline favours a retrieval intent, for its many examples, and it knows no acts.
         if guesses and (not is_request or request.full_intent != request.intent):
@@ -143,6 +147,21 @@ class Reader:
             if intent != request.intent and confidence > _WORTH_TAKING:
                 return Request(clause, with_intent(clause.parse, intent, confidence))
         return request if is_request else None
+
+    def _named_task(self, faq: Request) -> Request | None:
+        """The runner-up, if it is a task whose verb the clause has, as in "may I book a call?"."""
+        words, lexicon = faq.clause.words, self.lexicon
+        if lexicon.occurs("question_word", words) or lexicon.occurs("contrast", words):
+            return None
+        verbs = {a.text for a, b in pairwise(words) if b.text in lexicon["determiner"]}
+        for item in (faq.parse.get("intent_ranking") or ())[1:2]:
+            name, verb = item["name"], name_in_words(item["name"]).partition(" ")[0]
+            is_named = (
+                verb in verbs and verb not in faq.full_intent and item["confidence"] > _RUNNER_UP
+            )
+            if is_named and self.is_task(name) and self.is_request(name):
+                return Request(faq.clause, with_intent(faq.parse, name, _DOUBT))
+        return None
 
     def _guesses(self, clause: Clause) -> list[tuple[float, str]]:
         """Each request's full intent, best first, by the mean of two classifiers' confidences."""

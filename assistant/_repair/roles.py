@@ -257,6 +257,11 @@ class FormReader(Reader):
         request = Request(clause, clause.parse or self.analysis.parse)
         # While the form is asking, a story that goes straight back to it has nothing to add.
         leads_away = request.intent in self.routes.handled and not self.is_own_task(request.intent)
-        if request.confidence < 0.5 or not (leads_away or self.asked is None):
+        is_other_act = self.knowledge.spec.aliases.get(request.intent, reading.role) != reading.role
+        if (
+            request.confidence < 0.5
+            or (is_other_act and reading.role in MOVES)
+            or not (leads_away or self.asked is None)
+        ):
             return None
         return request if self.routes.covers(request.intent, tracker, in_general=False) else None

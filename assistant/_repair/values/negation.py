@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from assistant._repair.acts import Clause
 from assistant._repair.analysis import Analysis
 from assistant._repair.mentions import Mention, surroundings
-from assistant._repair.words import Lexicon, Word
+from assistant._repair.words import Lexicon, Word, normalised
 
 _REACH = 5  # words between a negation and its value
 
@@ -45,9 +45,11 @@ class NegationFinder:
     def _is_none_of(self, mention: Mention) -> bool:
         """Whether it is "no Fridays", as opposed to "no Friday"."""
         text = self._analysis.text
-        previous = "".join(text[: mention.start].lower().split()[-1:])
-        is_plural = text[mention.start : mention.end].lower().endswith("days")
-        return is_plural and previous in self._lexicon["none"]
+        beside = (
+            text[: mention.start].lower().split()[-1:] + text[mention.end :].lower().split()[:1]
+        )
+        is_plural = normalised(text[mention.start : mention.end]).endswith("days")
+        return is_plural and not self._lexicon["none"].isdisjoint(beside)
 
     def _is_retracted(self, clause: Clause) -> bool:
         """Whether the next clause is "so that's out", with no value of its own."""

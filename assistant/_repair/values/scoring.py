@@ -137,7 +137,8 @@ class ValueScorer:
         return _WEAK_CORRECTION.get(field.kind, 0) * (is_weak and is_bare)
 
     def _for_unasked_name(self, candidate: Candidate, around: Surroundings, is_bare: bool) -> float:
-        is_introduced = self._lexicon.occurs("introduction", around.before[-3:] + around.after[:1])
+        is_introduced = self._lexicon.occurs("introduction", around.before[-3:])
+        is_introduced |= self._lexicon.occurs("signing", around.after[:1])
         is_changed = self.is_correcting and self._slots.get(candidate.field.name) is not None
         is_given = is_introduced or (is_bare and (is_changed or self._has_several_values))
         doubt = max(0.8 - candidate.mention.confidence, 0)

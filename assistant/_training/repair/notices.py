@@ -17,6 +17,8 @@ def repair_notices(project: Project) -> Iterator[str]:
                 "Add 'repair: true' to config.yml, and users can correct, interrupt and cancel "
                 "your forms with no story written."
             )
+    elif not project.nlu.examples:
+        yield "With no NLU examples, conversation repair understands only /intent messages."
     elif language_of(domain.repair.language) != "en":
         needed = WORDINGS if domain.forms else _OUTSIDE_FORMS
         if missing := [name for name in needed if name not in domain.responses]:

@@ -31,9 +31,10 @@ _OWN_EXAMPLES = 800  # of the bot's, beyond which only some of each intent are l
 _ANNOTATED = 600
 _STOCK_WORDS = 5  # in an example that is recognised word for word
 _SAME = 0.85  # the cosine from which a built-in example gives way to one of the bot's
-_CLOSE = 0.6
+_CLOSE, _VERY_CLOSE = 0.6, 0.75
 _MAJORITY = 0.6
 _PLAIN = ("yes", "no", "greet", "thanks", "goodbye")
+_OFTEN_INTENTS = (*_PLAIN, "human", "cancel")  # other acts need closer examples
 # These say little of what a clause is about, so none of the bot's intents amounts to one.
 _OPEN_ENDED = ("inform", "rule_out", "question", "request", "statement")
 
@@ -110,8 +111,9 @@ def _reconciled(
     cosines = _cosines(own, built_in, trainer)
     votes: dict[str, Counter[str | None]] = defaultdict(Counter)
     for example, row in zip(own, cosines, strict=True):
-        is_close = row.max() >= _CLOSE and not example.response_key
-        votes[str(example.intent)][built_in[row.argmax()].intent if is_close else None] += 1
+        act = built_in[row.argmax()].intent
+        is_close = row.max() >= (_CLOSE if act in _OFTEN_INTENTS else _VERY_CLOSE)
+        votes[str(example.intent)][act if is_close and not example.response_key else None] += 1
     aliases = {}
     for intent, counts in votes.items():
         [(act, count)] = counts.most_common(1)
