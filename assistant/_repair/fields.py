@@ -89,6 +89,9 @@ class FieldTable:
         )
         question = str(response[0].content.get("text") or "") if response else ""
         asking = split_words("" if "{" in question else question)  # a summary names other slots
+        is_unknown = not (profiles or any(m.entity in self._resolved for m in mappings))
+        if kind == "entity" and is_unknown and lexicon.occurs("how_many", asking):
+            kind = "number"
         plain = (
             lexicon["carrier"]
             | lexicon["question_word"]

@@ -15,17 +15,18 @@ from assistant._nlu.quantities.grammar import Phrase
 from assistant._nlu.quantities.parser import QuantityParser
 from assistant._nlu.quantities.periods import Clock, Time
 from assistant._nlu.quantities.values import Grain, clean_number
+from assistant._repair.calendar import Calendar, RewrittenText
 from assistant._repair.mentions import Mention
-from assistant._repair.words import Lexicon, Word, is_typo_of
+from assistant._repair.words import Lexicon, Word
 
 KINDS = ("date", "time", "number", "money", "phone", "email")
 
 _DAYS = ("day", "date", "day-of-month", "weekdays", "offset", "day-part")
 _CLOCKS = ("clock", "loose")
-_SYMBOLS = frozenset(
-    {*_DAYS, *_CLOCKS, "hours", "part", "in-part", "number", "ordinal", "duration", "time"}
-    | {"amount-of-money", "phone-number", "day-number"}
+_OF_TIME = frozenset(
+    {*_DAYS, *_CLOCKS, "hours", "part", "in-part", "duration", "time", "day-number"}
 )
+_SYMBOLS = _OF_TIME | {"number", "ordinal", "amount-of-money", "phone-number"}
 _LEADING = re.compile(r"(?i)(?:(?:at|on|around|about|approximately|exactly|@)\s+)+")
 _SOCIAL_SECURITY = re.compile(r"\d{3}[- ]\d\d[- ]\d{4}")
 _SHORT_DAYS = re.compile(r"(?i)(?:sat|sun|wed|mon)\.?")
@@ -46,7 +47,8 @@ class ClockTime(NamedTuple):
 class QuantityFinder:
     def __init__(self, locale: str, lexicon: Lexicon) -> None:
         self._parser = QuantityParser((), locale, None)
-        self._lexicon = lexicon
+        self._lexicon, self._calendar = lexicon, Calendar(lexicon)
+        self._english = QuantityParser((), "en_GB", None) if self._calendar.translates else None
 
     def find(self, text: str, words: Sequence[Word], now: datetime) -> list[Mention]:
         """The longest mentions of each kind, except for those inside a longer one of another."""
@@ -83,24 +85,15 @@ class QuantityFinder:
             yield Mention("total", groups[0].start, groups[-1].end, total, is_weak=True)
 
     def _phrases(self, text: str, words: Sequence[Word], now: datetime) -> list[Phrase]:
-        """Parses the text with its typos mended, and gives offsets into the text as it was."""
-        mended, origins, copied = "", list[int](), 0
-        for word in words:
-            if meant := self._calendar_word(word.text):
-                mended += text[copied : word.start] + meant
-                origins += [*range(copied, word.start), *[word.start] * len(meant)]
-                copied = word.end
-        mended = _QUOTE_FOR_APOSTROPHE.sub("'", mended + text[copied:])
-        origins += range(copied, len(text) + 1)
-        phrases = self._parser.phrases(mended, now, _SYMBOLS)
-        return [p._replace(start=origins[p.start], end=origins[p.end]) for p in phrases]
-
-    def _calendar_word(self, word: str) -> str | None:
-        calendar = self._lexicon["calendar"]
-        if len(word) < 5 or word in self._lexicon["common"] or word.rstrip("s") in calendar:
-            return None
-        close = (meant for meant in calendar if is_typo_of(word, meant))
-        return min(close, key=lambda meant: (len(set(meant) ^ set(word)), meant), default=None)
+        mended = RewrittenText(_QUOTE_FOR_APOSTROPHE.sub("'", text), self._calendar.typos(words))
+        found = [*map(mended.in_original, self._parser.phrases(mended.text, now, _SYMBOLS))]
+        if self._english:
+            numbers = [phrase for phrase in found if phrase.symbol == "number"]
+            english = RewrittenText(text, self._calendar.translations(text, words, numbers))
+            phrases = self._english.phrases(english.text, now, _OF_TIME)
+            # The longest comes first, since "tomorrow" has the same origin as "day after tomorrow".
+            found += map(english.in_original, sorted(phrases, key=lambda p: p.start - p.end))
+        return found
 
     def _is_no_count(self, words: Sequence[Word], start: int) -> bool:
         """Whether the number at `start` is an article, as in "un ramo", or is "the red one"."""

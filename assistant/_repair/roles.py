@@ -106,7 +106,10 @@ class FormReader(Reader):
         if request and (may_be_request or not is_bare):
             # "Move it to Friday" resembles a request to reschedule, but corrects this form.
             is_faq = clause.is_question and not self.is_task(request.intent)
-            is_likely = self.request_probability(clause) > (0.5 if is_faq or not firm else _CERTAIN)
+            is_instead = self._is_other_task(request, "cancel")
+            is_likely = self.request_probability(clause) > (
+                0.5 if is_faq or is_instead or not firm else _CERTAIN
+            )
             is_likely |= is_faq and is_aside and request.confidence > _CERTAIN
             if is_likely and self._is_meant(request) and not self._is_name(clause):
                 return REQUEST

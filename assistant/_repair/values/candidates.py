@@ -110,6 +110,9 @@ class CandidateFinder:
             is_here = words and clause.start <= _first_letter(span, clause)
             if not (is_here and _fills(entity, field)) or (field.is_typed and field.kind in KINDS):
                 continue
+            is_number = any(m.kind == "number" and m.overlaps(span) for m in self._mentions)
+            if spelled(words) in self._lexicon["for_noun"] and not is_number:  # "the red one"
+                continue
             if field.is_typed and field.kind in ("categorical", "consent"):
                 if (option := field.options.get(str(entity["value"]).lower())) is not None:
                     yield Candidate(field, span, option, 1, "a synonym of a listed value")
@@ -187,6 +190,8 @@ class CandidateFinder:
         elif field.kind == "pattern":
             if mention.name_types[_CODE] > 0.5 and any(map(str.isdigit, spelled(inside))):
                 yield Candidate(field, mention, None, -2, "a code")
+        elif spelled(inside).isdecimal() and not any(map(str.isdigit, "".join(field.known))):
+            return
         elif field.kind != "text" and field.profiles and field.profiles[0].name_types:
             fit = _fit(float(np.dot(mention.name_types, field.profiles[0].name_types)))
             fit = -2.4 if field.kind == "term" else max(fit, self._least_fit)
