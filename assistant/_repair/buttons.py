@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from assistant._conversation.replies import Button
-from assistant._repair.acts import Clause
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.acts import Clause
+from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.analysis.mentions import Mention
 from assistant._repair.context import MAX_MISSES, Context
-from assistant._repair.mentions import Mention
-from assistant._repair.reader import SMALL_TALK, Knowledge
+from assistant._repair.knowledge import SMALL_TALK, Knowledge
 from assistant._repair.values.options import match_options
 from assistant._repair.words import Lexicon, Word, normalised, spelled
 

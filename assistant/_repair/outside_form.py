@@ -2,9 +2,12 @@
 
 from assistant._conversation.commands import Command
 from assistant._project.model.domain import NLU_FALLBACK
-from assistant._repair.acts import Clause
-from assistant._repair.quantities import KINDS
-from assistant._repair.reader import SMALL_TALK, Reader, Request, Understanding, with_intent
+from assistant._repair.analysis.acts import Clause
+from assistant._repair.analysis.quantities import KINDS
+from assistant._repair.knowledge import SMALL_TALK
+from assistant._repair.reader import Reader, Request, Understanding, with_intent
+from assistant._repair.requests import answer_intent, start_task, start_tasks
+from assistant._repair.slots import command_for, with_values
 from assistant._repair.values.assignment import assign
 from assistant._repair.values.scoring import ValueScorer
 from assistant._repair.words import split_words
@@ -35,7 +38,7 @@ class OutsideForm(Reader):
         if offer := self._offer(request, requests):
             return Understanding([offer], {})
         if self.is_task(request.intent):
-            return Understanding(self.start_task(request, clauses), {})
+            return Understanding(start_task(self, request, clauses), {})
         return Understanding(self._plain(request), {})
 
     def _offer(self, request: Request, requests: list[Request]) -> Command | None:
@@ -113,9 +116,9 @@ class OutsideForm(Reader):
             self.domain.forms[name] for task in tasks for name in self.routes.forms[task.intent]
         )
         fields = [f for form in forms for f in self.knowledge.fields.of(form, form.required_slots)]
-        commands = [self.answer_intent(request, fields) for request in answered]
+        commands = [answer_intent(self, request, fields) for request in answered]
         clauses = [c for c in self.analysis.clauses if all(c is not r.clause for r in answered)]
-        return commands + self.start_tasks(tasks, clauses)
+        return commands + start_tasks(self, tasks, clauses)
 
     def _in_context(self, request: Request, others: list[Request]) -> Request:
         """After a task, "is there a fee for that?" gets the response for the whole message."""
@@ -151,7 +154,7 @@ class OutsideForm(Reader):
         ):
             return whole
         task = Request(whole.clause, with_intent(whole.parse, best["name"], best["confidence"]))
-        has_values = len(self.start_task(task, self.analysis.clauses)) > 1
+        has_values = len(start_task(self, task, self.analysis.clauses)) > 1
         is_long = sum(len(clause.words) for clause in self.analysis.clauses) > 3
         return task if is_long and (has_values or best["confidence"] > _RUNNER_UP) else whole
 
@@ -167,13 +170,13 @@ class OutsideForm(Reader):
             if field.is_typed and field.slot.auto_fill and field.kind not in ("custom", "entity")
             if field.kind != "text" or not field.slot.influence_conversation
         }
-        command = self.answer_intent(request, ())
+        command = answer_intent(self, request, ())
         if not by_name:
             return [command]
         fields = list(by_name.values())
         reader = ValueScorer(self.analysis, self.lexicon, fields, {}, None)
         found = [value for clause in self.analysis.clauses for value in reader.values_in(clause)]
         values = assign(found, fields, {}, self.lexicon)
-        given = [self.command_for(v, {}, request.intent) for v in values if not v.is_negated]
-        command.parse_data.update(self.with_values(command.parse_data, fields, given))
+        given = [command_for(self, v, {}, request.intent) for v in values if not v.is_negated]
+        command.parse_data.update(with_values(self, command.parse_data, fields, given))
         return [command, *given]

@@ -1,34 +1,22 @@
-"""What the understanding of a message in and outside a form have in common."""
+"""Tells which of the bot's intents a clause asks for, in or outside a form."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple
 
-from assistant._conversation.commands import Command, Kind
-from assistant._conversation.events import SLOT_VALUES
-from assistant._dialogue.slot_mappings import accepts_intent, holds_in
-from assistant._nlu.interpreter import Interpreter
+from assistant._conversation.commands import Command
 from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import (
     NLU_FALLBACK,
     OUT_OF_SCOPE,
-    Form,
-    RepairSlotType,
-    SlotMapping,
 )
-from assistant._repair.acts import Clause
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.acts import Clause
+from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.context import Context
-from assistant._repair.fields import Field, FieldTable
-from assistant._repair.model import OWN_INTENT, RepairSpec
-from assistant._repair.routes import Routes
-from assistant._repair.values.assignment import assign
-from assistant._repair.values.scoring import Value, ValueScorer
-from assistant._repair.words import Lexicon, name_in_words
-
-SMALL_TALK = ("greet", "thanks", "goodbye")
+from assistant._repair.knowledge import Knowledge
+from assistant._repair.model import OWN_INTENT
+from assistant._repair.words import name_in_words
 
 _MAX_SUGGESTIONS = 3
 _SURE = 0.8
@@ -37,25 +25,6 @@ _CLOSE = 0.75  # the share of the best guess's confidence, from which the second
 _RUNNER_UP = 0.05
 _WORTH_TAKING = 0.25
 _WORTH_OFFERING = 0.15
-
-
-@dataclass(frozen=True)
-class Knowledge:
-    """What understanding knows of the bot."""
-
-    spec: RepairSpec
-    lexicon: Lexicon
-    routes: Routes
-    fields: FieldTable
-    interpreter: Interpreter | None
-
-    @property
-    def handoff_intent(self) -> str | None:
-        """The intent that asks for a person, if the bot has one that leads somewhere."""
-        return next((i for i in self.intents_for("human") if i in self.routes.handled), None)
-
-    def intents_for(self, act: str) -> list[str]:
-        return [intent for intent, alias in self.spec.aliases.items() if alias == act]
 
 
 class Understanding(NamedTuple):
@@ -124,11 +93,8 @@ class Reader:
         """Whether the clause is a request. For a question, the pipeline's word may be enough."""
         clause = request.clause
         is_sure = clause.is_question and request.confidence > _DOUBT and clause.act != "options"
-        is_sure |= (
-            self.context.form is None
-            and request.confidence > _SURE
-            and self.is_task(request.intent)
-        )
+        is_task = request.confidence > _SURE and self.is_task(request.intent)
+        is_sure |= is_task and self.context.form is None
         return is_sure or self.request_probability(clause) > least
 
     def request_in(self, clause: Clause) -> Request | None:
@@ -199,170 +165,10 @@ class Reader:
         if not guesses or (is_understood and not is_split):
             return None
         titles = self.knowledge.spec.titles
+        offered = guesses[:_MAX_SUGGESTIONS]
         buttons = [
             {"title": titles.get(key) or name_in_words(key), "payload": f"/{key}"}
-            for _, key in guesses[:_MAX_SUGGESTIONS]
+            for _, key in offered
         ]
-        reason = ", ".join(
-            f"{key} {confidence:.2f}" for confidence, key in guesses[:_MAX_SUGGESTIONS]
-        )
+        reason = ", ".join(f"{key} {confidence:.2f}" for confidence, key in offered)
         return Command("clarify", clause.text, reason, value=buttons)
-
-    def answer_intent(self, request: Request, unchanged: Iterable[Field]) -> Command:
-        """The command to answer a request, whose entities leave the slots `unchanged` alone."""
-        parse = self._parse_of(request, [request.clause])
-        if kept := self._mistyped(parse) | dict.fromkeys(field.name for field in unchanged):
-            parse[SLOT_VALUES] = kept
-        reason = f"{request.full_intent} at {request.confidence:.2f}"
-        return Command(
-            "answer_intent", request.clause.text, reason, intent=request.intent, parse_data=parse
-        )
-
-    def start_tasks(self, tasks: Sequence[Request], clauses: Sequence[Clause]) -> list[Command]:
-        """The commands to start each task in turn, with the values from its part of `clauses`."""
-        borders = [0, *(task.clause.start for task in tasks[1:]), len(self.analysis.text)]
-        return [
-            command
-            for task, start, end in zip(tasks, borders, borders[1:], strict=False)
-            for command in self.start_task(task, [c for c in clauses if start <= c.start < end])
-        ]
-
-    def start_task(self, request: Request, clauses: Sequence[Clause]) -> list[Command]:
-        """The commands to start a request's form, with the values that `clauses` give it."""
-        forms = [self.domain.forms[name] for name in self.routes.forms[request.intent]]
-        by_name = {
-            field.name: (form, field)
-            for form in forms[::-1]
-            for field in self.knowledge.fields.of(form, form.required_slots)
-            if field.kind != "custom"
-        }
-        fields = [field for _, field in by_name.values()]
-        reader = ValueScorer(self.analysis, self.lexicon, fields, {}, None)
-        values = [
-            value
-            for clause in clauses
-            for value in reader.values_in(clause)
-            if self.mapping_for(value.field, by_name[value.field.name][0], None, request.intent)
-            or value.field.is_typed
-        ]
-        given = [
-            self.command_for(v, {}, request.intent)
-            for v in assign(values, fields, {}, self.lexicon)
-            if not v.is_negated
-        ]
-        for form, field in by_name.values():
-            mapping = self.intent_mapping(field, form, None, [request.intent])
-            if mapping and field.kind != "consent" and all(c.slot != field.name for c in given):
-                given.append(
-                    Command(
-                        "set_slot", "", "its mapping", field.name, mapping.value, request.intent
-                    )
-                )
-        parse = self.with_values(self._parse_of(request, clauses), fields, given)
-        reason = f"{request.intent} at {request.confidence:.2f}"
-        start = Command(
-            "start_task", request.clause.text, reason, intent=request.intent, parse_data=parse
-        )
-        return [start, *given]
-
-    def _parse_of(self, request: Request, clauses: Sequence[Clause]) -> ParseData:
-        parse = {"intent": request.parse["intent"], "entities": self.entities_in(clauses)}
-        if selection := request.parse.get("response_selector", {}).get(request.intent):
-            response = {"response": selection["response"]}
-            parse["response_selector"] = {"default": response, request.intent: response}
-        return parse
-
-    def entities_in(self, clauses: Sequence[Clause]) -> list[dict[str, Any]]:
-        return [
-            entity
-            for entity in self.analysis.parse["entities"]
-            if any(
-                entity.get("start", 0) < c.end and c.start < entity.get("end", c.end)
-                for c in clauses
-            )
-        ]
-
-    def with_values(
-        self, parse: ParseData, fields: Sequence[Field], commands: list[Command]
-    ) -> ParseData:
-        """The parse data, in which the fields' values and entities are those of the commands."""
-        mapped = {mapping.entity for field in fields for mapping in field.mappings}
-        entities = [entity for entity in parse["entities"] if entity["entity"] not in mapped]
-        values = self._mistyped(parse) | dict.fromkeys(field.name for field in fields)
-        for command in commands:
-            if command.kind in ("set_slot", "correct_slot", "yes", "no") and command.slot:
-                entities += command.parse_data.get("entities", ())
-                is_list = self.domain.slots[command.slot].type == "list"
-                earlier = values.get(command.slot) or []
-                values[command.slot] = [*earlier, command.value] if is_list else command.value
-        return parse | {"entities": entities, SLOT_VALUES: values}
-
-    def _mistyped(self, parse: ParseData) -> dict[str, Any]:
-        """No value for each typed slot that a tagged entity of its name would fill unchecked."""
-        tagged = (entity for entity in parse["entities"] if "confidence_entity" in entity)
-        slots = (self.domain.slots.get(entity["entity"]) for entity in tagged)
-        typed = (slot for slot in slots if slot and slot.type in get_args(RepairSlotType))
-        required = {name for form in self.domain.forms.values() for name in form.required_slots}
-        return {
-            slot.name: None for slot in typed if slot.name in required and not slot.has_mappings
-        }
-
-    def mapping_for(
-        self, field: Field, form: Form, asked: str | None, intent: str | None
-    ) -> SlotMapping | None:
-        """The mapping that lets an entity fill the slot now. A correction counts as asked for."""
-        is_corrected = self.slots[field.name] is not None and self.context.form is form
-        requested = field.name if is_corrected else asked
-        for mapping in field.of_type("from_entity"):
-            # A mapping for `inform` means any answer, whatever the pipeline took this one for.
-            means_answer = asked and any(not self.is_request(i) for i in mapping.intents)
-            is_accepted = means_answer or accepts_intent(
-                intent, mapping.intents, mapping.not_intents
-            )
-            if is_accepted and holds_in(mapping, form.name, requested):
-                return mapping
-        return None
-
-    def intent_mapping(
-        self, field: Field, form: Form, asked: str | None, intents: Iterable[str]
-    ) -> SlotMapping | None:
-        found = (
-            mapping
-            for intent in intents
-            for mapping in field.of_type("from_intent")
-            if accepts_intent(intent, mapping.intents, mapping.not_intents + form.ignored_intents)
-            and holds_in(mapping, form.name, asked)
-        )
-        return next(found, None)
-
-    def command_for(
-        self, value: Value, slots: dict[str, Any], intent: str | None = None
-    ) -> Command:
-        field, mention, held, _, reason, entity = value.candidate
-        written = self.analysis.text[mention.start : mention.end]
-        if value.is_negated:
-            return Command(
-                "clear_slot" if value.is_restated else "rule_out", written, "negated", field.name
-            )
-        mapping = next(
-            (m for m in field.of_type("from_entity") if m.entity in self.domain.entities), None
-        )
-        if entity is None and mapping:
-            labels = {"entity": mapping.entity, "role": mapping.role, "group": mapping.group}
-            entity = {key: label for key, label in labels.items() if label}
-            entity |= {"start": mention.start, "end": mention.end, "extractor": "repair"}
-            entity["value"] = written if held is None else held
-            if held is None and self.knowledge.interpreter:
-                self.knowledge.interpreter.map_synonyms([entity])
-        held = entity["value"] if entity else written if held is None else held
-        reason += ", as asked" if field.name == self.context.asked and intent is None else ""
-        kind: Kind = "set_slot" if slots.get(field.name) is None else "correct_slot"
-        return Command(
-            kind,
-            written,
-            reason,
-            field.name,
-            held,
-            intent,
-            {"entities": [entity]} if entity else {},
-        )

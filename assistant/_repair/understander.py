@@ -1,31 +1,16 @@
 """Turns an analysed message into commands, given the conversation so far."""
 
 from assistant._conversation.commands import Command
-from assistant._dialogue.model import DialogueModel
-from assistant._nlu.interpreter import Interpreter
-from assistant._nlu.quantities.values import DIMENSIONS
-from assistant._project.model.domain import Domain
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.context import MAX_MISSES, Context
-from assistant._repair.fields import FieldTable
-from assistant._repair.inside_form import understand_in_form
-from assistant._repair.model import RepairSpec
+from assistant._repair.form.reader import FormReader
+from assistant._repair.form.understanding import understand_in_form
+from assistant._repair.knowledge import Knowledge
 from assistant._repair.outside_form import OutsideForm
-from assistant._repair.reader import Knowledge, Reader, Understanding
-from assistant._repair.roles import FormReader
-from assistant._repair.routes import Routes
-from assistant._repair.words import Lexicon
+from assistant._repair.reader import Reader, Understanding
+from assistant._repair.slots import with_values
 
 _USUAL_ALIASES = {"affirm": "yes", "deny": "no"}  # for a bot that has no examples of them
-
-
-def knowledge_of(
-    spec: RepairSpec, domain: Domain, dialogue: DialogueModel, interpreter: Interpreter | None
-) -> Knowledge:
-    lexicon = Lexicon(spec.words)
-    resolved = DIMENSIONS if interpreter and interpreter.now() else ()
-    fields = FieldTable(domain, spec, lexicon, resolved)
-    return Knowledge(spec, lexicon, Routes(dialogue, domain), fields, interpreter)
 
 
 def understand(knowledge: Knowledge, analysis: Analysis, context: Context) -> Understanding:
@@ -52,7 +37,7 @@ def _named_intent(reader: Reader) -> Understanding:
             consent = Command(
                 "yes" if act == "yes" else "no", text, reason, field.name, act == "yes"
             )
-            return Understanding([consent], reader.with_values(parse, [], [consent]))
+            return Understanding([consent], with_values(reader, parse, [], [consent]))
         is_mapped = field.kind == "custom" or any(intent in m.intents for m in field.mappings)
         if is_mapped or parse["entities"] or intent not in reader.routes.handled:
             return Understanding([Command("answer_form", text, reason)], {})

@@ -19,7 +19,7 @@ from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._model.archive import find_archive
 from assistant._project.model.config import StoreSettings
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.analyzer import Analysis
 from assistant._runtime.actions.custom import connect_actions
 from assistant._runtime.bot import BotLoader
 from assistant._runtime.conversations import Conversations

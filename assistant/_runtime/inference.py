@@ -12,7 +12,7 @@ from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.ensemble import Ensemble
 from assistant._dialogue.policies.prediction import Prediction
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.analyzer import Analysis
 from assistant._runtime.model import Model
 
 Result = TypeVar("Result")

@@ -23,11 +23,10 @@ from assistant._nlu.features.doc import Doc
 from assistant._nlu.interpreter import Interpreter, empty_parse
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.domain import Domain
-from assistant._repair.analysis import Analysis, Analyzer
+from assistant._repair.analysis.analyzer import Analysis, Analyzer
+from assistant._repair.knowledge import Knowledge, knowledge_of
 from assistant._repair.model import FOLDER as REPAIR_FOLDER
 from assistant._repair.model import RepairSpec
-from assistant._repair.reader import Knowledge
-from assistant._repair.understander import knowledge_of
 from assistant._runtime.custom_policy import CustomPolicy
 from assistant._runtime.intent_messages import parse_intent_message
 from assistant._runtime.settings import project_folder

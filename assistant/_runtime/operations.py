@@ -15,7 +15,7 @@ from assistant._dialogue.policies.prediction import Prediction
 from assistant._errors import AssistantError
 from assistant._nlu.interpreter import empty_parse
 from assistant._project.model.domain import BUILT_IN_INTENTS
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.analyzer import Analysis
 from assistant._runtime.conversations import check_sender
 from assistant._runtime.engine import Engine, check_message
 from assistant._runtime.intent_messages import external_message

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from assistant._nlu.entities.entity import Entity
-from assistant._repair.acts import Clause
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.acts import Clause
+from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.analysis.mentions import Mention
+from assistant._repair.analysis.quantities import KINDS, ClockTime
 from assistant._repair.fields import OPEN_KINDS, Field, is_mapped
-from assistant._repair.mentions import Mention
 from assistant._repair.model import NAME_TYPES
-from assistant._repair.quantities import KINDS, ClockTime
 from assistant._repair.values.options import match_options
 from assistant._repair.words import Lexicon, Word, spelled, stem
 

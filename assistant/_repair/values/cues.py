@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.analysis.mentions import Mention, Surroundings, context_features
 from assistant._repair.fields import Field
-from assistant._repair.mentions import Mention, Surroundings, context_features
 from assistant._repair.words import Lexicon, Word, split_words, stem
 
 IN_ORDER = 0.4  # people give values in the order in which a form asks

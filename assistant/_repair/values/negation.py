@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from assistant._repair.acts import Clause
-from assistant._repair.analysis import Analysis
-from assistant._repair.mentions import Mention, surroundings
+from assistant._repair.analysis.acts import Clause
+from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.analysis.mentions import Mention, surroundings
 from assistant._repair.words import Lexicon, Word, normalised
 
 _REACH = 5  # words between a negation and its value

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from assistant._repair.acts import Clause
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.acts import Clause
+from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.analysis.mentions import Mention, Surroundings, surroundings
 from assistant._repair.fields import OPEN_KINDS, Field
-from assistant._repair.mentions import Mention, Surroundings, surroundings
 from assistant._repair.values.candidates import Candidate, CandidateFinder
 from assistant._repair.values.cues import CueScorer
 from assistant._repair.values.negation import NegationFinder

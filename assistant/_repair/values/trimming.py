@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from assistant._repair.acts import Clause
+from assistant._repair.analysis.acts import Clause
+from assistant._repair.analysis.mentions import Mention
 from assistant._repair.fields import Field
-from assistant._repair.mentions import Mention
 from assistant._repair.words import Lexicon, Word, stem
 
 _LONGEST_NAME = 5  # words

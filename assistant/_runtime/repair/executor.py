@@ -11,7 +11,8 @@ from assistant._conversation.serialisation import Json
 from assistant._dialogue.loops import memory
 from assistant._project.model import domain as dm
 from assistant._repair.context import MAX_MISSES, Context
-from assistant._repair.reader import Knowledge, Understanding, with_intent
+from assistant._repair.knowledge import Knowledge
+from assistant._repair.reader import Understanding, with_intent
 from assistant._runtime.repair.floor import Floor
 from assistant._runtime.repair.replies import RepairReplies
 from assistant._runtime.turn import Turn

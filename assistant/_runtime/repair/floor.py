@@ -14,7 +14,7 @@ from assistant._conversation.loops import REPAIR, Loop
 from assistant._conversation.serialisation import Json
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._project.model import domain as dm
-from assistant._repair.reader import Knowledge
+from assistant._repair.knowledge import Knowledge
 from assistant._runtime.turn import Revision, Turn
 
 

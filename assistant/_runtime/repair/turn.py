@@ -12,14 +12,15 @@ from assistant._conversation.events import (
     UserUttered,
 )
 from assistant._project.model.domain import LISTEN, REQUESTED_SLOT
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.buttons import Press, pressed_button
 from assistant._repair.context import Context
-from assistant._repair.reader import Knowledge, Understanding
+from assistant._repair.form.precedence import left_to_the_form
+from assistant._repair.knowledge import Knowledge
+from assistant._repair.reader import Understanding
 from assistant._repair.understander import understand
 from assistant._runtime.repair.executor import Executor
 from assistant._runtime.repair.floor import TurnOverError
-from assistant._runtime.repair.precedence import left_to_the_form
 from assistant._runtime.turn import Turn
 
 _COMMAND_INTENTS = ("restart", "back", "session_start")

@@ -1,4 +1,4 @@
-"""Fits the weights with which `assistant._repair.names` finds names."""
+"""Fits the weights with which `assistant._repair.analysis.names` finds names."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,8 @@ from assistant._arrays import Array
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import Token, covering
 from assistant._project.model.nlu_data import Annotation
+from assistant._repair.analysis.names import centred_vectors, shape_features, token_features
 from assistant._repair.model import NAME_TYPES
-from assistant._repair.names import centred_vectors, shape_features, token_features
 from assistant._repair.words import Lexicon
 
 _COMPONENTS = 160

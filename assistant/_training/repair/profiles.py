@@ -10,10 +10,10 @@ from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import covering, fold
 from assistant._nlu.intents.classifier import softmax
 from assistant._project.model.nlu_data import Annotation, Example, NluData
-from assistant._repair.mentions import context_features
+from assistant._repair.analysis.mentions import context_features
+from assistant._repair.analysis.names import NameFinder
+from assistant._repair.analysis.quantities import KINDS, QuantityFinder
 from assistant._repair.model import EntityProfile
-from assistant._repair.names import NameFinder
-from assistant._repair.quantities import KINDS, QuantityFinder
 from assistant._repair.words import normalised, split_words
 from assistant._training.nlu.tables import spellings_by_value
 

@@ -12,8 +12,8 @@ from assistant._arrays import Array, pack_arrays
 from assistant._model.archive import Files, into
 from assistant._project.model.nlu_data import Example
 from assistant._repair import model as stored
-from assistant._repair.names import NameFinder
-from assistant._repair.quantities import QuantityFinder
+from assistant._repair.analysis.names import NameFinder
+from assistant._repair.analysis.quantities import QuantityFinder
 from assistant._repair.words import Lexicon, normalised, split_words
 from assistant._training.intents.steps import fit_classifier
 from assistant._training.nlu.bundled_texts import bundled_texts

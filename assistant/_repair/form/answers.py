@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from assistant._conversation.commands import GIVING_VALUES, Command
+from assistant._repair.analysis.mentions import Mention
 from assistant._repair.fields import Field
-from assistant._repair.free_text import free_answer, restated_text
-from assistant._repair.mentions import Mention
-from assistant._repair.roles import ANSWER, OTHER, REQUEST, FormReader, Reading
+from assistant._repair.form.free_text import free_answer, restated_text
+from assistant._repair.form.reader import FormReader
+from assistant._repair.form.roles import ANSWER, OTHER, REQUEST, Reading
+from assistant._repair.slots import command_for, intent_mapping
 from assistant._repair.values import trimming
 from assistant._repair.values.assignment import assign
 from assistant._repair.values.candidates import Candidate
@@ -33,7 +35,7 @@ def given_values(readings: list[Reading], reader: FormReader) -> list[Command]:
     for reading in readings:
         if any(value.mention.overlaps(word) for value in chosen for word in reading.clause.words):
             reading.role = ANSWER
-    commands = [reader.command_for(value, reader.slots) for value in chosen]
+    commands = [command_for(reader, value, reader.slots) for value in chosen]
     filled = {command.slot for command in commands if command.kind in GIVING_VALUES}
     commands = [c for c in commands if c.kind in GIVING_VALUES or c.slot not in filled]
     mapped = {c.slot: c for c in _by_intent(readings, reader) if c.slot not in filled}
@@ -95,8 +97,8 @@ def _named(readings: list[Reading], reader: FormReader) -> Iterator[Value]:
         clause = reading.clause
         if reading.role == REQUEST or clause.is_question or clause.is_stock:
             continue
-        if switched := reader.switched(clause):
-            field, word, is_on = switched
+        if toggle := reader.toggle_in(clause):
+            field, word, is_on = toggle
             if reading.role not in ("why", "unsure") and not (is_on and reading.role == "wrong"):
                 span = Mention("word", word.start, word.end)
                 yield _value(field, reading, span, is_on, _CERTAIN, reason)
@@ -119,7 +121,7 @@ def _by_intent(readings: list[Reading], reader: FormReader) -> Iterator[Command]
         for field in reader.fillable:
             # Another intent may answer a yes-or-no question, as "outdoors" does, if it is alone.
             is_plain = is_worded and len(readings) == 1 and not reader.is_summary(field)
-            mapping = reader.intent_mapping(field, reader.form, reader.context.asked, intents)
+            mapping = intent_mapping(field, reader.form, reader.context.asked, intents)
             if mapping and (field.kind != "consent" or is_plain):
                 text = reading.clause.text
                 yield Command("set_slot", text, "its mapping", field.name, mapping.value)

@@ -1,9 +1,10 @@
 """Finds the part of a message that is the value of a slot which takes any text."""
 
 from assistant._dialogue.slot_mappings import accepts_intent
+from assistant._repair.analysis.mentions import Mention
 from assistant._repair.fields import OPEN_KINDS, Field
-from assistant._repair.mentions import Mention
-from assistant._repair.roles import ANSWER, OTHER, REQUEST, FormReader, Reading
+from assistant._repair.form.reader import FormReader
+from assistant._repair.form.roles import ANSWER, OTHER, REQUEST, Reading
 from assistant._repair.values import trimming
 
 _CLOSING_MARKS = ")]\"'%"

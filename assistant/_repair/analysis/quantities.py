@@ -15,8 +15,8 @@ from assistant._nlu.quantities.grammar import Phrase
 from assistant._nlu.quantities.parser import QuantityParser
 from assistant._nlu.quantities.periods import Clock, Time
 from assistant._nlu.quantities.values import Grain, clean_number
-from assistant._repair.calendar import Calendar, RewrittenText
-from assistant._repair.mentions import Mention
+from assistant._repair.analysis.calendar import Calendar, RewrittenText
+from assistant._repair.analysis.mentions import Mention
 from assistant._repair.words import Lexicon, Word
 
 KINDS = ("date", "time", "number", "money", "phone", "email")

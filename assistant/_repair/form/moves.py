@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from assistant._conversation.commands import Command, Kind
-from assistant._repair.reader import SMALL_TALK
-from assistant._repair.roles import ANSWER, MOVES, OTHER, FormReader, Reading
+from assistant._repair.form.reader import FormReader
+from assistant._repair.form.roles import ANSWER, MOVES, OTHER, Reading, authors_request
+from assistant._repair.knowledge import SMALL_TALK
+from assistant._repair.requests import answer_intent
 
 _SURE = 0.8
 _COMMANDS: dict[str, Kind] = {
@@ -66,8 +68,8 @@ def _commands(reading: Reading, given: list[Command], reader: FormReader) -> Ite
     reason = f"{role} at {clause.probability(role):.2f}"
     if role == "goodbye" and not (reader.is_free_text or reader.is_at_summary):
         yield Command("cancel", clause.text, reason)
-    if not given and (request := reader.authors_request(reading)):
-        yield reader.answer_intent(request, reader.fields)
+    if not given and (request := authors_request(reading, reader)):
+        yield answer_intent(reader, request, reader.fields)
         return
     if role == "no":  # to a question that asks for a value
         declines = reader.lexicon.occurs("declining", clause.words)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from assistant._repair.mentions import Mention
+from assistant._repair.analysis.mentions import Mention
 from assistant._repair.words import Lexicon, Word, spelled
 
 MAX_CLAUSES = 8  # the rest of a message goes into the last

@@ -1,8 +1,10 @@
 """Tells whether a message is a clear yes or a clear no to the question that was asked."""
 
 from assistant._conversation.commands import Command
-from assistant._repair.reader import SMALL_TALK
-from assistant._repair.roles import ANSWER, OTHER, FormReader, Reading
+from assistant._repair.form.reader import FormReader
+from assistant._repair.form.roles import ANSWER, OTHER, Reading
+from assistant._repair.knowledge import SMALL_TALK
+from assistant._repair.slots import intent_mapping
 
 _DOUBTS = ("no", "unsure", "wait", "cancel", "wrong", "rule_out", "skip")
 _CHANGES = ("inform", "wrong", "rule_out")
@@ -29,7 +31,7 @@ def consent_in(
         if not (_allows_yes(other, reader) if is_yes else _allows_no(other, answer, reader)):
             return None
     intents = reader.knowledge.intents_for(answer.role)
-    mapping = reader.intent_mapping(field, reader.form, field.name, intents)
+    mapping = intent_mapping(field, reader.form, field.name, intents)
     value, reason = mapping.value if mapping else is_yes, f"a clear {answer.role}"
     return Command("yes" if is_yes else "no", answer.clause.text, reason, field.name, value)
 

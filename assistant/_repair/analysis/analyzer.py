@@ -1,4 +1,4 @@
-"""The part of conversation repair that needs no context: clauses, their acts, and mentions."""
+"""Finds the clauses and mentions of a message."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,12 +13,12 @@ from assistant._nlu.features.doc import Doc
 from assistant._nlu.intents.classifier import Classifier
 from assistant._nlu.interpreter import Interpreter
 from assistant._nlu.steps.base import ParseData
-from assistant._repair.acts import ActClassifier, Clause
-from assistant._repair.clauses import Segmenter
-from assistant._repair.mentions import Mention
+from assistant._repair.analysis.acts import ActClassifier, Clause
+from assistant._repair.analysis.clauses import Segmenter
+from assistant._repair.analysis.mentions import Mention
+from assistant._repair.analysis.names import NameFinder
+from assistant._repair.analysis.quantities import QuantityFinder
 from assistant._repair.model import ACTS, NAMES, SPEC, RepairSpec
-from assistant._repair.names import NameFinder
-from assistant._repair.quantities import QuantityFinder
 from assistant._repair.words import Lexicon, split_words, stem
 
 MAX_WORDS = 120  # a longer message is one clause, and is not searched for values

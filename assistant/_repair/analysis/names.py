@@ -15,7 +15,7 @@ from assistant._nlu.entities.tagger import CENTRING, token_vectors
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.tokens import Token, covering, strip_accents
 from assistant._nlu.intents.classifier import softmax
-from assistant._repair.mentions import Mention
+from assistant._repair.analysis.mentions import Mention
 from assistant._repair.model import NAME_TYPES
 from assistant._repair.words import Lexicon, Word
 

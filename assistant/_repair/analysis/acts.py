@@ -9,9 +9,9 @@ from assistant._nlu.features.doc import Doc
 from assistant._nlu.intents.classifier import Classifier
 from assistant._nlu.interpreter import Interpreter
 from assistant._nlu.steps.base import ParseData
-from assistant._repair.clauses import Segment
+from assistant._repair.analysis.clauses import Segment
+from assistant._repair.analysis.rewriting import Rewriter
 from assistant._repair.model import OWN_INTENT
-from assistant._repair.rewriting import Rewriter
 from assistant._repair.words import Lexicon, Word, spelled
 
 _SURE = 0.8

@@ -1,17 +1,20 @@
-"""Understands a message that comes while a form is open."""
+"""Puts the requests, values and moves of a message together, as commands for the open form."""
 
 from assistant._conversation.commands import Command
-from assistant._repair.answers import given_values
-from assistant._repair.consent import consent_in
 from assistant._repair.context import MAX_MISSES
+from assistant._repair.form.answers import given_values
+from assistant._repair.form.consent import consent_in
+from assistant._repair.form.moves import moves_in
+from assistant._repair.form.reader import FormReader
+from assistant._repair.form.roles import ANSWER, OTHER, REQUEST, Reading, authors_request, read
 from assistant._repair.model import OWN_INTENT
-from assistant._repair.moves import moves_in
 from assistant._repair.reader import Request, Understanding, with_intent
-from assistant._repair.roles import ANSWER, OTHER, REQUEST, FormReader, Reading
+from assistant._repair.requests import answer_intent, entities_in, start_tasks
+from assistant._repair.slots import with_values
 
 
 def understand_in_form(reader: FormReader) -> Understanding:
-    readings = [reader.read(clause) for clause in reader.analysis.clauses]
+    readings = [read(clause, reader) for clause in reader.analysis.clauses]
     requests = reader.distinct([reading.request for reading in readings if reading.request])
     tasks = [request for request in requests if reader.is_task(request.intent)]
     # What follows the request for another task belongs to that task.
@@ -30,7 +33,7 @@ def understand_in_form(reader: FormReader) -> Understanding:
     elif consent := consent_in(readings, given + moves, reader):
         given, moves = [*given, consent], []
 
-    commands = [reader.answer_intent(r, reader.fields) for r in requests if r not in tasks]
+    commands = [answer_intent(reader, r, reader.fields) for r in requests if r not in tasks]
     commands += [move for move in moves if move.kind == "answer_intent"] + given
     if tasks:
         commands += _switch(tasks, readings, is_cancelled, reader)
@@ -38,9 +41,9 @@ def understand_in_form(reader: FormReader) -> Understanding:
         commands += [move for move in moves if move.kind != "answer_intent"]
     commands = commands or [_nothing_found(readings, reader)]
 
-    entities = reader.entities_in([reading.clause for reading in own if reading.role != REQUEST])
+    entities = entities_in(reader, [reading.clause for reading in own if reading.role != REQUEST])
     values = [command for command in commands if command.intent is None]
-    answer = reader.with_values({"entities": entities}, reader.fillable, values)
+    answer = with_values(reader, {"entities": entities}, reader.fillable, values)
     if (parse := next((r.clause.parse for r in own if r.role == ANSWER), None)) and requests:
         answer["intent"] = parse["intent"]  # the whole message's is that of the request
     for intent in (i for c in values for i in reader.knowledge.intents_for(c.kind)[:1]):
@@ -54,7 +57,7 @@ def _switch(
     """The commands to start other tasks, which may replace the open one."""
     words = [word for r in readings if r.role != "filler" for word in r.clause.words]
     later = [r for r in readings if r.clause.start >= tasks[0].clause.start]
-    starts = reader.start_tasks(tasks, [r.clause for r in later if r.request in (None, *tasks)])
+    starts = start_tasks(reader, tasks, [r.clause for r in later if r.request in (None, *tasks)])
     roles = {reading.role for reading in readings}
     is_refused = reader.is_at_summary and "no" in roles and "wait" not in roles
     is_replaced = is_refused or reader.lexicon.occurs("replacement", words)
@@ -68,8 +71,8 @@ def _nothing_found(readings: list[Reading], reader: FormReader) -> Command:
     text, asked = reader.analysis.text, reader.asked
     roles = {reading.role for reading in readings}
     unknown = [reading for reading in readings if reading.role == OTHER]
-    if request := next(filter(None, map(reader.authors_request, unknown)), None):
-        return reader.answer_intent(request, reader.fields)
+    if request := next(filter(None, (authors_request(r, reader) for r in unknown)), None):
+        return answer_intent(reader, request, reader.fields)
     if asked is None or asked.kind == "custom":
         return Command("answer_form", text, "the author's code reads it")
     if ANSWER in roles or roles <= {"filler", "yes"} or {"yes", "no"} <= roles:

@@ -2,9 +2,10 @@
 
 from assistant._conversation.commands import Command
 from assistant._conversation.events import SLOT_VALUES
-from assistant._repair.analysis import Analysis
+from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.context import Context
-from assistant._repair.reader import Knowledge, Understanding
+from assistant._repair.knowledge import Knowledge
+from assistant._repair.reader import Understanding
 
 _INFORM = "inform"  # the usual name of the intent that answers a question
 

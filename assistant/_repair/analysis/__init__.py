@@ -1,0 +1,1 @@
+"""The stage of understanding that needs no context: clauses, their acts, and mentions."""

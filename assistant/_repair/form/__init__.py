@@ -1,0 +1,1 @@
+"""Understands a message that comes while a form is open."""

@@ -1,0 +1,40 @@
+"""What understanding knows of the bot."""
+
+from dataclasses import dataclass
+
+from assistant._dialogue.model import DialogueModel
+from assistant._nlu.interpreter import Interpreter
+from assistant._nlu.quantities.values import DIMENSIONS
+from assistant._project.model.domain import Domain
+from assistant._repair.fields import FieldTable
+from assistant._repair.model import RepairSpec
+from assistant._repair.routes import Routes
+from assistant._repair.words import Lexicon
+
+SMALL_TALK = ("greet", "thanks", "goodbye")
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    spec: RepairSpec
+    lexicon: Lexicon
+    routes: Routes
+    fields: FieldTable
+    interpreter: Interpreter | None
+
+    @property
+    def handoff_intent(self) -> str | None:
+        """The intent that asks for a person, if the bot has one that leads somewhere."""
+        return next((i for i in self.intents_for("human") if i in self.routes.handled), None)
+
+    def intents_for(self, act: str) -> list[str]:
+        return [intent for intent, alias in self.spec.aliases.items() if alias == act]
+
+
+def knowledge_of(
+    spec: RepairSpec, domain: Domain, dialogue: DialogueModel, interpreter: Interpreter | None
+) -> Knowledge:
+    lexicon = Lexicon(spec.words)
+    resolved = DIMENSIONS if interpreter and interpreter.now() else ()
+    fields = FieldTable(domain, spec, lexicon, resolved)
+    return Knowledge(spec, lexicon, Routes(dialogue, domain), fields, interpreter)
