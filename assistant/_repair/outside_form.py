@@ -31,7 +31,9 @@ class OutsideForm(Reader):
         requests += self._expected_answer(requests)
         if len(requests) > 1 and self._are_separate(requests, request):
             return Understanding(self._commands(requests), {})
-        if not self.is_request(request.intent) or request.full_intent != request.intent:
+        if len(requests) == 1 and any(self.lexicon.occurs("disowning", c.words) for c in clauses):
+            request = Request(whole, requests[0].parse)
+        elif not self.is_request(request.intent) or request.full_intent != request.intent:
             request = self._likelier(request, requests)
         if self._is_misheard(request):
             request = Request(whole, with_intent(request.parse, NLU_FALLBACK, request.confidence))
@@ -48,14 +50,12 @@ class OutsideForm(Reader):
             return None
         if not is_understood and NLU_FALLBACK in self.routes.handled:
             return None
-        is_understood &= request.full_intent == request.intent or request.confidence > _LIKELY
         longest = max(self.analysis.clauses, key=lambda clause: len(clause.words))
         clause = requests[0].clause if requests else longest
-        return (
-            self.suggestions(clause, is_understood)
-            if self.request_probability(clause) > _REMOTE
-            else None
-        )
+        if request.full_intent != request.intent and request.confidence < _LIKELY:
+            return self.suggestions(clause, is_understood=False, least=request.confidence / 4)
+        may_ask = clause.is_question or self.request_probability(clause) > _REMOTE
+        return self.suggestions(clause, is_understood) if may_ask else None
 
     def _is_expected(self, request: Request) -> bool:
         return self.routes.expects(request.intent, self.context.last_action)

@@ -150,17 +150,18 @@ class Reader:
         return sorted(wanted, reverse=True)
 
     def distinct(self, requests: Sequence[Request]) -> list[Request]:
-        """One request for each intent. Beside another, one that is out of scope is left out."""
-        ordered = sorted(requests, key=lambda request: request.confidence)
+        """One request for each intent. Beside another, a doubtful or denied one is left out."""
+        meant = [r for r in requests if not self.lexicon.occurs("disowning", r.clause.words)]
+        ordered = sorted(meant or requests, key=lambda request: request.confidence)
         best = {request.full_intent: request for request in ordered}
         kept = [r for r in best.values() if r.intent != OUT_OF_SCOPE and r.confidence >= _DOUBT]
         return sorted(kept or ordered[-1:], key=lambda request: request.clause.start)
 
-    def suggestions(self, clause: Clause, is_understood: bool) -> Command | None:
+    def suggestions(
+        self, clause: Clause, is_understood: bool, least: float = _WORTH_OFFERING
+    ) -> Command | None:
         """A "Did you mean", if the clause could mean two requests or only resembles one."""
-        guesses = [
-            g for g in self._guesses(clause) if g[0] >= _WORTH_OFFERING and g[1] != OUT_OF_SCOPE
-        ]
+        guesses = [g for g in self._guesses(clause) if g[0] >= least and g[1] != OUT_OF_SCOPE]
         is_split = guesses[1:] and guesses[1][0] > _CLOSE * guesses[0][0]
         if not guesses or (is_understood and not is_split):
             return None

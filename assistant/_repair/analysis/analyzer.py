@@ -85,7 +85,8 @@ class Analyzer:
                 self._acts.clause(segment, doc, None if segments[1:] else parse, has_value)
             )
         if self._has_purposes:
-            mentions += [m for clause in clauses for m in self._purposes(clause, text, mentions)]
+            sure = [mention for mention in mentions if mention.confidence > _SURE_NAME]
+            mentions += [m for clause in clauses for m in self._purposes(clause, text, sure)]
         return Analysis(parse, clauses, mentions)
 
     def _purposes(self, clause: Clause, text: str, values: list[Mention]) -> Iterator[Mention]:

@@ -118,7 +118,9 @@ class Segmenter:
                 )
                 if is_clause or is_next_step or lexicon.length_at("contrast", words, at):
                     return at
-            elif self._question_starts(words, at, words[at - 1].start in in_values):
+            elif self._question_starts(words, at, words[at - 1].start in in_values) or (
+                words[at].text in ("i", "we") and lexicon.occurs("disowning", words[: at - 1])
+            ):
                 return at
         return len(words)
 

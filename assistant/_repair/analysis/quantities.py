@@ -30,6 +30,17 @@ _SYMBOLS = _OF_TIME | {"number", "ordinal", "amount-of-money", "phone-number"}
 _LEADING = re.compile(r"(?i)(?:(?:at|on|around|about|approximately|exactly|@)\s+)+")
 _SOCIAL_SECURITY = re.compile(r"\d{3}[- ]\d\d[- ]\d{4}")
 _SHORT_DAYS = re.compile(r"(?i)(?:sat|sun|wed|mon)\.?")
+# The parser needs an "at" before these, since "five to ten" is more often a range.
+_MINUTES = {
+    "five": 5,
+    "ten": 10,
+    "twenty": 20,
+    "20": 20,
+    "twenty five": 25,
+    "twenty-five": 25,
+    "25": 25,
+}
+_MINUTES_TO = re.compile(rf"(?i)(?<!from )\b({'|'.join(_MINUTES)}) to $")
 _LONGEST_STAY = 1000
 _MOST_DAYS = 106  # two years of Mondays
 _QUOTE_FOR_APOSTROPHE = re.compile(r'(?<=[^\W\d])"(?=[^\W\d])')
@@ -201,7 +212,13 @@ def _times(phrases: list[Phrase], text: str, now: datetime) -> Iterator[Mention]
                 is_beside = not text[min(end, part.end) : max(start, part.start)].strip()
                 if is_beside and text[part.start : part.end].lower() != "night":  # as in "1 night"
                     yield _time(min(start, part.start), max(end, part.end), clock, part.value)
-            yield _time(start, end, clock, day_parts[0] if day_parts else None, is_weak)
+            day_part = day_parts[0] if day_parts else None
+            yield _time(start, end, clock, day_part, is_weak)
+            if before := _MINUTES_TO.search(text, max(start - 30, 0), start):
+                earlier = _time(before.start(), end, clock, day_part, is_weak)
+                minutes, twelve_hour = earlier.value
+                minutes = (minutes - _MINUTES[before[1].lower()]) % (720 if twelve_hour else 1440)
+                yield replace(earlier, value=ClockTime(minutes, twelve_hour))
 
 
 def _time(start: int, end: int, clock: Clock, part: DayPart | None, weak: bool = False) -> Mention:

@@ -16,7 +16,9 @@ class Rewriter:
     def in_plain_words(self, text: str) -> str:
         """Turns "may I ask where r u" into "where are you"."""
         words = split_words(text)
-        if (length := self._lexicon.length_at("padding", words, 0)) and words[length:]:
+        if words[2:] and words[-1].text in self._lexicon["instead"]:  # it suggests some change
+            text = text[: words[-2].end]
+        if (length := self._lexicon.length_at("padding", words, 0)) and words[length + 1 :]:
             text = text[words[length].start :]
         return _replaced(text, self._shorthand.get)
 
@@ -32,7 +34,9 @@ class Rewriter:
         phrases = dict.fromkeys(lexicon["for_noun_phrase"], f"the {topic}")
         words = {word.text for word in split_words(text)}
         # Without a verb from a task's examples, the topic alone would make it a request.
-        is_about_task = topic and words & lexicon["task"] - lexicon["auxiliary"]
+        is_about_task = topic and words & (
+            lexicon["task"] - lexicon["auxiliary"] | lexicon["another"]
+        )
         return _replaced(text, (nouns | phrases).get) if is_about_task else text
 
     def _meant(self, word: str) -> str | None:

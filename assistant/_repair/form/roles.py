@@ -56,7 +56,7 @@ def _role_with_values(
         return clause.act
     is_meant = request and _is_meant(request, reader) and not _is_name(clause, reader)
     is_faq = request and clause.is_question and not reader.is_task(request.intent)
-    if _is_inquiry(clause, values, reader):
+    if _is_inquiry(clause, firm or values, reader):
         return REQUEST if is_meant and is_faq else OTHER
     is_bare = reader.values.is_bare(clause, [value.mention for value in values])
     is_aside = all(v.field is not reader.asked and v.field.kind in OPEN_KINDS for v in values)
@@ -134,7 +134,8 @@ def _is_meant(request: Request, reader: FormReader) -> bool:
         return len(clause.words) > 2 or reader.is_likely(request, 0.5)
     if reader.asked and reader.asked.kind in OPEN_KINDS:
         return reader.is_likely(request, 0.6)
-    return request.confidence > _SURE or reader.is_likely(request, _POSSIBLE)
+    is_sure = request.confidence > _SURE and clause.probability("inform") < _SURE
+    return is_sure or reader.is_likely(request, _POSSIBLE)
 
 
 def _is_sure_task(request: Request, reader: FormReader) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.analysis.mentions import Mention, surroundings
-from assistant._repair.words import Lexicon, Word, normalised
+from assistant._repair.words import Lexicon, Word, split_words
 
 _REACH = 5  # words between a negation and its value
 
@@ -23,7 +23,9 @@ class NegationFinder:
             return self.is_negated(max(earlier, key=lambda m: m.end), clause, values)
         if lexicon.occurs("affirmative", clause.words):
             return False
-        if self._follows_negation(before, clause) or self._is_none_of(mention):
+        if self._follows_negation(before, clause) or (
+            mention.kind == "date" and self._is_none_of(mention)
+        ):
             return True
         if any(value.start >= mention.end for value in values):
             return False
@@ -44,12 +46,13 @@ class NegationFinder:
 
     def _is_none_of(self, mention: Mention) -> bool:
         """Whether it is "no Fridays", as opposed to "no Friday"."""
-        text = self._analysis.text
-        beside = (
-            text[: mention.start].lower().split()[-1:] + text[mention.end :].lower().split()[:1]
+        words = split_words(self._analysis.text)
+        at = next((n for n, word in enumerate(words) if mention.overlaps(word)), 0)
+        beside = [word.text for word in words[max(at - 1, 0) : at + 2]]
+        has_comma = self._analysis.text[: mention.start].rstrip().endswith(",")
+        return words[at].text.endswith("days") and not (
+            has_comma or self._lexicon["none"].isdisjoint(beside)
         )
-        is_plural = normalised(text[mention.start : mention.end]).endswith("days")
-        return is_plural and not self._lexicon["none"].isdisjoint(beside)
 
     def _is_retracted(self, clause: Clause) -> bool:
         """Whether the next clause is "so that's out", with no value of its own."""

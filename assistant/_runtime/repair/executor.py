@@ -1,6 +1,7 @@
 """Carries out a message's commands: requests first, then the open form's, then another task."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 import msgspec
 
@@ -9,6 +10,7 @@ from assistant._conversation.commands import GIVING_VALUES, Command
 from assistant._conversation.loops import REPAIR
 from assistant._conversation.serialisation import Json
 from assistant._dialogue.loops import memory
+from assistant._dialogue.slot_mappings import implied_slot_events
 from assistant._project.model import domain as dm
 from assistant._repair.context import MAX_MISSES, Context
 from assistant._repair.knowledge import Knowledge
@@ -89,11 +91,27 @@ class Executor:
             self._turn.rejected = [loop]
         before = self._tracker.current
         await self._turn.fill_slots()
-        await self._floor.follow_policies()
+        lent = self._lent_values() if loop and first.kind == "answer_intent" else []
+        self._turn.record(lent)
+        try:
+            await self._floor.follow_policies()
+        finally:
+            self._turn.record(memory.undoing(lent, before))
         if loop in self._domain.forms and self._tracker.current.loop_name == loop:
             # The request's values were not for this form, and its validator has not seen them.
             required = self._domain.forms[loop].required_slots
             self._turn.take_back([*required, *memory.collected_slots(loop, before)])
+
+    def _lent_values(self) -> list[ev.Event]:
+        """The values that a request's entities give the form's slots, for its own actions alone."""
+        message, slots = self._tracker.current.message, self._domain.slots
+        assert message
+        return [
+            event
+            for event in implied_slot_events(message, self._domain)
+            if isinstance(event, ev.SlotSet) and event.name in message.slot_values
+            if slots[event.name].type not in get_args(dm.RepairSlotType)
+        ]
 
     async def _cancel(self, form: dm.Form, commands: list[Command]) -> None:
         self._floor.hear(self._answer, commands)

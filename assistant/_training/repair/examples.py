@@ -9,6 +9,8 @@ from importlib.resources import files
 
 from assistant._project.model.nlu_data import Annotation, Example
 from assistant._repair.model import NAME_TYPES
+from assistant._repair.words import normalised
+from assistant._training.nlu.bundled_texts import bundled_texts
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _BARE_NAMES = 40  # of each type
@@ -29,6 +31,15 @@ def read_sections(name: str) -> dict[str, list[str]]:
 
 def language_of(locale: str) -> str:
     return locale.lower().replace("_", "-").partition("-")[0].replace("english", "en")
+
+
+def word_lists(language: str) -> dict[str, list[str]]:
+    """The language's function words and phrases, first names and common words, all normalised."""
+    listed = read_sections(f"words.{language}") or read_sections("words.en")
+    lists = {name: ",".join(lines).split(",") for name, lines in listed.items()}
+    lists |= {name: " ".join(lines).split() for name, lines in read_sections("names").items()}
+    lists["common"] = " ".join(bundled_texts("common")).split()
+    return {name: [*map(normalised, phrases)] for name, phrases in lists.items()}
 
 
 def _templates(language: str) -> Iterator[tuple[str, str]]:

@@ -16,13 +16,13 @@ from assistant._repair.analysis.names import NameFinder
 from assistant._repair.analysis.quantities import QuantityFinder
 from assistant._repair.words import Lexicon, normalised, split_words
 from assistant._training.intents.steps import fit_classifier
-from assistant._training.nlu.bundled_texts import bundled_texts
 from assistant._training.nlu.trainer import NluTrainer
 from assistant._training.repair.examples import (
     act_examples,
     language_of,
     name_examples,
     read_sections,
+    word_lists,
 )
 from assistant._training.repair.names import fit_names
 from assistant._training.repair.profiles import entity_kinds, entity_profiles
@@ -141,15 +141,12 @@ def _cosines(some: list[Example], others: list[Example], trainer: NluTrainer) ->
 
 
 def _lexicon(language: str, examples: list[Example], own: list[Example]) -> dict[str, list[str]]:
-    listed = read_sections(f"words.{language}") or read_sections("words.en")
-    words = {name: ",".join(lines).split(",") for name, lines in listed.items()}
-    words |= {name: " ".join(lines).split() for name, lines in read_sections("names").items()}
-    words["common"] = " ".join(bundled_texts("common")).split()
+    words = word_lists(language)
     first = (
         e.text.split()[0] for e in examples if " " in e.text.strip() and not _opens_with_value(e)
     )
     words["own"] = [word for example in own for word in _unmarked_words(example)]
-    determiners = set(map(normalised, words.get("determiner", ())))
+    determiners = set(words.get("determiner", ()))
     words["topic"] = _topic(own, determiners)
     words["task"] = [verb for e in own for verb in _verbs(e, determiners) if not e.response_key]
     words["seen"] = [word for example in examples for word in _unmarked_words(example)]

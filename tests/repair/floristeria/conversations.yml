@@ -186,3 +186,27 @@ test_cases:
       - user: "no"
       - bot: No te he apuntado
       - slot_was_set: [{confirmado: false}]
+
+  - test_case: a day and a time in words, and a correction
+    now: 2027-01-04 09:00
+    steps:
+      - user: quisiera reservar una cita para el jueves
+      - slot_was_set: [{dia: 2027-01-07}]
+      - user: a las cinco y media
+      - bot: 07/01/2027 a las 17:30
+      - user: no, mejor pasado mañana
+      - slot_was_set: [{dia: 2027-01-06}]
+      - user: sí, perfecto
+      - bot: Cita reservada
+
+  - test_case: the day in a question changes nothing
+    now: 2027-01-04 09:00
+    steps:
+      - user: querría concertar una cita
+      - user: ¿estáis abiertos el sábado?
+      - bot: Abrimos de 9 a 20
+      - slot_was_not_set: dia
+      - user: el viernes no puedo
+      - slot_was_not_set: dia
+      - user: el 12 de enero a las 10
+      - slot_was_set: [{dia: 2027-01-12}, {hora: "10:00"}]

@@ -1,6 +1,6 @@
 # Model-written. A florist's bot, for testing conversation repair in Spanish.
 version: "3.1"
-intents: [saludar, agradecer, despedirse, pedir_flores, suscribirse, faq]
+intents: [saludar, agradecer, despedirse, pedir_flores, suscribirse, pedir_cita, faq]
 slots:
   flor: {type: categorical, values: [Rosas, Tulipanes, Girasoles], influence_conversation: false}
   cantidad: {type: number}
@@ -8,6 +8,8 @@ slots:
   telefono: {type: phone}
   tarjeta: {type: text, influence_conversation: false}
   correo: {type: email}
+  dia: {type: date}
+  hora: {type: time}
   confirmado: {type: bool, influence_conversation: false}
 forms:
   pedido_form:
@@ -15,6 +17,8 @@ forms:
     skippable_slots: [tarjeta]
   boletin_form:
     required_slots: [correo, confirmado]
+  cita_form:
+    required_slots: [dia, hora, confirmado]
 responses:
   utter_saludar: [{text: "¡Hola! Esto es la Floristería Azahar."}]
   utter_agradecer: [{text: A ti.}]
@@ -33,6 +37,13 @@ responses:
   utter_ask_pedido_form_confirmado:
   - text: "{cantidad} {flor} a nombre de {nombre} ({telefono}). ¿Confirmo el pedido?"
   utter_ask_boletin_form_confirmado: [{text: "¿Te apunto al boletín con {correo}?"}]
+  utter_ask_dia: [{text: "¿Qué día quieres venir?"}]
+  utter_ask_hora: [{text: "¿A qué hora?"}]
+  utter_ask_cita_form_confirmado: [{text: "¿Te reservo el {dia} a las {hora}?"}]
+  utter_fin_cita:
+  - condition: [{type: slot, name: confirmado, value: true}]
+    text: Cita reservada.
+  - text: No he reservado nada.
   utter_fin_pedido:
   - condition: [{type: slot, name: confirmado, value: true}]
     text: Pedido confirmado.

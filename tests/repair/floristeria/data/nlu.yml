@@ -81,3 +81,11 @@ nlu:
     - ¿puedo pagar al recoger?
     - ¿admitís tarjeta de crédito?
     - ¿vale una transferencia?
+- intent: pedir_cita
+  examples: |
+    - quiero pedir cita
+    - necesito una cita con la florista
+    - ¿me dais cita para hablar de una boda?
+    - reservar una cita
+    - me gustaría concertar una reunión
+    - quiero una cita para el lunes

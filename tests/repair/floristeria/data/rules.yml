@@ -19,3 +19,8 @@ rules:
 - rule: cerrar boletin_form
   condition: [{active_loop: boletin_form}]
   steps: [{action: boletin_form}, {active_loop: null}, {action: utter_fin_boletin}]
+- rule: abrir cita_form
+  steps: [{intent: pedir_cita}, {action: cita_form}, {active_loop: cita_form}]
+- rule: cerrar cita_form
+  condition: [{active_loop: cita_form}]
+  steps: [{action: cita_form}, {active_loop: null}, {action: utter_fin_cita}]
