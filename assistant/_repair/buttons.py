@@ -7,7 +7,7 @@ from assistant._conversation.replies import Button
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.analysis.mentions import Mention
-from assistant._repair.context import MAX_MISSES, Context
+from assistant._repair.context import Context
 from assistant._repair.knowledge import SMALL_TALK, Knowledge
 from assistant._repair.values.options import match_options
 from assistant._repair.words import Lexicon, Word, normalised, spelled
@@ -26,12 +26,16 @@ def pressed_button(knowledge: Knowledge, analysis: Analysis, context: Context) -
     if not offered or not analysis.clauses or any(text == button.payload for button in offered):
         return None
     asked = knowledge.fields.of(context.form, [context.asked or ""]) if context.form else []
-    kind = asked[0].kind if asked and context.misses != MAX_MISSES else None
+    kind = asked[0].kind if asked and not context.has_offered else None
     acts = {button: _act_of(button, knowledge) for button in offered}
     whole = [b for b in offered if normalised(b.title) == normalised(text) != ""]
+    if kind == "consent" and analysis.clauses[-1].is_question and not analysis.clauses[1:]:
+        return None  # "Pay now?" is no yes
     if not whole and kind != "consent" and (answer := analysis.sole_answer):
-        is_one_guess = len(offered) == 1 and any(c.kind == "clarify" for c in context.previous)
-        takes_offer = answer == "yes" and (is_one_guess or context.misses == MAX_MISSES)
+        is_choice = context.has_suggested and offered[1:]
+        takes_offer = (
+            context.answer_to_offer(analysis, knowledge.lexicon) == "yes" and not is_choice
+        )
         whole = offered[:1] if takes_offer else [b for b in offered if acts[b] == answer]
     if len(whole) == 1:
         return Press(whole[0], 0, len(text))
@@ -41,8 +45,7 @@ def pressed_button(knowledge: Knowledge, analysis: Analysis, context: Context) -
     titled = [button for button in offered if not acts[button]]
     for clause in analysis.clauses[::-1]:
         words = _before_values(clause, analysis.mentions)
-        is_idle = clause.is_stock and clause.act in ("wait", "filler", *SMALL_TALK)
-        if not words or is_idle or knowledge.lexicon.occurs("negation", words):
+        if not words or not _may_choose(clause, words, knowledge.lexicon):
             continue
         button = _by_position(words, offered, numbers, knowledge.lexicon)
         button = button or _by_title(clause.words, titled, knowledge.lexicon)
@@ -52,6 +55,14 @@ def pressed_button(knowledge: Knowledge, analysis: Analysis, context: Context) -
         ):
             return Press(button, clause.start, words[-1].end)
     return None
+
+
+def _may_choose(clause: Clause, words: Sequence[Word], lexicon: Lexicon) -> bool:
+    """Whether a button that the clause names is chosen, and not ruled out or asked about."""
+    is_idle = clause.is_stock and clause.act in ("wait", "filler", *SMALL_TALK)
+    is_negative = any(lexicon.occurs(name, words) for name in ("negation", "trailing_negation"))
+    is_inquiry = lexicon.question_starts(words) and not lexicon.is_proposal(clause.words)
+    return not (is_idle or is_negative or is_inquiry)
 
 
 def _has_digit(button: Button) -> bool:
@@ -93,6 +104,8 @@ def _by_position(
     if len(buttons) % 2:
         positions["middle"] = len(buttons) // 2
     named = {span.start: at for name, at in positions.items() for span in lexicon.find(name, words)}
+    idioms = {at for span in lexicon.find("not_a_position", words) for at in span}
+    named = {index: at for index, at in named.items() if index not in idioms}
     nouns = int(any(at + 1 < len(words) for at in named))  # as in "the second doctor"
     named = named or {at: m.value - 1 for m in numbers for at, w in enumerate(words) if m.covers(w)}
     plain = lexicon["carrier"] | lexicon["position"]

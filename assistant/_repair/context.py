@@ -8,6 +8,8 @@ from assistant._conversation.commands import Command
 from assistant._conversation.replies import Button, replies_in
 from assistant._conversation.tracker import Tracker
 from assistant._project.model.domain import REQUESTED_SLOT, Form
+from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.words import Lexicon
 
 MAX_MISSES = 3  # in a row, at which the bot offers a way out
 
@@ -21,6 +23,7 @@ class Context:
     asked: str | None  # None too while the author's story has taken over from the form
     said: list[ev.BotUttered]  # in the bot's last turn, leaving out those in which it only waited
     previous: list[Command]  # of that turn's message
+    has_waited: bool  # since that turn
 
     @classmethod
     def of(cls, tracker: Tracker) -> "Context":
@@ -30,6 +33,7 @@ class Context:
         asked = current.slots[REQUESTED_SLOT] if is_asking else None
         said: list[ev.BotUttered] = []
         previous: list[Command] = []
+        has_waited = False
         session = len(tracker.events) - tracker.session_from
         for event in islice(reversed(tracker.events), min(session, _LOOK_BACK)):
             if isinstance(event, ev.BotUttered):
@@ -38,8 +42,8 @@ class Context:
                 previous = event.commands
                 if not previous or previous[-1].kind != "wait":
                     break
-                said = []
-        return cls(tracker, form, str(asked) if asked else None, said, previous)
+                said, has_waited = [], True
+        return cls(tracker, form, str(asked) if asked else None, said, previous, has_waited)
 
     @property
     def buttons(self) -> list[Button]:
@@ -52,6 +56,31 @@ class Context:
     def misses(self) -> int:
         """How many messages in a row were not understood."""
         return next((int(c.value or 1) for c in self.previous if c.kind == "unclear"), 0)
+
+    @property
+    def has_suggested(self) -> bool:
+        """Whether the bot's last question was "Did you mean"."""
+        return any(command.kind == "clarify" for command in self.previous)
+
+    @property
+    def has_offered(self) -> bool:
+        """Whether a yes or a no is for an offer of repair's, and not for the form's question."""
+        return self.has_suggested or self.misses == MAX_MISSES
+
+    def answer_to_offer(self, analysis: Analysis, lexicon: Lexicon) -> str | None:
+        """The "yes" or "no" to it. "Yes, book it" is meant for the form, and not for stopping."""
+        if not self.has_offered:
+            return None
+        words = (w.text for clause in analysis.clauses if clause.words[1:] for w in clause.words)
+        return (
+            analysis.sole_answer
+            if self.has_suggested or lexicon["carrier"].issuperset(words)
+            else None
+        )
+
+    @property
+    def has_asked_what_to_change(self) -> bool:
+        return any(command.kind == "clear_slot" and not command.slot for command in self.previous)
 
     @property
     def last_action(self) -> str | None:

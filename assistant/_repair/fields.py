@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from assistant._project.model.domain import Domain, Form, Slot, SlotMapping
 from assistant._repair.model import EntityProfile, RepairSpec
+from assistant._repair.routes import Routes
 from assistant._repair.words import Lexicon, name_in_words, normalised, split_words, stem
 
 OPEN_KINDS = ("name", "proper", "term", "pattern", "text")  # whose values may be any words
 
 _BY_TYPE = {"float": "number", "bool": "consent", "any": "text", "list": "text"}
-_MOST_VALUES = 500  # of a categorical slot, among which parts and typos are looked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class Field:
     names: frozenset[str]  # the stems by which people name the slot
     question: frozenset[str]  # the stems of its question's own words
     side: int  # 1 for where something starts, -1 for where it ends, or 0
+    is_late: bool  # its form is about something that happens in the evening
     options: dict[str, object]  # by their normalised spelling
     known: frozenset[str]  # the values in the examples
     cues: Counter[str]
@@ -52,10 +53,16 @@ class FieldTable:
     """Makes each field when it is first needed."""
 
     def __init__(
-        self, domain: Domain, spec: RepairSpec, lexicon: Lexicon, resolved: Collection[str]
+        self,
+        domain: Domain,
+        spec: RepairSpec,
+        lexicon: Lexicon,
+        routes: Routes,
+        resolved: Collection[str],
     ) -> None:
         """`resolved` are the entities whose values an extractor computes, as Duckling does."""
         self._domain, self._spec, self._lexicon, self._resolved = domain, spec, lexicon, resolved
+        self._routes = routes
         self._fields: dict[tuple[str, str], Field] = {}
 
     def of(self, form: Form, slots: Collection[str]) -> list[Field]:
@@ -102,7 +109,9 @@ class FieldTable:
             lexicon.occurs("start", words) - lexicon.occurs("end", words)
             for words in (own, [word for word in asking if word.text != "to"])
         )
-        values = slot.values[:_MOST_VALUES] if slot.type == "categorical" else ()
+        openers = (intent for intent, forms in self._routes.forms.items() if form.name in forms)
+        labels = [form.name, slot.name, *openers]
+        values = slot.values if slot.type == "categorical" else ()
         return Field(
             slot,
             kind,
@@ -111,6 +120,7 @@ class FieldTable:
             frozenset(map(stem, {word.text for word in own} - plain | lexicon[kind])),
             frozenset(stem(word.text) for word in asking if word.text not in plain),
             next(filter(None, sides), 0),
+            any(lexicon.occurs("evening", split_words(name_in_words(name))) for name in labels),
             {spelling: value for value in values if (spelling := normalised(str(value)))},
             frozenset(value for profile in profiles for value in profile.values),
             sum((Counter(profile.cues) for profile in profiles), Counter()),

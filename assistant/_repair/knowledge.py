@@ -36,5 +36,6 @@ def knowledge_of(
 ) -> Knowledge:
     lexicon = Lexicon(spec.words)
     resolved = DIMENSIONS if interpreter and interpreter.now() else ()
-    fields = FieldTable(domain, spec, lexicon, resolved)
-    return Knowledge(spec, lexicon, Routes(dialogue, domain), fields, interpreter)
+    routes = Routes(dialogue, domain)
+    fields = FieldTable(domain, spec, lexicon, routes, resolved)
+    return Knowledge(spec, lexicon, routes, fields, interpreter)

@@ -13,7 +13,6 @@ from assistant._repair.values.scoring import ValueScorer
 from assistant._repair.words import split_words
 
 _SURE = 0.6
-_LIKELY = 0.4  # below this confidence, a selected response is offered and not given
 _REMOTE = 0.1  # a clause that is less likely than this to be a request is none
 _RUNNER_UP = 0.12  # the confidence from which a task is taken over an intent that leads nowhere
 
@@ -52,8 +51,8 @@ class OutsideForm(Reader):
             return None
         longest = max(self.analysis.clauses, key=lambda clause: len(clause.words))
         clause = requests[0].clause if requests else longest
-        if request.full_intent != request.intent and request.confidence < _LIKELY:
-            return self.suggestions(clause, is_understood=False, least=request.confidence / 4)
+        if offer := self.in_place_of(request, clause):
+            return offer
         may_ask = clause.is_question or self.request_probability(clause) > _REMOTE
         return self.suggestions(clause, is_understood) if may_ask else None
 

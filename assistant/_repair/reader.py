@@ -22,6 +22,7 @@ _MAX_SUGGESTIONS = 3
 _SURE = 0.8
 _DOUBT = 0.6
 _CLOSE = 0.75  # the share of the best guess's confidence, from which the second is offered too
+_LIKELY = 0.4
 _RUNNER_UP = 0.05
 _WORTH_TAKING = 0.25
 _WORTH_OFFERING = 0.15
@@ -156,6 +157,12 @@ class Reader:
         best = {request.full_intent: request for request in ordered}
         kept = [r for r in best.values() if r.intent != OUT_OF_SCOPE and r.confidence >= _DOUBT]
         return sorted(kept or ordered[-1:], key=lambda request: request.clause.start)
+
+    def in_place_of(self, request: Request, clause: Clause) -> Command | None:
+        """A "Did you mean" in place of a selected response that is too doubtful to give."""
+        if request.full_intent == request.intent or request.confidence >= _LIKELY:
+            return None
+        return self.suggestions(clause, is_understood=False, least=request.confidence / 4)
 
     def suggestions(
         self, clause: Clause, is_understood: bool, least: float = _WORTH_OFFERING

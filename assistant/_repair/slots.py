@@ -85,8 +85,9 @@ def with_values(
         if command.kind in GIVING_VALUES and command.slot:
             entities += command.parse_data.get("entities", ())
             is_list = reader.domain.slots[command.slot].type == "list"
+            is_item = is_list and not isinstance(command.value, list)
             earlier = values.get(command.slot) or []
-            values[command.slot] = [*earlier, command.value] if is_list else command.value
+            values[command.slot] = [*earlier, command.value] if is_item else command.value
     return parse | {"entities": entities, SLOT_VALUES: values}
 
 

@@ -2,7 +2,7 @@
 
 from assistant._conversation.commands import Command
 from assistant._repair.analysis.analyzer import Analysis
-from assistant._repair.context import MAX_MISSES, Context
+from assistant._repair.context import Context
 from assistant._repair.form.reader import FormReader
 from assistant._repair.form.understanding import understand_in_form
 from assistant._repair.knowledge import Knowledge
@@ -18,9 +18,11 @@ def understand(knowledge: Knowledge, analysis: Analysis, context: Context) -> Un
         return _named_intent(Reader(knowledge, analysis, context))
     if context.form is None:
         return OutsideForm(knowledge, analysis, context).understand()
-    if context.misses == MAX_MISSES and (answer := analysis.sole_answer):
-        # It answers the offer to stop, and not the form's question.
-        command = Command("cancel" if answer == "yes" else "resume", analysis.text, "to stopping")
+    if answer := context.answer_to_offer(analysis, knowledge.lexicon):
+        stops = answer == "yes" and not context.has_suggested
+        command = Command(
+            "cancel" if stops else "resume", analysis.text, f"a {answer} to the offer"
+        )
         return Understanding([command], {})
     return understand_in_form(FormReader(knowledge, analysis, context, context.form))
 

@@ -109,6 +109,10 @@ class Lexicon:
         lists = ("own", "carrier", "auxiliary", "pronoun", "question_word")
         return all(spellings.isdisjoint(self[name]) for name in lists)
 
+    def is_proposal(self, question: Sequence[Word]) -> bool:
+        """Whether a question offers a value, as "is Friday free?" and "can we do Friday?" do."""
+        return bool(self.length_at("bidding", question, 0)) or self.occurs("proposing", question)
+
     def question_starts(self, words: Sequence[Word], index: int = 0) -> bool:
         if self.length_at("question_word", words, index):
             return True

@@ -200,6 +200,22 @@ def test_a_message_that_only_resembles_a_request_gets_buttons(hotel):
     assert "/faq/parking" in [button["payload"] for button in reply["buttons"]]
 
 
+def test_starting_over_clears_the_form_and_asks_its_first_question(guest):
+    assert guest.asked_for("phone").says("could we begin all over again") == ["Which day?"]
+    assert guest.slots == {"requested_slot": "day"}
+
+
+def test_a_question_about_a_value_does_not_change_the_summary(guest):
+    assert guest.asked_for("confirmed", "/order_taxi").changes("is saturday pricier?") == {}
+
+
+def test_a_proposal_in_the_form_of_a_question_does(guest):
+    changed = guest.asked_for("confirmed", "/order_taxi").changes(
+        "is there any way to go saturday?"
+    )
+    assert changed == {"day": "2027-01-09"}
+
+
 def test_a_form_forgets_its_last_run(guest):
     guest.asked_for("confirmed", "/order_taxi")("yes")
     assert guest.slots["hour"] == "15:00"

@@ -59,6 +59,11 @@ def test_a_mistake_gets_its_place_and_fix(train, mistake, place, advice):
     assert advice in written
 
 
+def test_a_choice_with_no_values_is_warned_of(train, caplog):
+    train("repair: true", slot_type="categorical")
+    assert "no answer can fill slot 'size'" in caplog.text
+
+
 def test_an_unknown_skippable_slot_is_warned_of(train, caplog):
     train("repair: true", form="skippable_slots: [sise]")
     assert "unknown slot 'sise'. Did you mean 'size'?" in caplog.text

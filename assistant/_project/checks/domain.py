@@ -28,6 +28,8 @@ def check_domain(domain: dm.Domain, incomplete: Collection[str], problems: Probl
     for form in domain.forms.values():
         if domain.repair is None:
             _check_text_slots(form, domain, problems)
+        else:
+            _check_choices(form, domain, problems)
     if "action" not in incomplete:
         _check_actions(domain, problems)
 
@@ -82,6 +84,16 @@ def _check_actions(domain: dm.Domain, problems: Problems) -> None:
                 form.place,
                 f"form '{form.name}' has no question for {quoted(unasked)}. "
                 f"Add a response such as 'utter_ask_{unasked[0]}'.",
+            )
+
+
+def _check_choices(form: dm.Form, domain: dm.Domain, problems: Problems) -> None:
+    for slot in filter(None, map(domain.slots.get, form.required_slots)):
+        if slot.type == "categorical" and not (slot.values or slot.has_mappings):
+            problems.warn(
+                slot.place,
+                f"no answer can fill slot '{slot.name}' in form '{form.name}'. "
+                "List its 'values', or make its type 'text'.",
             )
 
 

@@ -88,7 +88,7 @@ class Segmenter:
                     or lexicon.length_at("new_start", words, length)
                 )
             elif spelled(words[:length]) in lexicon["interjection"]:
-                is_complete = True
+                is_complete = last.end - last.start == len(last.text)  # "we'll" is no "well"
             else:
                 is_complete = words[0].text not in lexicon["subject"] and (
                     words[length].text in lexicon["subject"] - lexicon["pronoun"] | {"i", "we"}

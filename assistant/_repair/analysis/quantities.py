@@ -1,12 +1,12 @@
 """Finds dates, times of day, numbers, amounts, phone numbers and e-mail addresses."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 from assistant._nlu.quantities import periods
@@ -14,9 +14,11 @@ from assistant._nlu.quantities.english.clocks import DayPart, in_part
 from assistant._nlu.quantities.grammar import Phrase
 from assistant._nlu.quantities.parser import QuantityParser
 from assistant._nlu.quantities.periods import Clock, Time
-from assistant._nlu.quantities.values import Grain, clean_number
+from assistant._nlu.quantities.values import Amount, Grain, clean_number
 from assistant._repair.analysis.calendar import Calendar, RewrittenText
+from assistant._repair.analysis.counts import counts, with_offset
 from assistant._repair.analysis.mentions import Mention
+from assistant._repair.analysis.spelling import spelled_phone_numbers, with_spelled_start
 from assistant._repair.words import Lexicon, Word
 
 KINDS = ("date", "time", "number", "money", "phone", "email")
@@ -41,13 +43,13 @@ _MINUTES = {
     "25": 25,
 }
 _MINUTES_TO = re.compile(rf"(?i)(?<!from )\b({'|'.join(_MINUTES)}) to $")
-_LONGEST_STAY = 1000
 _MOST_DAYS = 106  # two years of Mondays
 _QUOTE_FOR_APOSTROPHE = re.compile(r'(?<=[^\W\d])"(?=[^\W\d])')
-_DIGIT_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_DIGITS = {name: str(digit) for digit, name in enumerate(_DIGIT_NAMES)} | {"oh": "0", "o": "0"}
-_REPEATS = {"double": 2, "triple": 3}
-_PHONE_DIGITS = range(7, 16)
+# Digits that are read only in part, as the "7" of "7:75" or the "1.500" of "1.500,50" would be.
+_DIGITS_BEFORE = re.compile(r"\d[.,:]$")
+_DIGITS_AFTER = re.compile(r"[.,:]\d")
+_CENTS = re.compile(r"(?i)\bcents?$")
+_RANGE = re.compile(r"\d\d?-\d\d?")  # more often that than a date
 
 
 class ClockTime(NamedTuple):
@@ -68,32 +70,13 @@ class QuantityFinder:
         nouns = {word.start for word in words if word.text.isalpha() and word.text not in plain}
         found = [*_dates(phrases, text, now, nouns), *_times(phrases, text, now)]
         found += self._others(phrases, text, words)
-        found += _spelled_phone_numbers(words)
-        found.sort(key=lambda m: (m.start - m.end, m.is_weak, m.start))
-        kept: list[Mention] = []
-        for mention in found:
-            if not any(_hides(other, mention) for other in kept):
-                kept.append(mention)
-        return [*kept, *self._counted(kept, words)]
-
-    def _counted(self, mentions: list[Mention], words: Sequence[Word]) -> Iterator[Mention]:
-        """Finds a stay such as "three nights", and the total of "two adults and a child"."""
-        numbers = {m.end: m for m in mentions if m.kind == "number"}
-        groups = []
-        for word, noun in pairwise(words):
-            is_one = word.text in self._lexicon["indefinite"]
-            count = Mention("number", word.start, word.end, 1) if is_one else numbers.get(word.end)
-            if count and noun.text in self._lexicon["group"]:
-                groups.append(replace(count, end=noun.end))
-            elif count and count.value in range(1, _LONGEST_STAY):
-                for name, days in (("nights", 1), ("weeks", 7)):
-                    if noun.text in self._lexicon[name]:
-                        yield Mention(
-                            "stay", count.start, noun.end, timedelta(days * count.value), True
-                        )
-        if groups[1:]:
-            total = sum(group.value for group in groups)
-            yield Mention("total", groups[0].start, groups[-1].end, total, is_weak=True)
+        found += spelled_phone_numbers(words)
+        found = [mention for mention in found if not _is_fragment(mention, text)]
+        kept = _longest(with_offset(m, found, words, self._lexicon) for m in _longest(found))
+        numbers = sorted((m for m in kept if m.kind == "number"), key=lambda m: m.start)
+        if numbers[1:] and [text[m.start : m.end] for m in numbers] == text.split():
+            kept = [m for m in kept if m.kind != "number"]  # "two fifty" is neither 2 nor 50
+        return [*kept, *counts(kept, words, self._lexicon)]
 
     def _phrases(self, text: str, words: Sequence[Word], now: datetime) -> list[Phrase]:
         mended = RewrittenText(_QUOTE_FOR_APOSTROPHE.sub("'", text), self._calendar.typos(words))
@@ -123,8 +106,11 @@ class QuantityFinder:
                 yield Mention("number", start, end, clean_number(value), is_weak=True)
             elif symbol == "amount-of-money":
                 yield Mention("money", start, end, getattr(value, "value", None))
+                if _CENTS.search(text, start, end) and isinstance(value, Amount):
+                    amount = value.value / (100 if value.unit == "cent" else 1)
+                    yield Mention("number", start, end, clean_number(amount), True)
             elif symbol == "email":
-                yield Mention("email", start, end, value["value"])
+                yield with_spelled_start(Mention("email", start, end, value["value"]), text)
             elif symbol == "phone-number":
                 is_phone = not _SOCIAL_SECURITY.fullmatch(text[start:end])
                 number = re.sub(r"[()]| (?!ext)(?<!ext )", "", value["value"])
@@ -138,9 +124,22 @@ class QuantityFinder:
                         yield Mention("shift", start, following.end, sign * length)
             elif symbol in ("time", "part", "in-part"):
                 yield Mention("period", _trimmed(text, start), end, is_weak=True)
-        for name, size in (("alone", 1), ("pair", 2)):
-            for span in self._lexicon.find(name, words):
-                yield Mention("party", words[span[0]].start, words[span[-1]].end, size, True)
+
+
+def _is_fragment(mention: Mention, text: str) -> bool:
+    is_cut = _DIGITS_BEFORE.search(text, max(mention.start - 2, 0), mention.start)
+    is_cut = is_cut or _DIGITS_AFTER.match(text, mention.end)
+    return bool(is_cut) and mention.kind in ("number", "time") and mention.is_weak
+
+
+def _longest(mentions: Iterable[Mention | None]) -> list[Mention]:
+    kept: list[Mention] = []
+    for mention in sorted(
+        filter(None, mentions), key=lambda m: (m.start - m.end, m.is_weak, m.start)
+    ):
+        if not any(_hides(other, mention) for other in kept):
+            kept.append(mention)
+    return kept
 
 
 def _hides(longer: Mention, mention: Mention) -> bool:
@@ -180,6 +179,7 @@ def _dates(phrases: list[Phrase], text: str, now: datetime, nouns: set[int]) -> 
             if is_weak and " " not in text[start:end] and " " in text.strip():  # "do that first"
                 continue
             is_weak |= symbol == "bare" or bool(_SHORT_DAYS.fullmatch(text, start, end))
+            is_weak |= bool(_RANGE.fullmatch(text, start, end))
             if symbol != "day-part" or not any(_day_begins(p, start, end) for p in phrases):
                 days = partial(_days, when, now)
                 yield Mention("date", start, end, period.start.date(), is_weak, days=days)
@@ -229,19 +229,3 @@ def _time(start: int, end: int, clock: Clock, part: DayPart | None, weak: bool =
 
 def _midnight(now: datetime) -> datetime:
     return now.replace(hour=0, minute=0, second=0, microsecond=0)
-
-
-def _spelled_phone_numbers(words: Sequence[Word]) -> Iterator[Mention]:
-    """Finds runs such as "four one five, double five five, oh one three four"."""
-    run: list[Word] = []
-    for word in [*words, Word("", 0, 0)]:
-        if word.text in _DIGITS or word.text in _REPEATS or word.text.isdecimal():
-            run.append(word)
-            continue
-        digits, times = "", 1
-        for part in run:
-            digits += "" if part.text in _REPEATS else _DIGITS.get(part.text, part.text) * times
-            times = _REPEATS.get(part.text, 1)
-        if len(digits) in _PHONE_DIGITS and sum(part.text.isalpha() for part in run) > 2:
-            yield Mention("phone", run[0].start, run[-1].end, digits)
-        run = []

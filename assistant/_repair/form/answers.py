@@ -7,12 +7,14 @@ from assistant._conversation.commands import GIVING_VALUES, Command
 from assistant._repair.analysis.mentions import Mention
 from assistant._repair.fields import Field
 from assistant._repair.form.free_text import free_answer, restated_text
+from assistant._repair.form.lists import list_edits
 from assistant._repair.form.reader import FormReader
 from assistant._repair.form.roles import ANSWER, OTHER, REQUEST, Reading
 from assistant._repair.slots import command_for, intent_mapping
 from assistant._repair.values import trimming
 from assistant._repair.values.assignment import assign
 from assistant._repair.values.candidates import Candidate
+from assistant._repair.values.negation import follows_no
 from assistant._repair.values.scoring import Value
 
 _CERTAIN = 9.0  # a score that no other value has
@@ -35,7 +37,9 @@ def given_values(readings: list[Reading], reader: FormReader) -> list[Command]:
     for reading in readings:
         if any(value.mention.overlaps(word) for value in chosen for word in reading.clause.words):
             reading.role = ANSWER
-    commands = [command_for(reader, value, reader.slots) for value in chosen]
+    edits = list(list_edits(chosen, reader))
+    unedited = (v for v in chosen if all(edit.slot != v.field.name for edit in edits))
+    commands = [*(command_for(reader, value, reader.slots) for value in unedited), *edits]
     filled = {command.slot for command in commands if command.kind in GIVING_VALUES}
     commands = [c for c in commands if c.kind in GIVING_VALUES or c.slot not in filled]
     mapped = {c.slot: c for c in _by_intent(readings, reader) if c.slot not in filled}
@@ -64,7 +68,8 @@ def _bare_names(readings: list[Reading], field: Field, reader: FormReader) -> It
             is_other_value = any(
                 v.field.kind != "name" and v.mention.overlaps(name) for v in reading.values
             )
-            if not (name.is_weak and (is_sentence or is_other_value)):
+            is_excuse = any(other.role == "wait" for other in readings)
+            if not (name.is_weak and (is_sentence or is_other_value or is_excuse)):
                 score = 3 if name.is_weak else 4.5
                 written = reader.analysis.text[name.start : name.end]
                 if written.islower() or written.istitle():  # nothing sets a part of it apart
@@ -76,6 +81,10 @@ def _bare_names(readings: list[Reading], field: Field, reader: FormReader) -> It
 def _bare_values(readings: list[Reading], field: Field, reader: FormReader) -> Iterator[Value]:
     for reading in _plain(readings, reader):
         clause = reading.clause
+        if field.slot.type == "list" and follows_no(
+            reader.analysis.text, clause.start, reader.lexicon
+        ):
+            continue
         if span := trimming.bare_value(clause, field, reader.lexicon):
             is_whole = (span.start, span.end) == (clause.start, clause.end)
             parts = [v for v in reading.values if v.field is field and span.covers(v.mention)]

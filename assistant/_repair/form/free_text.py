@@ -1,19 +1,26 @@
 """Finds the part of a message that is the value of a slot which takes any text."""
 
+import re
+
 from assistant._dialogue.slot_mappings import accepts_intent
 from assistant._repair.analysis.mentions import Mention
 from assistant._repair.fields import OPEN_KINDS, Field
 from assistant._repair.form.reader import FormReader
 from assistant._repair.form.roles import ANSWER, OTHER, REQUEST, Reading
 from assistant._repair.values import trimming
+from assistant._repair.words import spelled, split_words, stem
 
 _CLOSING_MARKS = ")]\"'%"
+_CODE = re.compile(r"(?<![\w-])(?=[\w-]*\d)\w[\w-]{2,}\w")
 
 
 def free_answer(readings: list[Reading], field: Field, reader: FormReader) -> Mention | None:
     """The clauses that answer the open question, with those between and beside them."""
     answers = [at for at, reading in enumerate(readings) if _is_answer(reading, field, reader)]
-    if not answers and [reading.role for reading in readings] in (["yes"], ["no"]):
+    if field.name in reader.form.skippable_slots and _says_nothing(readings, reader):
+        readings[0].role = "skip"
+        return None
+    if not answers and ([r.role for r in readings] == ["yes"] or _says_nothing(readings, reader)):
         # "Any notes?" can be answered so, and "What is it for?" cannot.
         answers = [] if reader.lexicon.occurs("question_word", reader.question_words) else [0]
     if not answers:
@@ -32,7 +39,30 @@ def free_answer(readings: list[Reading], field: Field, reader: FormReader) -> Me
     start = readings[first].clause.start if first else len(text) - len(text.lstrip())
     start = trimming.named_value(readings[first].clause, field, reader.lexicon) or start
     end = readings[last].clause.end if readings[last + 1 :] else len(text.rstrip())
-    return Mention("text", start, end + (text[end : end + 1] in tuple(_CLOSING_MARKS)))
+    span = Mention("text", start, end + (text[end : end + 1] in tuple(_CLOSING_MARKS)))
+    return _code_in(span, field, reader) or span
+
+
+def _says_nothing(readings: list[Reading], reader: FormReader) -> bool:
+    """Whether the whole message is a no, or a word such as "none"."""
+    said = spelled(word for reading in readings for word in reading.clause.words)
+    return [reading.role for reading in readings] == ["no"] or said in reader.lexicon["nothing"]
+
+
+def _code_in(span: Mention, field: Field, reader: FormReader) -> Mention | None:
+    """The reference in "it's AB-123", or the last one if the user corrects it."""
+    lexicon, text = reader.lexicon, reader.analysis.text
+    codes = [Mention("text", *match.span()) for match in _CODE.finditer(text, span.start, span.end)]
+    rest = [
+        w for w in split_words(text) if span.covers(w) and not any(c.overlaps(w) for c in codes)
+    ]
+    is_bare = all(
+        word.text in lexicon["carrier"] or stem(word.text) in field.names | field.question
+        for word in rest
+    )
+    is_one = len(codes) == 1 or lexicon.occurs("correction", rest)
+    is_reference = not (field.names | field.question).isdisjoint(map(stem, lexicon["reference"]))
+    return codes[-1] if codes and is_bare and is_one and is_reference else None
 
 
 def restated_text(

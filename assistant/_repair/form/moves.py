@@ -79,7 +79,11 @@ def _commands(reading: Reading, given: list[Command], reader: FormReader) -> Ite
             role = "wrong"
         else:
             return
-    if role == "wrong":
+    if role == "restart":
+        if not given:
+            yield from (Command("clear_slot", clause.text, reason, f.name) for f in reader.filled)
+        yield Command("resume", clause.text, reason)
+    elif role == "wrong":
         slot = field.name if (field := reader.named_field(clause)) else None
         if not any(slot in (None, command.slot) for command in given):
             yield Command("clear_slot", clause.text, reason, slot)

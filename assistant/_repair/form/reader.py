@@ -7,10 +7,12 @@ from assistant._dialogue.loops.memory import collected_slots
 from assistant._project.model.domain import Form
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.analysis.mentions import Mention
 from assistant._repair.context import Context
 from assistant._repair.fields import Field
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.reader import Reader
+from assistant._repair.values.negation import follows_no
 from assistant._repair.values.scoring import ValueScorer
 from assistant._repair.words import Word, split_words, stem
 
@@ -36,6 +38,7 @@ class FormReader(Reader):
         self.values = ValueScorer(analysis, self.lexicon, self.fillable, self.slots, asked)
         self.is_free_text = bool(asked and (asked.takes_text or asked.kind == "custom"))
         self.is_at_summary = bool(asked and asked.kind == "consent" and self.is_summary(asked))
+        self.is_at_option = bool(asked and asked.kind == "consent" and not self.is_at_summary)
 
     def is_summary(self, field: Field) -> bool:
         """Whether a yes-or-no question confirms the form: it quotes slots, or it is the last."""
@@ -63,7 +66,7 @@ class FormReader(Reader):
 
     def named_field(self, clause: Clause) -> Field | None:
         """The filled slot that the clause names best. Of two, it is the one filled last."""
-        words = {stem(word.text) for word in clause.words}
+        words = {stem(w.text) for w in clause.words if w.text not in self.lexicon["negation"]}
 
         def score(field: Field) -> int:
             return 2 * len(words & field.names) + len(words & field.question)
@@ -74,15 +77,21 @@ class FormReader(Reader):
     def echoes_question(self, clause: Clause) -> bool:
         """Whether it repeats the words of the last question, as "cancel it" may."""
         own = {word.text for word in clause.words} - self.lexicon["carrier"]
-        return bool(own) and own <= {word.text for word in self.question_words}
+        is_echo = bool(own) and own <= {word.text for word in self.question_words}
+        return is_echo and not self.context.has_offered
 
     def toggle_in(self, clause: Clause) -> Toggle | None:
         is_off = any(self.lexicon.occurs(name, clause.words) for name in ("negation", "removal"))
+        is_off |= follows_no(self.analysis.text, clause.start, self.lexicon)
         found = (
             Toggle(field, word, not is_off)
             for field in self.fields
-            if field.kind == "consent" and field.is_typed and not self.is_summary(field)
+            if field.kind == "consent" and field.slot.type == "bool" and not self.is_summary(field)
             for word in clause.words
-            if stem(word.text) in field.names
+            if stem(word.text) in field.names or {stem(word.text)} == field.question
         )
-        return next(found, None)
+        toggle = next(found, None)
+        if toggle and toggle.is_on and toggle.field is self.asked:  # not "I already have one"
+            word = Mention("word", toggle.word.start, toggle.word.end)
+            return toggle if self.values.is_bare(clause, [word]) else None
+        return toggle

@@ -11,14 +11,27 @@ from assistant._repair.reader import Request, with_intent
 from assistant._repair.slots import entity_mapping
 from assistant._repair.values.scoring import Value
 from assistant._repair.values.trimming import bare_name
+from assistant._repair.words import stem
 
 ANSWER, REQUEST, OTHER = "answer", "request", "other"
-MOVES = ("cancel", "wrong", "skip", "why", "options", "repeat", "wait", "unsure", "resume")
+MOVES = (
+    "cancel",
+    "restart",
+    "wrong",
+    "skip",
+    "why",
+    "options",
+    "repeat",
+    "wait",
+    "unsure",
+    "resume",
+)
 _ACTS = (*MOVES, *SMALL_TALK, "yes", "no", "filler")
 
 # The probability that an act needs. It is higher where a mistake does more harm.
-_THRESHOLDS = {"yes": 0.6, "no": 0.55, "cancel": 0.45}
+_THRESHOLDS = {"yes": 0.6, "no": 0.55, "cancel": 0.45, "restart": 0.6}
 _POSSIBLE, _LIKELY, _SURE, _CERTAIN = 0.35, 0.4, 0.7, 0.85
+_SURE_QUESTION = 0.8  # that a question needs, to end the form
 
 
 @dataclass(eq=False)
@@ -91,15 +104,22 @@ def _act(clause: Clause, least: float, reader: FormReader) -> str | None:
     act, lexicon, words = max(_ACTS, key=clause.probability), reader.lexicon, clause.words
     if clause.probability(act) < max(least, _THRESHOLDS.get(act, 0)):
         return None
-    if reader.is_free_text and not clause.is_stock and act in ("cancel", "wait", "wrong"):
+    if (
+        reader.is_free_text
+        and not clause.is_stock
+        and act in ("cancel", "restart", "wait", "wrong")
+    ):
         # A move takes no special words, as "can't stop coughing" and "a mole looks different" have.
         usual = ("objecting", "carrier") if act == "wrong" else ("common", "seen")
         if not all(any(word.text in lexicon[name] for name in usual) for word in words):
             return None
     if act == "cancel":
         return _meaning_of_cancel(clause, reader)
-    if act == "yes" and clause.is_question and not words[1:]:
-        return "unsure"
+    if act == "yes" and clause.is_question and not (words[1:] and lexicon.question_starts(words)):
+        return "unsure"  # "ok?", "book it?"
+    if act == "no" and reader.is_at_summary and reader.asked and reader.asked.is_typed:
+        # "That's not right" asks for a change, where a no would throw the form away.
+        return "wrong" if lexicon.occurs("faulting", words) else act
     if act == "yes" and lexicon.question_starts(words) and not clause.is_stock:
         # "Can you book it?" agrees, and "do you accept that?" does not.
         return act if lexicon.length_at("bidding", words, 0) else None
@@ -107,14 +127,18 @@ def _act(clause: Clause, least: float, reader: FormReader) -> str | None:
 
 
 def _meaning_of_cancel(clause: Clause, reader: FormReader) -> str | None:
-    first, *others = reader.analysis.clauses
-    if clause.probability("cancel") < 2 * clause.probability("skip", "unsure"):
+    lexicon, words, (first, *others) = reader.lexicon, clause.words, reader.analysis.clauses
+    is_inquiry = lexicon.length_at("question_word", words, 0) and not lexicon.is_proposal(words)
+    least = max(2 * clause.probability("skip", "unsure"), _SURE_QUESTION * clause.is_question)
+    if is_inquiry or clause.probability("cancel") < least:
         return None
     if reader.is_at_summary and reader.echoes_question(clause) and not others:
         # To "Cancel the order?", "cancel it" agrees, and a bare "cancel" may mean either.
-        return "yes" if reader.lexicon.occurs("for_noun_phrase", clause.words) else "unsure"
-    is_offer = reader.asked and reader.asked.kind == "consent" and not reader.is_at_summary
-    if is_offer and first.act == "no" and not clause.is_stock:
+        agrees = lexicon.occurs("for_noun_phrase", words) and not clause.is_question
+        return "yes" if agrees else "unsure"
+    if reader.is_at_option and lexicon.occurs("refusing", words):
+        return "no"
+    if reader.is_at_option and first.act == "no" and not clause.is_stock:
         return None  # "No, I'll eat out" declines only what was offered
     return "cancel"
 
@@ -129,6 +153,9 @@ def _is_meant(request: Request, reader: FormReader) -> bool:
     if reader.is_free_text:
         is_faq = request.full_intent != request.intent or request.intent == OUT_OF_SCOPE
         is_sure = reader.request_probability(clause) > _CERTAIN and request.confidence > _SURE
+        # In a list such as "no beef, no fish", a part may resemble an FAQ by chance.
+        is_listed = sum(not other.is_stock for other in reader.analysis.clauses) > 1
+        is_faq |= is_listed and not reader.is_task(request.intent)
         return clause.probability("human") > 0.5 or (is_sure and not is_faq)
     if request.intent == reader.knowledge.handoff_intent and request.confidence > 0.5:
         return len(clause.words) > 2 or reader.is_likely(request, 0.5)
@@ -151,11 +178,13 @@ def _is_instead(request: Request, reader: FormReader) -> bool:
 def _is_inquiry(clause: Clause, values: list[Value], reader: FormReader) -> bool:
     """Whether it asks about a value, and does not offer it as "is Friday free?" does."""
     lexicon, words = reader.lexicon, clause.words
-    is_offer = lexicon.length_at("bidding", words, 0) or lexicon.occurs("proposing", words)
-    if is_offer or reader.values.is_correcting or not lexicon.question_starts(words):
+    is_correcting = any(lexicon.occurs("correction", c.words) for c in reader.analysis.clauses)
+    if is_correcting or lexicon.is_proposal(words) or not lexicon.question_starts(words):
         return False
     rest = (word for word in words if not any(value.mention.overlaps(word) for value in values))
-    return any(lexicon.is_new(word.text) for word in rest)
+    is_open = lexicon.length_at("question_word", words, 0)
+    names = set() if is_open else {name for value in values for name in value.field.names}
+    return any(lexicon.is_new(word.text) and stem(word.text) not in names for word in rest)
 
 
 def _is_name(clause: Clause, reader: FormReader) -> bool:
@@ -179,7 +208,9 @@ def _toggles(clause: Clause, reader: FormReader) -> bool:
     toggle, lexicon = reader.toggle_in(clause), reader.lexicon
     if toggle is None or clause.is_question or lexicon.occurs("question_word", clause.words):
         return False
-    return not toggle.is_on or lexicon.occurs("adding", clause.words)
+    return (
+        not toggle.is_on or toggle.field is reader.asked or lexicon.occurs("adding", clause.words)
+    )
 
 
 def _finds_fault(clause: Clause, reader: FormReader) -> bool:

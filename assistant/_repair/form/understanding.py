@@ -39,6 +39,8 @@ def understand_in_form(reader: FormReader) -> Understanding:
         commands += _switch(tasks, readings, is_cancelled, reader)
     else:
         commands += [move for move in moves if move.kind != "answer_intent"]
+    if len(commands) == len(requests) == 1 and not tasks:
+        commands = [reader.in_place_of(requests[0], requests[0].clause) or commands[0]]
     commands = commands or [_nothing_found(readings, reader)]
 
     entities = entities_in(reader, [reading.clause for reading in own if reading.role != REQUEST])

@@ -8,7 +8,7 @@ from typing import Any
 from assistant._repair.fields import OPEN_KINDS, Field
 from assistant._repair.values.cues import IN_ORDER
 from assistant._repair.values.scoring import Value
-from assistant._repair.words import Lexicon
+from assistant._repair.words import Lexicon, spelled
 
 _BEAM = 24
 _LATER = 0.02  # for each character into the message
@@ -24,7 +24,7 @@ def assign(
         beam += [
             (total + score + _for_order(value, taken, fields), [*taken, value])
             for total, taken in beam
-            if not any(_conflict(value, other) for other in taken)
+            if not any(_conflict(value, other, lexicon) for other in taken)
         ]
         beam = sorted(beam, key=lambda item: -item[0])[:_BEAM]
     chosen = _with_ends_after_starts(beam[0][1], fields, slots)
@@ -36,9 +36,14 @@ def _takes_slot(value: Value) -> bool:
     return not (value.is_negated or value.is_restated or value.field.slot.type == "list")
 
 
-def _conflict(one: Value, other: Value) -> bool:
-    has_same_slot = one.field is other.field and _takes_slot(one) and _takes_slot(other)
-    return has_same_slot or one.mention.overlaps(other.mention)
+def _conflict(later: Value, earlier: Value, lexicon: Lexicon) -> bool:
+    """Whether they share words or a slot. "Rome or Oslo" are for one slot too."""
+    start, end = earlier.mention.end, later.mention.start
+    between = spelled(word for word in later.clause.words if start <= word.start < end)
+    is_either = between in lexicon["alternative"] and later.field.kind == earlier.field.kind
+    has_same_slot = later.field is earlier.field or is_either
+    is_rival = has_same_slot and _takes_slot(later) and _takes_slot(earlier)
+    return is_rival or later.mention.overlaps(earlier.mention)
 
 
 def _for_order(value: Value, taken: list[Value], fields: Sequence[Field]) -> float:

@@ -20,6 +20,7 @@ from assistant._repair.values.options import match_options
 from assistant._repair.words import Lexicon, Word, spelled, stem
 
 _LONGEST_VALUE = 6  # words
+_USUAL_START, _LATE_START = 8, 11  # the hours before which few things are arranged
 _POSSESSIVE = re.compile("['\u2019]s$")
 _PERSON = NAME_TYPES.index("person")
 _TITLE = NAME_TYPES.index("title")
@@ -68,7 +69,11 @@ class CandidateFinder:
             # The author's examples show that users give this slot before they are asked.
             for span in self._descriptions(clause, mentions):
                 yield Candidate(field, span, None, -0.4, "a description")
-        if field.kind in KINDS:
+        if field.kind == "categorical":
+            for number in (m for m in mentions if m.kind == "number"):
+                if (option := field.options.get(str(number.value))) is not None:
+                    yield Candidate(field, number, option, -1.5, "a listed value")
+        elif field.kind in KINDS:
             for mention in mentions:
                 yield from self._quantity(field, mention)
         elif field.kind in OPEN_KINDS:
@@ -138,6 +143,8 @@ class CandidateFinder:
 
     def _options(self, field: Field, words: Sequence[Word]) -> Iterator[Candidate]:
         for option, at, is_whole in match_options(field.options, words, self._lexicon):
+            if field.kind == "categorical" and option.isdecimal():
+                continue  # it is read as a number, which may be meant for any slot
             span = Mention("categorical", words[at[0]].start, words[at[-1]].end, None, not is_whole)
             reason = "a listed value" if is_whole else "a part of a listed value"
             yield Candidate(field, span, field.options[option], 3.5 if is_whole else 1.5, reason)
@@ -210,7 +217,7 @@ class CandidateFinder:
         elif mention.kind == kind and not field.is_typed:
             yield Candidate(field, mention, None, score, reason)
         elif mention.kind == kind:
-            yield Candidate(field, mention, _held(value, current), score, reason)
+            yield Candidate(field, mention, _held(value, current, field), score, reason)
         elif mention.kind in ("party", "total") and kind == "number":
             score = -2 if mention.kind == "party" else -1
             yield Candidate(field, mention, value if field.is_typed else str(value), score, reason)
@@ -240,7 +247,7 @@ def _fit(share: float) -> float:
     return float(max(1.1 * np.log(share / 0.35 + 1e-9), -2.2))
 
 
-def _held(value: Any, current: Any) -> Any:
+def _held(value: Any, current: Any, field: Field) -> Any:
     """A quantity as a typed slot holds it."""
     if isinstance(value, date):
         return value.isoformat()
@@ -249,7 +256,7 @@ def _held(value: Any, current: Any) -> Any:
     minutes = value.minutes
     if value.twelve_hour:
         readings = [minutes, minutes + 720]
-        minutes = readings[minutes < 8 * 60]  # few things are arranged before eight in the morning
+        minutes = readings[minutes < 60 * (_LATE_START if field.is_late else _USUAL_START)]
         with suppress(ValueError):
             earlier = datetime.strptime(str(current), "%H:%M")
             near = (m for m in readings if abs(m - earlier.hour * 60 - earlier.minute) <= 180)

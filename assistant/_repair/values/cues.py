@@ -33,6 +33,7 @@ class CueScorer:
             score += self._counting(field, mention, around)
         elif field.kind == "time" and mention.is_weak:
             score += _BESIDE_DATE * self._follows_date(mention, around)
+            score -= _COUNTED * self._lexicon.occurs("count", around.before[-2:] + around.after[:2])
         return score
 
     def _over_rivals(self, field: Field, around: Surroundings) -> float:

@@ -10,6 +10,14 @@ from assistant._repair.words import Lexicon, Word, split_words
 _REACH = 5  # words between a negation and its value
 
 
+def follows_no(text: str, start: int, lexicon: Lexicon) -> bool:
+    """Whether "no" comes just before `start`, as in "no milk" and unlike in "no, milk"."""
+    before = split_words(text[:start])[-1:]
+    return any(
+        word.text in lexicon["lacking"] and text[word.end : start].isspace() for word in before
+    )
+
+
 class NegationFinder:
     def __init__(self, analysis: Analysis, lexicon: Lexicon) -> None:
         self._analysis, self._lexicon = analysis, lexicon

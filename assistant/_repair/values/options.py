@@ -22,6 +22,8 @@ def match_options(
     typed = [_meant(word.text, counts, lexicon) for word in words] if counts else []
     for option in options:
         parts = set(option.split())
+        if parts.isdisjoint(typed):
+            continue
         for is_inside, run in groupby(enumerate(typed), key=lambda item: item[1] in parts):
             positions, found = zip(*run, strict=True)
             is_telling = any(counts[p] == 1 and p not in lexicon["carrier"] for p in found)

@@ -9,7 +9,7 @@ from assistant._repair.analysis.mentions import Mention, Surroundings, surroundi
 from assistant._repair.fields import OPEN_KINDS, Field
 from assistant._repair.values.candidates import Candidate, CandidateFinder
 from assistant._repair.values.cues import CueScorer
-from assistant._repair.values.negation import NegationFinder
+from assistant._repair.values.negation import NegationFinder, follows_no
 from assistant._repair.words import Lexicon, normalised, stem
 
 # Scores are roughly log-odds. A value is taken if its score is above 0.
@@ -22,7 +22,7 @@ _IN_DESCRIPTION = -3.0  # as the day in "it has hurt since Monday"
 _INTRODUCED = 1.8
 _RESPELLED = 3.5
 # What a correction of one or two words adds. A bare "4" is sooner a number than a time or a day.
-_WEAK_CORRECTION = {"number": 2.1, "time": 2.0, "money": 2.0, "date": 1.9}
+_WEAK_CORRECTION = {"number": 2.1, "time": 2.0, "money": 2.0, "categorical": 2.0, "date": 1.9}
 _NAME_CORRECTION = 1.2
 _RULED_OUT = 0.6  # the probability that suffices with no word of negation
 
@@ -75,7 +75,7 @@ class ValueScorer:
             is_past = self._lexicon.occurs("past", around.before[-1:])
             score = self._score(candidate, clause, around, is_bare)
             if score > 0 and (candidate.field is self._asked or not is_past):
-                is_negated = self._is_negated(candidate.mention, clause, firm)
+                is_negated = self._is_negated(candidate, clause, firm)
                 values.append(
                     Value(candidate, clause, score, is_negated, self._is_restated(candidate))
                 )
@@ -159,8 +159,17 @@ class ValueScorer:
         current = self._slots.get(candidate.field.name)
         return current is not None and normalised(str(value)) == normalised(str(current))
 
-    def _is_negated(self, mention: Mention, clause: Clause, values: list[Mention]) -> bool:
+    def _is_negated(self, candidate: Candidate, clause: Clause, values: list[Mention]) -> bool:
+        field, mention, lexicon = candidate.field, candidate.mention, self._lexicon
         if self._negations.is_negated(mention, clause, values):
+            return True
+        # "No vanilla" corrects another flavour, but with none chosen it rules vanilla out.
+        is_item = field.slot.type == "list"
+        is_open_choice = mention.kind == "categorical" and self._slots.get(field.name) is None
+        if (is_item or is_open_choice) and follows_no(self._text, mention.start, lexicon):
+            return True
+        before = surroundings(mention, clause.words, values).before
+        if is_item and lexicon.occurs("removal", before):
             return True
         is_alone = all(map(mention.overlaps, values)) and not self.is_bare(clause, [mention])
         is_denied = clause.probability("rule_out") > _RULED_OUT

@@ -44,6 +44,14 @@ class Floor:
         return [e for e in self._tracker.events[self._start :] if isinstance(e, ev.ActionExecuted)]
 
     @property
+    def fell_back_in_silence(self) -> bool:
+        """Whether the built-in fallback ran, in a bot with no `utter_default` for it to say."""
+        is_built_in = dm.DEFAULT_FALLBACK not in self._tracker.domain.actions
+        has_spoken = any(isinstance(e, ev.BotUttered) for e in self._tracker.events[self._start :])
+        names = [action.name for action in self.actions]
+        return is_built_in and dm.DEFAULT_FALLBACK in names and not has_spoken
+
+    @property
     def awaits_answer(self) -> bool:
         """Whether the author's last action has asked a question that no form should talk over."""
         current = self._tracker.current

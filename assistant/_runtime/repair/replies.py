@@ -40,18 +40,8 @@ class RepairReplies:
         slots = after.current.slots
         changed = {n: slots[n] for n, old in before.items() if slots[n] not in (None, old)}
         shown = changed | shown_values(changed, after)
-        words = {
-            name: f"{'' if value else 'not '}{name.replace('_', ' ')}"
-            if type(value) is bool
-            else str(value)
-            for name, value in shown.items()
-            if name in changed
-        }
-        return (
-            await self.say("utter_repair_corrected", after, changes=", ".join(words.values()))
-            if words
-            else []
-        )
+        words = ", ".join(_in_words(name, shown[name]) for name in changed)
+        return await self.say("utter_repair_corrected", after, changes=words) if changed else []
 
     async def why(self, form: Form, slot: str | None) -> list[ev.Event]:
         return await self._about("why", form, slot) or await self.say("utter_repair_why")
@@ -60,10 +50,9 @@ class RepairReplies:
         declared = self._domain.slots.get(slot or "")
         listed = [button.title for button in self._context.buttons]
         listed = listed or [str(value) for value in (declared.values if declared else ())]
-        own = await self._about("options", form, slot)
-        return own or (
-            await self.say("utter_repair_options", options=", ".join(listed)) if listed else []
-        )
+        options = ", ".join(listed)
+        own = await self._about("options", form, slot, options=options)
+        return own or (await self.say("utter_repair_options", options=options) if listed else [])
 
     async def stuck(self, handoff_intent: str | None) -> list[ev.Event]:
         if "utter_repair_stuck" in self._domain.responses:
@@ -85,7 +74,15 @@ class RepairReplies:
             for e in said
         ]
 
-    async def _about(self, topic: str, form: Form, slot: str | None) -> list[ev.Event]:
+    async def _about(
+        self, topic: str, form: Form, slot: str | None, **values: str
+    ) -> list[ev.Event]:
         names = (f"utter_{topic}_{form.name}_{slot}", f"utter_{topic}_{slot}")
         name = next((name for name in names if name in self._domain.responses), None)
-        return await self.say(name) if name else []
+        return await self.say(name, None, **values) if name else []
+
+
+def _in_words(slot: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return f"{'' if value else 'not '}{slot.replace('_', ' ')}"
+    return ", ".join(map(str, value)) or "-" if isinstance(value, list) else str(value)

@@ -6,7 +6,7 @@ from assistant._project.model.project import Project
 from assistant._repair.wording import WORDINGS
 from assistant._training.repair.examples import language_of
 
-_OUTSIDE_FORMS = ("utter_repair_clarify",)  # the only wording that a bot with no form can say
+_OUTSIDE_FORMS = ("utter_repair_clarify", "utter_default")  # all that a bot with no form can say
 
 
 def repair_notices(project: Project) -> Iterator[str]:
