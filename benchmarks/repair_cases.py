@@ -78,8 +78,9 @@ def _is_value(key: str, got: Any, wanted: Any) -> bool:
     if not isinstance(wanted, str) or got is None:
         return bool(got == wanted)
     if key == "day":
-        week = (date.today() + timedelta(days) for days in range(1, 8))
-        return any(got == day.isoformat() and f"{day:%A}".lower() == wanted.lower() for day in week)
+        week = [date.today() + timedelta(days) for days in range(1, 8)]
+        named = {"tomorrow": week[0]} | {f"{day:%A}".lower(): day for day in week}
+        return bool(got == named[wanted.lower()].isoformat())
     if key == "phone":
         return re.sub(r"\D", "", got).endswith(wanted)
     return wanted.lower() in got.lower() if key in _FREE_TEXT else wanted.lower() == got.lower()
