@@ -82,6 +82,10 @@ class Lexicon:
             name: 1 + max((phrase.count(" ") for phrase in phrases), default=0)
             for name, phrases in lists.items()
         }
+        self._first_words = {
+            name: {phrase.partition(" ")[0] for phrase in phrases}
+            for name, phrases in lists.items()
+        }
 
     def __getitem__(self, name: str) -> frozenset[str]:
         return self._lists.get(name, frozenset())
@@ -96,8 +100,9 @@ class Lexicon:
         return found
 
     def find(self, name: str, words: Sequence[Word]) -> Iterator[range]:
-        for index in range(len(words)):
-            if length := self.length_at(name, words, index):
+        first_words = self._first_words.get(name, ())
+        for index, word in enumerate(words):
+            if word.text in first_words and (length := self.length_at(name, words, index)):
                 yield range(index, index + length)
 
     def occurs(self, name: str, words: Sequence[Word]) -> bool:
