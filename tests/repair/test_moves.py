@@ -28,6 +28,12 @@ def test_a_correction_changes_the_value_and_the_form_goes_on(guest, asked, messa
     assert guest.asked == asked
 
 
+def test_a_clause_that_was_said_before_is_read_in_its_new_place(guest):
+    assert guest.asked_for("phone").changes("sorry, let's make it 4") == {"hour": "16:00"}
+    guest("/restart")
+    assert guest.asked_for("guest").changes("oh no, hang on, let's make it 4") == {"guests": 4}
+
+
 def test_a_correction_is_named(guest):
     replies = guest.asked_for("phone").says("let's say 5.15 instead")
     assert replies == ["OK, I've changed that to 5:15 pm.", "What is your phone number?"]

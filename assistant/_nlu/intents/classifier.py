@@ -139,8 +139,9 @@ class Classifier:
     def score(self, doc: Doc) -> tuple[Array, ScopeFeatures]:
         """Returns each label's score, and the features that predict whether any fits."""
         spec, vector = self._spec, self._embedder.embed(doc)
-        # einsum, unlike BLAS, starts no threads to fight with those of other messages.
-        dense, sparse = np.einsum("cd,d->c", self._centres, vector), self._sparse_cosines(doc)
+        # One matrix product would start BLAS threads to fight with those of other messages.
+        # A product per row starts none, nor does einsum, which is slower on long rows.
+        dense, sparse = (self._centres[:, None] @ vector)[:, 0], self._sparse_cosines(doc)
         outputs = np.einsum("c,cl->l", spec.kernel(dense, sparse), self._dual_coef).astype(float)
         scores = outputs[:-1] + np.einsum("ld,d->l", self._prototypes, vector)
         nearest, unlabelled = (

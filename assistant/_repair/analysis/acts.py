@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from assistant._nlu.features.doc import Doc
@@ -18,6 +19,8 @@ _SURE = 0.8
 _VAGUE = 0.35
 _GAIN = 0.15  # in the best act's probability, for which a typo counts as mended
 _WORTH_PARSING = 0.1  # the probability that a clause is a question or a request
+_CACHED_CLAUSES = 1024
+_LONGEST_CACHED = 48  # characters; a longer clause seldom comes again
 _NOT_FOR_INTENTS = ("yes", "no", "filler", "inform")
 _MAY_BE_TASKS = ("inform", "question", OWN_INTENT.rstrip("/"))
 _STRETCHED = re.compile(r"(.)\1+")
@@ -68,6 +71,8 @@ class ActClassifier:
         self._classifier, self._interpreter = classifier, interpreter
         self._lexicon, self._phrases = lexicon, phrases
         self._rewriter = Rewriter(lexicon)
+        # Not a method, so that no reference cycle keeps a replaced model in memory.
+        self._cached_guess = lru_cache(_CACHED_CLAUSES)(partial(_guess, classifier, interpreter))
         self._by_letters = {
             _letters(phrase): act
             for phrase, act in phrases.items()
@@ -75,7 +80,7 @@ class ActClassifier:
         }
 
     def probabilities(self, doc: Doc) -> dict[str, float]:
-        return {act: p for act, p in self._classifier.rank(doc) if p > 0.001}
+        return _probabilities(self._classifier, doc)
 
     def clause(
         self, segment: Segment, message: Doc, parse: ParseData | None, has_value: bool
@@ -90,9 +95,12 @@ class ActClassifier:
         acts = {stock: 1.0} if stock else {}
         if stock is None or (stock.startswith(OWN_INTENT) and not is_whole):
             plain = self._rewriter.in_plain_words(text)
-            is_as_parsed = is_whole and plain == text
-            doc = message if is_as_parsed else self._interpreter.featurize(plain + "?" * is_marked)
-            doc, acts = (doc, acts) if stock else self._best_guess(doc, has_value)
+            guess = (
+                _Guess(message, self.probabilities(message))
+                if is_whole and plain == text
+                else self._guess(plain + "?" * is_marked)
+            )
+            doc, acts = (guess.doc, acts) if stock else self._clearest(guess, has_value)
             asking = sum(p for act, p in acts.items() if act not in _NOT_FOR_INTENTS)
             if doc is not message and (is_whole or is_question or asking > _WORTH_PARSING):
                 parse = self._interpreter.classify(doc)
@@ -100,9 +108,13 @@ class ActClassifier:
             text, start, end, words, acts, parse, bool(stock), is_question, segment.is_contrasted
         )
 
-    def _best_guess(self, doc: Doc, has_value: bool) -> _Guess:
+    def _guess(self, text: str) -> _Guess:
+        """Classifies the text. Short ones are cached, since many people say "sounds good"."""
+        is_short = len(text) <= _LONGEST_CACHED
+        return (self._cached_guess if is_short else self._cached_guess.__wrapped__)(text)
+
+    def _clearest(self, best: _Guess, has_value: bool) -> _Guess:
         """The acts of the clause as it is, or else of a rewriting that is much clearer."""
-        best = _Guess(doc, self.probabilities(doc))
         if best.confidence < _SURE:
             mended = self._rewritten(best, self._rewriter.without_typos)
             best = mended if mended.confidence > best.confidence + _GAIN else best
@@ -118,10 +130,7 @@ class ActClassifier:
 
     def _rewritten(self, guess: _Guess, rewrite: Callable[[str], str]) -> _Guess:
         text = rewrite(guess.doc.text)
-        if text == guess.doc.text:
-            return guess
-        doc = self._interpreter.featurize(text)
-        return _Guess(doc, self.probabilities(doc))
+        return guess if text == guess.doc.text else self._guess(text)
 
     def _stock_act(self, words: Sequence[Word]) -> str | None:
         phrase = spelled(words)
@@ -129,6 +138,15 @@ class ActClassifier:
             return self._phrases.get(phrase)
         is_name = phrase in self._lexicon["first_name"]
         return None if is_name else self._by_letters.get(_letters(phrase))
+
+
+def _guess(classifier: Classifier, interpreter: Interpreter, text: str) -> _Guess:
+    doc = interpreter.featurize(text)
+    return _Guess(doc, _probabilities(classifier, doc))
+
+
+def _probabilities(classifier: Classifier, doc: Doc) -> dict[str, float]:
+    return {act: p for act, p in classifier.rank(doc) if p > 0.001}
 
 
 def _letters(word: str) -> str:
