@@ -1,9 +1,11 @@
 """Runs test conversations against the whole bot, real actions included."""
 
 import asyncio
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from assistant._conversation.events import ActionEvent, ActionExecuted, BotUttered, Event
@@ -12,6 +14,7 @@ from assistant._evaluation.cases import Case, Check, Exchange
 from assistant._project.model.domain import LISTEN
 from assistant._project.problems import suggest
 from assistant._runtime.engine import Engine
+from assistant._text import map_strings
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ def _faults(exchange: Exchange, turn: _Turn) -> Iterator[str]:
 def _fault(check: Check, turn: _Turn) -> str | None:
     subject = check.subject
     if check.kind in ("bot", "bot_not"):
-        present = " ".join(subject.split()) in " ".join(turn.text.split())
+        present = " ".join(_composed(subject).split()) in " ".join(_composed(turn.text).split())
         if present == (check.kind == "bot"):
             return None
         return f"the reply {'has' if present else 'lacks'} {subject!r}."
@@ -101,11 +104,16 @@ def _fault(check: Check, turn: _Turn) -> str | None:
     if subject not in turn.slots:
         return f"there is no slot '{subject}'. {suggest(subject, turn.slots, 'Declare it.')}"
     value = turn.slots[subject]
-    holds = value is not None if check.value is ... else value == check.value
+    holds = value is not None if check.value is ... else _composed(value) == _composed(check.value)
     if holds == (check.kind == "slot_was_set"):
         return None
     wanted = "" if holds or check.value is ... else f", not {check.value!r}"
     return f"slot '{subject}' is {'unset' if value is None else repr(value)}{wanted}."
+
+
+def _composed(value: Any) -> Any:
+    """The value with its texts in NFC, since an accent may be saved as a character of its own."""
+    return map_strings(partial(unicodedata.normalize, "NFC"), value)
 
 
 def _absence(name: str, among: list[str]) -> str | None:

@@ -73,6 +73,19 @@ def test_each_kind_of_check_can_fail(trained, command, old, new, told):
     assert told in command(trained(GOOD.replace(old, new)), "test", "conversations", code=1)
 
 
+@pytest.mark.parametrize(("said", "wanted"), [("d\u00eda", "di\u0301a"), ("di\u0301a", "d\u00eda")])
+def test_an_accent_matches_however_it_was_saved(trained, command, said, wanted):
+    user = f"""user: '/price{{"days": "{said}"}}'"""
+    cases = f"""
+    test_cases:
+    - {{test_case: has, steps: [{user}, bot: {wanted}, slot_was_set: {{days: {wanted}}}]}}
+    - {{test_case: lacks, steps: [{user}, bot_not: {wanted}]}}
+    """
+    told = command(trained(cases), "test", "conversations", code=1)
+    assert "1 of 2 passed" in told
+    assert "'lacks' failed" in told
+
+
 def test_a_turn_that_starts_a_session_is_judged_too(project, command):
     cases = "test_cases: [{steps: [user: /greet, user: /greet, user: /restart, bot: restart]}]"
     folder = project(bot_files(RULES, DOMAIN + "# utter_restart", actions=ACTIONS))
