@@ -92,7 +92,7 @@ def _faults(exchange: Exchange, turn: _Turn) -> Iterator[str]:
 def _fault(check: Check, turn: _Turn) -> str | None:
     subject = check.subject
     if check.kind in ("bot", "bot_not"):
-        present = " ".join(_composed(subject).split()) in " ".join(_composed(turn.text).split())
+        present = " ".join(_to_nfc(subject).split()) in " ".join(_to_nfc(turn.text).split())
         if present == (check.kind == "bot"):
             return None
         return f"the reply {'has' if present else 'lacks'} {subject!r}."
@@ -104,15 +104,15 @@ def _fault(check: Check, turn: _Turn) -> str | None:
     if subject not in turn.slots:
         return f"there is no slot '{subject}'. {suggest(subject, turn.slots, 'Declare it.')}"
     value = turn.slots[subject]
-    holds = value is not None if check.value is ... else _composed(value) == _composed(check.value)
+    holds = value is not None if check.value is ... else _to_nfc(value) == _to_nfc(check.value)
     if holds == (check.kind == "slot_was_set"):
         return None
     wanted = "" if holds or check.value is ... else f", not {check.value!r}"
     return f"slot '{subject}' is {'unset' if value is None else repr(value)}{wanted}."
 
 
-def _composed(value: Any) -> Any:
-    """The value with its texts in NFC, since an accent may be saved as a character of its own."""
+def _to_nfc(value: Any) -> Any:
+    """Normalises each string to NFC, since an accent may be saved as a character of its own."""
     return map_strings(partial(unicodedata.normalize, "NFC"), value)
 
 

@@ -72,7 +72,8 @@ class ActClassifier:
         self._lexicon, self._phrases = lexicon, phrases
         self._rewriter = Rewriter(lexicon)
         # Not a method, so that no reference cycle keeps a replaced model in memory.
-        self._cached_guess = lru_cache(_CACHED_CLAUSES)(partial(_guess, classifier, interpreter))
+        self._uncached = partial(_classify, classifier, interpreter)
+        self._cached = lru_cache(_CACHED_CLAUSES)(self._uncached)
         self._by_letters = {
             _letters(phrase): act
             for phrase, act in phrases.items()
@@ -81,6 +82,10 @@ class ActClassifier:
 
     def probabilities(self, doc: Doc) -> dict[str, float]:
         return _probabilities(self._classifier, doc)
+
+    def classify(self, text: str) -> _Guess:
+        """Encodes and classifies a text. Short ones, such as "sounds good", are cached."""
+        return self._cached(text) if len(text) <= _LONGEST_CACHED else self._uncached(text)
 
     def clause(
         self, segment: Segment, message: Doc, parse: ParseData | None, has_value: bool
@@ -98,9 +103,9 @@ class ActClassifier:
             guess = (
                 _Guess(message, self.probabilities(message))
                 if is_whole and plain == text
-                else self._guess(plain + "?" * is_marked)
+                else self.classify(plain + "?" * is_marked)
             )
-            doc, acts = (guess.doc, acts) if stock else self._clearest(guess, has_value)
+            doc, acts = (guess.doc, acts) if stock else self._best_guess(guess, has_value)
             asking = sum(p for act, p in acts.items() if act not in _NOT_FOR_INTENTS)
             if doc is not message and (is_whole or is_question or asking > _WORTH_PARSING):
                 parse = self._interpreter.classify(doc)
@@ -108,12 +113,7 @@ class ActClassifier:
             text, start, end, words, acts, parse, bool(stock), is_question, segment.is_contrasted
         )
 
-    def _guess(self, text: str) -> _Guess:
-        """Classifies the text. Short ones are cached, since many people say "sounds good"."""
-        is_short = len(text) <= _LONGEST_CACHED
-        return (self._cached_guess if is_short else self._cached_guess.__wrapped__)(text)
-
-    def _clearest(self, best: _Guess, has_value: bool) -> _Guess:
+    def _best_guess(self, best: _Guess, has_value: bool) -> _Guess:
         """The acts of the clause as it is, or else of a rewriting that is much clearer."""
         if best.confidence < _SURE:
             mended = self._rewritten(best, self._rewriter.without_typos)
@@ -130,7 +130,7 @@ class ActClassifier:
 
     def _rewritten(self, guess: _Guess, rewrite: Callable[[str], str]) -> _Guess:
         text = rewrite(guess.doc.text)
-        return guess if text == guess.doc.text else self._guess(text)
+        return guess if text == guess.doc.text else self.classify(text)
 
     def _stock_act(self, words: Sequence[Word]) -> str | None:
         phrase = spelled(words)
@@ -140,7 +140,7 @@ class ActClassifier:
         return None if is_name else self._by_letters.get(_letters(phrase))
 
 
-def _guess(classifier: Classifier, interpreter: Interpreter, text: str) -> _Guess:
+def _classify(classifier: Classifier, interpreter: Interpreter, text: str) -> _Guess:
     doc = interpreter.featurize(text)
     return _Guess(doc, _probabilities(classifier, doc))
 

@@ -102,7 +102,7 @@ class Analyzer:
                 del words[-1]
             if any(word.text not in known for word in words):
                 start, end = words[0].start, words[-1].end
-                acts = self._acts.probabilities(self._interpreter.featurize(text[start:end]))
+                acts = self._acts.classify(text[start:end]).acts
                 if acts.get("statement", 0) > _DESCRIBING:
                     yield Mention("description", start, end)
                     return
