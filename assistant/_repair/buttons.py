@@ -40,8 +40,9 @@ def pressed_button(knowledge: Knowledge, analysis: Analysis, context: Context) -
     if len(whole) == 1:
         return Press(whole[0], 0, len(text))
     # Where a number could be the value, it is no position.
-    has_digits = kind in ("number", "time", "date") or any(map(_has_digit, offered))
-    numbers = [] if has_digits else [m for m in analysis.mentions if m.kind == "number"]
+    may_be_value = kind in ("number", "time", "date") or any(map(_has_digit, offered))
+    may_be_value |= _may_correct_number(knowledge, analysis, context)
+    numbers = [] if may_be_value else [m for m in analysis.mentions if m.kind == "number"]
     titled = [button for button in offered if not acts[button]]
     for clause in analysis.clauses[::-1]:
         words = _before_values(clause, analysis.mentions)
@@ -63,6 +64,17 @@ def _may_choose(clause: Clause, words: Sequence[Word], lexicon: Lexicon) -> bool
     is_negative = any(lexicon.occurs(name, words) for name in ("negation", "trailing_negation"))
     is_inquiry = lexicon.question_starts(words) and not lexicon.is_proposal(clause.words)
     return not (is_idle or is_negative or is_inquiry)
+
+
+def _may_correct_number(knowledge: Knowledge, analysis: Analysis, context: Context) -> bool:
+    """Whether the message is worded as a correction, and the form holds a number or a time."""
+    if context.form is None or context.has_offered:
+        return False
+    slots = context.tracker.current.slots
+    fields = knowledge.fields.of(context.form, context.form.required_slots)
+    return any(f.kind in ("number", "time") and slots[f.name] is not None for f in fields) and any(
+        knowledge.lexicon.occurs("correction", clause.words) for clause in analysis.clauses
+    )
 
 
 def _has_digit(button: Button) -> bool:

@@ -124,6 +124,21 @@ def test_a_button_is_pressed_in_words(guest, message, room):
     assert guest.asked_for("room").changes(message) == {"room": room}
 
 
+@pytest.mark.parametrize(
+    ("message", "changed"),
+    [
+        ("oh, actually make it 3", {"guests": 3}),
+        ("oops sorry, 3", {"guests": 3}),
+        ("number 3 pls", {"room": "Garden Suite"}),
+        ("actually the 3rd one", {"room": "Garden Suite"}),
+    ],
+)
+def test_a_corrected_number_is_no_button_s_position(guest, message, changed):
+    guest.says("could you book me a room for 2 guests")
+    assert (guest.asked, guest.slots["guests"]) == ("room", 2)
+    assert guest.changes(message) == changed
+
+
 def test_the_first_task_goes_on_after_another(guest):
     assert guest.asked_for("guests").says("before I forget, I need a cab") == ["Which day?"]
     replies = guest("6 January", "9am", "0113 496 0000", "yes")
