@@ -1,10 +1,17 @@
-"""Scores the built-in parser on the English examples of Duckling's corpus.
+"""Scores the built-in parser on Duckling's corpus: all of its English, and six languages' times.
 
     python benchmarks/duckling_corpus.py PATH_OF_A_DUCKLING_CHECKOUT [--failures]
 
-An example is right if the parser finds one entity, which covers the whole text and has the
-corpus's value; a negative example, if it finds none. A hash of each group of examples puts it in
-the development half or the held-out half. Work on the parser with the development half only.
+Each example has one of four outcomes:
+
+    right    one entity, which covers the whole text and has the corpus's value
+    trimmed  the same, but that the entity leaves out a preposition or an article
+    wrong    any other entity: one with another value, or for only a part of the text
+    missed   no entity
+
+A negative example is right if the parser finds nothing, and else wrong. A hash of each group of
+examples puts it in the development half or the held-out half. Work on the parser with the
+development half only.
 """
 
 import argparse
@@ -12,7 +19,7 @@ import hashlib
 import math
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
@@ -20,6 +27,7 @@ from pathlib import Path
 from typing import Any
 
 from assistant._nlu.quantities.parser import QuantityParser
+from assistant._nlu.quantities.values import DucklingMatch
 
 DIMENSIONS = {
     "Numeral": "number",
@@ -34,6 +42,17 @@ DIMENSIONS = {
     "Temperature": "temperature",
     "Volume": "volume",
 }
+# By language, the prepositions and articles that a "trimmed" entity may leave out.
+FUNCTION_WORDS = {
+    "en": "a an the at on in of for",
+    "es": "el la los las a al en de del para por",
+    "fr": "le la les l à au aux en de du d pour",
+    "de": "der die das den dem am um im in an zum zur für",
+    "pt": "o a os as à às ao em no na de do da para",
+    "it": "il lo la l i le a al alle all in nel di del per",
+    "nl": "de het op om in van voor",
+}
+OUTCOMES = ("right", "trimmed", "wrong", "missed")
 HALVES = ("development", "held out")
 ZONE = timezone(timedelta(hours=-2))
 NOW = datetime(2013, 2, 12, 4, 30, tzinfo=ZONE)
@@ -52,7 +71,7 @@ ATOM = re.compile(rf"{STRING}|-?\d[\d.e]*|\w+")
 class Group:
     row: str
     dimension: str
-    locale: str | None
+    locale: str
     texts: list[str]
     expected: dict[str, Any] | None  # None for a negative example
 
@@ -77,8 +96,8 @@ def expected_time(kind: str, atoms: list[str]) -> dict[str, Any]:
     numbers = [int(atom) for atom in atoms[bool(side) : -1]]
     if numbers[0] < 1:
         return {"type": "before the year 1, which Python cannot express"}
-    moments = [
-        datetime(year, month, day, tzinfo=ZONE) + timedelta(hours=h, minutes=m, seconds=s)
+    moments = [  # the corpus writes a year with 0 for its month and day
+        datetime(year, month or 1, day or 1, tzinfo=ZONE) + timedelta(hours=h, minutes=m, seconds=s)
         for year, month, day, h, m, s in (numbers[i : i + 6] for i in range(0, len(numbers), 6))
     ]
     ends = [
@@ -120,27 +139,30 @@ def expected_value(dimension: str, head: str) -> dict[str, Any]:
     return expected_amount(dimension, kind, atoms[0], atoms[1:])
 
 
-def read_groups(path: Path, dimension: str) -> Iterator[Group]:
-    region = path.parent.name if path.parent.parent.name == "EN" else None
-    locale = region and f"en_{region}"
+def read_groups(path: Path, dimension: str, locale: str) -> Iterator[Group]:
+    name = f"{locale[:2]} {dimension}"
     source = re.sub(rf"({STRING})|--[^\n]*", lambda m: m[1] or "", path.read_text("utf-8"))
     for definition in re.split(r"\n(?=\w)", source):
         if definition.startswith((*SKIPPED, "diffExamples")):
             continue
         for group in GROUP.finditer(definition):
-            row = f"{dimension}, holidays" if "Holiday" in group["head"] else dimension
+            row = f"{name}, holidays" if "Holiday" in group["head"] else name
             texts = [unquote(text) for text in re.findall(STRING, group["texts"])]
             yield Group(row, dimension, locale, texts, expected_value(dimension, group["head"]))
         for group in NEGATIVES.finditer(definition):
             for text in re.findall(STRING, group["texts"]):
-                yield Group(f"{dimension}, negative", dimension, locale, [unquote(text)], None)
+                yield Group(f"{name}, negative", dimension, locale, [unquote(text)], None)
 
 
 def read_corpus(checkout: Path) -> Iterator[Group]:
     for name, dimension in DIMENSIONS.items():
-        for pattern in ("Corpus.hs", "EN/Corpus.hs", "EN/*/Corpus.hs"):
-            for path in sorted((checkout / "Duckling" / name).glob(pattern)):
-                yield from read_groups(path, dimension)
+        folder = checkout / "Duckling" / name
+        for path in folder.glob("Corpus.hs"):
+            yield from read_groups(path, dimension, "en")
+        for language in FUNCTION_WORDS if dimension == "time" else ["en"]:
+            for path in sorted((folder / language.upper()).rglob("Corpus.hs")):
+                locale = "_".join([language, *path.relative_to(folder).parts[1:-1]])
+                yield from read_groups(path, dimension, locale)
 
 
 def agrees(expected: Any, found: Any) -> bool:
@@ -155,6 +177,27 @@ def agrees(expected: Any, found: Any) -> bool:
     return bool(expected == found)
 
 
+def outcome(group: Group, text: str, found: list[DucklingMatch]) -> str:
+    if group.expected is None:
+        return "wrong" if found else "right"
+    if not found:
+        return "missed"
+    if len(found) > 1 or not agrees(group.expected, found[0].value):
+        return "wrong"
+    if found[0].body == text.strip():
+        return "right"
+    left_out = re.findall(r"\w+", f"{text[: found[0].start]} {text[found[0].end :]}".lower())
+    is_trimmed = left_out and set(left_out) <= set(FUNCTION_WORDS[group.locale[:2]].split())
+    return "trimmed" if is_trimmed else "wrong"
+
+
+def print_table(half: str, counts: dict[str, Counter[str]]) -> None:
+    print(f"\n{half:30}{'examples':>9}" + "".join(f"{name:>14}" for name in OUTCOMES))
+    for row, count in sorted(counts.items()):
+        cells = (f"{count[name]} {count[name] / count.total():6.1%}" for name in OUTCOMES)
+        print(f"{row:30}{count.total():9}" + "".join(f"{cell:>14}" for cell in cells))
+
+
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     cli.add_argument("checkout", type=Path, help="a checkout of github.com/facebook/duckling")
@@ -165,26 +208,21 @@ def main() -> None:
     groups = list(read_corpus(arguments.checkout))
     if not groups:
         sys.exit(f"{arguments.checkout} has no Duckling/*/EN/Corpus.hs. Give Duckling's checkout.")
-    halves = HALVES[:1] if arguments.failures else HALVES
-    right: Counter[tuple[str, str]] = Counter()
-    total: Counter[tuple[str, str]] = Counter()
-    for group in (group for group in groups if group.half in halves):
-        parser = QuantityParser([group.dimension], "en", group.locale)
-        for text in group.texts:
-            found = parser.parse(text, NOW)
-            correct = not found
-            if group.expected:
-                whole = [match.body for match in found] == [text.strip()]
-                correct = whole and agrees(group.expected, found[0].value)
-            for row in (group.row, "all"):
-                right[row, group.half] += correct
-                total[row, group.half] += 1
-            if arguments.failures and not correct:
-                got = [(m.body, {**m.value, "values": ...}) for m in found]
-                print(f"{group.row} {group.locale or ''} {text!r}: {got}, not {group.expected}")
-    print(f"{'':26}" + "".join(f"{half:>14}" for half in halves))
-    for row in [*sorted({row for row, _ in total} - {"all"}), "all"]:
-        print(f"{row:26}" + "".join(f"{f'{right[row, h]}/{total[row, h]}':>14}" for h in halves))
+    for half in HALVES[:1] if arguments.failures else HALVES:
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for group in (group for group in groups if group.half == half):
+            parser = QuantityParser([group.dimension], group.locale, None)
+            for text in group.texts:
+                found = parser.parse(text, NOW)
+                result = outcome(group, text, found)
+                counts[group.row][result] += 1
+                if group.locale.startswith("en"):
+                    counts["en, all"][result] += 1
+                if arguments.failures and result != "right":
+                    got = [(m.body, {**m.value, "values": ...}) for m in found]
+                    label = f"{result}: {group.row} {group.locale[3:]}"
+                    print(f"{label} {text!r}: {got}, not {group.expected}")
+        print_table(half, counts)
 
 
 if __name__ == "__main__":
