@@ -162,7 +162,7 @@ def test_an_unknown_time_zone_is_reported(caplog):
 
 
 @pytest.mark.parametrize(
-    ("language", "dimension"), [("en", "credit-card-number"), ("de", "duration")]
+    ("language", "dimension"), [("en", "credit-card-number"), ("pl", "duration")]
 )
 def test_a_dimension_that_we_lack_is_reported_once(interpreter, caplog, language, dimension):
     component = {"name": "DucklingEntityExtractor", "dimensions": ["number", dimension]}

@@ -140,10 +140,39 @@ def test_durations(text, number, unit, seconds):
         ("by Friday", "03-04T10:20/03-06 second"),
         ("since January", "01-01/ month"),
         ("Friday before noon", "/03-06T12:00 hour"),
+        ("2021-Mar-14", "2021-03-14 day"),
+        ("14Mar2021", "2021-03-14 day"),
+        ("6 June 1844", "1844-06-06 day"),
+        ("the last 5 days of may 2021", "2021-05-27/2021-06-01 day"),
+        ("the first two weeks of June", "06-01/06-15 day"),
+        ("half 3", "03-04T15:30 minute"),
+        ("tuseday", "03-10 day"),
+        ("on saterday", "03-07 day"),
+        ("5 Febuary", "2027-02-05 day"),
+        ("tmrw", "03-05 day"),
+        ("the Monday before Christmas", "12-21 day"),
+        ("the Sunday closest to June 1", "05-31 day"),
+        ("Friday week", "03-13 day"),
+        ("this time tomorrow", "03-05T10:20 minute"),
+        ("next week at 5pm", "03-09T17:00 hour"),
+        ("week 12 of 2027", "2027-03-22 week"),
+        ("3Q27", "2027-07-01 quarter"),
+        ("5pm Pacific time", "03-04T20:00 minute"),
+        ("8pm UTC+2", "03-04T13:00 minute"),
+        ("9 to 5 tomorrow", "03-05T09:00/03-05T18:00 hour"),
+        ("from the 3rd to May 5", "05-03/05-06 day"),
+        ("before the end of May", "/06-01 month"),
+        ("by tomorrow morning", "03-04T10:20/03-05T12:00 second"),
+        ("Friday or later", "03-06/ day"),
     ],
 )
 def test_times(text, expected):
     assert brief(only(text)) == expected
+
+
+def test_digits_with_a_point_are_a_time_only_as_the_whole_message():
+    assert brief(only("3.30", "time")) == "03-04T15:30 minute"
+    assert parse("it costs 3.30", "time") == []
 
 
 def test_a_time_lists_its_alternatives_each_with_the_offset_of_its_day():
@@ -166,6 +195,7 @@ def test_a_time_lists_its_alternatives_each_with_the_offset_of_its_day():
         "fine.it works, see notes.txt",
         "February 30",
         "192.168.0.1",
+        "a sundae for Frida",
     ],
 )
 def test_ordinary_words_are_nothing(text):

@@ -1,4 +1,4 @@
-"""Conversation repair in Spanish and German."""
+"""Conversation repair in languages other than English."""
 
 import shutil
 from datetime import date
@@ -33,6 +33,16 @@ def test_a_spanish_bot_passes_its_conversations(command, tmp_path):
         ("de", "am 5. Februar um 14 Uhr 30", date(2027, 2, 5), "14:30"),
         ("de", "Samstag, fünf vor halb neun", date(2027, 1, 9), "8:25"),
         ("de", "guten Morgen", None, None),
+        ("de", "zwei Tage nach Ostern", date(2027, 3, 30), None),
+        ("fr", "le 5 octobre, le soir à 8h", date(2027, 10, 5), "20:00"),
+        ("it", "domani sera alle otto e mezza", date(2027, 1, 5), "20:30"),
+        ("pt", "na sexta às 15h", date(2027, 1, 8), "15:00"),
+        ("nl", "vrijdagmiddag om half drie", date(2027, 1, 8), "14:30"),
+        ("pl", "jutro o 23:30", None, "23:30"),
+        ("en", "2021-Mar-14", date(2021, 3, 14), None),
+        ("en", "every other Friday at 5pm", None, "17:00"),
+        ("en", "Friday of week 60", None, None),
+        ("en", "Friday at 7:75", date(2027, 1, 8), None),
     ],
 )
 def test_days_and_times_are_read_in_words(language, text, day, clock):

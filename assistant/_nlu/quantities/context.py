@@ -7,6 +7,7 @@ from datetime import datetime
 _MONTH_FIRST_LANGUAGES = {"hu", "ja", "ko", "zh"}
 _MONTH_FIRST_ENGLISH = {"", "CA", "PH", "US"}
 _POINT_LANGUAGES = {"ar", "bn", "en", "he", "hi", "ja", "ko", "ms", "sw", "ta", "th", "zh"}
+_TWELVE_HOUR_LANGUAGES = {"en", "es", "pt"}
 _POINT_REGIONS = {"CH", "MX", "US"}
 
 
@@ -26,6 +27,11 @@ class Locale:
         if self.language == "en":
             return self.region in _MONTH_FIRST_ENGLISH
         return self.language in _MONTH_FIRST_LANGUAGES
+
+    @property
+    def twelve_hour(self) -> bool:
+        """Whether "4:30" may be in the afternoon."""
+        return self.language in _TWELVE_HOUR_LANGUAGES
 
     @property
     def decimal_point(self) -> bool:

@@ -165,7 +165,9 @@ def through(first: Time, last: Time) -> Time:
         opening = next(first.behind(closing.start), None)
         return join(opening, closing) if opening else []
 
-    joined = last.map(backwards) if first.cycle and not last.cycle else first.map(forwards)
+    # The end may say what both share: the year, or the month of "the 3rd to 5 May".
+    from_end = not last.cycle or (first.cycle, last.cycle) == (Grain.MONTH, Grain.YEAR)
+    joined = last.map(backwards) if first.cycle and from_end else first.map(forwards)
     return replace(joined, holiday=None)
 
 
@@ -176,6 +178,7 @@ class Clock(NamedTuple):
     grain: Grain = Grain.HOUR
     twelve_hour: bool = False  # "at 5" may be 17:00
     zone: tzinfo | None = None
+    has_half: bool = False  # words such as "pm" have placed it before or after noon
 
     def daily(self) -> Time:
         def pick(day: datetime) -> list[Period]:

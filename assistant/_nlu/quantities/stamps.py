@@ -1,7 +1,7 @@
 """Dates and times of day that are written in digits, in any language."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from assistant._nlu.quantities import periods
@@ -14,12 +14,17 @@ _BEFORE, _AFTER = r"(?<!\d)(?<!\d[/.:])", r"(?![/.:]?\d)"
 _CLOCK = re.compile(rf"{_BEFORE}([01]?\d|2[0-4])[:h]([0-5]\d)(?::([0-5]\d))?{_AFTER}")
 _DOTTED_CLOCK = re.compile(rf"{_BEFORE}([01]?\d|2[0-3])\.([0-5]\d){_AFTER}")  # or a price
 _DATE = re.compile(rf"{_BEFORE}(\d{{4}}|\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d?){_AFTER}")
+_SHORT_DATE = re.compile(rf"{_BEFORE}(\d\d?)([-/.])(\d\d?){_AFTER}")
 _ISO = re.compile(r"\d{4}-\d\d-\d\dt\d\d:\d\d(:\d\d(?:\.\d{1,6})?)?(?:z|[+-]\d\d:\d\d)?")
+# A lone Latin, Greek or Cyrillic letter is a preposition, as in Polish "o 23:30".
+_NO_WORDS = re.compile(r"\W*(?:[a-z\xe0-\u04ff] )?«\W*")
 
 rules = RuleSet()
 rules.add("date", same, "<stamp>")
 rules.add("day", same, "<date>")
-rules.add("hours", pure(Clock.daily), "<clock>")
+rules.add("clock", same, "<stamped-clock>")
+rules.add("loose", same, "<dotted>")
+rules.add("hours", pure(Clock.daily), "<clock>", "ALONE <dotted>")
 rules.add("moment", same, "<day>", "<hours>")
 rules.add("moment", pure(periods.on_day), "<day> ,? <hours>")
 rules.add("time", same, "<moment>")
@@ -28,18 +33,24 @@ rules.add("time", same, "<moment>")
 def in_digits(text: str, context: Context) -> Iterator[Phrase]:
     for match in _CLOCK.finditer(text):
         hour, minute, second = (int(part or 0) for part in match.groups())
-        twelve_hour = (
-            context.locale.language == "en" and "h" not in match[0] and text[match.start()] != "0"
-        )
+        twelve_hour = context.locale.twelve_hour and "h" not in match[0] and match[0][0] != "0"
         grain = Grain.SECOND if match[3] else Grain.MINUTE
         clock = Clock(hour, minute, second, grain, twelve_hour and 1 <= hour <= 12)
-        yield Phrase("clock", *match.span(), clock)
+        yield Phrase("stamped-clock", *match.span(), clock)
     for match in _DOTTED_CLOCK.finditer(text):
         hour, minute = map(int, match.groups())
-        yield Phrase("loose", *match.span(), Clock(hour, minute, 0, Grain.MINUTE, 1 <= hour <= 12))
+        twelve_hour = context.locale.twelve_hour and 1 <= hour <= 12 and match[0][0] != "0"
+        yield Phrase("dotted", *match.span(), Clock(hour, minute, 0, Grain.MINUTE, twelve_hour))
     for match in _DATE.finditer(text):
         if day := full_date(context, match[1], match[3], match[4]):
             yield Phrase("stamp", *match.span(), day)
+    for match in _SHORT_DATE.finditer(text):
+        # "5.30" is never the 30th of May where the day comes first.
+        day = _yearly(int(match[3]), int(match[1]))
+        if day and not context.locale.month_first:
+            yield Phrase("short-stamp", *match.span(), day)
+            if match[2] == ".":
+                yield Phrase("dotted-stamp", *match.span(), day)
     for match in _ISO.finditer(text):
         try:
             moment = datetime.fromisoformat(match[0].upper())
@@ -49,6 +60,16 @@ def in_digits(text: str, context: Context) -> Iterator[Phrase]:
             continue
         period = Period(moment, Grain.SECOND if match[1] else Grain.MINUTE)
         yield Phrase("moment", *match.span(), periods.fixed(period))
+
+
+def may_lack_day(text: str, chart: Sequence[Phrase], chosen: Sequence[Phrase]) -> bool:
+    """Whether a time of day stands among words, which without a grammar may be its day."""
+    hours = {(phrase.start, phrase.end) for phrase in chart if phrase.symbol == "hours"}
+    times = [(phrase.start, phrase.end) for phrase in chosen if phrase.symbol == "time"]
+    if hours.isdisjoint(times):
+        return False
+    start, end = times[0]
+    return bool(times[1:]) or not _NO_WORDS.fullmatch(f"{text[:start]}«{text[end:]}")
 
 
 def full_date(context: Context, first: str, second: str, third: str) -> Time | None:

@@ -10,12 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from assistant._nlu.quantities import periods
-from assistant._nlu.quantities.english.clocks import DayPart, in_part
+from assistant._nlu.quantities.actions.hours import DayPart, in_part
+from assistant._nlu.quantities.context import Locale
 from assistant._nlu.quantities.grammar import Phrase
 from assistant._nlu.quantities.parser import QuantityParser
 from assistant._nlu.quantities.periods import Clock, Time
 from assistant._nlu.quantities.values import Amount, Grain, clean_number
-from assistant._repair.analysis.calendar import Calendar, RewrittenText
+from assistant._repair.analysis.calendar import RewrittenText, typos
 from assistant._repair.analysis.counts import counts, with_offset
 from assistant._repair.analysis.mentions import Mention
 from assistant._repair.analysis.spelling import spelled_phone_numbers, with_spelled_start
@@ -45,7 +46,8 @@ _MINUTES = {
 _MINUTES_TO = re.compile(rf"(?i)(?<!from )\b({'|'.join(_MINUTES)}) to $")
 _MOST_DAYS = 106  # two years of Mondays
 _QUOTE_FOR_APOSTROPHE = re.compile(r'(?<=[^\W\d])"(?=[^\W\d])')
-# Digits that are read only in part, as the "7" of "7:75" or the "1.500" of "1.500,50" would be.
+_KINDS_CUT = {"time": "date", "number": "number", "amount-of-money": "money"}
+# Digits that are read only in part, as the "7" of "7:75" would be.
 _DIGITS_BEFORE = re.compile(r"\d[.,:]$")
 _DIGITS_AFTER = re.compile(r"[.,:]\d")
 _CENTS = re.compile(r"(?i)\bcents?$")
@@ -60,8 +62,8 @@ class ClockTime(NamedTuple):
 class QuantityFinder:
     def __init__(self, locale: str, lexicon: Lexicon) -> None:
         self._parser = QuantityParser((), locale, None)
-        self._lexicon, self._calendar = lexicon, Calendar(lexicon)
-        self._english = QuantityParser((), "en_GB", None) if self._calendar.translates else None
+        self._lexicon = lexicon
+        self._is_english = Locale.named(locale).language == "en"
 
     def find(self, text: str, words: Sequence[Word], now: datetime) -> list[Mention]:
         """The longest mentions of each kind, except for those inside a longer one of another."""
@@ -71,7 +73,8 @@ class QuantityFinder:
         found = [*_dates(phrases, text, now, nouns), *_times(phrases, text, now)]
         found += self._others(phrases, text, words)
         found += spelled_phone_numbers(words)
-        found = [mention for mention in found if not _is_fragment(mention, text)]
+        fragments = [phrase for phrase in phrases if phrase.symbol == "fragment"]
+        found = [mention for mention in found if not _is_fragment(mention, fragments, text)]
         kept = _longest(with_offset(m, found, words, self._lexicon) for m in _longest(found))
         numbers = sorted((m for m in kept if m.kind == "number"), key=lambda m: m.start)
         if numbers[1:] and [text[m.start : m.end] for m in numbers] == text.split():
@@ -79,15 +82,9 @@ class QuantityFinder:
         return [*kept, *counts(kept, words, self._lexicon)]
 
     def _phrases(self, text: str, words: Sequence[Word], now: datetime) -> list[Phrase]:
-        mended = RewrittenText(_QUOTE_FOR_APOSTROPHE.sub("'", text), self._calendar.typos(words))
-        found = [*map(mended.in_original, self._parser.phrases(mended.text, now, _SYMBOLS))]
-        if self._english:
-            numbers = [phrase for phrase in found if phrase.symbol == "number"]
-            english = RewrittenText(text, self._calendar.translations(text, words, numbers))
-            phrases = self._english.phrases(english.text, now, _OF_TIME)
-            # The longest comes first, since "tomorrow" has the same origin as "day after tomorrow".
-            found += map(english.in_original, sorted(phrases, key=lambda p: p.start - p.end))
-        return found
+        mistyped = typos(words, self._lexicon) if self._is_english else ()
+        mended = RewrittenText(_QUOTE_FOR_APOSTROPHE.sub("'", text), mistyped)
+        return [*map(mended.in_original, self._parser.phrases(mended.text, now, _SYMBOLS))]
 
     def _is_no_count(self, words: Sequence[Word], start: int) -> bool:
         """Whether the number at `start` is an article, as in "un ramo", or is "the red one"."""
@@ -126,10 +123,15 @@ class QuantityFinder:
                 yield Mention("period", _trimmed(text, start), end, is_weak=True)
 
 
-def _is_fragment(mention: Mention, text: str) -> bool:
+def _is_fragment(mention: Mention, fragments: list[Phrase], text: str) -> bool:
+    for _, start, end, cut in fragments:
+        is_inside = start <= mention.start and mention.end <= end
+        if is_inside and mention.kind == _KINDS_CUT.get(cut.dimension) and not cut.spares_day:
+            return True
     is_cut = _DIGITS_BEFORE.search(text, max(mention.start - 2, 0), mention.start)
     is_cut = is_cut or _DIGITS_AFTER.match(text, mention.end)
-    return bool(is_cut) and mention.kind in ("number", "time") and mention.is_weak
+    is_bare = mention.is_weak or text[mention.start : mention.end].isdecimal()
+    return bool(is_cut) and mention.kind in ("number", "time") and is_bare
 
 
 def _longest(mentions: Iterable[Mention | None]) -> list[Mention]:

@@ -1,1 +1,1 @@
-"""The rules that need English words."""
+"""The rules for English."""

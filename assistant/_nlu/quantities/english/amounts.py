@@ -7,7 +7,7 @@ from assistant._nlu.quantities.values import Amount, AmountRange
 _CURRENCIES = {
     "dollar|dollars": "$",
     "pound|pounds|quid": "£",
-    "cent|cents|penny|pennies|pence|paisa|paise|sen": "cent",
+    "cent|cents|penny|pennies|pence|paisa|paise|sen|sens": "cent",
     "buck|bucks": "unknown",
     "us|american dollar|dollars": "USD",
     "canadian dollar|dollars": "CAD",
@@ -133,6 +133,30 @@ def _between(context: Context, low: Amount | float, high: Amount | float) -> Amo
     unit = next(end.unit for end in (high, low) if isinstance(end, Amount))
     first, last = (end if isinstance(end, Amount) else Amount(end, unit) for end in (low, high))
     return AmountRange(first, last) if first.unit == unit and first.value < last.value else None
+
+
+def _scaled_range(low: float, high: tuple[float, int], unit: str) -> AmountRange | None:
+    """The scale is that of both ends in "$5-10k", but not in "$500-10k"."""
+    number, scale = high
+    return (
+        AmountRange(Amount(low * scale, unit), Amount(number, unit))
+        if low * scale < number
+        else None
+    )
+
+
+rules.add(
+    "amount-of-money",
+    pure(_scaled_range),
+    "from? <number> -|to <scaled>|<thousands> <currency>",
+    "between <number> and <scaled>|<thousands> <currency>",
+)
+rules.add(
+    "amount-of-money",
+    lambda c, unit, low, high: _scaled_range(low, high, unit),
+    "from? <sign> <number> -|to <scaled>|<thousands>",
+    "between <sign> <number> and <scaled>|<thousands>",
+)
 
 
 def _add_ranges(dimension: str, one: str) -> None:

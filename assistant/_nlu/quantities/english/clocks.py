@@ -1,70 +1,45 @@
 """Times and parts of the day. A "loose" clock, such as "seven", is a time only in context."""
 
-from datetime import datetime, timedelta, timezone
-from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from assistant._nlu.quantities import periods
+from assistant._nlu.quantities.actions import days, hours, lengths
+from assistant._nlu.quantities.actions.hours import DayPart
 from assistant._nlu.quantities.context import Context
 from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
-from assistant._nlu.quantities.periods import Clock, Period, Time
-from assistant._nlu.quantities.values import Grain
+from assistant._nlu.quantities.periods import Clock, Time
+from assistant._nlu.quantities.values import Duration, Grain
 
-_ZONES = {
-    "utc|gmt": 0,
-    "bst|cet": 1,
-    "cest|eet|sast": 2,
-    "eest|msk": 3,
-    "ist": 5.5,
-    "sgt|hkt|awst": 8,
-    "jst|kst": 9,
-    "aest": 10,
-    "aedt": 11,
-    "nzst": 12,
-    "nzdt": 13,
-    "edt": -4,
-    "est|cdt": -5,
-    "cst|mdt": -6,
-    "mst|pdt": -7,
-    "pst": -8,
-    "hst": -10,
+# Zones whose offset changes with the season.
+_REGIONS = {
+    "et, eastern standard|daylight? time, eastern END": "America/New_York",
+    "ct, central standard|daylight? time, central END": "America/Chicago",
+    "mountain standard|daylight? time": "America/Denver",
+    "pt, pacific standard|daylight? time, pacific END": "America/Los_Angeles",
+    "uk|british|london time": "Europe/London",
+    "central european summer? time": "Europe/Berlin",
 }
-
-
-class DayPart(NamedTuple):
-    first: int  # hour
-    end: int
-
-    def daily(self) -> Time:
-        def pick(day: datetime) -> list[Period]:
-            start, end = (day + timedelta(hours=hour) for hour in self)
-            return [Period(start, Grain.HOUR, end)]
-
-        return Time(Grain.DAY, pick)
-
-
-_MORNING, _AFTERNOON, _EVENING = DayPart(0, 12), DayPart(12, 19), DayPart(18, 24)
+_MORNING = DayPart(0, 12)
 
 rules = RuleSet()
-rules.words("zone", {name: timezone(timedelta(hours=hours)) for name, hours in _ZONES.items()})
+_daily = pure(Clock.daily)
+rules.add("zone", same, "<zone> time")
+for _patterns, _name in _REGIONS.items():
+    rules.add("zone", lambda c, name=_name: ZoneInfo(name), *_patterns.split(", "))
 rules.words("half", {"am, a .? m, a . m .": 0, "pm, p .? m, p . m .": 12})
 rules.words(
-    "clock", {"the? noon|midday, mid -? day, 12 noon": Clock(12), "12? midnight": Clock(24)}
+    "clock",
+    {
+        "the|12|twelve|high? noon|midday, mid -? day, noontime": hours.NOON,
+        "12|twelve? midnight, mid -? night": hours.MIDNIGHT,
+    },
 )
-
-
-@rules.rule("loose", "<whole>")
-def _hour(context: Context, hour: int) -> Clock | None:
-    return Clock(hour, twelve_hour=1 <= hour <= 12) if hour <= 24 else None
-
-
-def _with_minutes(context: Context, hour: int, minute: int) -> Clock | None:
-    valid = hour < 24 and minute < 60
-    return Clock(hour, minute, 0, Grain.MINUTE, 1 <= hour <= 12) if valid else None
+rules.words("clock", {"noonish": hours.NOON})
 
 
 @rules.rule("loose", "<whole> -? <whole>")
 def _spoken(context: Context, hour: int, minute: int) -> Clock | None:
-    return _with_minutes(context, hour, minute) if minute > 12 or minute == 0 else None
+    return hours.with_minutes(context, hour, minute) if minute > 12 or minute == 0 else None
 
 
 @rules.rule("loose", "<digits>")
@@ -72,55 +47,69 @@ def _run_together(context: Context, digits: str) -> Clock | None:
     is_year = len(digits) == 4 and digits[:2] in ("19", "20") and digits[2:] not in ("00", "30")
     if len(digits) not in (3, 4) or is_year:
         return None
-    return _with_minutes(context, *divmod(int(digits), 100))
+    clock = hours.with_minutes(context, *divmod(int(digits), 100))
+    return clock and clock._replace(twelve_hour=clock.twelve_hour and digits[0] != "0")
 
 
-rules.add("loose", _with_minutes, "<whole> o|oh <whole>")
-rules.add("loose", lambda c, hour: _with_minutes(c, hour, 10), "<whole> ten")
+rules.add("loose", hours.with_minutes, "<whole> -? o|oh|zero -? <whole>")
+rules.add("loose", lambda c, hour: hours.with_minutes(c, hour, 10), "<whole> ten")
 rules.add("clock", same, "<loose> o '? clock", "<loose> oclock", "<loose>|<clock> -? ish")
-rules.add("clock", same, "<loose>|<clock> sharp")
-rules.add("clock", lambda c, h: Clock(h, grain=Grain.MINUTE) if h < 24 else None, "at <whole> h")
+rules.add("clock", same, "<loose>|<clock> sharp", "<loose>|<clock> on the dot")
+rules.add("clock", same, "<stamped-clock> h|hr|hrs|hours", "<clock> local time")
+rules.add("in-h", lambda c, h: Clock(h, grain=Grain.MINUTE) if h < 24 else None, "<whole> h")
+rules.add("clock", same, "at <in-h>")
+rules.add("clock", lambda c, clock: clock if clock.hour > 12 else None, "ALONE <in-h>")
 
 
-@rules.rule("clock", "<loose>|<clock> in? the? <half>")
-def _in_half(context: Context, clock: Clock, half: int) -> Clock | None:
-    if clock.hour > 12:
-        return clock if half else None
-    return clock._replace(hour=clock.hour % 12 + half, twelve_hour=False)
+@rules.rule("hours", "at <loose> h|hr|hrs|hours PAUSE", "ALONE <loose> hrs")
+def _military(context: Context, clock: Clock) -> Time | None:
+    return clock._replace(twelve_hour=False).daily() if clock.grain == Grain.MINUTE else None
 
 
-rules.add("clock", lambda c, clock: _in_half(c, clock, 0), "<clock> a END")
-rules.add("clock", lambda c, clock: _in_half(c, clock, 12), "<clock> p", "at <loose> p")
-
-
-@rules.rule("clock", "<clock> <zone>", "<clock> ( <zone> )", "<loose> h? <zone>")
-def _zoned(context: Context, clock: Clock, zone: timezone) -> Clock:
-    return clock._replace(zone=zone, grain=min(clock.grain, Grain.MINUTE))
-
-
-def _past(context: Context, minutes: int, clock: Clock) -> Clock | None:
-    return clock._replace(minute=minutes, grain=Grain.MINUTE) if clock.grain == Grain.HOUR else None
-
-
-def _to(context: Context, minutes: int, clock: Clock) -> Clock | None:
-    return _past(context, -minutes, clock)
-
+rules.add("clock", hours.in_half, "<loose>|<clock> in? the? <half>")
+rules.add("clock", lambda c, clock: hours.in_half(c, clock, 0), "<clock> a END")
+rules.add("clock", lambda c, clock: hours.in_half(c, clock, 12), "<clock> p", "at <loose> p")
+rules.add("clock", hours.zoned, "<loose> h? <zone>")
 
 rules.words("past", {"a? quarter": 15, "half": 30})
-rules.add("past", same, "<minutes> minutes|mins|min")
-rules.add("clock", _past, "<past> past|after <loose>|<clock>", "<minutes> past <loose>|<clock>")
-rules.add("clock", _to, "<past> to|till|before <loose>|<clock>")
-rules.add("loose", lambda c, clock: _past(c, 30, clock), "half <loose>")
-rules.add("hours", pure(Clock.daily), "at|@ <loose> PAUSE", "at|@ <clock>")
-rules.add("hours", pure(Clock.daily), "at? about|around|approximately|exactly <clock>")
-rules.add("hours", pure(Clock.daily), "at about|around <loose> PAUSE")
+rules.add("past", same, "<minutes> minutes|mins|min|minute")
+rules.add(
+    "clock", hours.past, "<past> -? past|after -? <loose>|<clock>", "<minutes> past <loose>|<clock>"
+)
+rules.add("clock", hours.to, "<past> -? to|till|til|before -? <loose>|<clock>")
+rules.add(
+    "clock",
+    lambda c, clock: hours.to(c, 15, clock),
+    "a? quarter of <clock>",
+    "at a? quarter of <loose>",
+)
+rules.add("half-past", lambda c, clock: hours.past(c, 30, clock), "half <loose>")
+rules.add("loose", same, "<half-past>")
+rules.add("hours", _daily, "at|@ <loose> PAUSE", "at|@ <clock>", "<half-past> PAUSE")
+rules.add("hours", _daily, "at? about|around|approximately|approx|exactly|roughly <clock>")
+rules.add("hours", _daily, "at about|around|exactly <loose> PAUSE")
 
 
 @rules.rule("hours", "at <minutes> to <loose>|<clock>")
 def _minutes_to(context: Context, minutes: int, clock: Clock) -> Time | None:
     plausible = minutes % 5 == 0 and minutes > clock.hour % 12
-    earlier = _to(context, minutes, clock) if plausible else None
+    earlier = hours.to(context, minutes, clock) if plausible else None
     return earlier and earlier.daily()
+
+
+@rules.rule(
+    "clock",
+    "START <minutes> after <clock>",
+    "at <minutes> after <loose>|<clock>",
+    "ALONE <minutes> after <loose>",
+)
+def _minutes_after(context: Context, minutes: int, clock: Clock) -> Clock | None:
+    return hours.past(context, minutes, clock) if minutes % 5 == 0 else None
+
+
+@rules.rule("clock", "<minutes> to|till|til|before noon")
+def _minutes_to_noon(context: Context, minutes: int) -> Clock | None:
+    return hours.to(context, minutes, hours.NOON) if minutes > 12 else None
 
 
 # Parts of the day.
@@ -130,10 +119,17 @@ rules.words(
     {
         "morning|mornings": _MORNING,
         "early in? the? morning, early hours of the morning": DayPart(0, 9),
-        "afternoon|afternoons": _AFTERNOON,
-        "evening|evenings|night": _EVENING,
+        "mid -? morning": DayPart(9, 11),
+        "late morning": DayPart(10, 12),
+        "afternoon|afternoons|afternoonish": hours.AFTERNOON,
+        "early afternoon": DayPart(12, 15),
+        "mid -? afternoon": DayPart(14, 16),
+        "late afternoon": DayPart(16, 19),
+        "evening|evenings": hours.EVENING,
+        "early evening": DayPart(18, 21),
+        "night|nite": hours.NIGHT,
         "late at? night|evening": DayPart(21, 24),
-        "lunch|lunchtime, lunch time": DayPart(12, 14),
+        "lunch|lunchtime, lunch time": hours.LUNCH,
     },
 )
 rules.add("in-part", same, "in|during the <part>", "at <part>")
@@ -141,72 +137,68 @@ rules.words(
     "in-part",
     {
         "early in the morning": DayPart(0, 9),
-        "after lunch": DayPart(13, 17),
+        "late in the afternoon": DayPart(16, 19),
+        "late in the evening, late at night": DayPart(21, 24),
+        "after lunch": hours.AFTER_LUNCH,
         "after school": DayPart(15, 21),
-        "after work": DayPart(17, 21),
+        "after work": hours.AFTER_WORK,
     },
 )
-rules.add("hours", pure(DayPart.daily), "<in-part>")
-
-
-def in_part(clock: Clock, part: DayPart) -> Clock:
-    if not clock.twelve_hour:
-        return clock
-    hour = clock.hour % 12
-    if part.end == 24 and hour < 4:  # two at night
-        hour += 24
-    elif part.end > 12 and hour + 12 < part.end + 3:
-        hour += 12
-    return clock._replace(hour=hour, twelve_hour=False)
-
-
-def this_second(context: Context) -> Time:
-    return periods.relative(context.now, 0, Grain.SECOND)
-
-
-def _day(context: Context, days: int) -> Time:
-    return periods.relative(context.now, days, Grain.DAY)
-
-
-rules.add("day-part", lambda c, day, part: (day, part), "<day> <part>|<in-part>")
-rules.add("day-part", lambda c, part, day: (day, part), "the? <part> of <day>", "<in-part> <day>")
-rules.add("day-part", lambda c, part: (_day(c, 0), part), "this <part>")
-rules.add("day-part", lambda c: (_day(c, 0), _EVENING), "tonight|tonite")
-rules.add("day-part", lambda c: (_day(c, 0), DayPart(21, 24)), "late tonight|tonite")
-rules.add("day-part", lambda c: (_day(c, -1), _EVENING), "last night")
-rules.add("moment", lambda c, both: periods.on_day(both[0], both[1].daily()), "<day-part>")
-
-
-@rules.rule("hours", "at|around|about? <loose>|<clock> <in-part>")
-def _clock_in_part(context: Context, clock: Clock, part: DayPart) -> Time:
-    return in_part(clock, part).daily()
-
-
-@rules.rule(
-    "moment",
-    "<day-part> ,? at|around|about? <clock>",
-    "<day-part> ,? at|around|about <loose> PAUSE",
-    "<day-part> <loose> END",
+rules.add("day-part", lambda c, part, day: (day, part), "the? <part> of|on <day>|<day-of-month>")
+rules.add("day-part", lambda c, part: (days.from_today(c, 0), part), "later? this <part>")
+rules.add("day-part", lambda c: (days.from_today(c, 0), hours.EVENING), "later? tonight|tonite")
+rules.add("day-part", lambda c: (days.from_today(c, 0), DayPart(21, 24)), "late tonight|tonite")
+rules.add("day-part", lambda c: (days.from_today(c, -1), hours.NIGHT), "last night|evening")
+rules.add("day-part", lambda c: (days.from_today(c, -1), DayPart(21, 24)), "late last night")
+rules.add("day-part", lambda c: (days.from_today(c, -2), hours.NIGHT), "the night before last")
+rules.add("day-part", lambda c, day: (day, DayPart(0, 9)), "early <day> morning")
+rules.add("day-part", lambda c, day: (day, DayPart(21, 24)), "late <day> night|evening")
+rules.add("day-part", lambda c, day, half: (day, DayPart(half, half + 12)), "<day> <half> END")
+rules.add(
+    "day-part",
+    lambda c, part, by, day: (days.days_on(day, by), part),
+    "the <part> <direction> <day>",
 )
-def _clock_on_day_part(context: Context, both: tuple[Time, DayPart], clock: Clock) -> Time:
-    return periods.on_day(both[0], in_part(clock, both[1]).daily())
-
-
+rules.add("hours", hours.clock_in_part, "at|around|about? <loose>|<clock> <in-part>")
+rules.add("hours", swapped(hours.clock_in_part), "<in-part> ,? at|around <loose>|<clock> PAUSE")
 rules.add(
     "moment",
-    swapped(_clock_on_day_part),
-    "at|around|about? <clock> <day-part>",
+    hours.clock_on_day_part,
+    "<day-part> ,? at|@|around|about|for? <clock>",
+    "<day-part> ,? at|@ <loose>",
+    "<day-part> ,? around|about <loose> PAUSE",
+    "<day-part> <loose> END",
+)
+rules.add(
+    "moment",
+    swapped(hours.clock_on_day_part),
+    "at|around|about? <clock> ,|on? <day-part>",
     "at|around|about|by <loose> <day-part>",
     "START <loose> <day-part>",
 )
-rules.add("hours", swapped(_clock_in_part), "<in-part> at|around <loose>|<clock> PAUSE")
 
 # A day with a time.
 
-_on_day = pure(periods.on_day)
-_at_clock = pure(lambda day, clock: periods.on_day(day, clock.daily()))
-rules.add("moment", swapped(_on_day), "<hours> ,? <day>|<offset>")
-rules.add("moment", _on_day, "<offset> <hours>")
-rules.add("moment", _at_clock, "<day> for <clock>", "<day> around|about <loose> PAUSE")
-rules.add("moment", swapped(_at_clock), "at|around <loose> <day>")
-rules.add("moment", this_second, "right|just? now", "immediately", "at the moment")
+rules.add(
+    "moment", swapped(pure(periods.on_day)), "<hours> ,|of? <day>|<offset>|<day-of-month>|<slashed>"
+)
+rules.add("moment", pure(periods.on_day), "<day-of-month>|<slashed> ,? <hours>")
+rules.markers({"same-time": "at? this time, at? the? same time"})
+rules.add("moment", hours.at_this_time, "<same-time> <day>", "<day> <same-time>")
+rules.add(
+    "moment",
+    lambda c, step, unit: lengths.ahead(c, Duration(step, unit)),
+    "<same-time> <step> <unit>",
+)
+rules.add("moment", hours.at_clock, "<day> for <clock>", "<day> around|about <loose> PAUSE")
+rules.add("moment", hours.at_clock, "<day> ,? at|@ <loose>", "<day> <dotted> PAUSE")
+rules.add("moment", swapped(hours.at_clock), "at|around <loose> <day>", "START <dotted> <day>")
+rules.add(
+    "now",
+    hours.this_second,
+    "right|just? now",
+    "immediately",
+    "right|straight away",
+    "at the moment",
+    "atm",
+)

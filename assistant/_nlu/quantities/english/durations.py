@@ -1,9 +1,7 @@
 """Lengths of time, and the moments that lie such a length away."""
 
-from assistant._nlu.quantities import periods
-from assistant._nlu.quantities.context import Context
+from assistant._nlu.quantities.actions import days, lengths
 from assistant._nlu.quantities.grammar import RuleSet, same
-from assistant._nlu.quantities.periods import Period, Time
 from assistant._nlu.quantities.values import Duration, Grain
 
 rules = RuleSet()
@@ -15,79 +13,72 @@ rules.words(
         "hour|hours|hr|hrs": Grain.HOUR,
         "day|days": Grain.DAY,
         "week|weeks|wk|wks": Grain.WEEK,
-        "month|months": Grain.MONTH,
+        "month|months|mth|mths": Grain.MONTH,
         "quarter|quarters|qtr|qtrs": Grain.QUARTER,
         "year|years|yr|yrs": Grain.YEAR,
     },
 )
+rules.add("length", lengths.length, "<count> more|extra|additional|full|whole|calendar? <unit>")
+rules.add(
+    "length", lambda c, n: lengths.length(c, n * 14, Grain.DAY), "<count> fortnight|fortnights"
+)
+rules.add("length", lambda c, n: lengths.length(c, n, Grain.HOUR), "<number> h")
+rules.add(
+    "length",
+    lambda c, n, unit, part: lengths.length(c, n + part, unit),
+    "<count> <unit> and <fraction> PAUSE",
+)
+rules.add(
+    "length", lambda c, n, unit: lengths.length(c, n + 0.5, unit), "<count> <unit> and a half"
+)
+rules.add("duration", same, "about|around|roughly|approximately|exactly <duration>")
+rules.add("duration", lengths.total, "<duration> ,? and? <length>")
+rules.add(
+    "duration",
+    lengths.hours_and_minutes,
+    "<whole> hour|hours|hr|hrs|h and? <whole> END",
+    "<whole> h <whole> m",
+)
+rules.add(
+    "duration",
+    lambda c, minutes, seconds: Duration(minutes * 60 + seconds, Grain.SECOND),
+    "<whole> minute|minutes|min|mins and? <minutes> END",
+)
 
-
-@rules.rule("length", "<count> more|extra|additional? <unit>")
-def _length(context: Context, number: float, grain: Grain) -> Duration | None:
-    return Duration.of(number, grain) if number >= 0 else None
-
-
-rules.add("length", lambda c, n: _length(c, n, Grain.HOUR), "<number> h")
-rules.add("length", lambda c, n: _length(c, n * 14, Grain.DAY), "<count> fortnight|fortnights")
-rules.add("length", lambda c, n, unit: _length(c, n + 0.5, unit), "<count> <unit> and a half")
-rules.add("duration", same, "<length>", "about|around|roughly|approximately|exactly <duration>")
-
-
-@rules.rule("duration", "<duration> ,? and? <length>")
-def _sum(context: Context, large: Duration, small: Duration) -> Duration | None:
-    if large.grain <= small.grain:
-        return None
-    grain = Grain.DAY if large.grain > small.grain == Grain.WEEK else small.grain
-    return Duration(sum(part.number * (part.grain // grain) for part in (large, small)), grain)
-
-
-@rules.rule("duration", "<whole> hour|hours|hr|hrs|h and? <whole> END", "<whole> h <whole> m")
-def _hours_and_minutes(context: Context, hours: int, minutes: int) -> Duration | None:
-    return Duration(hours * 60 + minutes, Grain.MINUTE) if minutes < 60 else None
-
-
-def _offset(context: Context, length: Duration, direction: int) -> Time:
-    """The moment at that distance, one grain finer than the length: "in a week" is a day."""
-    grain = length.grain.finer
-    moment = periods.shift(context.now, direction * length.number, length.grain)
-    return periods.fixed(Period(periods.floor(moment, grain), grain))
-
-
-@rules.rule(
+rules.add(
     "offset",
+    lengths.ahead,
     "in <duration>",
     "in <duration> '? s? time",
-    "in? <duration> from now",
+    "in? <duration> from right? now",
     "<duration> hence|later",
 )
-def ahead(context: Context, length: Duration) -> Time:
-    return _offset(context, length, 1)
-
-
-rules.add("offset", lambda c, length: _offset(c, length, -1), "<duration> ago|back")
-
-
-def _moved(context: Context, anchor: Time, length: Duration, direction: int) -> Time | None:
-    steps = direction * length.number
-    return periods.nth(
-        Period(periods.shift(period.start, steps, length.grain), min(period.grain, length.grain))
-        for period in anchor.candidates(context.now)
-    )
-
-
-@rules.rule("moment", "<duration> after|from <moment>")
-def _after(context: Context, length: Duration, anchor: Time) -> Time | None:
-    now = Period(periods.floor(context.now, Grain.SECOND), Grain.SECOND)
-    if next(anchor.candidates(context.now), None) == now:
-        return ahead(context, length)
-    return _moved(context, anchor, length, 1)
-
-
-@rules.rule("moment", "<duration> before <moment>")
-def _before(context: Context, length: Duration, anchor: Time) -> Time | None:
-    return _moved(context, anchor, length, -1)
-
-
-rules.add("moment", same, "today? <offset>")
-rules.add("offset", lambda c, n: ahead(c, Duration(n, Grain.MINUTE)), "START in <minutes> '? END")
-rules.add("minutes", lambda c, n: n if 0 < n < 60 else None, "<whole>")
+rules.add("offset", lengths.ago, "<duration> ago|back")
+rules.add(
+    "offset", lambda c, n: lengths.ahead(c, Duration(n, Grain.MINUTE)), "START in <minutes> '? END"
+)
+rules.words("short-unit", {'s, "': Grain.SECOND, "m END": Grain.MINUTE, "d": Grain.DAY})
+rules.add(
+    "offset",
+    lambda c, n, unit: lengths.ahead(c, Duration(n, unit)),
+    "START in <whole> <short-unit>",
+)
+rules.add("moment", lengths.moved, "in? <duration> <direction> <moment>|<day-of-month>")
+rules.add(
+    "moment",
+    lambda c, length, anchor: lengths.moved(c, length, 1, anchor),
+    "in? <duration> from <moment>",
+)
+rules.add("moment", same, "today <offset>")
+rules.add(
+    "moment",
+    lambda c, day, length: lengths.moved_day(c, length, 1, day),
+    "<near-day> in <duration>",
+)
+rules.add(
+    "moment",
+    lambda c, length, day: lengths.moved_day(c, length, -1, day),
+    "<duration> ago <near-day>",
+)
+# As in Duckling, this is the one period that is so many away.
+rules.add("time", days.relative, "START upcoming <whole> <unit>", "<whole> upcoming <unit>")

@@ -1,14 +1,9 @@
-"""Tells where a word for a quantity is used as an ordinary word."""
+"""The places where a word for a quantity is used as an ordinary word."""
 
-import re
-
-from assistant._nlu.quantities.grammar import Phrase
-
-_REACH = 24  # characters either side
 _HOMONYMS = r"(?:may|march|mar|apr|jan|august|sat|sun|wed|mon)\.?"
 _SUBJECTS = "i|we|you|he|she|it|they|be|have|not"
 # Each is searched in the text around the phrase, with the phrase itself in «».
-_IDIOMS = {
+IDIOMS = {
     "time": (
         # Unless a preposition makes it a date, or it is the whole message.
         rf"\w(?<!\bfor)(?<!\bof)\W*«{_HOMONYMS}»|(?<!\bfor )(?<!\bof )«{_HOMONYMS}»\W*\w",
@@ -18,7 +13,10 @@ _IDIOMS = {
         r"\w (?<!\bthe )«\d+(?:st|nd|rd|th)»",
         r"\w (?<!\bfor )(?<!\bis )the «\d+(?:st|nd|rd|th)»",
         r"«24/7»|«(?:just )?now»,? (?:i|we|you|that|what|let|can|it|the|my|there|been)\b",
-        r"\bfor «now»",
+        r"\bfor «now»|\w\W+«(?:atm|cob)»|«(?:atm|cob)»\W+\w",
+        r"\w «about [a-z]+day»|\w «about tomorrow»",
+        r" at \d+» (?:\w+ )?(?:st|street|rd|road|ave|avenue|lane|drive|way|square)\b",
+        r" at (?:\d+|one)» ?(?:%|percent|dollars|euros|pounds|degrees|different|more|of|point)",
         r"\b(?:nice|great|lovely|happy) «(?:weekend|[a-z]+day)»|\bgood «weekend»",
         r"«(?:at the )?end of the day»,|«(?:the )?(?:last|next) (?:day|days|hour)» of",
         r"«(?:at|after|before|until) one» (?:of|point|time|another)\b",
@@ -42,12 +40,3 @@ _IDIOMS = {
     ),
     "amount-of-money": (r"pounds?» of\b|\bweigh\w* «",),
 }
-_PATTERNS = {dimension: re.compile("|".join(idioms)) for dimension, idioms in _IDIOMS.items()}
-
-
-def is_idiom(text: str, phrase: Phrase) -> bool:
-    dimension, start, end, _ = phrase
-    if dimension not in _PATTERNS:
-        return False
-    marked = f"{text[max(start - _REACH, 0) : start]}«{text[start:end]}»{text[end : end + _REACH]}"
-    return bool(_PATTERNS[dimension].search(marked))

@@ -1,181 +1,175 @@
 """Intervals of time: between two ends, open at one, or a share of a period."""
 
-from dataclasses import replace
-
-from assistant._nlu.quantities import periods, stamps
+from assistant._nlu.quantities import periods
+from assistant._nlu.quantities.actions import days, hours, lengths, spans
 from assistant._nlu.quantities.context import Context
-from assistant._nlu.quantities.english import durations
-from assistant._nlu.quantities.english.clocks import DayPart, this_second
 from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
-from assistant._nlu.quantities.periods import Clock, Period, Time
-from assistant._nlu.quantities.values import Duration, Grain
-
-_TO = "-|to|till|til|until|untill|through|thru"
-# The beginning, middle and end of a period, as steps of a finer grain from its start.
-_SHARES = {
-    Grain.DAY: (Grain.HOUR, ((0, 9), (11, 14), (17, None))),
-    Grain.WEEK: (Grain.DAY, ((0, 3), (1, 4), (4, None))),
-    Grain.MONTH: (Grain.DAY, ((0, 10), (10, 20), (20, None))),
-    Grain.QUARTER: (Grain.MONTH, ((0, 1), (1, 2), (2, None))),
-    Grain.YEAR: (Grain.MONTH, ((0, 3), (4, 8), (8, None))),
-}
+from assistant._nlu.quantities.periods import Period, Time
+from assistant._nlu.quantities.values import Grain
 
 rules = RuleSet()
+rules.markers({"to": "-|~|to|till|til|until|untill|through|thru, up to|until, through to, - -"})
 
 
 def _between(first: str, last: str) -> tuple[str, ...]:
-    return (f"from {first} {_TO} {last}", f"in? between {first} and|to|- {last}")
+    return (f"from {first} <to> {last}", f"in? between {first} and|to|- {last}")
 
 
-@rules.rule(
+# In a range, even "9a" and "18h" are times.
+rules.add("edge", same, "<clock>|<in-h>")
+rules.add("edge", lambda c, clock: hours.in_half(c, clock, 0), "<loose> a PAUSE")
+rules.add("edge", lambda c, clock: hours.in_half(c, clock, 12), "<loose> p")
+rules.add(
     "hour-range",
-    f"<loose>|<clock> {_TO} <clock>",
+    spans.hour_range,
+    "<loose>|<clock> <to> <clock>",
+    "<clock> <to> <edge>",
     "<clock> - <loose> PAUSE",
-    *_between("<loose>|<clock>", "<clock>"),
+    "<clock> <to> <loose> END",
+    *_between("<loose>|<edge>", "<edge>"),
     *_between("<clock>", "<loose> PAUSE"),
+    *_between("<dotted>", "<loose> PAUSE"),
     "later than <clock> but|and before <clock>",
     "after <clock> but|and before <clock>",
 )
-def _hour_range(context: Context, first: Clock, last: Clock) -> Time:
-    if first.twelve_hour and not last.twelve_hour:  # "3 to 4pm", but "11 to 1pm"
-        afternoon = (first.hour % 12 + 12, first.minute) < (last.hour, last.minute)
-        hour = first.hour % 12 + 12 if afternoon else first.hour
-        first = first._replace(hour=hour, twelve_hour=False)
-    return periods.through(first._replace(zone=first.zone or last.zone).daily(), last.daily())
-
-
-@rules.rule("loose-range", *_between("<loose>", "<loose>"))
-def _loose_range(context: Context, first: Clock, last: Clock) -> Time | None:
-    # "From 100 to 200" is hardly a time.
-    return _hour_range(context, first, last) if first.grain == last.grain == Grain.HOUR else None
-
-
+rules.add("loose-range", spans.loose_range, *_between("<loose>", "<loose>"))
 rules.add("hours", same, "at|around|about? <hour-range>", "<loose-range> PAUSE")
-rules.add("moment", swapped(pure(periods.on_day)), "<loose-range> <day>")
+rules.add("hours", spans.hours_in_part, "<hour-range>|<loose-range> <in-part>")
+rules.add(
+    "moment", swapped(pure(periods.on_day)), "<loose-range> <day>", "START <bare-range> <day>"
+)
+rules.add(
+    "moment",
+    lambda c, first, last, day: periods.on_day(day, spans.hour_range(c, first, last)),
+    "<clock> <to> <loose> <day>",
+)
+rules.add("bare-range", spans.loose_range, "<loose> <to> <loose>")
+rules.add("moment", pure(periods.on_day), "<day> ,|at? <bare-range> END")
+rules.add("hours", spans.hours_in_part, "<bare-range> <in-part>")
+rules.add(
+    "moment",
+    spans.hours_in_day_part,
+    "<day-part> ,? <hour-range>",
+    "<day-part> ,? <loose-range>|<bare-range> PAUSE",
+)
+rules.add("moment", swapped(spans.hours_in_day_part), "<hour-range>|<loose-range> <day-part>")
 
-
-@rules.rule("moment", "<day-part> <hour-range>", "<day-part> <loose-range> PAUSE")
-def _range_in_part(context: Context, both: tuple[Time, DayPart], hours: Time) -> Time:
-    day, part = both
-    return periods.on_day(day, hours).map(
-        lambda period: [period] if part.first <= period.start.hour < part.end else []
-    )
-
-
-rules.add("end", same, "<moment>|<period>")
-rules.add("slashed", stamps.day_and_month, "<digits> / <digits>")
+rules.add("end", same, "<moment>|<period>|<part-of-period>")
 rules.add("far-end", same, "<end>", "<year-number>|<day-of-month> PAUSE")
-
-
-@rules.rule(
+rules.add(
     "time",
-    f"<end> {_TO} <end>",
-    f"<day> {_TO} <day-of-month> PAUSE",
+    spans.between,
+    "<end> <to> <end>",
+    "<day> <to> <day-of-month> PAUSE",
     "from? <slashed> - <end>",
+    "<year-number> <to> <year-number> PAUSE",
+    "<day-of-month> <to> <day-of-month> END",
+    "starting|beginning <end> and? ending <far-end>",
     *_between("<end>|<year-number>|<day-of-month>", "<far-end>"),
 )
-def _range(context: Context, first: Time, last: Time) -> Time | None:
-    if first.cycle == last.cycle == Grain.DAY:  # two times of day have a rule of their own
-        return None
-    joined = periods.through(first, last)
-    return joined if next(joined.candidates(context.now), None) else None
 
 
-@rules.rule("day-range", f"the? <day-number> {_TO} the? <day-number>")
+@rules.rule("day-range", "the? <day-number> <to> the? <day-number>")
 def _day_numbers(context: Context, first: int, last: int) -> tuple[int, int] | None:
     return (first, last) if first < last else None
 
 
-@rules.rule("days", "from|between? <month-name> <day-range>")
-def _days_of_month(context: Context, month: Time, days: tuple[int, int]) -> Time:
-    return periods.through(*(periods.day_of(month, day) for day in days))
-
-
-rules.add("days", swapped(_days_of_month), "from? <day-range> of? <month>")
+rules.add("days", spans.days_of_month, "from|between|on? <month-name> .? <day-range>")
+rules.add("days", swapped(spans.days_of_month), "from|on? <day-range> of? <month>")
+rules.add("days", spans.days_up_to, "between the? <day-number> and <month-day>")
 rules.add(
     "days",
-    lambda c, first, last, month: _days_of_month(c, month, (first, last)) if first < last else None,
-    "between the? <day-number> and the? <day-number> of? <month>",
+    lambda c, month, first, last: spans.days_up_to(c, first, periods.day_of(month, last)),
+    "between <month-name> <day-number> and the? <day-number>",
 )
-rules.add("days", pure(periods.within), "<days> ,? <year>")
+rules.add("days", pure(periods.within), "<days> ,|of? <year>")
 rules.add("time", same, "<days>")
 
-
-@rules.rule("time", "from? <moment> for <duration>")
-def _lasting(context: Context, start: Time, length: Duration) -> Time:
-    def stretch(period: Period) -> list[Period]:
-        grain = min(period.grain, length.grain)
-        last = periods.shift(period.start, length.number, length.grain)
-        return [Period(period.start, grain, Period(last, grain).end)]
-
-    return start.map(stretch)
-
-
-rules.add("time", swapped(_lasting), "for <duration> from|starting <moment>")
-
-
-@rules.rule("time", "in|over|during|within? <step> <count> <unit>")
-def _several(context: Context, step: int, number: float, grain: Grain) -> Time | None:
-    """Resolves "the last three days" and the like, which leave the current one out."""
-    if step == 0 or number < 1 or number % 1:
-        return None
-    steps = (1, int(number) + 1) if step > 0 else (-int(number), 0)
-    start, end = (periods.shift(periods.floor(context.now, grain), n, grain) for n in steps)
-    return periods.fixed(Period(start, grain, end))
-
+rules.add(
+    "time",
+    spans.lasting,
+    "from|starting? <moment> for <duration>",
+    "starting from <moment> for <duration>",
+)
+rules.add("time", swapped(spans.lasting), "for <duration> from|starting|beginning <moment>")
+rules.add("time", swapped(spans.lasting), "for? <duration> starting|beginning from|at? <moment>")
+rules.add("time", spans.several, "in|over|during|within? <step> <count> <unit>")
+rules.add(
+    "time", lambda c, n, step, unit: spans.several(c, step, n, unit), "the <whole> <step> <unit>"
+)
 
 # Shares of a period.
 
-rules.words("share", {"beginning|start": 0, "middle": 1, "end": 2})
-rules.words("share-adjective", {"early": 0, "mid -?": 1, "late": 2})
-
-
-@rules.rule(
-    "part-of-period",
-    "at? the? <share> of <whole-period>|<date>",
-    "in? <share-adjective> <period>|<year-number>",
+rules.words(
+    "share",
+    {
+        "very? beginning|start": spans.BEGINNING,
+        "middle": spans.MIDDLE,
+        "very? end": spans.END,
+        "first half, 1 st half": spans.FIRST_HALF,
+        "second|latter|last half, 2 nd half": spans.SECOND_HALF,
+    },
 )
-def _share(context: Context, index: int, whole: Time) -> Time:
-    def part(period: Period) -> list[Period]:
-        if period.until or period.grain not in _SHARES:
-            return [period]
-        grain, shares = _SHARES[period.grain]
-        first, last = shares[index]
-        end = period.end if last is None else periods.shift(period.start, last, grain)
-        return [Period(periods.shift(period.start, first, grain), grain, end)]
-
-    return whole.map(part)
-
-
-@rules.rule("part-of-period", "at? the? <share> of <unit>")
-def _share_of_this(context: Context, index: int, grain: Grain) -> Time:
-    return _share(context, index, periods.relative(context.now, 0, grain))
-
-
-rules.words("end-of", {"eod": Grain.DAY, "eow": Grain.WEEK, "eom": Grain.MONTH, "eoy": Grain.YEAR})
-rules.add("part-of-period", lambda c, grain: _share_of_this(c, 2, grain), "at? the? <end-of>")
+rules.words(
+    "share-adjective", {"early": spans.BEGINNING, "mid -?": spans.MIDDLE, "late": spans.END}
+)
 rules.add(
-    "part-of-period", lambda c, day: _share(c, 2, day), "the? end of the? day <day>", "eod <day>"
+    "part-of-period",
+    spans.share,
+    "at|in|around|towards? the? <share> of <whole-period>|<date>|<weekday>",
+    "at|in|around|towards? the? <share> of the? <season>",
+    "in? <share-adjective> <period>|<year-number>|<season>",
+    "<share-adjective> in <whole-period>",
 )
-rules.add("time", same, "<part-of-period>")
+rules.add("part-of-period", spans.share_of_this, "at? the? <share> of <unit>")
+rules.add(
+    "part-of-period",
+    lambda c, unit: spans.share_of_this(c, spans.MIDDLE, unit) if unit > Grain.DAY else None,
+    "mid -? <unit>",
+)
+rules.words(
+    "end-of",
+    {
+        "eod|cob": Grain.DAY,
+        "eow": Grain.WEEK,
+        "eom": Grain.MONTH,
+        "eoq": Grain.QUARTER,
+        "eoy": Grain.YEAR,
+    },
+)
+rules.add("end-of", lambda c, grain: grain if grain > Grain.WEEK else None, "<unit> -? end")
+rules.add(
+    "part-of-period", lambda c, grain: spans.share_of_this(c, spans.END, grain), "at? the? <end-of>"
+)
+rules.add(
+    "part-of-period",
+    lambda c, day: spans.share(c, spans.END, day),
+    "the? end of the? day <day>",
+    "eod|cob <day>",
+    "<day> eod|cob",
+)
 
 # From now, and with an open end.
 
-
-def _from_now(context: Context, ends: Time, *, inclusive: bool) -> Time | None:
-    now = periods.floor(context.now, Grain.SECOND)
-    later = (period.end if inclusive else period.start for period in ends.ahead(now))
-    return periods.nth(Period(now, Grain.SECOND, end) for end in later if end > now)
-
-
-rules.add("time", lambda c, end: _from_now(c, end, inclusive=False), "by <far-end>")
-rules.add("time", lambda c, end: _from_now(c, end, inclusive=True), "by <part-of-period>")
-rules.add("time", lambda c, end: _from_now(c, end, inclusive=True), "the? rest of <whole-period>")
-
-
-@rules.rule("time", "<day> by <clock>")
-def _by_on_day(context: Context, day: Time, clock: Clock) -> Time | None:
-    return _from_now(context, periods.on_day(day, clock.daily()), inclusive=False)
+rules.add("time", spans.up_to_end, "by <part-of-period>")
+rules.add("time", lambda c, both: spans.up_to_end(c, hours.day_part(c, both)), "by <day-part>")
+rules.add(
+    "time", spans.until_over, "before|until|till|til|through the? end of <whole-period>|<day>"
+)
+rules.add(
+    "time",
+    lambda c, unit: spans.until_over(c, days.unnamed(c, unit)),
+    "before|until|till|til|through the? end of <unit>",
+)
+rules.add("time", spans.up_to_start, "by <far-end>")
+rules.add("time", spans.within, "within <duration>")
+rules.add("time", spans.up_to_end, "for? the? rest|remainder of <whole-period>|<near-day>")
+rules.add(
+    "time",
+    lambda c, day, clock: spans.up_to_start(c, hours.at_clock(c, day, clock)),
+    "<day> by <clock>",
+    "<day> by <loose> END",
+)
 
 
 @rules.rule("time", "<unit> -? to -? date")
@@ -184,45 +178,39 @@ def _to_date(context: Context, grain: Grain) -> Time:
     return periods.fixed(Period(periods.floor(context.now, grain), Grain.DAY, tomorrow))
 
 
-@rules.rule("time", "within <duration>")
-def _within(context: Context, length: Duration) -> Time | None:
-    return _from_now(context, durations.ahead(context, length), inclusive=False)
-
-
-rules.words("side", {"after|from|starting, starting from, later than": "from"})
-rules.words("side", {"before|until|till|til|through, up to, no later than, earlier than": "to"})
-rules.add("bound", same, "<far-end>|<part-of-period>")
-
-
-@rules.rule("time", "sometime|sometimes|anytime? <side> <bound>")
-def _open(context: Context, side: str, when: Time) -> Time:
-    return replace(when, side="from" if side == "from" else "to")
-
-
-@rules.rule("open-hours", "<side> <clock>", "<side> <loose> PAUSE")
-def _open_hours(context: Context, side: str, clock: Clock) -> Time:
-    return _open(context, side, clock.daily())
-
-
-@rules.rule("time", "since <bound>")
-def _since(context: Context, when: Time) -> Time | None:
-    """Unlike "after Monday", this looks back."""
-    now = context.now
-    if when.cycle and when.cycle > Grain.DAY:
-        begun = [p for p in when.ahead(now) if p.start <= now] or when.behind(now)
-        when = periods.nth(iter(begun)) or when
-    return _open(context, "from", when)
-
-
-rules.add("time", lambda c, clock: _open_hours(c, "from", clock), "after <loose> END")
-rules.add("time", lambda c, clock: _open_hours(c, "to", clock), "before|until|till <loose> END")
-
-
-@rules.rule("time", "<day> <open-hours>")
-def _open_on_day(context: Context, day: Time, hours: Time) -> Time:
-    return replace(periods.on_day(day, hours), side=hours.side)
-
-
-rules.add("time", swapped(_open_on_day), "<open-hours> <day>")
-rules.add("time", lambda c, d: _open(c, "from", durations.ahead(c, d)), "after <duration>")
-rules.add("time", lambda c: _open(c, "from", this_second(c)), "asap", "as soon as possible")
+rules.words(
+    "side",
+    {
+        "after|from|starting, starting from|at, later than, as from": "from",
+        "no|not earlier|sooner than, not before, on|at or after": "from",
+        "before|until|till|til|through, up to|until, earlier than, prior to": "to",
+        "no|not later than, on|at or before": "to",
+    },
+)
+rules.add(
+    "open",
+    spans.open_ended,
+    "sometime|sometimes|anytime? <side> <far-end>",
+    "any|some time <side> <far-end>",
+)
+rules.add("time", same, "<open>", "<open> onward|onwards", "<open> on END")
+rules.add("open-hours", spans.open_hours, "<side> <clock>", "<side> <loose> PAUSE")
+rules.add("open-hours", same, "sometime|anytime <open-hours>", "any|some time <open-hours>")
+rules.words(
+    "open-end",
+    {"onward|onwards, or|and later|after": "from", "or earlier|before|sooner, at the latest": "to"},
+)
+rules.words("open-end", {"at the earliest": "from"})
+rules.add("time", swapped(spans.open_ended), "<end> <open-end> PAUSE")
+rules.add("time", spans.since, "since <far-end>")
+rules.add("time", lambda c, clock: spans.open_hours(c, "from", clock), "after <loose> END")
+rules.add(
+    "time", lambda c, clock: spans.open_hours(c, "to", clock), "before|until|till <loose> END"
+)
+rules.add("time", lambda c, d: spans.open_ended(c, "from", lengths.ahead(c, d)), "after <duration>")
+rules.add(
+    "time",
+    lambda c: spans.open_ended(c, "from", hours.this_second(c)),
+    "asap",
+    "as soon as possible",
+)

@@ -1,6 +1,6 @@
 """What English adds to plain numerals: scales, fractions, and counts such as "a couple of"."""
 
-from assistant._nlu.quantities.context import Context
+from assistant._nlu.quantities import numerals
 from assistant._nlu.quantities.grammar import RuleSet, constant, same
 
 rules = RuleSet()
@@ -12,7 +12,7 @@ rules.words(
         "thousand": 10**3,
         "lakh|lakhs|lac|lacs": 10**5,
         "million|millions|mn": 10**6,
-        "crore|crores|cr": 10**7,
+        "crore|crores|cr|krore|krores|koti": 10**7,
         "billion|billions|bn": 10**9,
         "trillion|trillions": 10**12,
     },
@@ -20,7 +20,6 @@ rules.words(
 rules.words("number", {"nil|naught|nought": 0, "a couple, a pair": 2, "dozen": 12})
 rules.words("number", {"START single END": 1, "START couple END": 2, "START a? few END": 3})
 rules.add("scaled", lambda c, scale: (scale, scale), "a <scale>")
-rules.add("number", lambda c, scaled: scaled[0], "<scaled>")
 rules.add("number", lambda c, number: -number if number > 0 else None, "minus|negative <number>")
 rules.add("number", lambda c, digits: float(f"0.{digits}"), "START point <digits>")
 rules.add("number", lambda c, whole, part: float(f"{whole}.{part}"), "<whole> point <digits>")
@@ -30,29 +29,19 @@ rules.words(
     "denominator",
     {"half": 2, "third|thirds": 3, "quarter|quarters": 4, "fifth|fifths": 5, "tenth|tenths": 10},
 )
-rules.add("fraction", lambda c, parts: 1 / parts, "a|an? <denominator>")
+rules.add("fraction", lambda c, parts: 1 / parts, "a|an <denominator>")
+rules.words("fraction", {"half": 0.5, "quarter": 0.25})
 rules.add(
     "fraction", lambda c, n, parts: n / parts if n < parts else None, "<whole> -? <denominator>"
 )
 rules.add("number", lambda c, n, part: n + part if part < 1 else None, "<whole> and <fraction>")
 rules.add("scaled", lambda c, part, scale: (part * scale, scale), "<fraction> of? a? <scale>")
-rules.words("fraction", {"½": 0.5, "¼": 0.25, "¾": 0.75})
 
 # A count stands before a unit, where even "a" is a number.
 rules.add("count", same, "<number>", "<number> -", "<fraction> of? a|an?")
 rules.add(
-    "count", lambda c, n, part: n + part if part < 1 else None, "<whole> and? <fraction> of? a|an?"
+    "count", lambda c, n, part: n + part if part < 1 else None, "<whole> and <fraction> of? a|an?"
 )
 rules.add("count", constant(1), "a|an")
 rules.words("count", {"a? couple|pair of?": 2, "a? few": 3})
-
-
-@rules.rule("scaled", "<number> <scale>")
-def _scaled(context: Context, number: float, scale: int) -> tuple[float, int] | None:
-    return (number * scale, scale) if number < (10_000 if scale > 100 else 100) else None
-
-
-@rules.rule("number", "<scaled> and? <number>")
-def _sum(context: Context, scaled: tuple[float, int], rest: float) -> float | None:
-    number, scale = scaled
-    return number + rest if scale >= 100 and 0 < rest < scale else None
+rules.add("number", numerals.scaled_sum, "<scaled> and? <number>")

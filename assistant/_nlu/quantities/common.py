@@ -1,0 +1,33 @@
+"""The rules for times that hold no words, and so are the same in every language with a grammar."""
+
+from assistant._nlu.quantities import periods
+from assistant._nlu.quantities.actions import hours, spans
+from assistant._nlu.quantities.actions.hours import DayPart
+from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
+
+rules = RuleSet()
+rules.add("loose", hours.hour, "<whole>")
+rules.add("minutes", hours.minutes, "<whole>")
+rules.add("duration", same, "<length>")
+
+rules.words("zone", hours.ZONES)
+rules.add("zone", lambda c, offset: hours.offset_zone(1, offset), "utc|gmt + <loose>|<clock>")
+rules.add(
+    "zone", lambda c, offset: hours.offset_zone(-1, offset), "utc|gmt - <loose>|<clock> PAUSE"
+)
+rules.add("clock", hours.zoned, "<clock> <zone>", "<clock> ( <zone> )")
+
+rules.add("hours", pure(DayPart.daily), "<in-part>")
+rules.add("day-part", lambda c, day, part: (day, part), "<day> <part>", "<day> ,? <in-part>")
+rules.add("day-part", lambda c, part, day: (day, part), "<in-part> <day>")
+rules.add("moment", hours.day_part, "<day-part>")
+rules.add("moment", same, "<offset>", "<now>")
+rules.add("moment", pure(periods.on_day), "<offset> ,? <hours>")
+rules.add("moment", hours.on_each_day, "<period> ,? <hours>")
+rules.add("moment", swapped(hours.on_each_day), "<hours> <period>")
+
+rules.add("time", same, "<part-of-period>")
+rules.add("time", spans.hours_in_day_part, "<day-part> ,? <open-hours>")
+rules.add("time", swapped(spans.hours_in_day_part), "<open-hours> <day-part>")
+rules.add("time", spans.open_on_day, "<day> ,? <open-hours>")
+rules.add("time", swapped(spans.open_on_day), "<open-hours> <day>")

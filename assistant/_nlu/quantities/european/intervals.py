@@ -1,0 +1,143 @@
+"""The shared rules for intervals: between two ends, open at one, or a share of a period."""
+
+from assistant._nlu.quantities import periods
+from assistant._nlu.quantities.actions import hours, lengths, spans
+from assistant._nlu.quantities.context import Context
+from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
+from assistant._nlu.quantities.periods import Time
+from assistant._nlu.quantities.values import Grain
+
+rules = RuleSet()
+
+
+def _between(first: str, last: str) -> tuple[str, ...]:
+    return (f"<from> {first} <to>|- {last}", f"<between> {first} <and>|- {last}")
+
+
+rules.add("sure-hour", same, "<the-hour>? <clock>")
+rules.add("sure-hour", pure(hours.in_part), "<hour> <in-part>")
+rules.add("sure-edge", same, "<sure-hour>", "<the-hour> <loose> PAUSE")
+rules.add(
+    "hour-range",
+    spans.hour_range,
+    "<loose>|<clock> - <clock>",
+    "<clock> <to> <sure-edge>",
+    "<clock> -|<to> <loose> END",
+    *_between("<hour>|<sure-hour>", "<sure-edge>"),
+    *_between("<sure-hour>", "<loose> PAUSE"),
+)
+rules.add("loose-range", spans.hour_range, *_between("<hour>", "<hour>"))
+rules.add("bare-range", spans.loose_range, "<loose> -|<to> <loose>")
+rules.add("hours", same, "<at>|<near>? <hour-range>", "<loose-range> PAUSE")
+rules.add("hours", spans.hours_in_part, "<loose-range>|<bare-range> <in-part>")
+rules.add("hours", swapped(spans.hours_in_part), "<in-part> <hour-range>|<loose-range>")
+rules.add(
+    "moment", swapped(pure(periods.on_day)), "<loose-range> <of>? <day>", "START <bare-range> <day>"
+)
+rules.add("moment", pure(periods.on_day), "<day> ,? <bare-range> END")
+rules.add(
+    "moment",
+    spans.hours_in_day_part,
+    "<day-part> ,? <hour-range>",
+    "<day-part> ,? <loose-range> PAUSE",
+)
+
+rules.add("end", same, "<moment>|<period>|<part-of-period>")
+rules.add("near-end", same, "<end>|<day-of-month>", "<the>? <year-number>|<short-stamp>")
+rules.add("far-end", same, "<end>", "<the>? <year-number>|<short-stamp> PAUSE")
+rules.add("last-day", same, "<the>|<the-day>? <month-day>|<stamp>|<short-stamp>")
+rules.add("last-day", lambda c, weekday, date: date, "<the>? <weekday> ,? <month-day>")
+rules.add("first-day", same, "<the>|<the-day>? <day-number>")
+rules.add("first-day", lambda c, weekday, n: n, "<the>? <weekday> ,? <the-day>? <day-number>")
+rules.add(
+    "time",
+    spans.days_up_to,
+    "<on>? <first-day> -|<to> <last-day>",
+    *_between("<first-day>", "<last-day>"),
+)
+
+
+@rules.rule(
+    "time",
+    "<end>|<day-of-month> -|<to> <end>",
+    "<year-number> - <year-number> PAUSE",
+    *_between("<near-end>", "<far-end>"),
+)
+def _range(context: Context, first: Time, last: Time) -> Time | None:
+    """The word for "to" may also be that for "at", as in "lundi à 11h"."""
+    opening = next(first.candidates(context.now), None)
+    is_day = opening and (opening.until or opening.grain >= Grain.DAY)
+    return None if is_day and last.cycle == Grain.DAY else spans.between(context, first, last)
+
+
+rules.add("time", spans.lasting, "<from>? <moment> <lasting> <duration>")
+rules.add("time", swapped(spans.lasting), "<lasting> <duration> <starting> <moment>")
+rules.add("several", spans.several, "<step> <count> <unit>")
+rules.add(
+    "several", lambda c, n, step, unit: spans.several(c, step, n, unit), "<count> <step> <unit>"
+)
+rules.add(
+    "several",
+    lambda c, n, unit, step: spans.several(c, step, n, unit),
+    "<count> <unit> <post-step>",
+)
+rules.add(
+    "time",
+    lambda c, step, unit: spans.several(c, step, 3, unit),
+    "<in>? <the>? <step> <some-units>",
+)
+rules.add("time", same, "<in>|<within>|<lasting>? <the>? <several>")
+
+# Shares of a period.
+
+rules.add("shared", same, "<in>|<near>|<on>? <the>? <share>")
+rules.add(
+    "part-of-period",
+    spans.share,
+    "<shared> <of>? <whole-period>",
+    "<shared> <of> <day>",
+    "<shared> <of>? <the>? <season>",
+)
+rules.add("part-of-period", spans.share_of_this, "<shared> <of> <unit>")
+rules.add("part-of-period", spans.share, "<shared> <kind>")
+
+# From now, and with an open end.
+
+rules.add(
+    "ending",
+    lambda c, share, whole: whole if spans.is_end(share) else None,
+    "<the>? <share> <of>? <whole-period>",
+)
+rules.add(
+    "ending",
+    lambda c, share, unit: periods.relative(c.now, 0, unit) if spans.is_end(share) else None,
+    "<the>? <share> <of>? <unit>",
+)
+rules.add("time", spans.until_over, "<by> <ending>")
+rules.add("time", spans.up_to_end, "<until> <ending>", "<rest> <of> <whole-period>")
+rules.add("time", spans.up_to_start, "<until> <far-end>")
+rules.add("time", spans.within, "<within> <duration>")
+rules.add("time", spans.since, "<since> <far-end>")
+rules.add(
+    "time",
+    lambda c, length: spans.open_ended(c, "from", lengths.ago(c, length)),
+    "<since> <ago>? <duration>",
+)
+rules.words("side", {"<by>": "to", "<starting>": "from"})
+rules.add("time", spans.open_ended, "<side> <far-end>")
+rules.add("open-hours", spans.open_hours, "<side> <at>|<near>? <sure-hour>", "<side> <hour> PAUSE")
+rules.add("open-hours", lambda c, clock: spans.open_hours(c, "to", clock), "<until> <sure-edge>")
+rules.add("open-hours", lambda c, clock: spans.open_hours(c, "from", clock), "<since> <sure-edge>")
+rules.add("time", spans.open_hours, "<side> <at>? <sure-edge>", "ALONE <side> <loose>")
+rules.add("time", lambda c, clock: spans.open_hours(c, "from", clock), "<since> <sure-edge>")
+rules.add("time", lambda c, clock: spans.up_to_start(c, clock.daily()), "<until> <sure-edge>")
+rules.add(
+    "time", lambda c, when: spans.open_ended(c, "from", when), "<from>|<starting> <end> <onwards>"
+)
+rules.add(
+    "time",
+    lambda c, clock: spans.open_hours(c, "from", clock),
+    "<from>|<starting> <hour> <onwards>",
+)
+rules.add("time", swapped(spans.open_on_day), "<open-hours> <of> <day>")
+rules.add("time", spans.open_on_day, "<day-of-month> <open-hours>")

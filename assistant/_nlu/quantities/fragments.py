@@ -1,0 +1,228 @@
+"""Tells a whole quantity from a part of a longer one that the rules could not read.
+
+A phrase is such a fragment if something that belongs in a quantity of its kind is left over
+beside it: a unit, a fraction, digits or another such phrase. What is left over must touch the
+phrase, or be tied to it by words such as "of", so the rest of a sentence does not matter.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from assistant._nlu.quantities.grammar import CLAUSE_MARKS, Phrase, Words
+from assistant._nlu.quantities.language import Language
+
+_MOST_LINKS = 3  # words
+_AMOUNTS = frozenset({"amount-of-money", "distance", "temperature", "volume"})
+_FRACTIONS = frozenset({"fraction", "denominator"})
+_ORDINALS = frozenset({"ordinal", "marked-ordinal"})
+# What a time may be a part of, or be counted from: "the last 5 days of", "the Monday before".
+_CALENDAR = frozenset({"unit", "share", "part", "weekday", "weekdays", "season", "weekend"})
+# What is no time by itself, but is part of one that it touches: "Friday week 60".
+_LATENT = frozenset({"slashed", "week", "quarter", "half-past"})
+_AFTER_HOUR = frozenset({"half", "o-clock"})
+# Two times side by side are a list if they both end in one of these, as in "Monday Tuesday".
+_LISTED = ("clock", "day", "month-name")
+# By dimension, the marks that join digits into one token.
+_JOINING = defaultdict(lambda: ".,'", time="-/.:+", duration=".,':/")
+# A list, as "1,2,3" is, or one number, as "10 000" is.
+_RUN = re.compile(r"\b(?:\d\d?(?:,\d\d?){2,}|(?P<thousands>\d{1,3}(?: \d{3})* 0\d\d))\b")
+_REACH = 16  # characters either side
+
+
+class Fragment(NamedTuple):
+    dimension: str
+    spares_day: bool = False  # only a time of day is left over
+
+
+class _Neighbour(NamedTuple):
+    links: frozenset[str]  # the words between it and the phrase
+    word: int
+    symbols: set[str]  # of the phrases that it is the near end of
+
+
+class FragmentFinder:
+    def __init__(
+        self, text: str, words: Words, phrases: Sequence[Phrase], language: Language
+    ) -> None:
+        self._text, self._language, self._links = text, language, language.links
+        self._words, self._spans = [*words.spelled, ""], words.spans
+        self._first = {start: i for i, (start, _) in reversed(list(enumerate(words.spans)))}
+        self._last = {end: i for i, (_, end) in enumerate(words.spans)}
+        self._starting: dict[int, set[str]] = defaultdict(set)
+        self._ending: dict[int, set[str]] = defaultdict(set)
+        for symbol, start, end, _ in phrases:
+            self._starting[start].add(symbol)
+            self._ending[end].add(symbol)
+
+    def find(self, chosen: Sequence[Phrase]) -> dict[int, Fragment]:
+        """The fragments among the phrases of one dimension, which are in order, by index."""
+        found = {}
+        for index, phrase in enumerate(chosen):
+            if fragment := self._cut_digits(phrase) or self._left_over(phrase):
+                found[index] = fragment
+            if index and self._are_one(before := chosen[index - 1], phrase):
+                spares_day = self._is_hours(before) or self._is_hours(phrase)
+                if "now" not in self._starting[phrase.start] | self._ending[before.end]:
+                    found[index - 1] = found[index] = Fragment(phrase.symbol, spares_day)
+        return found
+
+    def _cut_digits(self, phrase: Phrase) -> Fragment | None:
+        """The fragment that the "7" of "7:75" or the "Mar-14" of "21-21-Mar-14" is."""
+        dimension, start, end, _ = phrase
+        text, marks = self._text, _JOINING[dimension]
+        is_time = dimension == "time"
+        for run in () if is_time else _RUN.finditer(text, max(start - _REACH, 0), end + _REACH):
+            if run.start() < start < run.end() or run.start() < end < run.end():
+                return Fragment(dimension) if run["thousands"] else None
+        # Any other quantity is cut only between digits: "5 km,3 km" is two.
+        if start > 1 and text[start - 1] in marks and text[start - 2].isdigit():
+            return Fragment(dimension) if is_time or text[start].isdigit() else None
+        if text[end + 1 : end + 2].isdigit() and text[end] in marks:
+            spares_day = is_time and text[end] == ":"
+            return Fragment(dimension, spares_day) if is_time or text[end - 1].isdigit() else None
+        return None
+
+    def _neighbours(self, phrase: Phrase, step: int) -> Iterator[_Neighbour]:
+        """The word beside the phrase, and each further one that only links lie in front of."""
+        links = self._links
+        linking = (
+            links.the | links.at | links.of | links.after | links.to | links.plus | links.either
+        )
+        at = self._last[phrase.end] if step > 0 else self._first[phrase.start]
+        between: frozenset[str] = frozenset()
+        if step < 0 and self._words[at] in links.after:  # "after Friday" links itself
+            between = frozenset({self._words[at]})
+        for _ in range(_MOST_LINKS + 1):
+            at += step
+            if not 0 <= at < len(self._spans):
+                return
+            start, end = self._spans[at]
+            symbols = self._starting[start] if step > 0 else self._ending[end]
+            yield _Neighbour(between - links.the, at, symbols)
+            if self._words[at] not in linking:
+                return
+            between |= {self._words[at]}
+
+    def _left_over(self, phrase: Phrase) -> Fragment | None:
+        dimension = phrase.symbol
+        if self._language.modifiers.fit(self._text, phrase):
+            return Fragment(dimension)
+        for step in (-1, 1):
+            for near in self._neighbours(phrase, step):
+                if dimension != "time":
+                    if self._continues_quantity(phrase, near, step):
+                        return Fragment(dimension)
+                elif self._continues_day(phrase, near, step):
+                    return Fragment(dimension)
+                elif self._continues_clock(phrase, near, step):
+                    return Fragment(dimension, spares_day=True)
+        return None
+
+    def _continues_day(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
+        links, symbols = self._links, near.symbols
+        if not near.links and symbols & _LATENT and "time" not in symbols:
+            return True
+        if "offset" in self._starting[phrase.start] and self._has_rival(phrase, near, step):
+            return True
+        if step > 0:
+            if near.links and near.links <= links.of:  # "Monday of week 60"
+                return "unit" in symbols
+            has_month = bool(self._ending[phrase.end] & {"month-name", "month-day"})
+            return has_month and not near.links and self._is_loose_end(near)  # "May 32"
+        if near.links and near.links <= links.of | links.after and symbols & _CALENDAR:
+            return True
+        inside = self._starting[phrase.start]
+        if near.links:  # "the 35th of next month"
+            is_ordinal = symbols & _ORDINALS or ("number" in symbols and "month" in inside)
+            return near.links <= links.of and bool(is_ordinal)
+        lacks_day = {"month", "month-name"} <= inside and not inside & {"month-day", "days"}
+        return lacks_day and bool(symbols & {"number", *_ORDINALS})  # "32 May"
+
+    def _continues_clock(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
+        links = self._links
+        if step < 0:  # "half to 7pm"
+            is_tied = bool(near.links) and near.links <= links.after | links.to
+            is_clock = self._ending[phrase.end] & {"clock", "loose"}
+            return is_tied and "past" in near.symbols and bool(is_clock)
+        if not near.links and "part" in near.symbols and "time" not in near.symbols:
+            return self._pauses_after(near.word) and "clock" not in self._ending[phrase.end]
+        ends_in_clock = bool(self._ending[phrase.end] & {"clock", "loose"})
+        if near.links <= links.plus and near.symbols & _FRACTIONS:
+            return bool(near.links) and bool(self._ending[phrase.end] & {"clock", "loose", "unit"})
+        if ends_in_clock and not near.links:  # "at 13 am"
+            return "half" in near.symbols and "loose" in self._ending[phrase.end]
+        return near.links <= links.at | links.to and self._is_loose_end(near)  # "Friday at 25"
+
+    def _continues_quantity(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
+        links, symbols, dimension = self._links, near.symbols, phrase.symbol
+        if dimension == "ordinal":
+            return False
+        if step > 0 and not near.links:
+            is_share = dimension == "number" and "denominator" in symbols and "unit" not in symbols
+            is_minutes = dimension == "duration" and self._is_loose_end(near)
+            return "scale" in symbols or is_share or is_minutes  # "two thirds", "2 days 30"
+        if dimension == "number":
+            return False
+        if step > 0 and near.links <= links.plus and "fraction" in symbols:  # "$5 and a third"
+            return self._pauses_after(near.word) or self._pauses_after(near.word + 1)
+        if step < 0 and near.links <= links.of and symbols & _FRACTIONS and "unit" not in symbols:
+            return True
+        return self._has_rival(phrase, near, step)
+
+    def _has_rival(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
+        """Whether another number shares its unit, as in "two or three days" and "a day or two"."""
+        if "number" not in near.symbols or near.symbols & {"time", phrase.symbol}:
+            return False
+        if step > 0:
+            return (
+                bool(near.links)
+                and near.links <= self._links.either
+                and self._pauses_after(near.word)
+            )
+        if "number" not in self._starting[phrase.start]:
+            return False
+        if near.links:
+            return near.links <= self._links.to | self._links.either
+        is_spelled = self._words[near.word].isalpha() and self._text[phrase.start].isalpha()
+        return is_spelled and phrase.symbol == "amount-of-money"  # "twelve fifty dollars"
+
+    def _pauses_after(self, word: int) -> bool:
+        following = self._words[min(word + 1, len(self._spans))]
+        return following in CLAUSE_MARKS or following in self._language.pauses
+
+    def _is_loose_end(self, near: _Neighbour) -> bool:
+        """Whether it is digits that count nothing, and start no other quantity."""
+        if not self._words[near.word].isdecimal() or "time" in near.symbols:
+            return False
+        following = self._spans[min(near.word + 1, len(self._spans) - 1)]
+        if self._words[near.word + 1] == "h" or self._starting[following[0]] & _AFTER_HOUR:
+            return bool(near.links) or "duration" not in near.symbols
+        return near.symbols.isdisjoint({"duration", *_AMOUNTS}) and self._pauses_after(near.word)
+
+    def _is_hours(self, phrase: Phrase) -> bool:
+        return all(
+            "hours" in symbols
+            for symbols in (self._starting[phrase.start], self._ending[phrase.end])
+        )
+
+    def _are_one(self, first: Phrase, second: Phrase) -> bool:
+        """Whether two phrases of a dimension are parts of one."""
+        links, start = self._links, self._first[second.start]
+        between = self._words[self._last[first.end] + 1 : start]
+        if len(between) > _MOST_LINKS:
+            return False
+        tie = set(between) - links.the
+        if first.symbol == "number":  # "two fifty", "3万5"
+            is_spelled = self._text[first.start].isalpha() and self._text[second.start].isalpha()
+            is_scaled = "scale" in self._ending[first.end] and not self._language.rules
+            return not between and (is_scaled or (is_spelled and second.value >= 10))
+        if first.symbol != "time":
+            return not between and first.symbol == "duration"
+        if not tie and self._words[start] not in links.after | links.of:
+            both = self._ending[first.end] & self._ending[second.end]
+            return both.isdisjoint(_LISTED)
+        if tie & links.to:  # "1pm - 25 tomorrow"
+            tie = {word for word in tie if not word.isdecimal()}
+        return tie <= links.at | links.of | links.after | links.to

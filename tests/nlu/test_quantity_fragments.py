@@ -1,0 +1,134 @@
+"""The parser reads a phrase whole, or gives nothing for it."""
+
+import pytest
+
+from tests.nlu.test_quantities import brief, parse
+
+
+@pytest.mark.parametrize(
+    ("locale", "text"),
+    [
+        ("en", "Saturday at 8:61"),
+        ("en", "Saturday at 27"),
+        ("en", "33 April"),
+        ("en", "April 33"),
+        ("en", "the 33rd of next month"),
+        ("en", "the sixth Monday of April"),
+        ("en", "the last 40 days of April"),
+        ("en", "99-Apr-14"),
+        ("en", "every other Saturday"),
+        ("en", "three working days after Monday"),
+        ("en", "two nights before Easter"),
+        ("en", "Monday of week 60"),
+        ("en", "Monday at 4pm Lisbon time"),
+        ("en", "4 or 5 weeks ago"),
+        ("en", "in a week or two"),
+        ("en", "next weekend mornings"),
+        ("en", "tomorrow in June"),
+        ("es", "el 33 de abril"),
+        ("es", "el 7 de abirll"),
+        ("es", "el sábado a las 27"),
+        ("es", "tres días hábiles de la semana de abril"),
+        ("fr", "samedi à 27h"),
+        ("fr", "un lundi sur deux"),
+        ("de", "am 33. April"),
+        ("de", "Samstag um 8:61"),
+        ("it", "il 33 aprile"),
+        ("pt", "sábado às 27"),
+        ("nl", "zaterdag om 27 uur"),
+        ("pl", "jutro o 23:30"),
+        ("pl", "23:30 w piątek"),
+        ("pl", "5.6.2027 o godz. 23:30"),
+        ("zh", "明天23:30"),
+    ],
+)
+def test_a_part_of_a_time_is_nothing(locale, text):
+    assert parse(text, "time", locale=locale) == []
+
+
+@pytest.mark.parametrize(
+    ("locale", "dimension", "text"),
+    [
+        ("en", "duration", "four to six weeks"),
+        ("en", "duration", "4-6 weeks"),
+        ("en", "duration", "a week or two"),
+        ("en", "duration", "3 days 12"),
+        ("de", "duration", "zwei bis drei Tage"),
+        ("en", "number", "two thirds"),
+        ("en", "number", "2.400,75"),
+        ("en", "number", "3 000 000"),
+        ("en", "number", "nineteen sixty"),
+        ("de", "number", "2,400.75"),
+        ("zh", "number", "3万5千"),
+        ("en", "amount-of-money", "$2.400,75"),
+        ("en", "amount-of-money", "20 000 dollars"),
+        ("en", "amount-of-money", "8 or 9 dollars"),
+        ("en", "amount-of-money", "eleven fifty dollars"),
+        ("es", "amount-of-money", "de 8 a 9 euros"),
+        ("en", "distance", "8 or 9 km"),
+    ],
+)
+def test_a_part_of_another_quantity_is_nothing(locale, dimension, text):
+    assert parse(text, dimension, locale=locale) == []
+
+
+@pytest.mark.parametrize(
+    ("locale", "text", "value"),
+    [
+        ("en", "2 3/4", 2.75),
+        ("en", "-$40", -40),
+        ("en", "three quarters of an hour", 45),
+        ("en", "an hour and a quarter", 75),
+        ("de", "2,5 Millionen", 2_500_000),
+        ("es", "3 millones de euros", 3_000_000),
+        ("pl", "7 tysięcy zł", 7000),
+        ("ru", "2 млн", 2_000_000),
+        ("ja", "3万円", 30_000),
+    ],
+)
+def test_a_quantity_is_read_to_its_end(locale, text, value):
+    [match] = parse(text, locale=locale)
+    assert (match.body, match.value["value"]) == (text, value)
+
+
+def test_the_ends_of_a_range_share_a_scale():
+    [match] = parse("$20-30k")
+    assert (match.value["from"]["value"], match.value["to"]["value"]) == (20_000, 30_000)
+
+
+@pytest.mark.parametrize(
+    ("locale", "text", "bodies"),
+    [
+        ("en", "book a table for 4 tomorrow at 7pm please", ["tomorrow at 7pm"]),
+        ("en", "from Monday, and my wife comes on Friday", ["from Monday", "on Friday"]),
+        ("en", "Monday Tuesday or Friday", ["Monday", "Tuesday", "Friday"]),
+        ("en", "a court for 2 hours tomorrow", ["tomorrow"]),
+        ("en", "a court tomorrow for 2 hours", ["tomorrow"]),
+        ("en", "cancel this tomorrow", ["tomorrow"]),
+        ("en", "the Friday one", ["Friday"]),
+        ("en", "a table for eight this month", ["this month"]),
+        ("en", "tomorrow at 12 Mill Road", ["tomorrow"]),
+        ("en", "remind me at 5 about Friday", ["at 5", "Friday"]),
+        ("en", "April 6 2 adults", ["April 6"]),
+        ("es", "una mesa para 4 mañana a las 8 por favor", ["mañana a las 8"]),
+        ("es", "somos 10 para las 8", ["para las 8"]),
+        ("fr", "demain à 20h 4 personnes", ["demain à 20h"]),
+        ("de", "einen Tisch für 4 morgen um 19 Uhr bitte", ["morgen um 19 Uhr"]),
+        ("it", "un tavolo per 4 domani alle 20 per favore", ["domani alle 20"]),
+        ("pt", "mesa para 4 amanhã às 20h por favor", ["amanhã às 20h"]),
+        ("nl", "een tafel voor 4 morgen om 19 uur graag", ["morgen om 19 uur"]),
+        ("pl", "przyjadę 5.6.2027", ["5.6.2027"]),
+        ("pl", "o 23:30", ["23:30"]),
+    ],
+)
+def test_the_rest_of_a_sentence_does_not_matter(locale, text, bodies):
+    assert [match.body for match in parse(text, "time", locale=locale)] == bodies
+
+
+def test_a_fragment_leaves_the_other_times_of_its_message():
+    [match] = parse("every other Monday, or else tomorrow", "time")
+    assert brief(match.value) == "03-05 day"
+
+
+def test_a_list_of_numbers_is_no_fragment():
+    assert [match.value["value"] for match in parse("items 4,7,12", "number")] == [4, 7, 12]
