@@ -25,6 +25,11 @@ from tests.nlu.test_quantities import brief, parse
         ("en", "in a week or two"),
         ("en", "next weekend mornings"),
         ("en", "tomorrow in June"),
+        ("en", "the coming weeks"),
+        ("en", "2027-33-14 7pm"),
+        ("en", "Orthodox Easter"),
+        ("en", "tusdy at 5pm"),
+        ("fr", "16h heure de Lisbonne"),
         ("es", "el 33 de abril"),
         ("es", "el 7 de abirll"),
         ("es", "el sábado a las 27"),
@@ -58,6 +63,7 @@ def test_a_part_of_a_time_is_nothing(locale, text):
         ("en", "number", "2.400,75"),
         ("en", "number", "3 000 000"),
         ("en", "number", "nineteen sixty"),
+        ("en", "number", "several thousand"),
         ("de", "number", "2,400.75"),
         ("zh", "number", "3万5千"),
         ("en", "amount-of-money", "$2.400,75"),
@@ -77,6 +83,7 @@ def test_a_part_of_another_quantity_is_nothing(locale, dimension, text):
     [
         ("en", "2 3/4", 2.75),
         ("en", "-$40", -40),
+        ("en", "point five", 0.5),
         ("en", "three quarters of an hour", 45),
         ("en", "an hour and a quarter", 75),
         ("de", "2,5 Millionen", 2_500_000),
@@ -109,6 +116,7 @@ def test_the_ends_of_a_range_share_a_scale():
         ("en", "a table for eight this month", ["this month"]),
         ("en", "tomorrow at 12 Mill Road", ["tomorrow"]),
         ("en", "remind me at 5 about Friday", ["at 5", "Friday"]),
+        ("en", "I was late this morning", ["this morning"]),
         ("en", "April 6 2 adults", ["April 6"]),
         ("es", "una mesa para 4 mañana a las 8 por favor", ["mañana a las 8"]),
         ("es", "somos 10 para las 8", ["para las 8"]),
@@ -128,6 +136,21 @@ def test_the_rest_of_a_sentence_does_not_matter(locale, text, bodies):
 def test_a_fragment_leaves_the_other_times_of_its_message():
     [match] = parse("every other Monday, or else tomorrow", "time")
     assert brief(match.value) == "03-05 day"
+
+
+@pytest.mark.parametrize(
+    ("locale", "text", "bodies"),
+    [
+        ("en", "5pm or 6pm on Friday", ["6pm on Friday"]),
+        ("en", "Friday at 5pm or 6pm", ["Friday at 5pm"]),
+        ("en", "5pm or 6pm", ["5pm", "6pm"]),
+        ("en", "5pm or Friday", ["5pm", "Friday"]),
+        ("de", "am 5. und 6. Mai", ["6. Mai"]),
+        ("es", "el 5 o el 6 de mayo", ["el 6 de mayo"]),
+    ],
+)
+def test_an_alternative_that_borrows_its_day_or_month_is_nothing(locale, text, bodies):
+    assert [match.body for match in parse(text, "time", locale=locale)] == bodies
 
 
 def test_a_list_of_numbers_is_no_fragment():

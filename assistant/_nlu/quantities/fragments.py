@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from assistant._nlu.quantities.grammar import CLAUSE_MARKS, Phrase, Words
 from assistant._nlu.quantities.language import Language
+from assistant._nlu.quantities.values import Grain
 
 _MOST_LINKS = 3  # words
 _AMOUNTS = frozenset({"amount-of-money", "distance", "temperature", "volume"})
@@ -20,14 +21,17 @@ _ORDINALS = frozenset({"ordinal", "marked-ordinal"})
 # What a time may be a part of, or be counted from: "the last 5 days of", "the Monday before".
 _CALENDAR = frozenset({"unit", "share", "part", "weekday", "weekdays", "season", "weekend"})
 # What is no time by itself, but is part of one that it touches: "Friday week 60".
-_LATENT = frozenset({"slashed", "week", "quarter", "half-past"})
+_LATENT = frozenset({"week", "quarter", "half-past"})
 _AFTER_HOUR = frozenset({"half", "o-clock"})
 # Two times side by side are a list if they both end in one of these, as in "Monday Tuesday".
 _LISTED = ("clock", "day", "month-name")
-# By dimension, the marks that join digits into one token.
-_JOINING = defaultdict(lambda: ".,'", time="-/.:+", duration=".,':/")
+# By how often a time recurs, the symbols that say no more than it does.
+_RECURRING = {Grain.DAY: ("clock", "hours"), Grain.MONTH: ("day-number", "day-of-month")}
+# By dimension, the marks that join digits into one token, if not only those of a number.
+_JOINING = {"time": "-/.:+", "duration": ".,':/"}
 # A list, as "1,2,3" is, or one number, as "10 000" is.
 _RUN = re.compile(r"\b(?:\d\d?(?:,\d\d?){2,}|(?P<thousands>\d{1,3}(?: \d{3})* 0\d\d))\b")
+_UNREAD_DATE = re.compile(r"\d[-/.]\d+[-/.]\d+\s*$")
 _REACH = 16  # characters either side
 
 
@@ -66,12 +70,26 @@ class FragmentFinder:
                 spares_day = self._is_hours(before) or self._is_hours(phrase)
                 if "now" not in self._starting[phrase.start] | self._ending[before.end]:
                     found[index - 1] = found[index] = Fragment(phrase.symbol, spares_day)
+            elif index and phrase.symbol == "time" and self._are_alternatives(before, phrase):
+                if self._borrows(before, phrase, self._starting[phrase.start]):
+                    found.setdefault(index - 1, Fragment("time", spares_day=True))
+                elif self._borrows(phrase, before, self._ending[before.end]):
+                    found.setdefault(index, Fragment("time", spares_day=True))
         return found
+
+    def _are_alternatives(self, first: Phrase, second: Phrase) -> bool:
+        between = self._words[self._last[first.end] + 1 : self._first[second.start]]
+        return len(between) == 1 and between[0] in self._links.plus | self._links.either
+
+    def _borrows(self, bare: Phrase, other: Phrase, near_end: set[str]) -> bool:
+        """Whether it takes its day or month from the other, as "5pm" in "5pm or 6pm Friday"."""
+        cycle = bare.value.cycle
+        return cycle != other.value.cycle and not near_end.isdisjoint(_RECURRING.get(cycle, ()))
 
     def _cut_digits(self, phrase: Phrase) -> Fragment | None:
         """The fragment that the "7" of "7:75" or the "Mar-14" of "21-21-Mar-14" is."""
         dimension, start, end, _ = phrase
-        text, marks = self._text, _JOINING[dimension]
+        text, marks = self._text, _JOINING.get(dimension, ".,'")
         is_time = dimension == "time"
         for run in () if is_time else _RUN.finditer(text, max(start - _REACH, 0), end + _REACH):
             if run.start() < start < run.end() or run.start() < end < run.end():
@@ -127,9 +145,9 @@ class FragmentFinder:
         if "offset" in self._starting[phrase.start] and self._has_rival(phrase, near, step):
             return True
         if step > 0:
-            if near.links and near.links <= links.of:  # "Monday of week 60"
-                return "unit" in symbols
             has_month = bool(self._ending[phrase.end] & {"month-name", "month-day"})
+            if near.links and near.links <= links.of:  # "Monday of week 60"
+                return "unit" in symbols or (has_month and self._is_loose_end(near))
             return has_month and not near.links and self._is_loose_end(near)  # "May 32"
         if near.links and near.links <= links.of | links.after and symbols & _CALENDAR:
             return True
@@ -142,17 +160,21 @@ class FragmentFinder:
 
     def _continues_clock(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
         links = self._links
+        if step < 0 and not near.links and self._is_hours(phrase):  # "2021-33-14 7pm"
+            start = self._spans[near.word][0]
+            return bool(_UNREAD_DATE.search(self._text, max(start - _REACH, 0), phrase.start))
         if step < 0:  # "half to 7pm"
             is_tied = bool(near.links) and near.links <= links.after | links.to
             is_clock = self._ending[phrase.end] & {"clock", "loose"}
             return is_tied and "past" in near.symbols and bool(is_clock)
+        ending = self._ending[phrase.end]
         if not near.links and "part" in near.symbols and "time" not in near.symbols:
-            return self._pauses_after(near.word) and "clock" not in self._ending[phrase.end]
-        ends_in_clock = bool(self._ending[phrase.end] & {"clock", "loose"})
+            return self._pauses_after(near.word) and "clock" not in ending  # "weekend mornings"
+        ends_in_clock = "clock" in ending or ("loose" in ending and "date" not in ending)
         if near.links <= links.plus and near.symbols & _FRACTIONS:
-            return bool(near.links) and bool(self._ending[phrase.end] & {"clock", "loose", "unit"})
+            return bool(near.links) and (ends_in_clock or "unit" in ending)  # "at 7 and a third"
         if ends_in_clock and not near.links:  # "at 13 am"
-            return "half" in near.symbols and "loose" in self._ending[phrase.end]
+            return "half" in near.symbols and "loose" in ending
         return near.links <= links.at | links.to and self._is_loose_end(near)  # "Friday at 25"
 
     def _continues_quantity(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:

@@ -17,7 +17,7 @@ AMBIGUOUS_NUMBER_WORDS = {
     "da": {"en", "et", "anden", "andet"},
     "de": {"ein", "eine", "einen", "einem", "einer", "eines"},
     "en": set(),
-    "es": {"un", "una", "segundo", "segundos", "cuarto"},
+    "es": {"un", "una", "unos", "unas", "segundo", "segundos", "cuarto"},
     "fr": {"un", "une", "seconde", "secondes"},
     "it": {"un", "una", "uno", "sei", "secondo", "secondi", "prima"},
     "nl": {"een"},

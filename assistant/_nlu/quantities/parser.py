@@ -32,6 +32,7 @@ _PLAIN_MARKS = str.maketrans(
 ) | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 # Letters and digits in one word, such as a booking code, but for "5pm", "usd20" or "feb13".
 _CODE = re.compile(r"(?<![a-z\d])[a-z\d]*[a-z]\d[a-z\d]*")
+_MILLION = re.compile(r"(?<=\d)M\b")  # in lower case, it is more often metres or minutes
 _DIGIT = re.compile(r"\d")
 
 
@@ -105,9 +106,14 @@ class QuantityParser:
                 text = _blanked(text, found)
         if "phone-number" in symbols:
             phrases += addresses.phone_numbers(text)
+        terminals = (
+            [Phrase("scale", *m.span(), 10**6) for m in _MILLION.finditer(text)]
+            if "M" in text
+            else []
+        )
         text, context = text.lower(), Context(self._locale, now)
         tokens = list(WORD.finditer(text))
-        terminals = [*numerals.in_words(text, tokens, self._locale.language)]
+        terminals += numerals.in_words(text, tokens, self._locale.language)
         in_code: set[int] = set()
         if _DIGIT.search(text):
             terminals += [*numerals.in_digits(text, self._locale), *stamps.in_digits(text, context)]

@@ -13,6 +13,7 @@ from assistant._nlu.quantities.values import Grain, Json
 # How many cycles to search: enough for the next 29 February, or Friday the 13th.
 _HORIZON = {Grain.YEAR: 9, Grain.MONTH: 15}
 _USUAL_HORIZON = 5
+_ALTERNATIVES = 3  # in the "values" of a time
 
 
 def shift(moment: datetime, number: int, grain: Grain) -> datetime:
@@ -109,6 +110,12 @@ def nth(periods: Iterator[Period], index: int = 0) -> Time | None:
     return period and fixed(period)
 
 
+def settled(when: Time, now: datetime) -> Time | None:
+    """The first few candidates, if there are any, so that longer phrases need not search again."""
+    found = sorted(islice(when.candidates(now), _ALTERNATIVES))
+    return fixed(*found) if found else None
+
+
 def every(grain: Grain) -> Time:
     return Time(grain, lambda at: [Period(at, grain)])
 
@@ -199,7 +206,9 @@ def on_day(day: Time, hours: Time) -> Time:
 
 
 def time_json(when: Time, now: datetime) -> Json | None:
-    values = [_period_json(period, when.side) for period in islice(when.candidates(now), 3)]
+    values = [
+        _period_json(period, when.side) for period in islice(when.candidates(now), _ALTERNATIVES)
+    ]
     if not values:
         return None
     holiday = {"holidayBeta": when.holiday} if when.holiday else {}

@@ -30,6 +30,12 @@ rules.add("moment", pure(periods.on_day), "<day> ,? <hours>")
 rules.add("time", same, "<moment>")
 
 
+@rules.rule("moment", "<stamp>|<month-day> ,? <stamped-clock>")
+def _timestamp(context: Context, date: Time, clock: Clock) -> Time | None:
+    """After a date with its year, "10:30" is not in the evening."""
+    return None if date.cycle else periods.on_day(date, clock._replace(twelve_hour=False).daily())
+
+
 def in_digits(text: str, context: Context) -> Iterator[Phrase]:
     for match in _CLOCK.finditer(text):
         hour, minute, second = (int(part or 0) for part in match.groups())

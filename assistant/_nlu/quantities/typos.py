@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 _SHORTEST = 6  # letters in a name. Shorter ones have too many neighbours that are words.
-_LONG = 8
+_LONG = 7
 
 
 def _shortened(word: str) -> list[str]:

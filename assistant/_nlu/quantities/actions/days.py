@@ -152,8 +152,7 @@ def weekday_and_date(context: Context, weekday: Time, date: Time) -> Time:
 
 def intersection(context: Context, inner: Time, outer: Time) -> Time | None:
     """The periods of `inner` that lie in `outer`, if there are any."""
-    both = periods.within(inner, outer)
-    return both if next(both.candidates(context.now), None) else None
+    return periods.settled(periods.within(inner, outer), context.now)
 
 
 def days_on(date: Time, days: int) -> Time:

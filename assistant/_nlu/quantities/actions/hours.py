@@ -94,6 +94,19 @@ def in_part(clock: Clock, part: DayPart) -> Clock:
     return clock._replace(hour=hours, twelve_hour=False, has_half=True)
 
 
+def narrowed(context: Context, is_late: bool, part: DayPart) -> DayPart:
+    """The early or the late hours of a part of the day."""
+    if is_late:
+        return part._replace(first=max(part.first, part.end - 3))
+    return part._replace(end=9 if part.first < 9 else min(part.end, part.first + 3))
+
+
+def narrowed_day(
+    context: Context, is_late: bool, both: tuple[Time, DayPart]
+) -> tuple[Time, DayPart]:
+    return both[0], narrowed(context, is_late, both[1])
+
+
 def zoned(context: Context, clock: Clock, zone: tzinfo) -> Clock:
     return clock._replace(zone=zone, grain=min(clock.grain, Grain.MINUTE))
 
@@ -128,6 +141,10 @@ def clock_on_day_part(context: Context, both: tuple[Time, DayPart], clock: Clock
     return at_clock(context, both[0], in_part(clock, both[1]))
 
 
-def on_each_day(context: Context, period: Time, hours: Time) -> Time:
+def on_each_day(context: Context, period: Time, hours: Time) -> Time | None:
     """The time of day on each day of a longer period, as in "next week at five"."""
-    return periods.on_day(periods.within(periods.every(Grain.DAY), period), hours)
+    coming = periods.nth(period.candidates(context.now))
+    if coming is None:
+        return None
+    days = periods.within(periods.every(Grain.DAY), coming)
+    return periods.settled(periods.on_day(days, hours), context.now)

@@ -55,7 +55,14 @@ rules.add("loose", hours.with_minutes, "<whole> -? o|oh|zero -? <whole>")
 rules.add("loose", lambda c, hour: hours.with_minutes(c, hour, 10), "<whole> ten")
 rules.add("clock", same, "<loose> o '? clock", "<loose> oclock", "<loose>|<clock> -? ish")
 rules.add("clock", same, "<loose>|<clock> sharp", "<loose>|<clock> on the dot")
-rules.add("clock", same, "<stamped-clock> h|hr|hrs|hours", "<clock> local time")
+rules.add(
+    "clock",
+    same,
+    "<stamped-clock> h|hr|hrs|hours",
+    "<clock> local time",
+    "<clock> approximately|approx|exactly END",
+    "<clock> or so",
+)
 rules.add("in-h", lambda c, h: Clock(h, grain=Grain.MINUTE) if h < 24 else None, "<whole> h")
 rules.add("clock", same, "at <in-h>")
 rules.add("clock", lambda c, clock: clock if clock.hour > 12 else None, "ALONE <in-h>")
@@ -120,8 +127,8 @@ rules.words(
         "morning|mornings": _MORNING,
         "early in? the? morning, early hours of the morning": DayPart(0, 9),
         "mid -? morning": DayPart(9, 11),
-        "late morning": DayPart(10, 12),
-        "afternoon|afternoons|afternoonish": hours.AFTERNOON,
+        "late morning": DayPart(9, 12),
+        "afternoon|afternoons": hours.AFTERNOON,
         "early afternoon": DayPart(12, 15),
         "mid -? afternoon": DayPart(14, 16),
         "late afternoon": DayPart(16, 19),
@@ -136,23 +143,24 @@ rules.add("in-part", same, "in|during the <part>", "at <part>")
 rules.words(
     "in-part",
     {
-        "early in the morning": DayPart(0, 9),
-        "late in the afternoon": DayPart(16, 19),
-        "late in the evening, late at night": DayPart(21, 24),
         "after lunch": hours.AFTER_LUNCH,
         "after school": DayPart(15, 21),
         "after work": hours.AFTER_WORK,
     },
 )
-rules.add("day-part", lambda c, part, day: (day, part), "the? <part> of|on <day>|<day-of-month>")
+rules.add(
+    "day-part",
+    lambda c, part, day: (day, part),
+    "the? <part> of|on <day>|<day-of-month>",
+    "START <part> <day>",
+)
 rules.add("day-part", lambda c, part: (days.from_today(c, 0), part), "later? this <part>")
 rules.add("day-part", lambda c: (days.from_today(c, 0), hours.EVENING), "later? tonight|tonite")
-rules.add("day-part", lambda c: (days.from_today(c, 0), DayPart(21, 24)), "late tonight|tonite")
 rules.add("day-part", lambda c: (days.from_today(c, -1), hours.NIGHT), "last night|evening")
-rules.add("day-part", lambda c: (days.from_today(c, -1), DayPart(21, 24)), "late last night")
 rules.add("day-part", lambda c: (days.from_today(c, -2), hours.NIGHT), "the night before last")
-rules.add("day-part", lambda c, day: (day, DayPart(0, 9)), "early <day> morning")
-rules.add("day-part", lambda c, day: (day, DayPart(21, 24)), "late <day> night|evening")
+rules.add("day-part", same, "<day-part> -? ish")
+rules.words("lateness", {"early": False, "late": True})
+rules.markers({"hedge": "but|maybe|perhaps|preferably|ideally|say|sometime, let ' s say"})
 rules.add("day-part", lambda c, day, half: (day, DayPart(half, half + 12)), "<day> <half> END")
 rules.add(
     "day-part",
@@ -192,7 +200,13 @@ rules.add(
 )
 rules.add("moment", hours.at_clock, "<day> for <clock>", "<day> around|about <loose> PAUSE")
 rules.add("moment", hours.at_clock, "<day> ,? at|@ <loose>", "<day> <dotted> PAUSE")
-rules.add("moment", swapped(hours.at_clock), "at|around <loose> <day>", "START <dotted> <day>")
+rules.add(
+    "moment",
+    swapped(hours.at_clock),
+    "at|around <loose> <day>",
+    "START <dotted> <day>",
+    "<half-past> <day>",
+)
 rules.add(
     "now",
     hours.this_second,

@@ -112,7 +112,7 @@ rules.add(
     "<weeks-away> ' s <weekday>",
 )
 rules.add(
-    "date", lambda c, day: days.days_on(day, 7), "<near-day> week PAUSE", "START a week <near-day>"
+    "date", lambda c, day: days.days_on(day, 7), "<near-day> week PAUSE", "START a week <date>"
 )
 rules.add(
     "date",
@@ -239,7 +239,7 @@ rules.add("place", lambda c, n: n - 1, "the? <nth>")
 rules.words("place", {"the? last|final": -1, "the? penultimate, the? next to last": -2})
 rules.add("place", lambda c, n: -n, "the? <nth> -? to? -? last")
 rules.add("whole-period", same, "<period>", "<year-number>")
-rules.add("whole-period", days.unnamed, "the <unit>")
+rules.add("whole-period", lambda c, grain: days.relative(c, 0, grain), "the <unit>")
 rules.add("date", days.placed, "<place> <weekday> of|in <whole-period>")
 rules.add("period", days.placed, "<place> <weekend> of|in <whole-period>")
 rules.add("date", days.placed_day, "<place> day of|in <whole-period>")
@@ -251,7 +251,7 @@ rules.add(
 rules.words("direction", {"after|following": 1, "before|preceding, prior to": -1})
 rules.add("anchor", same, "<date>|<weekday>|<period>|<day-of-month>|<year-number>")
 rules.add("kind", lambda c, grain: periods.every(grain) if grain >= Grain.DAY else None, "<unit>")
-for _symbol, _kind in (("date", "<weekday>"), ("period", "<kind>|<weekend>")):
+for _symbol, _kind in (("date", "<weekday>|<holiday>"), ("period", "<kind>|<weekend>")):
     rules.add(_symbol, days.beside, f"<place> {_kind} <direction> <anchor>")
     rules.add(_symbol, days.closest, f"<place> closest|nearest {_kind} to <anchor>")
     rules.add(

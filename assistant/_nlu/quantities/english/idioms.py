@@ -14,6 +14,7 @@ IDIOMS = {
         r"\w (?<!\bfor )(?<!\bis )the «\d+(?:st|nd|rd|th)»",
         r"«24/7»|«(?:just )?now»,? (?:i|we|you|that|what|let|can|it|the|my|there|been)\b",
         r"\bfor «now»|\w\W+«(?:atm|cob)»|«(?:atm|cob)»\W+\w",
+        r"(?:\b(?:am|is|are|was|were|be|running|arrived?)|'m|'re) «(?:late|early) ",
         r"\w «about [a-z]+day»|\w «about tomorrow»",
         r" at \d+» (?:\w+ )?(?:st|street|rd|road|ave|avenue|lane|drive|way|square)\b",
         r" at (?:\d+|one)» ?(?:%|percent|dollars|euros|pounds|degrees|different|more|of|point)",

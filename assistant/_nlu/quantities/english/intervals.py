@@ -1,7 +1,7 @@
 """Intervals of time: between two ends, open at one, or a share of a period."""
 
 from assistant._nlu.quantities import periods
-from assistant._nlu.quantities.actions import days, hours, lengths, spans
+from assistant._nlu.quantities.actions import hours, lengths, spans
 from assistant._nlu.quantities.context import Context
 from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
 from assistant._nlu.quantities.periods import Period, Time
@@ -100,6 +100,11 @@ rules.add(
 
 # Shares of a period.
 
+
+def _share_of_this(context: Context, share: spans.Share, grain: Grain) -> Time:
+    return spans.share(context, share, periods.relative(context.now, 0, grain))
+
+
 rules.words(
     "share",
     {
@@ -121,10 +126,10 @@ rules.add(
     "in? <share-adjective> <period>|<year-number>|<season>",
     "<share-adjective> in <whole-period>",
 )
-rules.add("part-of-period", spans.share_of_this, "at? the? <share> of <unit>")
+rules.add("part-of-period", _share_of_this, "at? the? <share> of <unit>")
 rules.add(
     "part-of-period",
-    lambda c, unit: spans.share_of_this(c, spans.MIDDLE, unit) if unit > Grain.DAY else None,
+    lambda c, unit: _share_of_this(c, spans.MIDDLE, unit) if unit > Grain.DAY else None,
     "mid -? <unit>",
 )
 rules.words(
@@ -139,7 +144,7 @@ rules.words(
 )
 rules.add("end-of", lambda c, grain: grain if grain > Grain.WEEK else None, "<unit> -? end")
 rules.add(
-    "part-of-period", lambda c, grain: spans.share_of_this(c, spans.END, grain), "at? the? <end-of>"
+    "part-of-period", lambda c, grain: _share_of_this(c, spans.END, grain), "at? the? <end-of>"
 )
 rules.add(
     "part-of-period",
@@ -158,7 +163,7 @@ rules.add(
 )
 rules.add(
     "time",
-    lambda c, unit: spans.until_over(c, days.unnamed(c, unit)),
+    lambda c, unit: spans.until_over(c, periods.relative(c.now, 0, unit)),
     "before|until|till|til|through the? end of <unit>",
 )
 rules.add("time", spans.up_to_start, "by <far-end>")
@@ -201,7 +206,6 @@ rules.words(
     {"onward|onwards, or|and later|after": "from", "or earlier|before|sooner, at the latest": "to"},
 )
 rules.words("open-end", {"at the earliest": "from"})
-rules.add("time", swapped(spans.open_ended), "<end> <open-end> PAUSE")
 rules.add("time", spans.since, "since <far-end>")
 rules.add("time", lambda c, clock: spans.open_hours(c, "from", clock), "after <loose> END")
 rules.add(

@@ -24,17 +24,22 @@ _MODIFIERS = {
         r"\b(?:closest|nearest) «[a-z]+day\b",
         r"\b(?:next|last|this) (?:next|last) «|\b(?:next|last) «(?:next|last)\b|\bmid-?«",
         r"\b(?:nights?|fortnights?|eve|weekdays?|workdays?|dawn) «?(?:of|before|after) ",
+        r"\b(?:chinese|lunar|jewish|islamic|persian|orthodox) «(?:new|christmas|easter|good|palm)",
+        r"«(?:in )?(?:the \w+|coming|upcoming) (?:hour|day|week|month|year)s»",
         r"» (?:ago|b\.?c\b|(?:after next|before last|but one)\W*$|(?:plus|minus) \d)",
+        # A weekday with more typos than can be corrected.
+        r"\b(?!weekday|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+        r"(?:mo|tu|we|th|fr|sa|su)[a-z]{1,7}d[ae]?y,? «(?:at )?\d",
         # A zone that is not known.
         r"(?:\d|\d ?[ap]\.?m\.?|noon|clock)» (?!(?:my|our|a|the|any|what|which|that|this|is|in|on|"
-        r"each|every|next|last|good|no|start|pickup|departure|arrival) )[a-z]+ time(?: ?zone)?\W*$",
+        r"each|every|next|last|same|good|no|start|pickup|departure|arrival|lunch|dinner) )"
+        r"[a-z]+ time(?: ?zone)?\W*$",
     ),
+    "number": (r"\b(?:few|several|many) «(?:dozen|hundred|thousand|[mb]illion)",),
 }
 _NAMES = [names.split("|")[0] for names in (*dates.WEEKDAYS, *dates.MONTHS)]
 # The words and names that are one edit from a day or a month.
-_NO_TYPOS = (
-    "sundae sundry sunda sundays monody mondays moday frida fridas frisay augusta auguste augusto"
-)
+_NO_TYPOS = "sundae sundry sunda monody frida fridas augusta auguste augusto"
 
 LANGUAGE = Language(
     rules=[

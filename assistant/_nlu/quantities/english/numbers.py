@@ -7,9 +7,9 @@ rules = RuleSet()
 rules.words(
     "scale",
     {
-        "dozen": 12,
-        "hundred": 100,
-        "thousand": 10**3,
+        "dozen|dozens": 12,
+        "hundred|hundreds": 100,
+        "thousand|thousands": 10**3,
         "lakh|lakhs|lac|lacs": 10**5,
         "million|millions|mn": 10**6,
         "crore|crores|cr|krore|krores|koti": 10**7,
@@ -21,7 +21,7 @@ rules.words("number", {"nil|naught|nought": 0, "a couple, a pair": 2, "dozen": 1
 rules.words("number", {"START single END": 1, "START couple END": 2, "START a? few END": 3})
 rules.add("scaled", lambda c, scale: (scale, scale), "a <scale>")
 rules.add("number", lambda c, number: -number if number > 0 else None, "minus|negative <number>")
-rules.add("number", lambda c, digits: float(f"0.{digits}"), "START point <digits>")
+rules.add("number", lambda c, digits: float(f"0.{digits}"), "START point <digits>|<whole>")
 rules.add("number", lambda c, whole, part: float(f"{whole}.{part}"), "<whole> point <digits>")
 rules.add("ordinal", lambda c, digits: int(digits), "<digits> st|nd|rd|th")
 

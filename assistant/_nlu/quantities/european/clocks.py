@@ -40,9 +40,10 @@ def _minutes_from(context: Context, minutes: int, direction: int, clock: Clock) 
 
 rules.add("at-clock", same, "<at>|<near> <roughly>? <clock>")
 rules.add("at-hour", same, "<at-clock>", "<at> <roughly>? <loose>", "<roughly>|<sharp> <at-hour>")
-rules.add("hours", _daily, "<at-clock>", "<at-hour> PAUSE", "<the-hour>|<sharp> <clock>")
+rules.add("hours", _daily, "<at-clock>", "<at-hour> PAUSE", "<the-hour>|<sharp>|<roughly> <clock>")
 rules.add("hours", _daily, "ALONE <the-hour> <loose>")
 rules.add("hours", _daily, "<roughly>|<sharp> <at-clock>")
+rules.add("hours", same, "<hours> <roughly> END")
 
 # Parts of the day.
 

@@ -78,7 +78,7 @@ def _add_stepped(symbol: str, action: SemanticAction, noun: str) -> None:
 rules.add("date", lambda c, day: days.stepped(c, 1, day), "<coming> <weekday>")
 _add_stepped("period", days.relative, "<unit>")
 _add_stepped("date", days.stepped_weekday, "<weekday>")
-_add_stepped("date", days.stepped, "<holiday>|<month-day>")
+_add_stepped("date", days.stepped, "<holiday>|<month-day>|<day-of-month>")
 _add_stepped("month", days.stepped, "<full-month>")
 _add_stepped("period", days.stepped, "<season>|<weekend>")
 for _symbol, _grain in (("month", Grain.MONTH), ("year", Grain.YEAR), ("week", Grain.WEEK)):
@@ -151,14 +151,14 @@ rules.add(
     "month-day", swapped(pure(periods.day_of)), "<the-day>? <day-number> -|/|<of>? <month-name>"
 )
 rules.add("month-day", swapped(pure(periods.day_of)), "<the-day>? <day-number> <of> <the>? <month>")
-rules.add("month-day", pure(periods.day_of), "<month-name> <day-number> PAUSE")
+rules.add("month-day", pure(periods.day_of), "<month-name> -|/? <day-number> PAUSE")
 rules.add("month-day", swapped(_within), "<year-number> -|/ <month-day>")
 rules.add("month-day", _within, "<month-day>|<holiday> <of-year>")
 rules.add("month-day", days.in_early_year, "<month-day> <of>? <digits> PAUSE")
 rules.add("month-day", days.in_short_year, "<month-day> -|/|' <digits> PAUSE")
 
 
-@rules.rule("month-day", "<month-day> <of>? <digits> END")
+@rules.rule("month-day", "<month-day> <of>? <the>? <digits> END")
 def _in_short_year(context: Context, date: Time, digits: str) -> Time | None:
     """Up to 24, the digits may be an hour."""
     return days.in_short_year(context, date, digits) if int(digits) > 24 else None
@@ -191,6 +191,8 @@ rules.add(
     lambda c, step, day, date: days.weekday_and_date(c, day, date),
     "<step> <weekday> ,? <the>? <month-day>",
 )
+rules.add("date", stamps.day_and_month, "START <the-day> <digits> <digits> END")
+rules.add("date", same, "<day-of-month> <of> <the>? <month-word> PAUSE")
 rules.add("date", _within, "<weekday> ,? <day-of-month> PAUSE")
 rules.add(
     "day", lambda c, day, date: days.intersection(c, date, day), "<near-day> ,? <weekday>|<date>"

@@ -66,6 +66,7 @@ rules.markers(
         "hence": "over|in",
         "later": "later",
         "earlier": "geleden|terug",
+        "hedge": "maar|misschien|liefst|bijvoorbeeld, het liefst, bij voorkeur",
         "rest": "de rest",
         "year-word": "jaar",
         "month-word": "maand",
@@ -73,19 +74,18 @@ rules.markers(
     }
 )
 rules.units(
-    "seconde|seconden|secondes|sec",
-    "minuut|minuten|minuutje|minuutjes|min",
-    "uur|uren|uurtjes",
-    "dag|dagen",
-    "week|weken",
-    "maand|maanden",
-    "kwartaal|kwartalen",
-    "jaar|jaren",
+    "seconde|sec seconden|secondes",
+    "minuut|minuutje|min minuten|minuutjes",
+    "uur uren|uurtjes",
+    "dag dagen",
+    "week weken",
+    "maand maanden",
+    "kwartaal kwartalen",
+    "jaar jaren",
 )
 rules.add(
     "length", lambda c, n: lengths.length(c, n * 15, Grain.MINUTE), "<count> kwartier|kwartiertje"
 )
-rules.words("some-units", {"dagen": Grain.DAY})
 rules.words("numeral", {"een": 1})
 rules.words("count", {"een? paar": 2, "enkele": 3, "anderhalf|anderhalve": 1.5})
 for _number, _name in enumerate(_HOURS.split()[1:6], 2):
@@ -134,11 +134,10 @@ rules.words("part", _PARTS)
 rules.words(
     "in-part",
     {
-        "vroeg in de ochtend|morgen": DayPart(0, 9),
         "tussen de middag, tijdens|met de lunch, rond? lunchtijd": hours.LUNCH,
         "na de lunch": hours.AFTER_LUNCH,
         "na het? werk": hours.AFTER_WORK,
-        "laat op|in de avond": DayPart(21, 24),
+        "laat op de avond": DayPart(21, 24),
     },
 )
 rules.add("day-part", lambda c, day: (day, DayPart(0, 9)), "<day> vroeg")
@@ -154,6 +153,10 @@ rules.words(
     },
 )
 rules.add("shared", same, "aan het <share>")
+rules.words("lateness", {"vroeg": False, "laat": True})
+rules.words(
+    "open-end", {"uiterlijk, op zijn laatst, of eerder": "to", "of later, op zijn vroegst": "from"}
+)
 rules.holidays(
     {
         "New Year's Day": "nieuwjaar|nieuwjaarsdag",

@@ -2,6 +2,7 @@
 
 from dateutil.relativedelta import SU
 
+from assistant._nlu.quantities import periods
 from assistant._nlu.quantities.actions import days, hours, lengths, spans
 from assistant._nlu.quantities.actions.holidays import add_holiday, on
 from assistant._nlu.quantities.actions.hours import DayPart
@@ -9,6 +10,7 @@ from assistant._nlu.quantities.european import romance
 from assistant._nlu.quantities.european.lexicon import Lexicon
 from assistant._nlu.quantities.grammar import same, swapped
 from assistant._nlu.quantities.language import Links, word_set
+from assistant._nlu.quantities.periods import Clock
 from assistant._nlu.quantities.values import Duration, Grain
 
 # By part of the day, its beginning, middle and end.
@@ -55,6 +57,7 @@ rules.markers(
         "ago": "il y a, y a, voilà",
         "later": "après, plus tard",
         "earlier": "auparavant, plus tôt",
+        "hedge": "mais|plutôt|idéalement|disons, par exemple, de préférence, peut -? être",
         "rest": "le reste",
         "year-word": "année|an",
         "month-word": "mois",
@@ -62,17 +65,16 @@ rules.markers(
     }
 )
 rules.units(
-    "seconde|secondes|sec",
-    "minute|minutes|min|mins|mn",
-    "heure|heures",
-    "jour|jours|journées",
-    "semaine|semaines",
+    "seconde|sec secondes",
+    "minute|min|mn minutes|mins",
+    "heure heures",
+    "jour jours|journées",
+    "semaine semaines",
     "mois",
-    "trimestre|trimestres",
-    "an|ans|année|années",
+    "trimestre trimestres",
+    "an|année ans|années",
 )
 rules.add("offset", lambda c, n: lengths.ahead(c, Duration(n, Grain.SECOND)), 'dans <whole> "')
-rules.words("some-units", {"jours": Grain.DAY, "semaines": Grain.WEEK})
 rules.words("numeral", {"un|une": 1})
 rules.words("count", {"quelques": 3})
 rules.words("fraction", {"un|une? demi|demie -?": 0.5, "un? quart": 0.25, "trois quarts": 0.75})
@@ -127,7 +129,7 @@ rules.add("now", hours.this_second, "maintenant|immédiatement", "tout de suite"
 rules.seasons("printemps", "été", "automne", "hiver")
 rules.words("weekend", {"week -? end, weekend": days.WEEKEND})
 rules.words("period", {"en semaine": days.WORKING_WEEK})
-rules.words("clock", {"midi": hours.NOON, "minuit": hours.MIDNIGHT})
+rules.words("clock", {"ce|le? midi": hours.NOON, "minuit": hours.MIDNIGHT})
 rules.words("past", {"demi|demie": 30, "un? quart": 15, "trois quarts": 45})
 rules.add(
     "clock",
@@ -147,8 +149,7 @@ rules.words(
 rules.words(
     "in-part",
     {
-        "tôt le matin, dès le matin, le matin tôt, de bon matin": DayPart(4, 9),
-        "tard le soir, tard dans la soirée": DayPart(21, 24),
+        "dès le matin, le matin tôt, de bon matin": DayPart(4, 9),
         "avant le? déjeuner": DayPart(10, 12),
         "pendant|à le déjeuner, à le heure|moment de le? déjeuner": hours.LUNCH,
         "après le? déjeuner": hours.AFTER_LUNCH,
@@ -175,6 +176,16 @@ rules.add(
     "en|à? le? début de? le? <month>",
 )
 rules.add("in-part", same, "plus tard <in-part>", "un peu plus tard <in-part>")
+rules.words("lateness", {"tôt": False, "tard": True})
+rules.words("open-end", {"à le plus tard, ou avant": "to", "à le plus tôt, ou après": "from"})
+rules.add("day-part", same, "plus tard <day-part>", "un peu plus tard <day-part>")
+rules.add(
+    "time",
+    lambda c, day, clock: periods.on_day(day, spans.hour_range(c, Clock(0), clock)),
+    "<day>|<day-of-month> jusque à <clock>",
+)
+# Few things are arranged for the small hours, so "à 3h" may be in the afternoon.
+rules.add("clock", lambda c, n: hours.hour(c, n) if n <= 6 else None, "<whole> h")
 rules.holidays(
     {
         "New Year's Day": "nouvel an, jour|premier de le an",
@@ -222,5 +233,8 @@ LANGUAGE = rules.language(
         r"\b(?:bon|bonne|joyeux|joyeuses) «|\d» ?%|«(?:le|la) (?:premier|premiere|second|un|une)»",
         r"«maintenant»,? (?:je|j|que|on|nous)\b|\b(?:en|depuis|pendant|durant) «24",
     ),
-    modifiers=(r"\b(?:autre|veille d[eu]|lendemain d[eu]) «|» (?:heure d[e']|sur deux|av\.? ?j)",),
+    modifiers=(
+        r"\b(?:autre|veille d[eu]|lendemain d[eu]) «",
+        r"h\d* heure» d|» (?:heure d[e']|sur deux|av\.? ?j)",
+    ),
 )

@@ -3,13 +3,12 @@
 from dateutil.relativedelta import SU
 
 from assistant._nlu.quantities import periods
-from assistant._nlu.quantities.actions import days, hours, spans
+from assistant._nlu.quantities.actions import days, hours, lengths, spans
 from assistant._nlu.quantities.actions.holidays import add_holiday, from_easter, on
 from assistant._nlu.quantities.actions.hours import DayPart
 from assistant._nlu.quantities.european.lexicon import Lexicon
 from assistant._nlu.quantities.grammar import same
 from assistant._nlu.quantities.language import Links, word_set
-from assistant._nlu.quantities.values import Grain
 
 _PARTS = {
     "morgen": DayPart(3, 12),
@@ -46,7 +45,7 @@ rules.markers(
         "in": "in|an|während",
         "during": "an|in dem|der, gegen",
         "at": "um|gegen",
-        "near": "zu|für, an dem",
+        "near": "zu, an dem",
         "o-clock": "uhr",
         "sharp": "punkt|genau|pünktlich",
         "roughly": "etwa|ungefähr|circa|zirka|rund|so, ca .?",
@@ -63,21 +62,22 @@ rules.markers(
         "ago": "vor",
         "later": "später",
         "earlier": "her",
+        "hedge": "aber|vielleicht|eher, an dem besten|liebsten, zu dem beispiel",
         "rest": "den|der rest",
         "year-word": "jahr|jahre|jahres",
-        "month-word": "monat",
+        "month-word": "monat|monats",
         "week-word": "woche|kalenderwoche|kw",
     }
 )
 rules.units(
-    "sekunde|sekunden|sek",
-    "minute|minuten|min",
-    "stunde|stunden|std",
-    "tag|tage|tagen|tages",
-    "woche|wochen",
-    "monat|monate|monaten|monats",
-    "quartal|quartale|quartalen|quartals",
-    "jahr|jahre|jahren|jahres",
+    "sekunde|sek sekunden",
+    "minute|min minuten",
+    "stunde|std stunden",
+    "tag|tages tage|tagen",
+    "woche wochen",
+    "monat|monats monate|monaten",
+    "quartal|quartals quartale|quartalen",
+    "jahr|jahres jahre|jahren",
 )
 rules.contract("viertelstunde", "viertel", "stunde")
 rules.contract("dreiviertelstunde", "dreiviertel", "stunde")
@@ -87,7 +87,6 @@ rules.add(
     lambda c, unit, share: spans.share_of_this(c, share, unit),
     "<on>? <unit> <share>",
 )
-rules.words("some-units", {"tage|tagen": Grain.DAY})
 rules.words("numeral", {f"ein|{_declined('ein')}": 1})
 rules.words("count", {"ein? paar": 2, "einigen|einige|wenigen": 3, "anderthalb|eineinhalb": 1.5})
 for _number, _name in enumerate(("zwei", "drei", "vier", "fünf", "sechs"), 2):
@@ -148,14 +147,11 @@ rules.words("in-part", {f"{name}s": part for name, part in _PARTS.items()})
 rules.words(
     "in-part",
     {
-        "früh morgens, frühmorgens, an dem frühen morgen": DayPart(3, 9),
+        "früh morgens, frühmorgens": DayPart(3, 9),
         "mittags, in der mittagspause": hours.LUNCH,
         "nach dem mittagessen": hours.AFTER_LUNCH,
-        "an dem frühen nachmittag": DayPart(12, 15),
-        "an dem späten nachmittag": DayPart(16, 19),
         "nach der arbeit, nach feierabend": hours.AFTER_WORK,
-        "an dem frühen abend": DayPart(18, 21),
-        "spät abends, spätabends, an dem späten abend": DayPart(21, 24),
+        "spätabends": DayPart(21, 24),
     },
 )
 rules.add("day-part", lambda c, day: (day, hours.LUNCH), "<day> mittag")
@@ -169,6 +165,17 @@ rules.words(
         "erste|ersten hälfte": spans.FIRST_HALF,
         "zweite|zweiten hälfte": spans.SECOND_HALF,
     },
+)
+rules.words("lateness", {"an dem frühen": False, "spät, an dem späten": True})
+rules.words("open-end", {"spätestens, oder früher": "to", "frühestens, oder später": "from"})
+rules.add("in-part", hours.narrowed, "<lateness> <part>")
+rules.add("day-of-month", days.monthly, "an dem <nth>", "ALONE an dem <whole>")
+rules.add("date", lambda c, day: days.stepped(c, 2, day), f"{_declined('übernächst')} <weekday>")
+rules.add("ending", days.unnamed, "<the>? <unit> ende")
+rules.add(
+    "time",
+    lambda c, length: spans.open_ended(c, "from", lengths.ahead(c, length)),
+    "START nach <duration> END",
 )
 rules.holidays(
     {
@@ -229,6 +236,7 @@ LANGUAGE = rules.language(
         r"\b(?:herr|herrn|frau|heisse) «\w+»",
     ),
     modifiers=(
+        r"\b(?:orthodox|chinesisch|judisch|islamisch|persisch)e[nrs]? «",
         r"\b(?:jede[nrs]? (?:zweite|dritte)[nrs]?|vorabend (?:von|des)|kurz) «",
         r"» (?:\w+er zeit|v\.? ?chr)",
     ),

@@ -66,8 +66,8 @@ rules.add(
 def _range(context: Context, first: Time, last: Time) -> Time | None:
     """The word for "to" may also be that for "at", as in "lundi à 11h"."""
     opening = next(first.candidates(context.now), None)
-    is_day = opening and (opening.until or opening.grain >= Grain.DAY)
-    return None if is_day and last.cycle == Grain.DAY else spans.between(context, first, last)
+    is_now = opening and opening.grain == Grain.SECOND
+    return spans.between(context, first, last) if is_now or last.cycle != Grain.DAY else None
 
 
 rules.add("time", spans.lasting, "<from>? <moment> <lasting> <duration>")
@@ -84,7 +84,12 @@ rules.add(
 rules.add(
     "time",
     lambda c, step, unit: spans.several(c, step, 3, unit),
-    "<in>? <the>? <step> <some-units>",
+    "<in>? <the>? <step> <units>",
+)
+rules.add(
+    "time",
+    lambda c, unit, step: spans.several(c, step, 3, unit),
+    "<in>? <the>? <units> <post-step>",
 )
 rules.add("time", same, "<in>|<within>|<lasting>? <the>? <several>")
 
@@ -113,7 +118,11 @@ rules.add(
     lambda c, share, unit: periods.relative(c.now, 0, unit) if spans.is_end(share) else None,
     "<the>? <share> <of>? <unit>",
 )
-rules.add("time", spans.until_over, "<by> <ending>")
+rules.add(
+    "time",
+    lambda c, side, whole: spans.until_over(c, whole) if side == "to" else None,
+    "<side> <ending>",
+)
 rules.add("time", spans.up_to_end, "<until> <ending>", "<rest> <of> <whole-period>")
 rules.add("time", spans.up_to_start, "<until> <far-end>")
 rules.add("time", spans.within, "<within> <duration>")

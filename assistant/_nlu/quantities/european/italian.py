@@ -52,6 +52,7 @@ rules.markers(
         "hence": "tra|fra|in",
         "later": "dopo, più tardi",
         "earlier": "fa",
+        "hedge": "ma|magari|forse|preferibilmente, per|ad esempio",
         "rest": "il resto",
         "year-word": "anno",
         "month-word": "mese",
@@ -59,18 +60,14 @@ rules.markers(
     }
 )
 rules.units(
-    "secondo|secondi|sec",
-    "minuto|minuti|min",
-    "ora|ore",
-    "giorno|giorni|giornata|gg",
-    "settimana|settimane",
-    "mese|mesi",
-    "trimestre|trimestri",
-    "anno|anni",
-)
-rules.words(
-    "some-units",
-    {"ore": Grain.HOUR, "giorni": Grain.DAY, "settimane": Grain.WEEK, "mesi": Grain.MONTH},
+    "secondo|sec secondi",
+    "minuto|min minuti",
+    "ora ore",
+    "giorno|giornata giorni|gg",
+    "settimana settimane",
+    "mese mesi",
+    "trimestre trimestri",
+    "anno anni",
 )
 rules.words("numeral", {"un|una|uno": 1, "sei": 6})
 rules.words("count", {"un paio di": 2, "qualche|alcuni|alcune|pochi|poche": 3})
@@ -157,6 +154,8 @@ rules.words(
         "seconda metà": spans.SECOND_HALF,
     },
 )
+rules.words("lateness", {"presto": False, "tardi": True})
+rules.words("open-end", {"a il più tardi, o prima": "to", "in poi, o dopo": "from"})
 rules.holidays(
     {
         "New Year's Day": "capodanno, primo di l anno",

@@ -2,17 +2,18 @@
 
 A language gives patterns for these markers, which have no value:
 
-    the, of, and     articles and so on, with contractions written out: "de el" for "del"
-    on, in, at       what leads a day, a longer period, and a time of day
-    the-day          what makes a number a day of the month: "el" in "el 16"
-    the-hour         the article of an hour: "las"
-    o-clock, sharp, roughly
-    from, to, between
-    hence, ago       what leads a duration: "dentro de", "hace"
-    later, earlier   what follows one: "después", "atrás"
-    within, lasting, since, until, by
+    the, of, and, this    articles and so on, with contractions written out: "de el" for "del"
+    on, in, during        what leads a day, a longer period, and a part of the day
+    at, near              what leads any hour, and only one that is plainly a time: "à 5h"
+    the-day, the-hour     the article that makes a number a day ("el 16") or an hour ("las 3")
+    o-clock, sharp, roughly, minus, hedge, coming
+    from, to, between, starting, onwards, lasting, rest
+    since, by, until, within    "by" leaves the start open, and "until" starts now
+    hence, ago            what leads a duration: "dentro de", "hace"
+    later, earlier        what follows one: "después", "atrás"
+    year-word, month-word, week-word
 
-and for symbols that have one, such as `unit`, `step`, `part` and `side`.
+and for symbols that have one, such as `unit`, `step`, `part` and `side`. It may lack any of them.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -44,6 +45,8 @@ _IDIOMATIC = (
     "in-part",
     "offset",
 )
+# The words and names that are one edit from a weekday or a month.
+_NO_TYPOS = word_set("vienes domino dominga domenico dominica veneri ferrier janeiras janeira")
 
 
 class Lexicon(RuleSet):
@@ -97,8 +100,10 @@ class Lexicon(RuleSet):
         return [full for full, _ in names]
 
     def units(self, *names: str) -> None:
-        """Takes the words for each grain, from seconds to years."""
-        self.words("unit", dict(zip(names, Grain, strict=True)))
+        """Takes the words for each grain from seconds to years. Plurals come after a space."""
+        for listed, grain in zip(names, Grain, strict=True):
+            self.words("unit", {listed.replace(" ", "|"): grain})
+            self.words("units", dict.fromkeys(listed.split()[1:], grain))
 
     def seasons(self, *names: str) -> None:
         self.words("season", dict(zip(names, days.SEASONS, strict=True)))
@@ -133,7 +138,7 @@ class Lexicon(RuleSet):
             idioms=Surroundings(dict.fromkeys(_IDIOMATIC, (*idioms, stray))),
             modifiers=Surroundings({"time": modifiers}),
             spell=spell,
-            mend=typos.mender(map(self._plain, self._names), frozenset(), lenient=False),
+            mend=typos.mender(map(self._plain, self._names), _NO_TYPOS, lenient=False),
         )
 
     def _plain(self, word: str) -> str:

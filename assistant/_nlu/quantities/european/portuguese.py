@@ -11,7 +11,6 @@ from assistant._nlu.quantities.european.lexicon import Lexicon
 from assistant._nlu.quantities.grammar import same
 from assistant._nlu.quantities.language import Links, word_set
 from assistant._nlu.quantities.periods import Clock
-from assistant._nlu.quantities.values import Grain
 
 rules = Lexicon(
     "pt",
@@ -44,7 +43,7 @@ rules.markers(
         "in": "em|durante",
         "during": "de|a, de|por|em|durante a",
         "at": "às, a|para|por as, por volta de as, lá por as",
-        "near": "a|para|por, por volta de",
+        "near": "a|para, por volta de",
         "the-day": "dia, em? o|este|esse dia",
         "the-hour": "as",
         "sharp": "em ponto",
@@ -62,6 +61,7 @@ rules.markers(
         "ago": "há|faz|fazem",
         "later": "depois, mais tarde",
         "earlier": "atrás",
+        "hedge": "mas|talvez, de preferência, por exemplo",
         "rest": "o resto",
         "year-word": "ano de?",
         "month-word": "mês",
@@ -76,16 +76,15 @@ rules.add(
 rules.add("clock", same, "às|à <loose>|<clock> horas|hora")
 rules.add("hours", hours.clock_in_part, "<loose> horas|hora <in-part>")
 rules.units(
-    "segundo|segundos|seg",
-    "minuto|minutos|min|mins",
-    "hora|horas",
-    "dia|dias",
-    "semana|semanas",
-    "mês|meses",
-    "trimestre|trimestres",
-    "ano|anos",
+    "segundo|seg segundos",
+    "minuto|min minutos|mins",
+    "hora horas",
+    "dia dias",
+    "semana semanas",
+    "mês meses",
+    "trimestre trimestres",
+    "ano anos",
 )
-rules.words("some-units", {"dias": Grain.DAY, "semanas": Grain.WEEK, "meses": Grain.MONTH})
 rules.words("numeral", {"um|uma": 1})
 rules.words("count", {"um par de": 2, "alguns|algumas": 3})
 rules.words("fraction", {"meio|meia": 0.5, "um quarto": 0.25, "três quartos": 0.75})
@@ -163,6 +162,10 @@ rules.words(
         "primeira quinzena|metade": spans.FIRST_HALF,
         "segunda quinzena|metade": spans.SECOND_HALF,
     },
+)
+rules.words("lateness", {"cedo": False})
+rules.words(
+    "open-end", {"em o máximo, o|no mais tardar, ou antes": "to", "em diante, ou depois": "from"}
 )
 rules.holidays(
     {

@@ -34,6 +34,7 @@ def _unjoined(context: Context, hour: int, minute: int) -> periods.Time | None:
     return clock and clock.daily()
 
 
+rules.words("half", {"am": 0})
 rules.add("moment", pure(periods.on_day), "START <weekday-homonym> <hours>")
 rules.add(
     "date",

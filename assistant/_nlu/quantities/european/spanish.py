@@ -9,7 +9,6 @@ from assistant._nlu.quantities.european import romance
 from assistant._nlu.quantities.european.lexicon import Lexicon
 from assistant._nlu.quantities.grammar import same
 from assistant._nlu.quantities.language import Links, word_set
-from assistant._nlu.quantities.values import Grain
 
 rules = Lexicon(
     "es", "del de el, al a el, anoche ayer noche, anteanoche anteayer noche, hs h, hrs h"
@@ -49,6 +48,7 @@ rules.markers(
         "ago": "hace",
         "later": "después, más tarde",
         "earlier": "atrás",
+        "hedge": "pero|quizá|quizás|mejor|preferiblemente, tal vez, por ejemplo",
         "rest": "el resto, lo que queda",
         "year-word": "año",
         "month-word": "mes",
@@ -62,16 +62,15 @@ rules.add(
 )
 rules.add("clock", same, "<the-hour> <loose>|<clock> horas|hora")
 rules.units(
-    "segundo|segundos|seg",
-    "minuto|minutos|min|mins",
-    "hora|horas",
-    "día|días",
-    "semana|semanas",
-    "mes|meses",
-    "trimestre|trimestres",
-    "año|años",
+    "segundo|seg segundos",
+    "minuto|min minutos|mins",
+    "hora horas",
+    "día días",
+    "semana semanas",
+    "mes meses",
+    "trimestre trimestres",
+    "año años",
 )
-rules.words("some-units", {"días": Grain.DAY, "semanas": Grain.WEEK, "meses": Grain.MONTH})
 rules.words("numeral", {"un|una|uno": 1})
 rules.words("count", {"un par de": 2, "unos|unas pocos|pocas|cuantos|cuantas": 3})
 rules.words("fraction", {"medio|media": 0.5, "un? cuarto": 0.25, "tres cuartos": 0.75})
@@ -139,7 +138,7 @@ rules.words(
     "in-part",
     {
         "de madrugada": DayPart(0, 6),
-        "temprano, a primera hora, por la mañana temprano": DayPart(4, 9),
+        "temprano, a primera hora": DayPart(4, 9),
         "de el mediodía, a la hora de comer": DayPart(12, 15),
         "de noche": hours.NIGHT,
         "después de comer|almorzar": hours.AFTER_LUNCH,
@@ -156,6 +155,16 @@ rules.words(
         "segunda quincena|mitad": spans.SECOND_HALF,
     },
 )
+rules.words("lateness", {"temprano, a primera hora de?": False, "a última hora de?": True})
+rules.words(
+    "open-end",
+    {
+        "como muy tarde, a más tardar, o antes": "to",
+        "en adelante, o después, como muy pronto": "from",
+    },
+)
+rules.words("in-part", {"a media mañana": DayPart(10, 12), "a media tarde": DayPart(16, 18)})
+rules.add("in-part", hours.narrowed, "<lateness> la <part>")
 rules.holidays(
     {
         "New Year's Day": "año nuevo, día de año nuevo",
@@ -194,7 +203,7 @@ LANGUAGE = rules.language(
         either=word_set("o u"),
     ),
     idioms=(
-        r"\b(?:la|una|cada|esa|buena|toda) «manana»|\bbuen[oa]?s? «",
+        r"\b(?:la|(?<!la )una|cada|esa|media) «manana|\bbuen[oa]?s? «",
         r"\d» ?(?:%|por ciento)|«ahora»,? (?:que|quiero|necesito|bien|si|no|me|dime)\b",
         r"\bpor «ahora»",
         r"\b(?:para|somos|de) «\w+ para las?\b|«(?:el )?(?:primero|segundo|tercero|cuarto|uno)»",
