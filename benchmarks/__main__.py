@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, bots, locator, repair, serving, sources, training
+from benchmarks import accuracy, bots, locator, near_misses, repair, serving, sources, training
 from benchmarks.frameworks import OURS, Framework
 from benchmarks.setting import Setting
 
@@ -12,6 +12,7 @@ PARTS = {
     "understanding": accuracy.understanding,
     "mpnet": accuracy.accuracy_first,
     "next-action": accuracy.next_action,
+    "near-misses": near_misses.near_misses,
     "training": training.from_scratch,
     "retraining": training.after_an_edit,
     "scaling": training.scaling,

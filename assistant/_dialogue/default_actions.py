@@ -1,6 +1,7 @@
 """The actions that every bot has, unless its domain lists one of its own under the same name."""
 
 from assistant._conversation import events as ev
+from assistant._conversation.selection import selection_for
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.two_stage import NluFallback, run_two_stage
 from assistant._dialogue.responses import utterance
@@ -64,8 +65,11 @@ def _ask_affirmation(tracker: Tracker, deny_intent: str) -> ev.BotUttered:
     ranking = (message.parse_data.get("intent_ranking") or []) if message else []
     guesses = [tracker.current.intent, *(entry.get("name") for entry in ranking)]
     guess = next((g for g in guesses if g and g != dm.NLU_FALLBACK), dm.NLU_FALLBACK)
+    if message and (selection := selection_for(message.parse_data, guess)):
+        guess = selection.key
     buttons = [
         {"title": "Yes", "payload": f"/{guess}"},
         {"title": "No", "payload": f"/{deny_intent}"},
     ]
-    return utterance({"text": f"Did you mean '{guess}'?", "buttons": buttons})
+    title = tracker.domain.title_of(guess) or guess
+    return utterance({"text": f"Did you mean '{title}'?", "buttons": buttons})

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from assistant._analysis.explanations import BY_HAND
 from assistant._conversation.events import UserUttered
+from assistant._conversation.selection import selection_for
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._project.model.nlu_data import Annotation, Example
@@ -51,10 +52,8 @@ def marked_up(message: UserUttered, extractors: Collection[str]) -> str | None:
 
 def full_intent(message: UserUttered) -> str | None:
     """The intent with its response key, such as `faq/hours`."""
-    match (message.parse_data.get("response_selector") or {}).get(message.intent):
-        case {"response": {"intent_response_key": str(key)}}:
-            return key
-    return message.intent
+    selection = selection_for(message.parse_data, message.intent)
+    return selection.key if selection else message.intent
 
 
 def segments(message: UserUttered) -> list[tuple[str, str | None]]:

@@ -27,6 +27,8 @@ class _Intent(_Named):
     use_entities: _Names | None = field(name="use_entities")
     ignore_entities: _Names = field(name="ignore_entities")
     triggers: str | None = field(name="triggers")
+    title: str | None = field(name="title", default=None)
+    titles: dict[str, str] = field(name="titles", default_factory=dict)
 
 
 class _Entity(_Named):

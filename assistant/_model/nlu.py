@@ -1,6 +1,7 @@
 """Packs and loads the archive's `nlu` folder. Step `n` owns the files under `steps/n/`."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Generic, TypeVar, Union
 
 import msgspec
@@ -24,6 +25,7 @@ _PATTERNS = "patterns.json"
 _ENCODER = "encoder"
 _SPACY = f"{_ENCODER}/spacy.json"
 _STEP = "steps/{}"
+_SHARED_TEXTS = 8  # several steps examine the same negated clauses of a message
 
 _StepT = TypeVar("_StepT")
 
@@ -62,7 +64,10 @@ def load_interpreter(files: Mapping[str, bytes], namespace: Namespace) -> Interp
         spacy = None
         if _SPACY in files:
             spacy = SpacyFeaturizer(msgspec.json.decode(files[_SPACY], type=SpacyOptions))
+        featurizer = Featurizer(encoder, patterns, spacy)
+        featurize = lru_cache(_SHARED_TEXTS)(featurizer.featurize)
         for index, step in enumerate(pipeline.steps):
+            step.attach(featurize)
             step.load(under(_STEP.format(index), files), namespace)
     except AssistantError:
         raise
@@ -71,4 +76,4 @@ def load_interpreter(files: Mapping[str, bytes], namespace: Namespace) -> Interp
             f"The model's NLU part cannot be read ({type(error).__name__}: {error}). "
             "Train the model again."
         ) from error
-    return Interpreter(Featurizer(encoder, patterns, spacy), pipeline.steps)
+    return Interpreter(featurizer, pipeline.steps)

@@ -22,7 +22,7 @@ class Interpreter:
         self.extractors = [step.name for step in steps if step.learns_entities]
         self.may_wait = any(step.may_wait() for step in steps)
         self._featurizer = featurizer
-        self._steps = steps
+        self._steps = _with_selector_before_fallback(steps)
 
     def sentence_vector(self, text: str) -> Array | None:
         vectors = self._featurizer.featurize(text).vectors
@@ -64,6 +64,15 @@ class Interpreter:
                 if doc.tokens:
                     step.process(doc, data)
         return [(doc, data) for (_, doc), data in zip(docs, parses, strict=True)]
+
+
+def _with_selector_before_fallback(steps: Sequence[NluStep]) -> list[NluStep]:
+    """The fallback weighs the selected response, wherever the config lists the selector."""
+    first = next(
+        (at for at, step in enumerate(steps) if isinstance(step, FallbackStep)), len(steps)
+    )
+    later = sorted(steps[first:], key=lambda step: not isinstance(step, ResponseStep))
+    return [*steps[:first], *later]
 
 
 def empty_parse(text: str) -> ParseData:

@@ -8,6 +8,7 @@ from assistant._repair.knowledge import SMALL_TALK
 from assistant._repair.reader import Reader, Request, Understanding, with_intent
 from assistant._repair.requests import answer_intent, start_task, start_tasks
 from assistant._repair.slots import command_for, with_values
+from assistant._repair.suggestions import between_two, is_doubtful, suggestions
 from assistant._repair.values.assignment import assign
 from assistant._repair.values.scoring import ValueScorer
 from assistant._repair.words import split_words
@@ -36,25 +37,38 @@ class OutsideForm(Reader):
             request = self._likelier(request, requests)
         if self._is_misheard(request):
             request = Request(whole, with_intent(request.parse, NLU_FALLBACK, request.confidence))
-        if offer := self._offer(request, requests):
-            return Understanding([offer], {})
+            return Understanding(self._plain(request), {})
+        longest = max(clauses, key=lambda clause: len(clause.words))
+        clause = requests[0].clause if requests else longest
+        if self._is_doubtful(request):
+            return Understanding(self._doubting(request, clause), {})
+        is_open = self.is_request(request.intent) and not self._is_expected(request)
+        if is_open and (choice := between_two(self, clause)):
+            return Understanding([choice], {})
         if self.is_task(request.intent):
             return Understanding(start_task(self, request, clauses), {})
         return Understanding(self._plain(request), {})
 
-    def _offer(self, request: Request, requests: list[Request]) -> Command | None:
-        """A "Did you mean", unless the author's own rule or story knows what to do."""
-        is_understood = request.intent != NLU_FALLBACK
-        if is_understood and (not self.is_request(request.intent) or self._is_expected(request)):
-            return None
-        if not is_understood and NLU_FALLBACK in self.routes.handled:
-            return None
-        longest = max(self.analysis.clauses, key=lambda clause: len(clause.words))
-        clause = requests[0].clause if requests else longest
-        if offer := self.in_place_of(request, clause):
-            return offer
-        may_ask = clause.is_question or self.request_probability(clause) > _REMOTE
-        return self.suggestions(clause, is_understood) if may_ask else None
+    def _is_doubtful(self, request: Request) -> bool:
+        """A story that waits for the intent, or a value for its form, speaks for it too."""
+        if request.intent == NLU_FALLBACK:
+            return True
+        if not (self.is_request(request.intent) and is_doubtful(request)):
+            return False
+        is_faq = request.full_intent != request.intent
+        if self.is_task(request.intent) and start_task(self, request, self.analysis.clauses)[1:]:
+            return False
+        return is_faq or not self._is_expected(request)
+
+    def _doubting(self, request: Request, clause: Clause) -> list[Command]:
+        """A "Did you mean". If the pipeline fell back, the author's rule for that comes first."""
+        parse = with_intent(self.analysis.parse, NLU_FALLBACK, request.confidence)
+        fallback = self._plain(request._replace(parse=parse))
+        if (offer := suggestions(self, clause)) is None:
+            return fallback
+        has_rule = NLU_FALLBACK in self.routes.handled
+        fell_back = self.analysis.parse["intent"]["name"] == NLU_FALLBACK
+        return [*fallback, offer] if has_rule and fell_back else [offer]
 
     def _is_expected(self, request: Request) -> bool:
         return self.routes.expects(request.intent, self.context.last_action)

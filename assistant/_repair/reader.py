@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from assistant._conversation.commands import Command
+from assistant._conversation.selection import selection_for
 from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import (
     NLU_FALLBACK,
@@ -18,14 +19,10 @@ from assistant._repair.knowledge import Knowledge
 from assistant._repair.model import OWN_INTENT
 from assistant._repair.words import name_in_words
 
-_MAX_SUGGESTIONS = 3
 _SURE = 0.8
 _DOUBT = 0.6
-_CLOSE = 0.75  # the share of the best guess's confidence, from which the second is offered too
-_LIKELY = 0.4
 _RUNNER_UP = 0.05
 _WORTH_TAKING = 0.25
-_WORTH_OFFERING = 0.15
 
 
 class Understanding(NamedTuple):
@@ -45,15 +42,16 @@ class Request(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        """That of the intent, and of the response if it selects one."""
-        selection = self.parse.get("response_selector", {}).get(self.intent)
-        share = selection["response"]["confidence"] if selection else 1
-        return float(self.parse["intent"]["confidence"] * share)
+        """That of the intent, or of the response that it selects if that is lower."""
+        selection = selection_for(self.parse, self.intent)
+        return float(
+            min(self.parse["intent"]["confidence"], selection.confidence if selection else 1)
+        )
 
     @property
     def full_intent(self) -> str:
-        selection = self.parse.get("response_selector", {}).get(self.intent)
-        return str(selection["response"]["intent_response_key"]) if selection else self.intent
+        selection = selection_for(self.parse, self.intent)
+        return selection.key if selection else self.intent
 
 
 def with_intent(parse: ParseData, intent: str, confidence: float) -> ParseData:
@@ -107,7 +105,7 @@ class Reader:
         request = Request(clause, clause.parse)
         if request.full_intent != request.intent and (task := self._named_task(request)):
             return task
-        is_request, guesses = self.is_request(request.intent), self._guesses(clause)
+        is_request, guesses = self.is_request(request.intent), self.guesses(clause)
         # The pipeline favours a retrieval intent, for its many examples, and it knows no acts.
         if guesses and (not is_request or request.full_intent != request.intent):
             confidence, intent = guesses[0][0], guesses[0][1].partition("/")[0]
@@ -130,14 +128,14 @@ class Reader:
                 return Request(faq.clause, with_intent(faq.parse, name, _DOUBT))
         return None
 
-    def _guesses(self, clause: Clause) -> list[tuple[float, str]]:
+    def guesses(self, clause: Clause) -> list[tuple[float, str]]:
         """Each request's full intent, best first, by the mean of two classifiers' confidences."""
         parse, guesses = clause.parse or {}, defaultdict[str, float](float)
         for item in parse.get("intent_ranking") or ():
             ranking = parse.get("response_selector", {}).get(item["name"], {}).get("ranking")
             keys = [(r["intent_response_key"], r["confidence"]) for r in ranking or ()]
             for key, share in keys or [(item["name"], 1)]:
-                guesses[key] += item["confidence"] * share / 2
+                guesses[key] += min(item["confidence"], share) / 2
         own = {
             a.removeprefix(OWN_INTENT): p
             for a, p in clause.acts.items()
@@ -157,26 +155,3 @@ class Reader:
         best = {request.full_intent: request for request in ordered}
         kept = [r for r in best.values() if r.intent != OUT_OF_SCOPE and r.confidence >= _DOUBT]
         return sorted(kept or ordered[-1:], key=lambda request: request.clause.start)
-
-    def in_place_of(self, request: Request, clause: Clause) -> Command | None:
-        """A "Did you mean" in place of a selected response that is too doubtful to give."""
-        if request.full_intent == request.intent or request.confidence >= _LIKELY:
-            return None
-        return self.suggestions(clause, is_understood=False, least=request.confidence / 4)
-
-    def suggestions(
-        self, clause: Clause, is_understood: bool, least: float = _WORTH_OFFERING
-    ) -> Command | None:
-        """A "Did you mean", if the clause could mean two requests or only resembles one."""
-        guesses = [g for g in self._guesses(clause) if g[0] >= least and g[1] != OUT_OF_SCOPE]
-        is_split = guesses[1:] and guesses[1][0] > _CLOSE * guesses[0][0]
-        if not guesses or (is_understood and not is_split):
-            return None
-        titles = self.knowledge.spec.titles
-        offered = guesses[:_MAX_SUGGESTIONS]
-        buttons = [
-            {"title": titles.get(key) or name_in_words(key), "payload": f"/{key}"}
-            for _, key in offered
-        ]
-        reason = ", ".join(f"{key} {confidence:.2f}" for confidence, key in offered)
-        return Command("clarify", clause.text, reason, value=buttons)

@@ -7,6 +7,7 @@ from pathlib import Path
 from assistant._dialogue.model import CustomSettings, DialogueModel
 from assistant._errors import AssistantError
 from assistant._plugins.namespace import Namespace
+from assistant._project.checks.language import check_language
 from assistant._project.loading import load_project
 from assistant._project.model.project import Project
 from assistant._project.problems import Place, Problems
@@ -57,6 +58,7 @@ def prepare(paths: ProjectPaths, problems: Problems) -> Prepared:
         unlearned = [name for name in project.domain.entities if name not in annotated]
         nlu_plan = plan_nlu(project.config, unlearned, paths.folder, problems)
         notices += nlu_plan.notices
+        check_language(project.config, project.nlu, problems)
     has_triggers = any(intent.triggers for intent in project.domain.intents.values())
     has_dialogue = paths.stories and (project.stories or project.rules or has_triggers)
     if has_dialogue and paths.domain is None:

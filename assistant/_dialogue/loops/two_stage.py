@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from assistant._conversation.events import ActionExecuted, ActiveLoop, Event, Rewind, UserUttered
+from assistant._conversation.selection import selection_for
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.slot_mappings import RunAction
 from assistant._project.model import domain as dm
@@ -21,6 +22,8 @@ class NluFallback(Struct, frozen=True):
         ranking = message.parse_data.get("intent_ranking") or []
         runner_up = (ranking[1].get("confidence") or 0.0) if len(ranking) > 1 else None
         too_close = runner_up is not None and 0 <= confidence - runner_up < self.ambiguity
+        if selection := selection_for(message.parse_data, message.intent):
+            confidence = min(confidence, selection.confidence)
         return message.intent == dm.NLU_FALLBACK or confidence < self.threshold or too_close
 
 

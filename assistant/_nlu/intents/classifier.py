@@ -15,9 +15,12 @@ from assistant._nlu.intents.exact_match import ExactMatcher
 
 SPEC = "classifier.json"
 ARRAYS = "classifier.npz"
+LEAST_SCORE = 0.02  # that other scores are scaled by
 
 _TYPO_PROBABILITY = 0.8  # that a message one typo from an example was meant to be that example
 _CLOSE = 0.7  # the cosine from which two texts say nearly the same
+
+Ranking = list[tuple[str, float]]
 
 
 class Kernel(msgspec.Struct, frozen=True):
@@ -41,24 +44,40 @@ class ScopeFeatures(NamedTuple):
     unrelated: float = 0  # the score of the examples that have no label
     excluded: float = 0  # by how much one of those is closer than any with a label
     length: float = 0  # the log of the word count, since a short message gives less evidence
+    runner_up: float = 0  # the second label's score
+    # How alike the best label's examples are. A narrow label asks for a closer match.
+    cohesion: float = 0
 
 
-class Calibration(msgspec.Struct, frozen=True):
-    """Turns scores into confidences. The rest, up to 1, is the probability that none fits."""
+class Logistic(msgspec.Struct, frozen=True):
+    """A probability, by logistic regression on a message's features."""
+
+    bias: float = field(name="bias")
+    weights: ScopeFeatures = field(name="weights")
+    floor: float = field(name="floor", default=0.0)
+
+    def probability(self, scope: ScopeFeatures) -> float:
+        odds = self.bias + np.dot(self.weights, scope)
+        return float(self.floor + (1 - self.floor) / (1 + np.exp(-odds)))
+
+
+class Calibration(Logistic, frozen=True, kw_only=True):
+    """Turns scores into confidences. The rest, up to 1, is the probability that none fits.
+
+    Its own probability is that the message is related to the examples at all.
+    """
 
     sharpness: float = field(name="sharpness")
-    bias: float = field(name="bias")  # of the log-odds that some label fits
-    weights: ScopeFeatures = field(name="weights")
     damping: float = field(name="damping", default=0.65)
-    floor: float = field(name="floor", default=0.0)  # the least probability of a fit
+    # That a related message is one that some label covers, and no near miss.
+    covered: Logistic | None = field(name="covered", default=None)
 
     def probs(self, scores: Array) -> Array:
         """Each label's probability, given that one fits. A lead counts more among low scores."""
-        return softmax(self.sharpness * scores / max(scores.max(), 0.02) ** self.damping)
+        return softmax(self.sharpness * scores / max(scores.max(), LEAST_SCORE) ** self.damping)
 
     def in_scope(self, scope: ScopeFeatures) -> float:
-        odds = self.bias + np.dot(self.weights, scope)
-        return float(self.floor + (1 - self.floor) / (1 + np.exp(-odds)))
+        return self.probability(scope) * (self.covered.probability(scope) if self.covered else 1)
 
 
 class ClassifierSpec(msgspec.Struct, frozen=True):
@@ -108,6 +127,7 @@ class Classifier:
 
     def __init__(self, files: Files, prefix: str = "") -> None:
         self._spec = spec = msgspec.json.decode(files[prefix + SPEC], type=ClassifierSpec)
+        self.labels = spec.labels
         self._vectorizer = TfidfVectorizer(spec.term_counts, spec.words)
         arrays = unpack_arrays(files[prefix + ARRAYS])
         known_words = spec.term_counts.words
@@ -116,11 +136,12 @@ class Classifier:
         self._centres = arrays["centres"]
         self._dual_coef = arrays["votes"]  # a column per label, and a last one for none
         self._prototypes = arrays["prototypes"]
+        self.cohesion = arrays.get("cohesion", np.zeros(len(spec.labels)))  # older models lack it
         # The centres' TF-IDF vectors, as a CSR matrix with a row per term.
         self._indptr, self._indices = arrays["starts"], arrays["holders"]
         self._tfidf = arrays["weights"]
 
-    def rank(self, doc: Doc) -> list[tuple[str, float]]:
+    def rank(self, doc: Doc) -> Ranking:
         """Every label with its confidence, best first."""
         spec, calibration = self._spec, self._spec.calibration
         scores, scope = self.score(doc)
@@ -135,6 +156,9 @@ class Classifier:
                 confidences[mistyped] += _TYPO_PROBABILITY * calibration.probs(scores[mistyped])
         order = np.lexsort((-scores, -confidences))
         return [(spec.labels[index], float(confidences[index])) for index in order]
+
+    def is_example(self, doc: Doc) -> bool:
+        return bool(self._exact.labels(doc.words(cased=not self._spec.words.lowercase)))
 
     def score(self, doc: Doc) -> tuple[Array, ScopeFeatures]:
         """Returns each label's score, and the features that predict whether any fits."""
@@ -152,7 +176,10 @@ class Classifier:
         spelled = sparse[: spec.labelled].max()
         words = max(len(doc.text.split()), len(doc.tokens) / 2)  # some scripts lack spaces
         length = math.log(min(max(words, 2), 12))
-        return scores, ScopeFeatures(scores.max(), nearest, spelled, outputs[-1], excluded, length)
+        best = scores.argmax()
+        runner_up = np.delete(scores, best).max(initial=0)
+        nearness = scores[best], nearest, spelled, outputs[-1], excluded
+        return scores, ScopeFeatures(*nearness, length, runner_up, self.cohesion[best])
 
     def _sparse_cosines(self, doc: Doc) -> Array:
         columns, values = self._vectorizer.transform(doc)

@@ -3,7 +3,7 @@
 Planning imports every step's file, so NumPy and other heavy libraries are imported in `load`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Protocol
 
@@ -65,6 +65,10 @@ class NluStep(Struct, tag_field="step", dict=True):
     def train(self, trainer: Trainer) -> StepFiles | None:
         """Returns the files to store, or None to leave the step out of the model."""
         return {}
+
+    def attach(self, featurize: Callable[[str], Doc]) -> None:
+        """Gives the step the model's featurizer, for texts of its own. Called before `load`."""
+        self._featurize = featurize
 
     def load(self, files: StepFiles, namespace: Namespace) -> None:
         """Prepares for `process`, from the files that training returned."""

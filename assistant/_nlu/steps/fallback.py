@@ -1,9 +1,10 @@
-"""The step that makes the intent `nlu_fallback` when the classifier is unsure."""
+"""The step that makes the intent `nlu_fallback` when it, or its selected response, is doubtful."""
 
 import math
 
 from msgspec import field
 
+from assistant._conversation.selection import selection_for
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.steps.base import NluStep, ParseData, Planner, StepFiles, Trainer
 from assistant._plugins.options import Options
@@ -28,6 +29,8 @@ class FallbackStep(NluStep, tag="Fallback"):
     def process(self, doc: Doc, data: ParseData) -> None:
         ranking = data["intent_ranking"]
         lead = ranking[0]["confidence"] - ranking[1]["confidence"] if ranking[1:] else math.inf
-        if data["intent"]["confidence"] < self.threshold or lead < self.ambiguity_threshold:
+        selection = selection_for(data, data["intent"]["name"])
+        confidence = min(data["intent"]["confidence"], selection.confidence if selection else 1)
+        if confidence < self.threshold or lead < self.ambiguity_threshold:
             data["intent"] = {"name": NLU_FALLBACK, "confidence": self.threshold}
             ranking.insert(0, dict(data["intent"]))

@@ -38,11 +38,11 @@ class IntentStep(NluStep, tag="Intents"):
         planner.steps.append(cls(options.name, read_ranking_length(options)))
 
     def load(self, files: StepFiles, namespace: Namespace) -> None:
-        from assistant._nlu.intents.classifier import Classifier
+        from assistant._nlu.intents.ranker import Ranker
 
-        self._classifier = Classifier(files)
+        self._ranker = Ranker(files, self._featurize)
 
     def process(self, doc: Doc, data: ParseData) -> None:
-        ranked = self._classifier.rank(doc)[: self.ranking_length or None]
+        ranked = self._ranker.rank(doc)[: self.ranking_length or None]
         data["intent_ranking"] = [{"name": name, "confidence": value} for name, value in ranked]
         data["intent"] = dict(data["intent_ranking"][0])

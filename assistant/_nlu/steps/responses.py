@@ -28,13 +28,15 @@ class ResponseStep(NluStep, tag="Responses"):
             planner.steps.append(step)
 
     def load(self, files: StepFiles, namespace: Namespace) -> None:
-        from assistant._nlu.intents.classifier import Classifier
+        from assistant._nlu.intents.ranker import Ranker
 
         intents = msgspec.json.decode(files[RETRIEVAL_INTENTS], type=list[str])
-        self._classifiers = {name: Classifier(files, f"{n}/") for n, name in enumerate(intents)}
+        self._rankers = {
+            name: Ranker(files, self._featurize, f"{n}/") for n, name in enumerate(intents)
+        }
 
     def process(self, doc: Doc, data: ParseData) -> None:
-        rankings = {name: model.rank(doc) for name, model in self._classifiers.items()}
+        rankings = {name: ranker.rank(doc) for name, ranker in self._rankers.items()}
         likeliest = next(
             (item["name"] for item in data["intent_ranking"] if item["name"] in rankings),
             max(rankings, key=lambda name: rankings[name][0][1]),

@@ -32,6 +32,24 @@ def check_domain(domain: dm.Domain, incomplete: Collection[str], problems: Probl
             _check_choices(form, domain, problems)
     if "action" not in incomplete:
         _check_actions(domain, problems)
+        _check_titles(domain, problems)
+
+
+def _check_titles(domain: dm.Domain, problems: Problems) -> None:
+    for intent in domain.intents.values():
+        prefix = f"utter_{intent.name}/"
+        keys = [name.removeprefix(prefix) for name in domain.responses if name.startswith(prefix)]
+        for key in (key for key in intent.titles if key not in keys):
+            advice = suggest(key, keys, "Add the response, or remove the title.")
+            problems.warn(
+                intent.place, f"a title is for '{key}', but there is no '{prefix}{key}'. {advice}"
+            )
+        if keys and intent.title:
+            problems.warn(
+                intent.place,
+                f"'title' is not used, since each response of '{intent.name}' has a button of its "
+                f"own. Write 'titles: {{{keys[0]}: ...}}'.",
+            )
 
 
 def _references(domain: dm.Domain) -> Iterator[_Reference]:

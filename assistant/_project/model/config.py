@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from assistant._project.problems import Placed
+from assistant._project.problems import Place, Placed
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,12 @@ class Config(Placed):
     memoization_history: int | None = None  # for a memoization policy with no `max_history`
     encoder: str | None = None  # a model on the Hugging Face Hub, or a folder
     repair: bool = False
+    language_place: Place | None = field(default=None, compare=False)  # None if it is left out
+
+
+def language_code(locale: str) -> str:
+    """The language of a name such as `pt_BR`."""
+    return locale.lower().replace("_", "-").partition("-")[0].replace("english", "en")
 
 
 @dataclass(frozen=True)

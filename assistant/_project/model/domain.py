@@ -55,6 +55,8 @@ class Intent(Placed):
     use_entities: tuple[str, ...] | None = None  # None: all of them
     ignore_entities: tuple[str, ...] = ()
     triggers: str | None = None
+    title: str | None = None  # of its button in a "Did you mean"
+    titles: dict[str, str] = field(default_factory=dict)  # the same, by response key
 
 
 @dataclass(frozen=True)
@@ -167,6 +169,12 @@ class Domain:
     session_expiration_minutes: float = 60  # 0: never
     carry_over_slots: bool = True
     repair: Repair | None = None
+
+    def title_of(self, full_intent: str) -> str | None:
+        """The title that the author gave to an intent, or to one such as `faq/hours`."""
+        name, _, key = full_intent.partition("/")
+        intent = self.intents.get(name, Intent(name))
+        return intent.titles.get(key) if key else intent.title
 
     def retrieval_actions(self) -> dict[str, str]:
         """Maps `utter_faq` to `faq`, for each family of responses named like `utter_faq/hours`."""

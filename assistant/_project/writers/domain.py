@@ -51,6 +51,8 @@ def _intent(intent: dm.Intent) -> Any:
         ignore_entities=list(intent.ignore_entities) or None,
         use_entities=None if intent.use_entities is None else list(intent.use_entities),
         triggers=intent.triggers,
+        title=intent.title,
+        titles=intent.titles or None,
     )
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from assistant._nlu.features.doc import Doc
-from assistant._nlu.intents.classifier import Classifier
+from assistant._nlu.intents.ranker import Ranker
 from assistant._nlu.interpreter import Interpreter
 from assistant._nlu.steps.base import ParseData
 from assistant._repair.analysis.clauses import Segment
@@ -63,16 +63,16 @@ class _Guess(NamedTuple):
 class ActClassifier:
     def __init__(
         self,
-        classifier: Classifier,
+        ranker: Ranker,
         interpreter: Interpreter,
         lexicon: Lexicon,
         phrases: Mapping[str, str],
     ) -> None:
-        self._classifier, self._interpreter = classifier, interpreter
+        self._ranker, self._interpreter = ranker, interpreter
         self._lexicon, self._phrases = lexicon, phrases
         self._rewriter = Rewriter(lexicon)
         # Not a method, so that no reference cycle keeps a replaced model in memory.
-        self._uncached = partial(_classify, classifier, interpreter)
+        self._uncached = partial(_classify, ranker, interpreter)
         self._cached = lru_cache(_CACHED_CLAUSES)(self._uncached)
         self._by_letters = {
             _letters(phrase): act
@@ -81,7 +81,7 @@ class ActClassifier:
         }
 
     def probabilities(self, doc: Doc) -> dict[str, float]:
-        return _probabilities(self._classifier, doc)
+        return _probabilities(self._ranker, doc)
 
     def classify(self, text: str) -> _Guess:
         """Encodes and classifies a text. Short ones, such as "sounds good", are cached."""
@@ -140,13 +140,13 @@ class ActClassifier:
         return None if is_name else self._by_letters.get(_letters(phrase))
 
 
-def _classify(classifier: Classifier, interpreter: Interpreter, text: str) -> _Guess:
+def _classify(ranker: Ranker, interpreter: Interpreter, text: str) -> _Guess:
     doc = interpreter.featurize(text)
-    return _Guess(doc, _probabilities(classifier, doc))
+    return _Guess(doc, _probabilities(ranker, doc))
 
 
-def _probabilities(classifier: Classifier, doc: Doc) -> dict[str, float]:
-    return {act: p for act, p in classifier.rank(doc) if p > 0.001}
+def _probabilities(ranker: Ranker, doc: Doc) -> dict[str, float]:
+    return {act: p for act, p in ranker.rank(doc) if p > 0.001}
 
 
 def _letters(word: str) -> str:

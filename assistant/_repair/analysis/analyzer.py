@@ -10,7 +10,7 @@ import msgspec
 
 from assistant._arrays import Files, unpack_arrays
 from assistant._nlu.features.doc import Doc
-from assistant._nlu.intents.classifier import Classifier
+from assistant._nlu.intents.ranker import Ranker
 from assistant._nlu.interpreter import Interpreter
 from assistant._nlu.steps.base import ParseData
 from assistant._repair.analysis.acts import ActClassifier, Clause
@@ -55,8 +55,8 @@ class Analyzer:
         self.spec = spec = msgspec.json.decode(files[SPEC], type=RepairSpec)
         self.lexicon = Lexicon(spec.words)
         self._interpreter = interpreter
-        classifier = Classifier(files, f"{ACTS}/")
-        self._acts = ActClassifier(classifier, interpreter, self.lexicon, spec.phrases)
+        ranker = Ranker(files, interpreter.featurize, f"{ACTS}/")
+        self._acts = ActClassifier(ranker, interpreter, self.lexicon, spec.phrases)
         self._names = NameFinder(unpack_arrays(files[NAMES]), self.lexicon)
         self._quantities = QuantityFinder(locale, self.lexicon)
         self._segmenter = Segmenter(self.lexicon, spec.phrases)

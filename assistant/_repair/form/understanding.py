@@ -11,6 +11,7 @@ from assistant._repair.model import OWN_INTENT
 from assistant._repair.reader import Request, Understanding, with_intent
 from assistant._repair.requests import answer_intent, entities_in, start_tasks
 from assistant._repair.slots import with_values
+from assistant._repair.suggestions import in_place_of, suggestions
 
 
 def understand_in_form(reader: FormReader) -> Understanding:
@@ -40,7 +41,7 @@ def understand_in_form(reader: FormReader) -> Understanding:
     else:
         commands += [move for move in moves if move.kind != "answer_intent"]
     if len(commands) == len(requests) == 1 and not tasks:
-        commands = [reader.in_place_of(requests[0], requests[0].clause) or commands[0]]
+        commands = [in_place_of(reader, requests[0], requests[0].clause) or commands[0]]
     commands = commands or [_nothing_found(readings, reader)]
 
     entities = entities_in(reader, [reading.clause for reading in own if reading.role != REQUEST])
@@ -86,7 +87,7 @@ def _nothing_found(readings: list[Reading], reader: FormReader) -> Command:
         if intent and reader.is_task(intent) and not reader.is_request(intent):
             if clause.probability("request", OWN_INTENT + intent) > 0.5:
                 return Command("resume", text, "it asks for the task that is open")
-        elif clause.is_question and (offer := reader.suggestions(clause, is_understood=False)):
+        elif clause.is_question and (offer := suggestions(reader, clause)):
             return offer
     misses = reader.context.misses % MAX_MISSES + 1
     return Command("unclear", text, "it is no answer, request or move", value=misses)

@@ -52,6 +52,15 @@ class Floor:
         return is_built_in and dm.DEFAULT_FALLBACK in names and not has_spoken
 
     @property
+    def has_only_spoken(self) -> bool:
+        """Whether this turn has run no code of the author's, and has asked the user nothing."""
+        domain, events = self._tracker.domain, self._tracker.events[self._start :]
+        plain = {*domain.responses, dm.DEFAULT_FALLBACK, dm.ASK_REPHRASE} - domain.actions.keys()
+        has_buttons = any(isinstance(e, ev.BotUttered) and e.data.get("buttons") for e in events)
+        is_plain = all(action.name in plain for action in self.actions)
+        return is_plain and not (has_buttons or self.awaits_answer)
+
+    @property
     def awaits_answer(self) -> bool:
         """Whether the author's last action has asked a question that no form should talk over."""
         current = self._tracker.current

@@ -7,7 +7,7 @@ from pathlib import Path
 from assistant._nlu.features.options import SpacyModel, SpacyOptions, WordOptions
 from assistant._nlu.features.patterns import PatternOptions
 from assistant._plugins.options import Options
-from assistant._project.model.config import Config
+from assistant._project.model.config import Config, language_code
 from assistant._project.problems import Problems
 from assistant._training.config import pretrained_models as choices
 
@@ -30,7 +30,7 @@ FEATURE_COMPONENTS = _BUILT_IN | _SPACY | _TRANSFORMERS | _MITIE | {"ConveRTFeat
 
 class FeaturePlanner:
     def __init__(self, config: Config, project: Path, problems: Problems) -> None:
-        self.language = self.spacy_name = config.language.lower().replace("_", "-").split("-")[0]
+        self.language = self.spacy_name = language_code(config.language)
         self.words, self.patterns = WordOptions(), PatternOptions()
         self.became: dict[str, list[str]] = defaultdict(list)  # the components that became each
         self.ignored: list[str] = []  # options

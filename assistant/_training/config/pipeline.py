@@ -47,6 +47,7 @@ class NluPlan:
     patterns: PatternOptions = PatternOptions()  # noqa: RUF009
     entities: tuple[str, ...] = ()  # those that the domain declares
     seed: int = 0
+    language: str = "en"
     repair_locale: str | None = None  # set if conversation repair is on
     notices: tuple[str, ...] = ()
 
@@ -76,6 +77,7 @@ def plan_nlu(
         patterns=planner.patterns,
         entities=tuple(sorted(entities)),
         seed=planner.seed,
+        language=planner.language,
         repair_locale=config.language if config.repair else None,
         notices=tuple(planner.notices()),
     )

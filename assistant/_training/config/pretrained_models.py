@@ -32,7 +32,7 @@ class EncoderChoice:
 
 
 def encoder_for(language: str) -> EncoderChoice:
-    if language in {"en", "english"}:
+    if language == "en":
         return EncoderChoice()
     return EncoderChoice(MULTILINGUAL, fallback=EncoderChoice(knows_language=False))
 

@@ -14,11 +14,14 @@ from assistant._nlu.features.sparse import Analyzer, TermCounts, TfidfVectorizer
 from assistant._nlu.intents.classifier import ARRAYS, SPEC, ClassifierSpec, Embedder, normalise
 from assistant._nlu.intents.exact_match import exact_keys
 from assistant._training.intents.background import BackgroundCorpus
-from assistant._training.intents.hyperparameters import Hyperparameters
+from assistant._training.intents.hyperparameters import BotFeatures, Hyperparameters
 from assistant._training.intents.ridge import KernelMatrix, fit_dual_coef
 
 _BLOCK = 4096  # examples that are compared with the prototypes at once
 _HARD_SHARE = 0.5  # of the centres, where not every example can be one
+_USUAL_COHESION = 0.4
+_COHESION_PRIOR = 2  # the number of examples that the usual value counts for
+_MAX_COHESION = 0.65  # beyond it, the examples are copies of each other, and users' words are not
 
 
 def train_classifier(
@@ -45,6 +48,8 @@ def train_classifier(
     prototypes = np.zeros((len(names) + 1, dense.shape[1]), np.float32)
     np.add.at(prototypes, y, dense)
     prototypes = normalise(prototypes)
+    cosine_power = background.cosine_power if background else 1.0
+    cohesion = label_cohesion(dense[: len(docs)], y[: len(docs)], cosine_power)
     centres = _choose_centres(dense, y, prototypes, params.max_centres, seed)
     centres = centres[np.argsort(y[centres], kind="stable")]  # those with no label last
     order = np.concatenate([centres, np.setdiff1d(np.arange(len(y)), centres)])
@@ -60,8 +65,8 @@ def train_classifier(
         words,
         embedder.from_tokens,
         params.kernel,
-        background.cosine_power if background else 1.0,
-        params.calibration_for(len(names), len(docs)),
+        cosine_power,
+        params.calibration_for(BotFeatures.of(len(names), len(docs), cohesion.mean())),
     )
     by_term = sparse[: len(centres)].T.tocsr()
     arrays = {
@@ -71,11 +76,25 @@ def train_classifier(
         "centres": dense[: len(centres)],
         "votes": fit_dual_coef(kernel, y, len(label_ids), params.ridge),
         "prototypes": params.prototype_weight * prototypes[:-1],
+        "cohesion": cohesion,
         "starts": by_term.indptr,
         "holders": by_term.indices,
         "weights": by_term.data,
     }
     return {SPEC: msgspec.json.encode(spec), ARRAYS: pack_arrays(arrays)}
+
+
+def label_cohesion(dense: Array, y: Array, cosine_power: float) -> Array:
+    """The mean cosine between each label's examples. With few, it is drawn to the usual value."""
+    sums = np.zeros((y.max() + 1, dense.shape[1]))
+    np.add.at(sums, y, dense)
+    counts, squares = np.bincount(y), np.bincount(y, (dense * dense).sum(axis=1))
+    cosines = ((sums * sums).sum(axis=1) - squares) / np.maximum(counts * (counts - 1), 1)
+    cosines = np.maximum(cosines, 0) ** cosine_power
+    trust = (counts - 1) / (counts - 1 + _COHESION_PRIOR)
+    shrunk = trust * cosines + (1 - trust) * _USUAL_COHESION
+    cohesion: Array = np.minimum(shrunk, _MAX_COHESION).astype(np.float32)
+    return cohesion
 
 
 def _count_terms(centres: Sequence[Doc], words: WordOptions, word_share: float) -> TermCounts:

@@ -6,13 +6,18 @@ from collections.abc import Sequence
 import msgspec
 
 from assistant._model.archive import into
+from assistant._nlu.intents.classifier import Classifier
+from assistant._nlu.intents.negation import LANGUAGES
+from assistant._nlu.intents.ranker import HESITATION, RANKER, RankerSpec
 from assistant._nlu.steps.base import StepFiles
 from assistant._nlu.steps.intents import IntentStep
 from assistant._nlu.steps.responses import RETRIEVAL_INTENTS, ResponseStep
 from assistant._project.model.nlu_data import Example
 from assistant._training.entities.augment import Augmenter
-from assistant._training.intents import hyperparameters
 from assistant._training.intents.background import BackgroundCorpus
+from assistant._training.intents.hesitation import answer_labels, hesitation_examples
+from assistant._training.intents.hyperparameters import recipes
+from assistant._training.intents.judgements import find_judgements
 from assistant._training.nlu.trainer import NluTrainer
 
 
@@ -23,7 +28,8 @@ def train_intents(step: IntentStep, trainer: NluTrainer) -> StepFiles | None:
     count = len({example.intent for example in examples})
     with trainer.progress.stage(f"Intents: {count}, from {len(examples):,} examples"):
         examples += Augmenter(trainer.data, trainer.seed, trainer.featurize).for_intents()
-        return fit_classifier(trainer, examples, [str(example.intent) for example in examples])
+        labels = [str(example.intent) for example in examples]
+        return fit_classifier(trainer, examples, labels, hesitation=True)
 
 
 def train_responses(step: ResponseStep, trainer: NluTrainer) -> StepFiles | None:
@@ -42,14 +48,30 @@ def train_responses(step: ResponseStep, trainer: NluTrainer) -> StepFiles | None
 
 
 def fit_classifier(
-    trainer: NluTrainer, examples: Sequence[Example], labels: list[str]
+    trainer: NluTrainer, examples: Sequence[Example], labels: list[str], hesitation: bool = False
 ) -> StepFiles:
+    """Returns the files of a `Ranker`. With `hesitation`, it doubts an unclear yes or no."""
     from assistant._training.intents.classifier import train_classifier  # SciPy is slow to import
 
-    docs = trainer.featurize([example.text for example in examples])
-    params, background = hyperparameters.SPELLING_ONLY, None
+    docs, plan = trainer.featurize([example.text for example in examples]), trainer.plan
+    params, background = recipes()["spelling_only"], None
     if encoder := trainer.featurizer.encoder:
-        params = hyperparameters.SPELLING_FIRST
+        params = recipes()["spelling_first"]
         if encoder.choice.knows_language:
-            params, background = hyperparameters.ENCODER_FIRST, BackgroundCorpus(trainer.featurize)
-    return train_classifier(docs, labels, trainer.plan.words, params, background, trainer.seed)
+            params, background = recipes()["encoder_first"], BackgroundCorpus(trainer.featurize)
+    files = train_classifier(docs, labels, plan.words, params, background, trainer.seed)
+    answers = answer_labels(Classifier(files), trainer.featurize) if hesitation else {}
+    if answers:
+        pairs = list(zip(docs, labels, strict=True))
+        own = {
+            act: [d.text for d, each in pairs if each == label] for label, act in answers.items()
+        }
+        labelled = hesitation_examples(own, plan.language)
+        known, names = trainer.featurize(list(labelled)), list(labelled.values())
+        files |= into(HESITATION, train_classifier(known, names, plan.words, params, background, 0))
+    spec = RankerSpec(
+        plan.language if plan.language in LANGUAGES else None,
+        find_judgements(docs, labels, background) if background else {},
+        list(answers),
+    )
+    return files | {RANKER: msgspec.json.encode(spec)}

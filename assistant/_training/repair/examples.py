@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
+from assistant._project.model.config import language_code
 from assistant._project.model.nlu_data import Annotation, Example
 from assistant._repair.model import NAME_TYPES
 from assistant._repair.words import normalised
@@ -27,10 +28,6 @@ def read_sections(name: str) -> dict[str, list[str]]:
         elif line and not line.startswith("//"):
             sections[heading].append(line)
     return dict(sections)
-
-
-def language_of(locale: str) -> str:
-    return locale.lower().replace("_", "-").partition("-")[0].replace("english", "en")
 
 
 def word_lists(language: str) -> dict[str, list[str]]:
@@ -86,7 +83,7 @@ def name_examples(language: str) -> list[Example]:
 
 
 def built_in_texts(locale: str) -> list[str]:
-    language = language_of(locale)
+    language = language_code(locale)
     return [example.text for example in act_examples(language) + name_examples(language)]
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from assistant._project.model.config import language_code
 from assistant._project.model.project import Project
 from assistant._repair.wording import WORDINGS
-from assistant._training.repair.examples import language_of
 
 _OUTSIDE_FORMS = ("utter_repair_clarify", "utter_default")  # all that a bot with no form can say
 
@@ -19,7 +19,7 @@ def repair_notices(project: Project) -> Iterator[str]:
             )
     elif not project.nlu.examples:
         yield "With no NLU examples, conversation repair understands only /intent messages."
-    elif language_of(domain.repair.language) != "en":
+    elif language_code(domain.repair.language) != "en":
         needed = WORDINGS if domain.forms else _OUTSIDE_FORMS
         if missing := [name for name in needed if name not in domain.responses]:
             yield "These built-in responses are in English. Add them to the domain, translated:"

@@ -19,13 +19,13 @@ from assistant._training.intents.steps import fit_classifier
 from assistant._training.nlu.trainer import NluTrainer
 from assistant._training.repair.examples import (
     act_examples,
-    language_of,
     name_examples,
     read_sections,
     word_lists,
 )
 from assistant._training.repair.names import fit_names
 from assistant._training.repair.profiles import entity_kinds, entity_profiles
+from assistant._training.repair.titles import typical_examples
 
 _OWN_EXAMPLES = 800  # of the bot's, beyond which only some of each intent are learned from
 _ANNOTATED = 600
@@ -40,7 +40,7 @@ _OPEN_ENDED = ("inform", "rule_out", "question", "request", "statement")
 
 
 def train_repair(trainer: NluTrainer, locale: str) -> Files:
-    language = language_of(locale)
+    language = trainer.plan.language
     own = _some_of_each_intent(trainer.data.examples)
     built_in = act_examples(language)
     aliases, kept = _reconciled(own, built_in, language, trainer)
@@ -83,7 +83,7 @@ def train_repair(trainer: NluTrainer, locale: str) -> Files:
         and 0 < len((phrase := normalised(example.text)).split()) <= _STOCK_WORDS
         and not phrase.isdecimal()  # "100%" is a yes, and "100" is not
     }
-    titles = {str(e.full_intent): e.text for e in reversed(trainer.data.examples) if not e.entities}
+    titles = typical_examples(trainer.data.examples, trainer.featurize)
     spec = stored.RepairSpec(words, phrases, aliases, titles, profiles)
     files = {stored.SPEC: msgspec.json.encode(spec), stored.NAMES: pack_arrays(weights)}
     return into(stored.FOLDER, files | into(stored.ACTS, acts))

@@ -21,7 +21,14 @@ DOMAIN_KEYS = (
 NAME_KINDS = frozenset(("intent", "entity", "slot", "action"))
 _TOLERATED_KEYS = ("version", "nlu", "stories", "rules")
 _OPTIONS = {
-    "intent": ("use_entities", "ignore_entities", "triggers", "is_retrieval_intent"),
+    "intent": (
+        "use_entities",
+        "ignore_entities",
+        "triggers",
+        "is_retrieval_intent",
+        "title",
+        "titles",
+    ),
     "entity": ("roles", "groups", "influence_conversation"),
     "action": ("send_domain",),
 }
@@ -188,7 +195,12 @@ def _intent(name: str, options: Node) -> dm.Intent:
     ignore = options.get("ignore_entities")
     ignored = () if isinstance(ignore.value, bool) else ignore.names("'ignore_entities'")
     triggers = options.get("triggers").text("'triggers'")
-    return dm.Intent(name, used, ignored, triggers, place=options.place)
+    title, titles = (
+        options.get("title").text("'title'"),
+        options.get("titles").texts_by_key("'titles'"),
+    )
+    titles = {key.removeprefix(f"{name}/"): text for key, text in titles.items()}
+    return dm.Intent(name, used, ignored, triggers, title, titles, place=options.place)
 
 
 def _entity(name: str, options: Node) -> dm.EntityType:

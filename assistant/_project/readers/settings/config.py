@@ -68,6 +68,7 @@ def read_config(root: Node, rasa_version: int) -> Config:
         None if rasa_version == 3 else 5,
         (root.get("encoder").text("'encoder'") or "").strip() or None,
         root.get("repair").flag("'repair'", False),
+        root.get("language").place if "language" in root else None,
         place=root.source.at(0),
     )
 

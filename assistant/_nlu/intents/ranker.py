@@ -1,0 +1,115 @@
+"""Corrects a classifier's ranking where encoders mislead: they put "don't call me" next to "call
+me", and "ok, hang on" next to "ok".
+
+A negated clause is compared with its affirmation. If that fits a label's examples about as well,
+the clause denies the label. If not, as with "don't send me mail" and an intent that unsubscribes,
+the negation is part of what the label means.
+"""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec import field
+
+from assistant._arrays import Files
+from assistant._nlu.features.doc import Doc
+from assistant._nlu.intents.classifier import SPEC, Classifier, Ranking
+from assistant._nlu.intents.negation import NegatedClause, NegationFinder
+
+RANKER = "ranker.json"
+HESITATION = "hesitation"  # the folder of a classifier, and its label for what is no clear answer
+
+_MAX_CLAUSES = 3
+_CONSIDERED = 3  # labels, among which a judgement must be for a mere statement to be examined
+_LIKELY, _SURE = 0.5, 0.8
+_SAME = 0.8  # the cosine from which a state is one that an example names
+_PART_OF_MEANING = 0.12  # in score; any negation adds a little for an intent such as `cancel`
+_CLEAR_LEAD = 0.1  # in score
+_OPPOSITE = 0.75  # the chance that "not good" means "bad"
+_LEFT_OVER = 0.2  # under the usual threshold: a refusal does not say what is wanted
+
+
+class RankerSpec(msgspec.Struct, frozen=True):
+    negation: str | None = field(name="negation", default=None)  # the language, if it is known
+    # The labels that praise, blame, agree or disagree, each with its opposite if there is one.
+    judgements: dict[str, str | None] = field(name="judgements", default_factory=dict)
+    answers: list[str] = field(name="answers", default_factory=list)  # for a yes and a no
+
+
+class Ranker:
+    def __init__(self, files: Files, featurize: Callable[[str], Doc], prefix: str = "") -> None:
+        self._classifier, self._featurize = Classifier(files, prefix), featurize
+        self._spec = spec = msgspec.json.decode(files.get(prefix + RANKER, b"{}"), type=RankerSpec)
+        self._finder = NegationFinder(spec.negation) if spec.negation else None
+        folder = f"{prefix}{HESITATION}/"
+        self._hesitation = Classifier(files, folder) if folder + SPEC in files else None
+
+    def rank(self, doc: Doc, depth: int = _MAX_CLAUSES) -> Ranking:
+        """Every label with its confidence, best first."""
+        ranking = self._classifier.rank(doc)
+        clauses = list(self._finder.clauses(doc.text))[:depth] if self._finder else []
+        answers = ranking[0][0] in self._spec.answers
+        if not (clauses or answers) or self._classifier.is_example(doc):
+            return ranking
+        if answers and self._hesitates(doc):
+            return _without(self._spec.answers, _doubted(ranking))
+        is_judged = any(label in self._spec.judgements for label, _ in ranking[:_CONSIDERED])
+        examined = (clause for clause in clauses if is_judged or clause.kind != "statement")
+        revised = (self._revised(clause, doc, ranking, depth) for clause in examined)
+        return next(filter(None, revised), ranking)
+
+    def _hesitates(self, doc: Doc) -> bool:
+        if self._hesitation is None:
+            return False
+        scores = dict(zip(self._hesitation.labels, self._hesitation.score(doc)[0], strict=True))
+        return bool(scores.pop(HESITATION) > max(scores.values()) + _CLEAR_LEAD)
+
+    def _revised(
+        self, clause: NegatedClause, doc: Doc, ranking: Ranking, depth: int
+    ) -> Ranking | None:
+        """The ranking without the label that the clause denies, if it denies one that matters."""
+        best = ranking[0][0]
+        denied, confidence = self._denied(clause, doc, best)
+        if denied is None:
+            return None
+        opposite = self._spec.judgements.get(denied) if confidence >= _LIKELY else None
+        rest = self.rank(self._featurize(clause.rest), depth - 1) if clause.rest else []
+        # The rest may ask for it all the same: "I'm not joking, close my account".
+        if rest and (rest[0][0] == best or denied != best):
+            return None
+        if opposite and not (rest and rest[0][1] >= _LIKELY):
+            others = [(label, 0.0) for label, _ in ranking if label != opposite]
+            return _without([denied], [(opposite, _OPPOSITE * confidence), *others])
+        # The negation alone puts an intent such as `deny` first, for a bot with no fallback.
+        kept = set(clause.affirmed.split())
+        negation = " ".join(word for word in clause.text.split() if word not in kept)
+        bare = self._classifier.rank(self._featurize(negation or clause.text))
+        # "Don't send it, please" is no yes.
+        is_polite = rest and rest[0][0] != bare[0][0] and rest[0][0] in self._spec.judgements
+        return _without([denied], rest if rest and not is_polite else _doubted(bare))
+
+    def _denied(self, clause: NegatedClause, doc: Doc, best: str) -> tuple[str | None, float]:
+        """The label that the clause denies, and the affirmation's confidence in it."""
+        classifier, judgements = self._classifier, self._spec.judgements
+        affirmed = self._featurize(clause.affirmed)
+        scores, scope = classifier.score(affirmed)
+        negated = classifier.score(self._featurize(clause.text) if clause.rest else doc)[0]
+        label, confidence = classifier.rank(affirmed)[0]
+        if judgements.get(label) and confidence >= _LIKELY and scores.max() > negated.max():
+            return label, confidence
+        is_named = clause.kind == "state" and max(scope.dense, scope.sparse) >= _SAME
+        is_deniable = clause.kind == "refusal" or is_named or best == label in judgements
+        index = classifier.labels.index(best)
+        is_plain = clause.kind == "refusal" and not clause.is_ending and confidence >= _SURE
+        margin = _PART_OF_MEANING if is_plain else 0
+        if is_deniable and negated.argmax() == index and negated[index] < scores[index] + margin:
+            return best, 0.0
+        return None, 0.0
+
+
+def _doubted(ranking: Ranking) -> Ranking:
+    return [(label, _LEFT_OVER * confidence) for label, confidence in ranking]
+
+
+def _without(denied: list[str], ranking: Ranking) -> Ranking:
+    return [pair for pair in ranking if pair[0] not in denied] + [(name, 0.0) for name in denied]

@@ -1,0 +1,1 @@
+"""Fits the intent classifier's hyperparameters on training splits."""
