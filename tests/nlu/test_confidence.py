@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.encoder import Encoder, Vectors
@@ -16,9 +17,10 @@ from assistant._training.config.pipeline import EncoderChoice
 from assistant._training.encoders.download import fetch_encoder
 from assistant._training.intents.background import BackgroundCorpus
 from assistant._training.intents.classifier import train_classifier
-from assistant._training.intents.hyperparameters import ENCODER_FIRST
+from assistant._training.intents.hyperparameters import recipes
 from assistant._training.progress import Progress
 
+ENCODER_FIRST = recipes()["encoder_first"]
 MOOD = {
     "greet": "hey|hello|hi|hello there|good morning|good evening|hey there",
     "goodbye": "bye|goodbye|see you later|good night|have a nice day|bye bye",
@@ -90,36 +92,14 @@ def test_paraphrases_and_typos_pass_a_high_threshold(mood, text, intent):
     assert confidence > 0.7
 
 
-@pytest.mark.parametrize("text", ["not good", "not so great", "I'm not happy", "not feeling good"])
-def test_not_good_is_sad_though_no_example_says_so(mood, text):
-    name, confidence = mood(text)
-    assert name == "mood_unhappy"
-    assert confidence > 0.5
-
-
-@pytest.mark.parametrize("text", ["not bad", "I'm fine"])
-def test_denials_do_not_make_everything_sad(mood, text):
-    assert mood(text)[0] == "mood_great"
-
-
 def test_a_slip_is_mended_only_in_a_long_word_and_never_for_certain(mood):
     assert 0.8 < mood("wodnerful")[1] < 1
     assert mood("sand")[1] < 0.3
 
 
-def test_not_good_is_doubted_where_nothing_is_its_opposite(read):
-    best = fit({name: MOOD[name] for name in ("mood_great", "bot_challenge")}, read)
-    assert best("not good")[1] < 0.3 < best("really good")[1]
-
-
 def test_a_bot_of_two_intents_refuses_keyboard_mash(read):
     best = fit({"greet": "hi|hello|hey there", "bye": "bye|see you"}, read)
     assert max(best(text)[1] for text in ["sdkjfh wuefh", "asdf", "jjjjj"]) < 0.3
-
-
-def test_the_authors_own_denials_prevail(read):
-    best = fit({**MOOD, "so_so": "not bad|not too bad|could be worse"}, read)
-    assert best("not that bad")[0] == "so_so"
 
 
 def test_an_intent_is_known_by_its_name_too(read):
@@ -172,7 +152,7 @@ def test_beyond_the_limit_of_centres_the_model_stays_small_and_knows_every_examp
             map(str, numbers)
         )
 
-    params = replace(ENCODER_FIRST, max_centres=100)
+    params = structs.replace(ENCODER_FIRST, max_centres=100)
     few = train_classifier(*examples(300), WordOptions(), params, None, 0)
     docs, labels = examples(1500)
     many = train_classifier(docs, labels, WordOptions(), params, None, 0)

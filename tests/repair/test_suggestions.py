@@ -1,0 +1,121 @@
+"""What a bot does with a doubtful match: it offers buttons with repair, or else falls back."""
+
+import pytest
+import yaml
+
+from tests.bots import bot_files
+
+FAQS = {
+    "hours": "when are you open|what are your opening hours|are you open on Sundays",
+    "parking": "where can I park|is there a car park|how much is parking",
+    "insurance": "which insurance do you take|do you accept my health plan|is Aetna accepted",
+    "results": "when do I get my lab results|are my blood test results in|where are my results",
+    "refill": "how do I refill a prescription|I ran out of my pills|renew my medication",
+    "vaccines": "do you give flu shots|can I get vaccinated|which vaccines do you offer",
+    "billing": "how do I pay my bill|a question about my invoice|can I pay by card",
+    "records": "how do I get my medical records|send me a copy of my file|transfer my records",
+    "masks": "must I wear a mask|what is your mask policy|are face coverings required",
+    "children": "do you see children|is there a paediatrician|can my baby be a patient",
+}
+INTENTS = {
+    "greet": "hi|hello|good morning",
+    "report_lost": "I lost my patient card|my card was stolen|my patient card is gone",
+    "report_damaged": "my patient card is broken|my card snapped in two|my card is scratched",
+}
+TITLES = """
+intents:
+- report_lost: {title: My card is lost}
+- faq: {titles: {results: "Test results {soon}"}}
+"""
+NEAR_MISS = "annual physical"
+
+
+@pytest.fixture
+def clinic(bot):
+    def train(config, domain="", rules=(), intents=INTENTS):
+        examples = intents | {f"faq/{key}": texts for key, texts in FAQS.items()}
+        nlu = [
+            {"intent": name, "examples": [{"text": text} for text in texts.split("|")]}
+            for name, texts in examples.items()
+        ]
+        steps = [
+            {"rule": name, "steps": [{"intent": name}, {"action": f"utter_{name}"}]}
+            for name in (*intents, "faq", *rules)
+        ]
+        answers = {f"utter_faq/{key}": [{"text": key}] for key in FAQS}
+        domain += yaml.safe_dump({"responses": answers | {"utter_default": [{"text": "Pardon?"}]}})
+        return bot(yaml.safe_dump({"nlu": nlu, "rules": steps}), domain, config)
+
+    return train
+
+
+def buttons(chat, message):
+    *_, offer = chat.assistant.respond(message)
+    return {button["payload"]: button["title"] for button in offer.get("buttons", ())}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "language: en",
+        "pipeline: [{name: DIETClassifier}, {name: FallbackClassifier, threshold: 0.4}]",
+    ],
+)
+def test_the_threshold_applies_to_the_selected_response(clinic, config):
+    chat = clinic(config, rules=["nlu_fallback"], intents={})
+    assert chat("what time do you open") == ["hours"]
+    assert chat(NEAR_MISS) == ["nlu_fallback"]
+    [_, faq] = chat.assistant.parse(NEAR_MISS)["intent_ranking"]
+    assert faq["name"] == "faq"
+
+
+def test_a_doubtful_match_becomes_buttons_that_answer(clinic):
+    chat = clinic("repair: true", TITLES)
+    assert chat("what time do you open") == ["hours"]
+    offered = buttons(chat, "medical test")
+    assert 1 < len(offered) <= 3
+    assert offered["/faq/results"] == "Test results {soon}"
+    assert offered["/faq/records"].lower() in FAQS["records"].lower().split("|")
+    assert chat("/faq/results") == ["results"]
+
+    offered = buttons(chat, "about my patient card")
+    assert offered["/report_lost"] == "My card is lost"
+    assert "/report_damaged" in offered
+    position = ["first", "second", "third"][list(offered).index("/report_damaged")]
+    assert chat(f"the {position} one") == ["report_damaged"]
+
+    assert chat("which river runs through Cairo") == ["Pardon?"]
+
+
+def test_the_authors_fallback_rule_speaks_before_the_offer(clinic):
+    config = """
+    repair: true
+    pipeline: [{name: DIETClassifier}, {name: FallbackClassifier, threshold: 0.9}]
+    """
+    chat = clinic(config, rules=["nlu_fallback"])
+    apology, offer = chat.assistant.respond("medical test")
+    assert apology["text"] == "nlu_fallback"
+    assert "/faq/results" in [button["payload"] for button in offer["buttons"]]
+
+
+def test_the_two_stage_fallback_offers_the_selected_response_by_its_title(clinic):
+    config = """
+    pipeline: [{name: DIETClassifier}]
+    policies: [{name: RulePolicy}, {name: TwoStageFallbackPolicy, nlu_threshold: 0.99}]
+    """
+    chat = clinic(config, "intents: [{faq: {titles: {results: Test results}}}]\n", intents={})
+    [offer] = chat.assistant.respond("lab work")
+    assert offer["text"] == "Did you mean 'Test results'?"
+    assert chat(offer["buttons"][0]["payload"]) == ["results"]
+
+
+def test_a_title_that_cannot_be_used_gets_a_warning(project, command):
+    domain = """
+    intents: [{faq: {title: Questions, titles: {huors: Opening hours}}}]
+    responses: {utter_faq/hours: [{text: Nine to five.}]}
+    """
+    rules = "rules: [{rule: faq, steps: [{intent: faq}, {action: utter_faq}]}]"
+    written = command(project(bot_files(rules, domain)), "train")
+    assert "a title is for 'huors'" in written
+    assert "Did you mean 'hours'?" in written
+    assert "'title' is not used" in written
