@@ -38,3 +38,21 @@ rules.add("time", spans.open_on_day, "<day> ,? <hedge> <open-hours>")
 rules.add("time", swapped(spans.open_ended), "<end> <open-end> PAUSE")
 rules.add("time", spans.open_on_day, "<day> ,? <open-hours>")
 rules.add("time", swapped(spans.open_on_day), "<open-hours> <day>")
+rules.add("time", same, "<day> ,? <all-day>", "<all-day> <day>")
+
+rules.add("range-day", same, "<day>|<weekday-homonym>")
+rules.add(
+    "day-pair", lambda c, first, last: (first, last), "<from>? <range-day> <to>|- <range-day>"
+)
+rules.add("any-range", same, "<hour-range>|<loose-range>|<bare-range>")
+rules.add(
+    "time",
+    lambda c, ends, clocks: spans.hours_on_days(c, *ends, clocks),
+    "<day-pair> ,? <hour-range>",
+    "<day-pair> ,? <loose-range>|<bare-range> PAUSE",
+)
+rules.add(
+    "time",
+    lambda c, clocks, ends: spans.hours_on_days(c, *ends, clocks),
+    "<any-range> ,? <day-pair>",
+)

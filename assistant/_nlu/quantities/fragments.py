@@ -16,12 +16,14 @@ from assistant._nlu.quantities.values import Grain
 
 _MOST_LINKS = 3  # words
 _AMOUNTS = frozenset({"amount-of-money", "distance", "temperature", "volume"})
+_SUBDIVIDED = frozenset({"distance", "duration", "volume"})
 _FRACTIONS = frozenset({"fraction", "denominator"})
 _ORDINALS = frozenset({"ordinal", "marked-ordinal"})
 # What a time may be a part of, or be counted from: "the last 5 days of", "the Monday before".
 _CALENDAR = frozenset({"unit", "share", "part", "weekday", "weekdays", "season", "weekend"})
 # What is no time by itself, but is part of one that it touches: "Friday week 60".
 _LATENT = frozenset({"week", "quarter", "half-past"})
+_EXACT = frozenset({"clock", "at-hour", "hour-range"})
 _AFTER_HOUR = frozenset({"half", "o-clock"})
 # Two times side by side are a list if they both end in one of these, as in "Monday Tuesday".
 _LISTED = ("clock", "day", "month-name")
@@ -89,7 +91,7 @@ class FragmentFinder:
     def _cut_digits(self, phrase: Phrase) -> Fragment | None:
         """The fragment that the "7" of "7:75" or the "Mar-14" of "21-21-Mar-14" is."""
         dimension, start, end, _ = phrase
-        text, marks = self._text, _JOINING.get(dimension, ".,'")
+        text, marks = self._text, _JOINING.get(dimension, ".,'^")
         is_time = dimension == "time"
         for run in () if is_time else _RUN.finditer(text, max(start - _REACH, 0), end + _REACH):
             if run.start() < start < run.end() or run.start() < end < run.end():
@@ -142,6 +144,8 @@ class FragmentFinder:
         links, symbols = self._links, near.symbols
         if not near.links and symbols & _LATENT and "time" not in symbols:
             return True
+        if not near.links and self._is_qualified(phrase, near, step):
+            return True
         if "offset" in self._starting[phrase.start] and self._has_rival(phrase, near, step):
             return True
         if step > 0:
@@ -158,8 +162,20 @@ class FragmentFinder:
         lacks_day = {"month", "month-name"} <= inside and not inside & {"month-day", "days"}
         return lacks_day and bool(symbols & {"number", *_ORDINALS})  # "32 May"
 
+    def _is_qualified(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
+        """Whether the word that touches a time changes it, as in "between Monday and the move"."""
+        if step > 0:
+            return "working" in near.symbols and "unit" in self._ending[phrase.end]
+        is_range = "between" in near.symbols and self._words[self._last[phrase.end] + 1] in (
+            self._links.plus
+        )
+        return is_range or ("recurring-days" in near.symbols and self._is_hours(phrase))
+
     def _continues_clock(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
         links = self._links
+        is_tied = near.links <= links.at | links.after | links.to if step > 0 else not near.links
+        if is_tied and "vague-hour" in near.symbols and not self._ending[phrase.end] & _EXACT:
+            return True  # "tomorrow at dawn"
         if step < 0 and not near.links and self._is_hours(phrase):  # "2021-33-14 7pm"
             start = self._spans[near.word][0]
             return bool(_UNREAD_DATE.search(self._text, max(start - _REACH, 0), phrase.start))
@@ -183,8 +199,10 @@ class FragmentFinder:
             return False
         if step > 0 and not near.links:
             is_share = dimension == "number" and "denominator" in symbols and "unit" not in symbols
-            is_minutes = dimension == "duration" and self._is_loose_end(near)
-            return "scale" in symbols or is_share or is_minutes  # "two thirds", "2 days 30"
+            is_rest = dimension in _SUBDIVIDED and self._is_loose_end(near)
+            is_working = dimension == "duration" and "working" in symbols
+            # "two thirds", "2 days 30", "3 días hábiles"
+            return "scale" in symbols or is_share or is_rest or is_working
         if dimension == "number":
             return False
         if step > 0 and near.links <= links.plus and "fraction" in symbols:  # "$5 and a third"
@@ -241,7 +259,7 @@ class FragmentFinder:
             is_scaled = "scale" in self._ending[first.end] and not self._language.rules
             return not between and (is_scaled or (is_spelled and second.value >= 10))
         if first.symbol != "time":
-            return not between and first.symbol == "duration"
+            return not between and first.symbol in _SUBDIVIDED
         if not tie and self._words[start] not in links.after | links.of:
             both = self._ending[first.end] & self._ending[second.end]
             return both.isdisjoint(_LISTED)

@@ -118,6 +118,12 @@ class RuleSet:
                 if "" not in keys:
                     break
 
+    def vocabulary(self, symbols: Collection[str] | None = None) -> Iterator[str]:
+        """The words in the patterns of those symbols, or of all."""
+        for choices, completion in self.entries:
+            if symbols is None or completion.symbol[1:-1] in symbols:
+                yield from (key for keys in choices for key in keys if key.isalpha())
+
     def markers(self, patterns: Mapping[str, str]) -> None:
         """Gives, for each symbol that has no value, its patterns, separated by ", "."""
         for symbol, listed in patterns.items():

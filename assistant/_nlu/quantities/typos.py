@@ -1,4 +1,4 @@
-"""Corrects typos in the names of days and months."""
+"""Corrects typos in the names of days and months, and in the words that go with them."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -12,7 +12,7 @@ def _shortened(word: str) -> list[str]:
 
 
 def _is_slip(typed: str, name: str, *, any_edit: bool) -> bool:
-    """Whether two letters are swapped or one is doubled, or else one edit parts the words."""
+    """Whether letters are swapped, doubled or left out, or else any one edit parts the words."""
     if len(typed) == len(name):
         wrong = [at for at, letter in enumerate(name) if typed[at] != letter]
         is_swap = len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(typed) == sorted(name)
@@ -21,14 +21,14 @@ def _is_slip(typed: str, name: str, *, any_edit: bool) -> bool:
         return name in _shortened(typed) and (
             (any_edit and typed[:-1] != name) or {*typed} == {*name}
         )
-    return any_edit and typed in _shortened(name)
+    return typed in _shortened(name)
 
 
 def mender(names: Iterable[str], words: frozenset[str], *, lenient: bool) -> Callable[[str], str]:
     """Makes a function that gives the name for a typo of it, and any other word as it is.
 
     `words` are never typos. Unless `lenient`, which needs those to be complete, only a long name
-    may have a letter that is wrong, missing or extra.
+    may have a letter that is wrong or extra.
     """
     by_initial: dict[str, list[str]] = {}
     for name in names:

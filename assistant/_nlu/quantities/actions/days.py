@@ -160,6 +160,12 @@ def days_on(date: Time, days: int) -> Time:
     return replace(moved, holiday=None)
 
 
+def in_a_week_or_two(context: Context, day: Time, number: int) -> Time | None:
+    """Resolves "lundi en huit" and "de hoy en quince", which count the first day too."""
+    coming = stepped(context, 0, day)
+    return coming and days_on(coming, number - 1) if number in (8, 15) else None
+
+
 # The first or last of its kind in a longer period, or beside a date. An index counts from 0, or
 # backwards from -1.
 

@@ -101,6 +101,13 @@ def narrowed(context: Context, is_late: bool, part: DayPart) -> DayPart:
     return part._replace(end=9 if part.first < 9 else min(part.end, part.first + 3))
 
 
+def middle(context: Context, part: DayPart) -> DayPart:
+    """The two hours in the middle of a part of the day, of which a morning starts at eight."""
+    first = 8 if part.first < 8 < part.end else part.first
+    hour = (first + part.end) // 2
+    return part._replace(first=hour - 1, end=hour + 1)
+
+
 def narrowed_day(
     context: Context, is_late: bool, both: tuple[Time, DayPart]
 ) -> tuple[Time, DayPart]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from assistant._nlu.quantities import periods
-from assistant._nlu.quantities.actions import days, lengths
+from assistant._nlu.quantities.actions import days, hours, lengths
 from assistant._nlu.quantities.actions.hours import DayPart
 from assistant._nlu.quantities.context import Context
 from assistant._nlu.quantities.periods import Clock, Period, Time
@@ -39,14 +39,14 @@ def loose_range(context: Context, first: Clock, last: Clock) -> Time | None:
     return hour_range(context, first, last) if first.grain == last.grain == Grain.HOUR else None
 
 
-def hours_in_part(context: Context, hours: Time, part: DayPart) -> Time:
+def hours_in_part(context: Context, clocks: Time, part: DayPart) -> Time:
     """Of the two readings of "from 3 to 5", the one in that part of the day."""
-    return hours.map(lambda p: [p] if part.first - 3 <= p.start.hour < part.end else [])
+    return clocks.map(lambda p: [p] if part.first - 3 <= p.start.hour < part.end else [])
 
 
-def hours_in_day_part(context: Context, both: tuple[Time, DayPart], hours: Time) -> Time:
+def hours_in_day_part(context: Context, both: tuple[Time, DayPart], clocks: Time) -> Time:
     day, part = both
-    return replace(periods.on_day(day, hours_in_part(context, hours, part)), side=hours.side)
+    return replace(periods.on_day(day, hours_in_part(context, clocks, part)), side=clocks.side)
 
 
 def between(context: Context, first: Time, last: Time) -> Time | None:
@@ -54,6 +54,12 @@ def between(context: Context, first: Time, last: Time) -> Time | None:
         return None
     joined = periods.through(first, last)
     return joined if next(joined.candidates(context.now), None) else None
+
+
+def hours_on_days(context: Context, first: Time, last: Time, clocks: Time) -> Time | None:
+    """The same hours on each of several days, as in "Monday to Friday, 9 to 5"."""
+    days = between(context, first, last)
+    return days and hours.on_each_day(context, days, clocks)
 
 
 def days_of_month(context: Context, month: Time, numbers: tuple[int, int]) -> Time:
@@ -118,6 +124,16 @@ def is_end(bounds: Share) -> bool:
     return bounds[Grain.YEAR] == END[Grain.YEAR]
 
 
+def share_of_part(context: Context, bounds: Share, part: DayPart) -> DayPart:
+    """Resolves "the end of the afternoon" and the like."""
+    first, end = bounds[Grain.YEAR]
+    return hours.middle(context, part) if first and end else hours.narrowed(context, not end, part)
+
+
+def share_of_day(context: Context, day: Time, bounds: Share, grain: Grain) -> Time | None:
+    return share(context, bounds, day) if grain == Grain.DAY else None
+
+
 def share_of_this(context: Context, bounds: Share, grain: Grain) -> Time:
     return share(context, bounds, days.unnamed(context, grain))
 
@@ -151,8 +167,8 @@ def open_hours(context: Context, side: str, clock: Clock) -> Time:
     return open_ended(context, side, clock.daily())
 
 
-def open_on_day(context: Context, day: Time, hours: Time) -> Time:
-    return replace(periods.on_day(day, hours), side=hours.side)
+def open_on_day(context: Context, day: Time, clocks: Time) -> Time:
+    return replace(periods.on_day(day, clocks), side=clocks.side)
 
 
 def until_over(context: Context, when: Time) -> Time:

@@ -124,8 +124,16 @@ def _with_named_cents(context: Context, money: Amount, cents: Amount) -> Amount 
 
 @rules.rule("one-distance", "<one-distance> ,|and? <one-distance>")
 def _feet_and_inches(context: Context, large: Amount, small: Amount) -> Amount | None:
-    ratio = _MILLIMETRES.get(large.unit, 0) / _MILLIMETRES.get(small.unit, 1e9)
+    is_metres = large.unit == "m" and small.unit in ("centimetre", "millimetre")
+    ratio = _MILLIMETRES.get("metre" if is_metres else large.unit, 0)
+    ratio /= _MILLIMETRES.get(small.unit, 1e9)
     return Amount(large.value * ratio + small.value, small.unit) if ratio > 1 else None
+
+
+@rules.rule("one-distance", "<one-distance> <whole> PAUSE")
+def _height(context: Context, feet: Amount, inches: int) -> Amount | None:
+    is_height = feet.unit == "foot" and inches < 12
+    return Amount(feet.value * 12 + inches, "inch") if is_height else None
 
 
 def _between(context: Context, low: Amount | float, high: Amount | float) -> AmountRange | None:

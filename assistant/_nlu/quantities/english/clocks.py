@@ -124,11 +124,11 @@ def _minutes_to_noon(context: Context, minutes: int) -> Clock | None:
 rules.words(
     "part",
     {
-        "morning|mornings": _MORNING,
+        "morning|mornings|morn": _MORNING,
         "early in? the? morning, early hours of the morning": DayPart(0, 9),
         "mid -? morning": DayPart(9, 11),
         "late morning": DayPart(9, 12),
-        "afternoon|afternoons": hours.AFTERNOON,
+        "afternoon|afternoons|arvo": hours.AFTERNOON,
         "early afternoon": DayPart(12, 15),
         "mid -? afternoon": DayPart(14, 16),
         "late afternoon": DayPart(16, 19),
@@ -143,6 +143,7 @@ rules.add("in-part", same, "in|during the <part>", "at <part>")
 rules.words(
     "in-part",
     {
+        "before lunch": _MORNING,
         "after lunch": hours.AFTER_LUNCH,
         "after school": DayPart(15, 21),
         "after work": hours.AFTER_WORK,
@@ -160,7 +161,18 @@ rules.add("day-part", lambda c: (days.from_today(c, -1), hours.NIGHT), "last nig
 rules.add("day-part", lambda c: (days.from_today(c, -2), hours.NIGHT), "the night before last")
 rules.add("day-part", same, "<day-part> -? ish")
 rules.words("lateness", {"early": False, "late": True})
-rules.markers({"hedge": "but|maybe|perhaps|preferably|ideally|say|sometime, let ' s say"})
+rules.markers(
+    {
+        "hedge": "but|maybe|perhaps|preferably|ideally|say|sometime, let ' s say",
+        "all-day": "all day",
+        "vague-hour": "at|around|before|after dawn|sunrise|sunset|dusk|breakfast|brunch|dinner|supper"
+        "|bedtime|dark, before work|school, first thing, dinnertime|teatime",
+    }
+)
+rules.add("day-part", lambda c, day: (day, hours.EVENING), "<weekday>|<near-day> eve")
+rules.add("day-part", lambda c, day: (day, hours.AFTERNOON), "<weekday>|<near-day> aft")
+rules.add("moment", swapped(hours.on_each_day), "<hours> sometime <period>")
+rules.add("time", pure(periods.on_day), "<weekdays> ,? <hours>")
 rules.add("day-part", lambda c, day, half: (day, DayPart(half, half + 12)), "<day> <half> END")
 rules.add(
     "day-part",

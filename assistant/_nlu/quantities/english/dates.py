@@ -51,6 +51,8 @@ rules.words(
 )
 rules.words("weekend", {"weekend|wkend|wknd, week -? end": days.WEEKEND})
 
+rules.markers({"recurring-days": "weekday|weekdays|workdays|weekends"})
+
 # This, next and last.
 
 rules.words(
@@ -162,6 +164,7 @@ rules.add(
 rules.add("week", days.numbered_week, "calendar? week <whole>")
 rules.add("period", same, "in <week> PAUSE", "ALONE <week>")
 rules.add("period", days.week_of, "the? week of|commencing|beginning <date>|<day-of-month>")
+rules.add("period", days.week_of, "the? <holiday> week PAUSE")
 rules.add("period", days.weekend_of, "the? <holiday> weekend", "the? <holiday> week -? end")
 rules.add("period", days.weekend_of, "the? weekend of <date>|<day-of-month>")
 
@@ -195,6 +198,7 @@ rules.add(
     lambda c, day, month, year: days.in_short_year(c, periods.day_of(month, day), year),
     "ALONE <day-number> <month-name> <digits>",
 )
+rules.add("month-day", pure(periods.day_of), "<month> ,|on? the <nth> PAUSE", "<month> <nth> END")
 rules.add("date", same, "<month-day>", "<holiday>")
 rules.add("date", _within, "<weekday> ,? <day-of-month>")
 rules.add(
@@ -245,7 +249,9 @@ rules.add("period", days.placed, "<place> <weekend> of|in <whole-period>")
 rules.add("date", days.placed_day, "<place> day of|in <whole-period>")
 rules.add("period", days.placed_unit, "<place> <unit> of|in <whole-period>")
 rules.add(
-    "period", days.placed_units, "in|during|over? <place> <count> <unit> of|in <whole-period>"
+    "period",
+    days.placed_units,
+    "in|during|over? <place> <count> <unit> of|in <whole-period>|<date>|<weekday>",
 )
 
 rules.words("direction", {"after|following": 1, "before|preceding, prior to": -1})

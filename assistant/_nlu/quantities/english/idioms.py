@@ -13,6 +13,9 @@ IDIOMS = {
         r"\w (?<!\bthe )«\d+(?:st|nd|rd|th)»",
         r"\w (?<!\bfor )(?<!\bis )the «\d+(?:st|nd|rd|th)»",
         r"«24/7»|«(?:just )?now»,? (?:i|we|you|that|what|let|can|it|the|my|there|been)\b",
+        r"\b(?:rated?|rating|scored?|version|order|invoice|ticket|room|flat|size|no|number|ref)"
+        r"(?: it| is)?[ .:#]+«[\d\W]+»|\b(?:retired?|married|died|graduated) «at \d\d»",
+        r"\b(?:costs?|priced?|scale|aged?|ages)(?: is)? «(?:from|between) \d+ \w+ \d+»",
         r"\bfor «now»|\w\W+«(?:atm|cob)»|«(?:atm|cob)»\W+\w",
         r"(?:\b(?:am|is|are|was|were|be|running|arrived?)|'m|'re) «(?:late|early) ",
         r"\w «about [a-z]+day»|\w «about tomorrow»",

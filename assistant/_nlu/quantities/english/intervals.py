@@ -8,7 +8,13 @@ from assistant._nlu.quantities.periods import Period, Time
 from assistant._nlu.quantities.values import Grain
 
 rules = RuleSet()
-rules.markers({"to": "-|~|to|till|til|until|untill|through|thru, up to|until, through to, - -"})
+rules.markers(
+    {
+        "from": "from",
+        "to": "-|~|to|till|til|until|untill|through|thru, up to|until, through to, - -",
+        "between": "between",
+    }
+)
 
 
 def _between(first: str, last: str) -> tuple[str, ...]:
@@ -127,6 +133,8 @@ rules.add(
     "<share-adjective> in <whole-period>",
 )
 rules.add("part-of-period", _share_of_this, "at? the? <share> of <unit>")
+rules.add("part-of-period", spans.share_of_day, "<day> at|towards? the? <share> of the? <unit>")
+rules.add("in-part", spans.share_of_part, "at|in|towards the <share> of the <part>")
 rules.add(
     "part-of-period",
     lambda c, unit: _share_of_this(c, spans.MIDDLE, unit) if unit > Grain.DAY else None,

@@ -26,6 +26,7 @@ _MODIFIERS = {
         r"\b(?:nights?|fortnights?|eve|weekdays?|workdays?|dawn) «?(?:of|before|after) ",
         r"\b(?:chinese|lunar|jewish|islamic|persian|orthodox) «(?:new|christmas|easter|good|palm)",
         r"«(?:in )?(?:the \w+|coming|upcoming) (?:hour|day|week|month|year)s»",
+        r"\b(?:business|working|work) ?days? «from |\beither side of «|» and \w+ sec",
         r"» (?:ago|b\.?c\b|(?:after next|before last|but one)\W*$|(?:plus|minus) \d)",
         # A weekday with more typos than can be corrected.
         r"\b(?!weekday|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
@@ -39,7 +40,7 @@ _MODIFIERS = {
 }
 _NAMES = [names.split("|")[0] for names in (*dates.WEEKDAYS, *dates.MONTHS)]
 # The words and names that are one edit from a day or a month.
-_NO_TYPOS = "sundae sundry sunda monody frida fridas augusta auguste augusto"
+_NO_TYPOS = "sundae sundry sunda monody frida fridas augusta auguste augusto mourning moaning mooring mooning"
 
 LANGUAGE = Language(
     rules=[
@@ -58,7 +59,7 @@ LANGUAGE = Language(
     idioms=Surroundings(idioms.IDIOMS),
     modifiers=Surroundings(_MODIFIERS),
     mend=typos.mender(
-        [*_NAMES, "tomorrow", "yesterday", "tonight", "afternoon", "midnight"],
+        [*_NAMES, "tomorrow", "yesterday", "tonight", "morning", "afternoon", "midnight"],
         word_set(_NO_TYPOS),
         lenient=True,
     ),

@@ -3,6 +3,8 @@
 from assistant._nlu.quantities import numerals
 from assistant._nlu.quantities.grammar import RuleSet, constant, same
 
+_DIGITS = "zero|oh one two three four five six seven eight nine"
+
 rules = RuleSet()
 rules.words(
     "scale",
@@ -22,7 +24,14 @@ rules.words("number", {"START single END": 1, "START couple END": 2, "START a? f
 rules.add("scaled", lambda c, scale: (scale, scale), "a <scale>")
 rules.add("number", lambda c, number: -number if number > 0 else None, "minus|negative <number>")
 rules.add("number", lambda c, digits: float(f"0.{digits}"), "START point <digits>|<whole>")
-rules.add("number", lambda c, whole, part: float(f"{whole}.{part}"), "<whole> point <digits>")
+rules.add("decimals", same, "<digits>")
+rules.words("decimal", {word: str(digit) for digit, word in enumerate(_DIGITS.split())})
+rules.add("decimals", same, "<decimal>")
+rules.add("decimals", lambda c, digits, digit: digits + digit, "<decimals> <decimal>")
+rules.add("number", lambda c, whole, part: float(f"{whole}.{part}"), "<whole> point <decimals>")
+rules.add(
+    "number", lambda c, dozens: dozens[0] + 6 if dozens[1] == 12 else None, "<scaled> and a half"
+)
 rules.add("ordinal", lambda c, digits: int(digits), "<digits> st|nd|rd|th")
 
 rules.words(

@@ -116,7 +116,7 @@ rules.add("period", same, "<in> <the>? <year-number> PAUSE", "<year-word> <year-
 rules.add("month-name", same, "<full-month>")
 rules.add("month", same, "<full-month>", "<month-word> <of>? <month>")
 rules.add("month", _within, "<month-name> <of-year>")
-rules.add("month", swapped(_within), "<year> <in> <full-month>")
+rules.add("month", swapped(_within), "<year> ,? <in> <the>? <full-month>")
 rules.add("month", days.month_in_digits, "<digits> / <year-number>")
 rules.add("quarter", days.quarter, "q <whole>")
 rules.add(
@@ -152,7 +152,18 @@ rules.add(
 )
 rules.add("month-day", swapped(pure(periods.day_of)), "<the-day>? <day-number> <of> <the>? <month>")
 rules.add("month-day", pure(periods.day_of), "<month-name> -|/? <day-number> PAUSE")
-rules.add("month-day", swapped(_within), "<year-number> -|/ <month-day>")
+rules.add(
+    "month-day",
+    lambda c, month, day, year: periods.within(periods.day_of(month, day), year),
+    "<month-name> <day-number> <of-year>",
+)
+rules.add("month-day", pure(periods.day_of), "<month> ,? <the-day> <day-number> PAUSE")
+rules.add(
+    "month-day", lambda c, day, month: periods.day_of(month, day), "<the-day>|<on> <nth> <month>"
+)
+rules.add(
+    "month-day", swapped(_within), "<year-number> -|/ <month-day>", "<year> ,? <on> <month-day>"
+)
 rules.add("month-day", _within, "<month-day>|<holiday> <of-year>")
 rules.add("month-day", days.in_early_year, "<month-day> <of>? <digits> PAUSE")
 rules.add("month-day", days.in_short_year, "<month-day> -|/|' <digits> PAUSE")
@@ -173,6 +184,7 @@ rules.add(
     "<the-day> <stamp>",
 )
 rules.add("date", stamps.full_date, "START <on>? <digits> <digits> <digits> END")
+rules.add("stamp", stamps.full_date, "<digits> .|/ <digits> .|/ <digits> PAUSE")
 rules.add(
     "date",
     days.weekday_and_date,
@@ -237,4 +249,11 @@ rules.add(
     "<on> <unit> <direction> <day>",
 )
 
-rules.add("time", same, "<period>")
+rules.add("time", same, "<period>", "<in>|<on> <the>? <weekend>")
+
+
+@rules.rule("time", "<weekday>|<weekday-homonym> <short-stamp> PAUSE")
+def _dated_weekday(context: Context, weekday: Time, date: Time) -> Time | None:
+    """If the weekday fits it, "9-3" is a date and no range of hours."""
+    coming = periods.nth(date.candidates(context.now))
+    return coming and days.intersection(context, weekday, coming)

@@ -68,6 +68,10 @@ rules.markers(
         "earlier": "geleden|terug",
         "hedge": "maar|misschien|liefst|bijvoorbeeld, het liefst, bij voorkeur",
         "rest": "de rest",
+        "all-day": "overdag, de hele dag",
+        "recurring-days": "werkdagen|doordeweeks",
+        "vague-hour": "voor|na|tijdens|bij het eten|ontbijt|avondeten|diner, "
+        "rond|met etenstijd, bij zonsopgang|zonsondergang",
         "year-word": "jaar",
         "month-word": "maand",
         "week-word": "week",
@@ -102,6 +106,11 @@ rules.words(
 )
 rules.add(
     "date", lambda c, day: days.stepped(c, 1, day), "<weekday> aanstaande", "<weekday> a . s .?"
+)
+rules.add(
+    "date",
+    lambda c, day, n: days.intersection(c, day, days.monthly(c, n)),
+    "<weekday> <day-number> END",
 )
 rules.add("date", lambda c, day: days.stepped(c, -1, day), "<weekday> jongstleden|jl .?")
 rules.words("direction", {"na": 1, "voor": -1})
@@ -198,6 +207,7 @@ LANGUAGE = rules.language(
     pauses="graag alstublieft alsjeblieft aub bedankt maar of met bij als omdat dan is zou past "
     "kan ik we wij ook nog "
     "langs terug komen zijn afspreken ophalen bellen reserveren boeken",
+    labels="kost kosten prijs schaal leeftijd bestelling factuur versie nummer nr",
     links=Links(
         the=word_set("de het"),
         at=word_set("op in om rond"),
@@ -211,8 +221,9 @@ LANGUAGE = rules.language(
         r"\b(?:goede|goeie|fijne|fijn|prettig|prettige|vrolijk|elke|iedere|een) «(?:morgen|"
         r"weekend|kerst|pasen)",
         r"«nu»,? (?:wil|ik|we|is|heb|nog|even|moet)\b|«de \d+\w+» (?!om|van|rond|graag|of|en)\w",
+        r"\b(?:het gaat|gaat het) «om \w+»|\b(?:mijn|m'n|je|zijn|haar) «ma»",
         r"«om een»|«een uur»(?! '?s )",
-        r"\b(?:duurt|duurde|duren|gedurende|over|in|binnen|elke|per|al|ongeveer) «[\w,]+ uur»",
+        r"\b(?:duurt|duurde|duren|wacht|wachten|gedurende|over|in|binnen|elke|per|al|ongeveer) «[\w,]+ uur»",
         r"uur» (?:lang|geleden|later|eerder|per|rijden|vertraging)",
         r"\b(?:voor|met|zijn) «\w+ (?:voor|over|na) (?!half)",
     ),

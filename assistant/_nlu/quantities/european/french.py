@@ -59,6 +59,10 @@ rules.markers(
         "earlier": "auparavant, plus tôt",
         "hedge": "mais|plutôt|idéalement|disons, par exemple, de préférence, peut -? être",
         "rest": "le reste",
+        "all-day": "toute la journée",
+        "working": "ouvré|ouvrés|ouvrée|ouvrées|ouvrable|ouvrables",
+        "vague-hour": "à|dès le aube, avant|après le? dîner|souper, avant le travail|boulot, "
+        "à la première heure, à le lever|coucher de le soleil, avant|après le petit -? déjeuner|déj",
         "year-word": "année|an",
         "month-word": "mois",
         "week-word": "semaine",
@@ -100,7 +104,7 @@ rules.words(
     {
         "- ci, en cours, actuel|actuelle": 0,
         "prochain|prochaine|prochains|prochaines|suivant|suivante|suivants|suivantes": 1,
-        "de après, qui suit|vient|viennent, à venir": 1,
+        "de après, qui suit|vient|viennent, à venir, pro|proch END": 1,
         "dernier|dernière|derniers|dernières|passé|passée|passés|passées": -1,
         "précédent|précédente|précédents|précédentes, de avant": -1,
     },
@@ -118,8 +122,8 @@ rules.near_days(
     {
         "avant -? hier": -2,
         "hier, la veille END": -1,
-        "aujourd hui, auj, ce jour, dans la journée END, en ce moment": 0,
-        "demain, le lendemain": 1,
+        "aujourd hui, auj|ajd|ojd, ce jour, dans la journée END, en ce moment": 0,
+        "demain|dmn, dem 1, le lendemain": 1,
         "après -? demain, le surlendemain": 2,
     }
 )
@@ -127,9 +131,15 @@ rules.words("next-day", {"le lendemain": 1, "le surlendemain": 2, "la veille": -
 rules.add("day", lambda c, by, day: days.days_on(day, by), "<next-day> de <day>")
 rules.add("now", hours.this_second, "maintenant|immédiatement", "tout de suite", "à le instant")
 rules.seasons("printemps", "été", "automne", "hiver")
-rules.words("weekend", {"week -? end, weekend": days.WEEKEND})
+rules.words("weekend", {"week -? end, weekend|we": days.WEEKEND})
 rules.words("period", {"en semaine": days.WORKING_WEEK})
 rules.words("clock", {"ce|le? midi": hours.NOON, "minuit": hours.MIDNIGHT})
+rules.add("clock", same, "<clock> passé|passées PAUSE")
+rules.add("date", same, "<day-of-month> courant")
+rules.words(
+    "length",
+    {"une huitaine": Duration(7, Grain.DAY), "une quinzaine de jours": Duration(15, Grain.DAY)},
+)
 rules.words("past", {"demi|demie": 30, "un? quart": 15, "trois quarts": 45})
 rules.add(
     "clock",
@@ -152,6 +162,7 @@ rules.words(
         "dès le matin, le matin tôt, de bon matin": DayPart(4, 9),
         "avant le? déjeuner": DayPart(10, 12),
         "pendant|à le déjeuner, à le heure|moment de le? déjeuner": hours.LUNCH,
+        "à|vers la mi -? journée, entre midi et deux": hours.LUNCH,
         "après le? déjeuner": hours.AFTER_LUNCH,
         "après le travail|boulot": hours.AFTER_WORK,
     },
@@ -216,6 +227,7 @@ LANGUAGE = rules.language(
     romance.rules,
     pauses="s si svp stp merci mais ou avec chez je on nous vous il c ça est sera serait me car "
     "parce que qui non",
+    labels="coute coutent prix echelle age commande facture version numero code note",
     links=Links(
         the=word_set("le la les"),
         at=word_set("en dans vers"),
@@ -226,7 +238,8 @@ LANGUAGE = rules.language(
         either=word_set("ou"),
     ),
     idioms=(
-        r"\b(?:pendant|durant|dure|durer|duree de|en|dans|il y a|toutes les|"
+        r"\b(?:pendant|durant|dure|durer|en|dans|il y a|toutes les|faut|prend|prendre|compter|"
+        r"attendu|attendre|(?:duree|retard|trajet|attente|pause|delai) de|"
         r"depuis) «\w+ ?h(?:eures?)?\b[^»]{0,9}»(?! d[ue] (?:mat|soir|l'ap))",
         r"h(?:eures?)?» (?:de (?:retard|route|vol|travail|cours|plus|moins)|d'(?:avance|attente)|"
         r"par|sur)\b",
@@ -234,7 +247,7 @@ LANGUAGE = rules.language(
         r"«maintenant»,? (?:je|j|que|on|nous)\b|\b(?:en|depuis|pendant|durant) «24",
     ),
     modifiers=(
-        r"\b(?:autre|veille d[eu]|lendemain d[eu]) «",
+        r"\b(?:autre|veille d[eu]|lendemain d[eu]) «|\b(?:rue|avenue|boulevard|bd) «?du ",
         r"h\d* heure» d|» (?:heure d[e']|sur deux|av\.? ?j)",
     ),
 )

@@ -64,6 +64,10 @@ rules.markers(
         "earlier": "her",
         "hedge": "aber|vielleicht|eher, an dem besten|liebsten, zu dem beispiel",
         "rest": "den|der rest",
+        "all-day": "ganztägig|ganztags|tagsüber, den ganzen tag",
+        "recurring-days": "werktags|wochentags",
+        "vague-hour": "vor|nach dem essen|frühstück|abendessen|abendbrot, vor der arbeit|schule, "
+        "nach der schule, bei sonnenaufgang|sonnenuntergang",
         "year-word": "jahr|jahre|jahres",
         "month-word": "monat|monats",
         "week-word": "woche|kalenderwoche|kw",
@@ -149,6 +153,7 @@ rules.words(
     {
         "früh morgens, frühmorgens": DayPart(3, 9),
         "mittags, in der mittagspause": hours.LUNCH,
+        "vor dem mittagessen": _PARTS["vormittag"],
         "nach dem mittagessen": hours.AFTER_LUNCH,
         "nach der arbeit, nach feierabend": hours.AFTER_WORK,
         "spätabends": DayPart(21, 24),
@@ -217,6 +222,7 @@ LANGUAGE = rules.language(
     pauses="bitte danke aber oder mit bei wenn weil dann ist wäre passt geht kann können ich wir "
     "es da auch noch vorbei ab an zurück los hier kommen treffen sein machen abholen anrufen "
     "wecken reservieren buchen",
+    labels="kostet kosten preis skala alter bestellung rechnung version nummer nr",
     links=Links(
         the=word_set("die das den dem"),
         at=word_set("an in um gegen"),
@@ -232,7 +238,7 @@ LANGUAGE = rules.language(
         r"«jetzt»,? (?:mochte|will|brauche|bitte|ist|habe|noch|mal)\b",
         r"«(?:der|den|dem) \d+\.» (?!um|ab|gegen|von|bitte|oder|und)\w",
         r"\b(?:fur|sind|zu) «\w+ (?:vor|nach) (?!halb)|«ein(?:e[rnms]?)? uhr»(?<!«ein uhr»)",
-        r"«um ein(?:e[rnms]?)?»",
+        r"«um ein(?:e[rnms]?)?»|\b(?:es geht|geht es|handelt sich) «um \w+»|^«morgen»! *\w",
         r"\b(?:herr|herrn|frau|heisse) «\w+»",
     ),
     modifiers=(

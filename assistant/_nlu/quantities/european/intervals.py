@@ -91,7 +91,7 @@ rules.add(
     lambda c, unit, step: spans.several(c, step, 3, unit),
     "<in>? <the>? <units> <post-step>",
 )
-rules.add("time", same, "<in>|<within>|<lasting>? <the>? <several>")
+rules.add("time", same, "<in>|<within>|<lasting>? <the>|<this>? <several>")
 
 # Shares of a period.
 
@@ -105,6 +105,8 @@ rules.add(
 )
 rules.add("part-of-period", spans.share_of_this, "<shared> <of> <unit>")
 rules.add("part-of-period", spans.share, "<shared> <kind>")
+rules.add("part-of-period", spans.share_of_day, "<day> <shared> <of> <the>? <unit>")
+rules.add("in-part", spans.share_of_part, "<shared> <of> <the>? <part>")
 
 # From now, and with an open end.
 

@@ -34,7 +34,7 @@ rules.markers(
         "on": "il|la|l, a|in il|la|l|i",
         "in": "in|a|durante",
         "during": "di|in|a|verso, a|di|in|durante? il|la",
-        "at": "a|per|verso|su le|l ore?, intorno|attorno a le|l, ore",
+        "at": "a|per|verso|su le|l ore?, intorno|attorno a le|l, ore, START h",
         "the-day": "il|l, il giorno",
         "the-hour": "le|l ore?",
         "near": "a|verso|per, intorno a",
@@ -54,6 +54,10 @@ rules.markers(
         "earlier": "fa",
         "hedge": "ma|magari|forse|preferibilmente, per|ad esempio",
         "rest": "il resto",
+        "all-day": "per? tutto il giorno, per? tutta la giornata",
+        "working": "lavorativo|lavorativi|lavorative|feriali",
+        "vague-hour": "a l alba, a il tramonto, dopo|a colazione, dopo cena, su il tardi|presto, "
+        "prima di cena|colazione",
         "year-word": "anno",
         "month-word": "mese",
         "week-word": "settimana",
@@ -103,7 +107,7 @@ rules.near_days(
         "l? altroieri, l? altro ieri, ieri l altro, avantieri": -2,
         "ieri": -1,
         "oggi, in giornata": 0,
-        "domani": 1,
+        "domani|dmn": 1,
         "dopodomani, dopo domani": 2,
     }
 )
@@ -120,6 +124,8 @@ rules.words("weekend", {"fine -? settimana, finesettimana|weekend, week -? end":
 rules.words(
     "clock", {"mezzogiorno|mezzodì": hours.NOON, "la? mezzanotte, mezza notte": hours.MIDNIGHT}
 )
+rules.add("at-hour", same, "<at> <comma-clock>")
+rules.add("day", days.in_a_week_or_two, "<near-day>|<weekday> a <whole> END")
 rules.words("past", {"mezza|mezzo": 30, "un? quarto": 15, "tre quarti": 45})
 rules.add("clock", hours.to, "<past>|<minute-count> a <hour>")
 rules.words(
@@ -127,6 +133,8 @@ rules.words(
     {
         "mattina|mattino|mattinata": DayPart(4, 12),
         "pomeriggio": hours.AFTERNOON,
+        "primo pomeriggio": DayPart(12, 15),
+        "tardo pomeriggio": DayPart(17, 19),
         "sera|serata": hours.EVENING,
         "notte|nottata": DayPart(24, 28, dawn=6),
     },
@@ -136,9 +144,9 @@ rules.words(
     {
         "la|di? mattina presto": DayPart(4, 9),
         "a|per pranzo, a l ora di pranzo": hours.LUNCH,
+        "prima di pranzo": DayPart(4, 12),
         "dopo pranzo": hours.AFTER_LUNCH,
-        "in il primo pomeriggio": DayPart(12, 15),
-        "in il tardo pomeriggio": DayPart(17, 19),
+        "in tarda mattinata": DayPart(10, 12),
         "dopo il lavoro": hours.AFTER_WORK,
         "a|per cena": DayPart(19, 22),
         "in tarda serata": DayPart(21, 24),
@@ -189,6 +197,8 @@ rules.add("day", same, "a|per <holiday>")
 LANGUAGE = rules.language(
     romance.rules,
     pauses="per ma o oppure che se con grazie perché quando è va sarebbe mi ci non anche",
+    labels="costa costano prezzo scala eta ordine fattura versione numero codice via viale piazza "
+    "corso",
     links=Links(
         the=word_set("il lo la l i gli le"),
         at=word_set("in"),
@@ -202,7 +212,9 @@ LANGUAGE = rules.language(
         r"\bbuona? «|\d» ?(?:%|per ?cento)",
         r"«(?:il|la|l') ?(?:primo|prima|secondo|seconda|terzo|terza|uno)»",
         r"«adesso»,? (?:che|voglio|vorrei|devo|mi|non)\b|\bper «adesso»",
-        r"\b(?:ho|ha|abbiamo) «subito»",
+        r"\b(?:ho|ha|abbiamo) «subito»|\b(?:mi chiamo|signor|signora) «[a-z]+»",
     ),
-    modifiers=(r"\b(?:altro|altra|vigilia d\w+) «|» (?:ora (?:di )?\w+\W*$|e qualcosa|a\.? ?c\b)",),
+    modifiers=(
+        r"\b(?:altro|altra|vigilia d\w+) «|» (?:ora (?:di )?\w+\W*$|e qualcosa|e rotti|a\.? ?c\b)",
+    ),
 )

@@ -11,7 +11,8 @@ A language gives patterns for these markers, which have no value:
     since, by, until, within    "by" leaves the start open, and "until" starts now
     hence, ago            what leads a duration: "dentro de", "hace"
     later, earlier        what follows one: "después", "atrás"
-    year-word, month-word, week-word
+    year-word, month-word, week-word, all-day
+    working, vague-hour   what no rule reads, though it changes a time: "ouvrés", "à l'aube"
 
 and for symbols that have one, such as `unit`, `step`, `part` and `side`. It may lack any of them.
 """
@@ -45,8 +46,13 @@ _IDIOMATIC = (
     "in-part",
     "offset",
 )
-# The words and names that are one edit from a weekday or a month.
-_NO_TYPOS = word_set("vienes domino dominga domenico dominica veneri ferrier janeiras janeira")
+# The words and names that are one edit from a word whose typos are corrected.
+_NO_TYPOS = word_set(
+    "vienes domino dominga domenico dominica veneri ferrier janeiras janeira mogen moren manan "
+    "mates mares marte sabao maggi monta gesten vandaan nachten passando denier derriere "
+    "suivent amana"
+)
+_MENDED = ("near-day", "step", "post-step")  # as well as those names
 
 
 class Lexicon(RuleSet):
@@ -120,25 +126,32 @@ class Lexicon(RuleSet):
         self,
         *shared: RuleSet,
         pauses: str,
+        labels: str,
         links: Links,
         idioms: Sequence[str],
         modifiers: Sequence[str],
     ) -> Language:
-        """`idioms` and `modifiers` are for times, and are written without accents."""
+        """`idioms` and `modifiers` are for times, and are written without accents.
+
+        So are `labels`, the words after which digits are a price, a code or a street's name.
+        """
         spell = lru_cache(maxsize=4096)(self._spell)
         opening = {word for key in self.first_words(_PAUSING.split()) for word in spell(key)[:1]}
         short = "|".join(self._short_names)
         # An abbreviation is a weekday as the whole message, or with a number after it.
         abbreviation = rf"«(?:{short})\.?»(?!\W*(?:\w+ ){{0,2}}\d)"
         stray = rf"\w\W*{abbreviation}|{abbreviation}\W*\w"
+        labelled = rf"\b(?:{labels.replace(' ', '|')})[ .:#°]+«(?:\d|\w+ \d+ \w+ \d+»)"
+        known = frozenset(word for key in self.vocabulary() for word in spell(key))
+        names = map(self._plain, [*self._names, *self.vocabulary(_MENDED)])
         return Language(
             rules=[self, *shared, dates.rules, clocks.rules, intervals.rules, common.rules],
             pauses=(word_set(self._plain(pauses)) | opening | {"-"}) - links.of,
             links=links,
-            idioms=Surroundings(dict.fromkeys(_IDIOMATIC, (*idioms, stray))),
+            idioms=Surroundings(dict.fromkeys(_IDIOMATIC, (*idioms, stray, labelled))),
             modifiers=Surroundings({"time": modifiers}),
             spell=spell,
-            mend=typos.mender(map(self._plain, self._names), _NO_TYPOS, lenient=False),
+            mend=typos.mender(names, _NO_TYPOS | known, lenient=False),
         )
 
     def _plain(self, word: str) -> str:

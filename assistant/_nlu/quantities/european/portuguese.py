@@ -17,6 +17,7 @@ rules = Lexicon(
     "do de o, da de a, dos de os, das de as, no em o, na em a, nos em os, nas em as, ao a o, "
     "pelo por o, pela por a, pelas por as, neste em este, nesta em esta, nesse em esse, "
     "nessa em essa, deste de este, desta de esta, desse de esse, dessa de essa, pra para, "
+    "pras para as, pro para o, "
     "hs h, hr h, hrs h",
 )
 rules.calendar(homonyms="ter dom", weekdays={}, months={})
@@ -63,16 +64,17 @@ rules.markers(
         "earlier": "atrás",
         "hedge": "mas|talvez, de preferência, por exemplo",
         "rest": "o resto",
+        "all-day": "o dia todo|inteiro, todo o dia",
+        "working": "útil|úteis",
+        "vague-hour": "a o amanhecer|anoitecer|entardecer, antes|depois de o jantar|café, "
+        "antes de o trabalho, em|a a hora de o? jantar",
         "year-word": "ano de?",
         "month-word": "mês",
         "week-word": "semana",
     }
 )
-rules.add(
-    "clock",
-    lambda c, clock: clock if clock.hour > 12 or clock.minute else None,
-    "<loose>|<clock> horas PAUSE",
-)
+rules.add("clock", romance.late_hour, "<whole> horas PAUSE")
+rules.add("clock", same, "<dotted>|<stamped-clock> horas")
 rules.add("clock", same, "às|à <loose>|<clock> horas|hora")
 rules.add("hours", hours.clock_in_part, "<loose> horas|hora <in-part>")
 rules.units(
@@ -117,7 +119,7 @@ rules.near_days(
         "anteontem, antes de ontem": -2,
         "ontem": -1,
         "hoje|hj mesmo?, em este|esse momento": 0,
-        "amanhã": 1,
+        "amanhã|amnh": 1,
         "depois de amanhã": 2,
     }
 )
@@ -129,6 +131,11 @@ rules.words("weekend", {"fim|final -? de -? semana, fds": days.WEEKEND})
 rules.words(
     "clock",
     {"o? meiodia, o? meio -? dia": hours.NOON, "a? meianoite, a? meia -? noite": hours.MIDNIGHT},
+)
+rules.add(
+    "date",
+    lambda c, day, n: days.intersection(c, day, days.monthly(c, n)),
+    "START <weekday-homonym> <day-number> END",
 )
 rules.words("at-hour", {"à uma": Clock(1, twelve_hour=True)})
 rules.words("past", {"meia|meio": 30, "um? quarto": 15, "três quartos": 45})
@@ -147,6 +154,7 @@ rules.words(
     {
         "de manhã cedo, de manhãzinha": DayPart(4, 9),
         "em o almoço, em a hora de o almoço, a hora de o? almoço": hours.LUNCH,
+        "antes de o almoço": DayPart(4, 12),
         "depois de o almoço": hours.AFTER_LUNCH,
         "em|a o fim|final de a? tarde": DayPart(17, 19),
         "depois de o trabalho": hours.AFTER_WORK,
@@ -192,6 +200,7 @@ LANGUAGE = rules.language(
     romance.rules,
     pauses="por para mas ou que se com obrigado obrigada porque quando é está seria pode eu me "
     "não também passada",
+    labels="custa custam preco escala idade nota pedido fatura versao numero codigo rua avenida praca",
     links=Links(
         the=word_set("o a os as"),
         at=word_set("em"),

@@ -22,16 +22,20 @@ rules.add("loose", same, "<spoken>")
 rules.add("hours", pure(Clock.daily), "<the-hour> <spoken> PAUSE")
 
 
+def late_hour(context: Context, number: int) -> Clock | None:
+    """Unlike "15 horas", "3 horas" is a duration."""
+    return hours.hour(context, number) if number > 12 else None
+
+
 @rules.rule("hours", "ALONE <spoken>")
 def _alone(context: Context, clock: Clock) -> periods.Time | None:
     """Unlike "3 y 20", "3 y 4" is two numbers."""
     return clock.daily() if clock.minute % 5 == 0 and abs(clock.minute) > 5 else None
 
 
-@rules.rule("hours", "<at> <whole> <whole> PAUSE")
-def _unjoined(context: Context, hour: int, minute: int) -> periods.Time | None:
-    clock = hours.with_minutes(context, hour, minute) if minute >= 10 else None
-    return clock and clock.daily()
+@rules.rule("at-hour", "<at> <whole> <whole> PAUSE")
+def _unjoined(context: Context, hour: int, minute: int) -> Clock | None:
+    return hours.with_minutes(context, hour, minute) if minute >= 10 else None
 
 
 rules.words("half", {"am": 0})

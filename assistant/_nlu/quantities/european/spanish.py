@@ -50,16 +50,18 @@ rules.markers(
         "earlier": "atrás",
         "hedge": "pero|quizá|quizás|mejor|preferiblemente, tal vez, por ejemplo",
         "rest": "el resto, lo que queda",
+        "all-day": "durante? todo el día",
+        "working": "hábil|hábiles|laborable|laborables|laborales",
+        "vague-hour": "a el amanecer|alba|atardecer|anochecer, "
+        "antes|después de la? cenar|cena|desayunar, antes|después de el desayuno, "
+        "a la hora de la? cenar|cena, a última hora",
         "year-word": "año",
         "month-word": "mes",
         "week-word": "semana",
     }
 )
-rules.add(
-    "clock",
-    lambda c, clock: clock if clock.hour > 12 or clock.minute else None,
-    "<loose>|<clock> horas END",
-)
+rules.add("clock", romance.late_hour, "<whole> horas END")
+rules.add("clock", same, "<dotted>|<stamped-clock> horas")
 rules.add("clock", same, "<the-hour> <loose>|<clock> horas|hora")
 rules.units(
     "segundo|seg segundos",
@@ -104,7 +106,7 @@ rules.near_days(
         "anteayer|antier, antes de ayer": -2,
         "ayer": -1,
         "hoy mismo?, el día de hoy": 0,
-        "mañana mismo?, el día de mañana": 1,
+        "mañana|mñn mismo?, el día de mañana": 1,
         "pasado mañana": 2,
     }
 )
@@ -123,6 +125,13 @@ rules.words(
     "clock",
     {"el? mediodía, el? medio día": hours.NOON, "la? medianoche, la? media noche": hours.MIDNIGHT},
 )
+rules.add(
+    "clock",
+    lambda c, clock: hours.in_part(clock, DayPart(6, 17)),
+    "<the-hour> <loose> de el día END",
+)
+rules.add("at-hour", same, "<at-hour> pasadas")
+rules.add("day", days.in_a_week_or_two, "de? <near-day>|<weekday> en <whole> END")
 rules.words("past", {"media": 30, "un? cuarto": 15, "tres cuartos": 45})
 rules.words("minutes-side", {"para": -1})
 rules.words(
@@ -139,8 +148,9 @@ rules.words(
     {
         "de madrugada": DayPart(0, 6),
         "temprano, a primera hora": DayPart(4, 9),
-        "de el mediodía, a la hora de comer": DayPart(12, 15),
+        "de el mediodía, a la hora de comer|almorzar": DayPart(12, 15),
         "de noche": hours.NIGHT,
+        "antes de comer|almorzar": DayPart(4, 12),
         "después de comer|almorzar": hours.AFTER_LUNCH,
         "después de el trabajo": hours.AFTER_WORK,
     },
@@ -193,6 +203,8 @@ LANGUAGE = rules.language(
     romance.rules,
     pauses="por para pero o que si gracias porque cuando es está estaría sería me nos mejor vale "
     "no también",
+    labels="cuesta cuestan precio escala edad pedido factura version numero codigo calle avenida "
+    "plaza",
     links=Links(
         the=word_set("el la los las"),
         at=word_set("en"),
@@ -207,8 +219,10 @@ LANGUAGE = rules.language(
         r"\d» ?(?:%|por ciento)|«ahora»,? (?:que|quiero|necesito|bien|si|no|me|dime)\b",
         r"\bpor «ahora»",
         r"\b(?:para|somos|de) «\w+ para las?\b|«(?:el )?(?:primero|segundo|tercero|cuarto|uno)»",
-        r"\b(?:soy|llamo|con|senor|senora|sr|sra)\.? «(?:julio|abril|domingo)»",
+        r"«hoy» en dia|\b(?:hola|soy|llamo|con|senor|senora|sr|sra)\.? «(?:julio|abril|domingo)»",
         r"\w\W*«temprano»|«temprano»\W*\w|«en (?:un segundo|una hora)» (?:plano|piso|lugar|punta)",
     ),
-    modifiers=(r"\b(?:otro|otra|vispera del?) «|» (?:hora (?:de )?\w+\W*$|y pico|a\.? ?c\b)",),
+    modifiers=(
+        r"\b(?:otro|otra|vispera del?) «|hora» (?:de )?(?!por|para)\w+\W*$|» (?:hora (?:de )?\w+\W*$|y pico|a\.? ?c\b)",
+    ),
 )
