@@ -1,5 +1,7 @@
 """Understands a message that comes while no form is open."""
 
+from dataclasses import replace
+
 from assistant._conversation.commands import Command
 from assistant._project.model.domain import NLU_FALLBACK
 from assistant._repair.analysis.acts import Clause
@@ -13,7 +15,7 @@ from assistant._repair.values.assignment import assign
 from assistant._repair.values.scoring import ValueScorer
 from assistant._repair.words import split_words
 
-_SURE = 0.6
+_SURE, _VERY_SURE = 0.6, 0.9
 _REMOTE = 0.1  # a clause that is less likely than this to be a request is none
 _RUNNER_UP = 0.12  # the confidence from which a task is taken over an intent that leads nowhere
 
@@ -40,6 +42,8 @@ class OutsideForm(Reader):
             return Understanding(self._plain(request), {})
         longest = max(clauses, key=lambda clause: len(clause.words))
         clause = requests[0].clause if requests else longest
+        if request.parse is self.analysis.parse:
+            clause = replace(clause, parse=request.parse)
         if self._is_doubtful(request):
             return Understanding(self._doubting(request, clause), {})
         is_open = self.is_request(request.intent) and not self._is_expected(request)
@@ -154,7 +158,10 @@ class OutsideForm(Reader):
         if leads_somewhere and not (is_small_talk or is_faq):
             return whole
         if requests and requests[0].full_intent != whole.full_intent:
-            return Request(whole.clause, requests[0].parse)
+            # A clause alone often resembles another FAQ than the message that it is part of.
+            is_clearer = whole.confidence >= min(requests[0].confidence, _VERY_SURE)
+            if not (is_faq and is_clearer and not self.is_task(requests[0].intent)):
+                return Request(whole.clause, requests[0].parse)
         if is_faq:
             return whole
         ranking = whole.parse.get("intent_ranking") or ()

@@ -1,5 +1,7 @@
 """The step that ranks intents with the trained classifier."""
 
+from collections import defaultdict
+
 from msgspec import field
 
 from assistant._nlu.features.doc import Doc
@@ -43,6 +45,10 @@ class IntentStep(NluStep, tag="Intents"):
         self._ranker = Ranker(files, self._featurize)
 
     def process(self, doc: Doc, data: ParseData) -> None:
-        ranked = self._ranker.rank(doc)[: self.ranking_length or None]
-        data["intent_ranking"] = [{"name": name, "confidence": value} for name, value in ranked]
+        confidences = defaultdict[str, float](float)
+        for label, confidence in self._ranker.rank(doc):  # such as `greet` or `faq/hours`
+            confidences[label.partition("/")[0]] += confidence
+        ranked = sorted(confidences.items(), key=lambda pair: -pair[1])
+        best = ranked[: self.ranking_length or None]
+        data["intent_ranking"] = [{"name": name, "confidence": value} for name, value in best]
         data["intent"] = dict(data["intent_ranking"][0])

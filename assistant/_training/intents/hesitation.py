@@ -31,7 +31,9 @@ def hesitation_examples(own: Mapping[str, Sequence[str]], language: str) -> dict
     for label, lines in (("yes", acts["yes"][::2]), (HESITATION, pausing)):
         for ending in _short(lines, 2):
             examples[f"{rng.choice(acts['yes'][:_PLAINEST])} {ending}"] = label
-    return examples | {text: act for act, lines in own.items() for text in lines[:_OWN]}
+    for act, lines in own.items():
+        examples |= dict.fromkeys(rng.sample(lines, min(len(lines), _OWN)), act)
+    return examples
 
 
 def _short(lines: Sequence[str], words: int) -> list[str]:

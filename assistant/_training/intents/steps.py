@@ -28,7 +28,8 @@ def train_intents(step: IntentStep, trainer: NluTrainer) -> StepFiles | None:
     count = len({example.intent for example in examples})
     with trainer.progress.stage(f"Intents: {count}, from {len(examples):,} examples"):
         examples += Augmenter(trainer.data, trainer.seed, trainer.featurize).for_intents()
-        labels = [str(example.intent) for example in examples]
+        # As one label, FAQs on many topics would attract any message.
+        labels = [str(example.full_intent) for example in examples]
         return fit_classifier(trainer, examples, labels, hesitation=True)
 
 
