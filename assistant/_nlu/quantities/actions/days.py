@@ -160,6 +160,17 @@ def days_on(date: Time, days: int) -> Time:
     return replace(moved, holiday=None)
 
 
+def of_offset(context: Context, offset: Time) -> Time | None:
+    """The day that "in three days" is, unlike "in three hours"."""
+    [period] = offset.pick(context.now)
+    day = Period(periods.floor(period.start, Grain.DAY), Grain.DAY)
+    return periods.fixed(day) if period.grain in (Grain.HOUR, Grain.DAY) else None
+
+
+def weekday_and_number(context: Context, weekday: Time, number: int) -> Time:
+    return periods.within(weekday, monthly(context, number))
+
+
 def in_a_week_or_two(context: Context, day: Time, number: int) -> Time | None:
     """Resolves "lundi en huit" and "de hoy en quince", which count the first day too."""
     coming = stepped(context, 0, day)

@@ -108,6 +108,10 @@ def middle(context: Context, part: DayPart) -> DayPart:
     return part._replace(first=hour - 1, end=hour + 1)
 
 
+def early_or_late(context: Context, day: Time, is_late: bool) -> tuple[Time, DayPart]:
+    return day, EVENING if is_late else DayPart(4, 9)
+
+
 def narrowed_day(
     context: Context, is_late: bool, both: tuple[Time, DayPart]
 ) -> tuple[Time, DayPart]:

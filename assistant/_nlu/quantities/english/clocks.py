@@ -163,10 +163,12 @@ rules.add("day-part", same, "<day-part> -? ish")
 rules.words("lateness", {"early": False, "late": True})
 rules.markers(
     {
-        "hedge": "but|maybe|perhaps|preferably|ideally|say|sometime, let ' s say",
-        "all-day": "all day",
-        "vague-hour": "at|around|before|after dawn|sunrise|sunset|dusk|breakfast|brunch|dinner|supper"
-        "|bedtime|dark, before work|school, first thing, dinnertime|teatime",
+        "hedge": "but|maybe|perhaps|preferably|ideally|say|sometime|just|shortly, let ' s say",
+        "very": "very|really",
+        "entire": "all, the whole",
+        "all-day": "all day, during the day, in the? daytime",
+        "vague-hour": "at|around|before|after dawn|sunrise|sunset|dusk|breakfast|brunch|dinner"
+        "|supper|bedtime|dark, before work|school, first thing, dinnertime|teatime",
     }
 )
 rules.add("day-part", lambda c, day: (day, hours.EVENING), "<weekday>|<near-day> eve")
@@ -202,9 +204,8 @@ rules.add(
 rules.add(
     "moment", swapped(pure(periods.on_day)), "<hours> ,|of? <day>|<offset>|<day-of-month>|<slashed>"
 )
-rules.add("moment", pure(periods.on_day), "<day-of-month>|<slashed> ,? <hours>")
+rules.add("lead-day", same, "on? <day-of-month>|<slashed>")
 rules.markers({"same-time": "at? this time, at? the? same time"})
-rules.add("moment", hours.at_this_time, "<same-time> <day>", "<day> <same-time>")
 rules.add(
     "moment",
     lambda c, step, unit: lengths.ahead(c, Duration(step, unit)),

@@ -201,11 +201,7 @@ rules.add(
 rules.add("month-day", pure(periods.day_of), "<month> ,|on? the <nth> PAUSE", "<month> <nth> END")
 rules.add("date", same, "<month-day>", "<holiday>")
 rules.add("date", _within, "<weekday> ,? <day-of-month>")
-rules.add(
-    "date",
-    lambda c, day, n: periods.within(day, days.monthly(c, n)),
-    "<weekday> the <day-number> PAUSE",
-)
+rules.add("date", days.weekday_and_number, "<weekday> the <day-number> PAUSE")
 rules.add("date", days.weekday_and_date, "<weekday> ,|-? the? <month-day>|<stamp>|<slashed>")
 rules.add(
     "date",
@@ -227,7 +223,7 @@ rules.add("date", days.intersection, "a? <weekday>|<weekdays> in <period>")
 # Up to 12, the number may be an hour.
 rules.add(
     "time",
-    lambda c, day, n: periods.within(day, days.monthly(c, n)) if n > 12 else None,
+    lambda c, day, n: days.weekday_and_number(c, day, n) if n > 12 else None,
     "<weekday> <day-number> END",
 )
 rules.add("date", days.monthly, "the? <nth> of the|each|every month")

@@ -208,6 +208,10 @@ rules.add(
 )
 rules.add("time", same, "<open>", "<open> onward|onwards", "<open> on END")
 rules.add("open-hours", spans.open_hours, "<side> <clock>", "<side> <loose> PAUSE")
+rules.add("open-hours", same, "from <open-hours>")
+rules.add(
+    "open-hours", lambda c, side, part: spans.open_ended(c, side, part.daily()), "<side> the <part>"
+)
 rules.add("open-hours", same, "sometime|anytime <open-hours>", "any|some time <open-hours>")
 rules.words(
     "open-end",

@@ -39,8 +39,11 @@ _MODIFIERS = {
     "number": (r"\b(?:few|several|many) «(?:dozen|hundred|thousand|[mb]illion)",),
 }
 _NAMES = [names.split("|")[0] for names in (*dates.WEEKDAYS, *dates.MONTHS)]
-# The words and names that are one edit from a day or a month.
-_NO_TYPOS = "sundae sundry sunda monody frida fridas augusta auguste augusto mourning moaning mooring mooning"
+# The words and names that are one edit from a word whose typos are corrected.
+_NO_TYPOS = (
+    "sundae sundry sunda monody frida fridas augusta auguste augusto mourning moaning mooring "
+    "mooning"
+)
 
 LANGUAGE = Language(
     rules=[

@@ -44,7 +44,9 @@ rules.add("at-hour", same, "<at-clock>", "<at> <roughly>? <loose>", "<roughly>|<
 rules.add("hours", _daily, "<at-clock>", "<at-hour> PAUSE", "<the-hour>|<sharp>|<roughly> <clock>")
 rules.add("hours", _daily, "ALONE <the-hour> <loose>")
 rules.add("hours", _daily, "<roughly>|<sharp> <at-clock>")
-rules.add("hours", same, "<hours> <roughly> END")
+rules.add("hours", same, "<hours> <roughly>|<sharp> PAUSE")
+rules.add("clock", same, "<clock> <roughly> PAUSE")
+rules.add("hours", _daily, "<at-hour> <roughly> PAUSE")
 
 # Parts of the day.
 
@@ -81,4 +83,4 @@ rules.add("moment", swapped(_on_day), "<hours> ,|<of>? <day>|<offset>")
 rules.add("moment", hours.at_clock, "<day>|<day-of-month> ,? <at-hour>", "<day> <dotted> PAUSE")
 rules.add("moment", swapped(hours.at_clock), "<at-hour> <of>? <day>")
 rules.add("moment", hours.at_clock, "START <weekday-homonym> <clock>")
-rules.add("moment", _on_day, "<short-stamp> ,? <hours>")
+rules.add("lead-day", same, "<the-day>|<on>? <short-stamp>")

@@ -87,6 +87,9 @@ for _symbol, _grain in (("month", Grain.MONTH), ("year", Grain.YEAR), ("week", G
         lambda c, step, unit, grain=_grain: days.relative(c, step, unit) if unit == grain else None,
         "<unit>",
     )
+rules.add("month", days.stepped, "<step> <month-word> <of> <full-month>")
+rules.add("date", days.stepped, "<hence> <whole> <weekday>")
+rules.add("period", same, "<entire> <period>")
 rules.add("day", same, "<near-day>", "<weekday>", "ALONE <weekday-homonym>")
 rules.add("date", same, "<on> <date>|<weekday>")
 rules.add("period", same, "<the>|<in> <period>")

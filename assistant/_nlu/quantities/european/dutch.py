@@ -25,6 +25,9 @@ _PARTS = {
     "nacht": hours.NIGHT,
 }
 _HOURS = "een twee drie vier vijf zes zeven acht negen tien elf twaalf"
+_ROUGH_HOURS = (
+    "enen tweeën drieën vieren vijven zessen zevenen achten negenen tienen elven twaalven"
+)
 
 rules = Lexicon("nl", "halfuur half uur, halfuurtje half uur, uurtje uur, tm t / m")
 _weekdays = rules.calendar(
@@ -66,8 +69,11 @@ rules.markers(
         "hence": "over|in",
         "later": "later",
         "earlier": "geleden|terug",
-        "hedge": "maar|misschien|liefst|bijvoorbeeld, het liefst, bij voorkeur",
+        "hedge": "maar|pas|misschien|liefst|bijvoorbeeld, het liefst, bij voorkeur",
         "rest": "de rest",
+        "very": "heel|erg|zo",
+        "entire": "de? hele",
+        "same-time": "om|op|rond? dezelfde|zelfde tijd, om|rond deze tijd",
         "all-day": "overdag, de hele dag",
         "recurring-days": "werkdagen|doordeweeks",
         "vague-hour": "voor|na|tijdens|bij het eten|ontbijt|avondeten|diner, "
@@ -109,7 +115,7 @@ rules.add(
 )
 rules.add(
     "date",
-    lambda c, day, n: days.intersection(c, day, days.monthly(c, n)),
+    days.weekday_and_number,
     "<weekday> <day-number> END",
 )
 rules.add("date", lambda c, day: days.stepped(c, -1, day), "<weekday> jongstleden|jl .?")
@@ -118,7 +124,9 @@ rules.words("side", {"na, niet voor, later dan": "from", "eerder dan, niet later
 # Without its accents, "voor" is as often "for" as "before".
 rules.add("time", lambda c, clock: spans.open_hours(c, "to", clock), "START voor <sure-hour>")
 rules.add("open-hours", lambda c, clock: spans.open_hours(c, "to", clock), "voor <sure-hour>")
-rules.add("time", spans.until_over, "voor <ending>")
+rules.add("time", spans.until_over, "voor <ending>", "tot en met <day>", "t / m <day>")
+for _hour, _name in enumerate(_ROUGH_HOURS.split(), 1):
+    rules.words("at-hour", {f"rond|tegen {_name}": Clock(_hour, twelve_hour=True)})
 rules.near_days(
     {"eergisteren|eergister": -2, "gisteren|gister": -1, "vandaag": 0, "morgen": 1, "overmorgen": 2}
 )
@@ -143,13 +151,13 @@ rules.words("part", _PARTS)
 rules.words(
     "in-part",
     {
-        "tussen de middag, tijdens|met de lunch, rond? lunchtijd": hours.LUNCH,
+        "tussen|rond de middag, tijdens|met de lunch, rond? lunchtijd": hours.LUNCH,
         "na de lunch": hours.AFTER_LUNCH,
         "na het? werk": hours.AFTER_WORK,
         "laat op de avond": DayPart(21, 24),
     },
 )
-rules.add("day-part", lambda c, day: (day, DayPart(0, 9)), "<day> vroeg")
+rules.add("day-part", lambda c, day: (day, DayPart(0, 9)), "<day> <very>? vroeg")
 rules.contract("morgenvroeg", "morgen", "vroeg")
 rules.words(
     "share",
@@ -223,7 +231,8 @@ LANGUAGE = rules.language(
         r"«nu»,? (?:wil|ik|we|is|heb|nog|even|moet)\b|«de \d+\w+» (?!om|van|rond|graag|of|en)\w",
         r"\b(?:het gaat|gaat het) «om \w+»|\b(?:mijn|m'n|je|zijn|haar) «ma»",
         r"«om een»|«een uur»(?! '?s )",
-        r"\b(?:duurt|duurde|duren|wacht|wachten|gedurende|over|in|binnen|elke|per|al|ongeveer) «[\w,]+ uur»",
+        r"\b(?:duurt|duurde|duren|wacht|wachten|gedurende|over|in|binnen|elke|per|al|"
+        r"ongeveer) «[\w,]+ uur»",
         r"uur» (?:lang|geleden|later|eerder|per|rijden|vertraging)",
         r"\b(?:voor|met|zijn) «\w+ (?:voor|over|na) (?!half)",
     ),

@@ -57,12 +57,18 @@ rules.markers(
         "ago": "il y a, y a, voilà",
         "later": "après, plus tard",
         "earlier": "auparavant, plus tôt",
-        "hedge": "mais|plutôt|idéalement|disons, par exemple, de préférence, peut -? être",
+        "hedge": "mais|plutôt|idéalement|disons|juste, un? peu, par exemple, "
+        "de préférence, peut -? être",
         "rest": "le reste",
+        "very": "très|assez",
+        "entire": "tout|toute le|la",
+        "same-time": "à? la? même heure, à cette heure",
+        "included": "inclus|incluse|compris",
         "all-day": "toute la journée",
         "working": "ouvré|ouvrés|ouvrée|ouvrées|ouvrable|ouvrables",
         "vague-hour": "à|dès le aube, avant|après le? dîner|souper, avant le travail|boulot, "
-        "à la première heure, à le lever|coucher de le soleil, avant|après le petit -? déjeuner|déj",
+        "à la première heure, à le lever|coucher de le soleil, "
+        "avant|après le petit -? déjeuner|déj",
         "year-word": "année|an",
         "month-word": "mois",
         "week-word": "semaine",
@@ -248,6 +254,6 @@ LANGUAGE = rules.language(
     ),
     modifiers=(
         r"\b(?:autre|veille d[eu]|lendemain d[eu]) «|\b(?:rue|avenue|boulevard|bd) «?du ",
-        r"h\d* heure» d|» (?:heure d[e']|sur deux|av\.? ?j)",
+        r"«ces (?:jours|temps)|h\d* heure» d|» (?:heure d[e']|sur deux|av\.? ?j)",
     ),
 )

@@ -62,8 +62,14 @@ rules.markers(
         "ago": "vor",
         "later": "später",
         "earlier": "her",
-        "hedge": "aber|vielleicht|eher, an dem besten|liebsten, zu dem beispiel",
+        "hedge": "aber|vielleicht|eher|erst|schon|gerne|gern, an dem besten|liebsten, "
+        "zu dem beispiel",
         "rest": "den|der rest",
+        "very": "ganz|sehr|möglichst",
+        "entire": "den|die ganze|ganzen",
+        "same-time": "um|zu? die|der? gleiche|gleichen|selbe|selben zeit|uhrzeit, "
+        "um dieselbe|diese zeit|uhrzeit",
+        "included": "einschließlich|inklusive",
         "all-day": "ganztägig|ganztags|tagsüber, den ganzen tag",
         "recurring-days": "werktags|wochentags",
         "vague-hour": "vor|nach dem essen|frühstück|abendessen|abendbrot, vor der arbeit|schule, "
@@ -134,6 +140,7 @@ rules.add("month-day", same, "<dotted-stamp> .")
 rules.add("time", same, "ALONE <dotted-stamp>")
 rules.add("time", spans.days_up_to, "<on>? <nth> / <last-day>")
 rules.words("clock", {"mittag, 12 uhr mittags": hours.NOON, "mitternacht": hours.MIDNIGHT})
+rules.add("at-hour", same, "<at-hour> rum|herum")
 rules.words("past", {"viertel": 15})
 rules.words("minutes-side", {"vor": -1, "nach": 1})
 rules.add(
@@ -152,7 +159,7 @@ rules.words(
     "in-part",
     {
         "früh morgens, frühmorgens": DayPart(3, 9),
-        "mittags, in der mittagspause": hours.LUNCH,
+        "mittags, in der mittagspause, zu der mittagszeit, über mittag": hours.LUNCH,
         "vor dem mittagessen": _PARTS["vormittag"],
         "nach dem mittagessen": hours.AFTER_LUNCH,
         "nach der arbeit, nach feierabend": hours.AFTER_WORK,
@@ -171,11 +178,12 @@ rules.words(
         "zweite|zweiten hälfte": spans.SECOND_HALF,
     },
 )
-rules.words("lateness", {"an dem frühen": False, "spät, an dem späten": True})
+rules.words("lateness", {"an dem frühen, früh END": False, "spät, an dem späten": True})
 rules.words("open-end", {"spätestens, oder früher": "to", "frühestens, oder später": "from"})
 rules.add("in-part", hours.narrowed, "<lateness> <part>")
 rules.add("day-of-month", days.monthly, "an dem <nth>", "ALONE an dem <whole>")
 rules.add("date", lambda c, day: days.stepped(c, 2, day), f"{_declined('übernächst')} <weekday>")
+rules.add("time", spans.until_over, "bis <included> <the>? <day>|<period>")
 rules.add("ending", days.unnamed, "<the>? <unit> ende")
 rules.add(
     "time",

@@ -126,6 +126,8 @@ rules.add(
     "<side> <ending>",
 )
 rules.add("time", spans.up_to_end, "<until> <ending>", "<rest> <of> <whole-period>")
+rules.add("time", spans.until_over, "<by>|<until> <day> <included>")
+rules.add("time", same, "<time> <included> PAUSE")
 rules.add("time", spans.up_to_start, "<until> <far-end>")
 rules.add("time", spans.within, "<within> <duration>")
 rules.add("time", spans.since, "<since> <far-end>")
@@ -139,6 +141,11 @@ rules.add("time", spans.open_ended, "<side> <far-end>")
 rules.add("open-hours", spans.open_hours, "<side> <at>|<near>? <sure-hour>", "<side> <hour> PAUSE")
 rules.add("open-hours", lambda c, clock: spans.open_hours(c, "to", clock), "<until> <sure-edge>")
 rules.add("open-hours", lambda c, clock: spans.open_hours(c, "from", clock), "<since> <sure-edge>")
+rules.add(
+    "open-hours",
+    lambda c, side, part: spans.open_ended(c, side, part.daily()),
+    "<side> <the> <part>",
+)
 rules.add("time", spans.open_hours, "<side> <at>? <sure-edge>", "ALONE <side> <loose>")
 rules.add("time", lambda c, clock: spans.open_hours(c, "from", clock), "<since> <sure-edge>")
 rules.add("time", lambda c, clock: spans.up_to_start(c, clock.daily()), "<until> <sure-edge>")

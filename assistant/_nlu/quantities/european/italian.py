@@ -52,8 +52,12 @@ rules.markers(
         "hence": "tra|fra|in",
         "later": "dopo, più tardi",
         "earlier": "fa",
-        "hedge": "ma|magari|forse|preferibilmente, per|ad esempio",
+        "hedge": "ma|magari|forse|poco|subito|preferibilmente, per|ad esempio",
         "rest": "il resto",
+        "very": "molto",
+        "entire": "per? tutto|tutta il|la",
+        "same-time": "a? la? stessa ora, a questo ora",
+        "included": "incluso|inclusa|compreso|compresa",
         "all-day": "per? tutto il giorno, per? tutta la giornata",
         "working": "lavorativo|lavorativi|lavorative|feriali",
         "vague-hour": "a l alba, a il tramonto, dopo|a colazione, dopo cena, su il tardi|presto, "
@@ -161,6 +165,10 @@ rules.words(
         "prima metà": spans.FIRST_HALF,
         "seconda metà": spans.SECOND_HALF,
     },
+)
+rules.add("in-part", spans.share_of_part, "<shared> <part>")
+rules.add(
+    "open-hours", lambda c, side, part: spans.open_ended(c, side, part.daily()), "<side> <part>"
 )
 rules.words("lateness", {"presto": False, "tardi": True})
 rules.words("open-end", {"a il più tardi, o prima": "to", "in poi, o dopo": "from"})

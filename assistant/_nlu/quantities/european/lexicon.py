@@ -11,7 +11,8 @@ A language gives patterns for these markers, which have no value:
     since, by, until, within    "by" leaves the start open, and "until" starts now
     hence, ago            what leads a duration: "dentro de", "hace"
     later, earlier        what follows one: "después", "atrás"
-    year-word, month-word, week-word, all-day
+    year-word, month-word, week-word
+    very, entire, all-day, same-time, recurring-days, included
     working, vague-hour   what no rule reads, though it changes a time: "ouvrés", "à l'aube"
 
 and for symbols that have one, such as `unit`, `step`, `part` and `side`. It may lack any of them.
@@ -31,8 +32,8 @@ from assistant._nlu.quantities.values import Grain
 
 # A word that opens one of these is no noun that a number before it could count.
 _PAUSING = (
-    "the on in at near the-hour sharp and from to between hence since until by within side "
-    "weekday near-day step in-part day-part lasting"
+    "the on in at near the-hour sharp included and from to between hence since until by within "
+    "side weekday near-day step in-part day-part lasting"
 )
 _IDIOMATIC = (
     "time",

@@ -42,7 +42,7 @@ rules.markers(
         "coming": "em? este|esta|o|a? próximo|próxima",
         "on": "o, em o|a?",
         "in": "em|durante",
-        "during": "de|a, de|por|em|durante a",
+        "during": "de|a, de|por|em|durante a, em a parte de a",
         "at": "às, a|para|por as, por volta de as, lá por as",
         "near": "a|para, por volta de",
         "the-day": "dia, em? o|este|esse dia",
@@ -62,8 +62,12 @@ rules.markers(
         "ago": "há|faz|fazem",
         "later": "depois, mais tarde",
         "earlier": "atrás",
-        "hedge": "mas|talvez, de preferência, por exemplo",
+        "hedge": "mas|talvez|só|logo, um? pouco, de preferência, por exemplo",
         "rest": "o resto",
+        "very": "bem|muito",
+        "entire": "toda a",
+        "same-time": "em|a a|o mesma|mesmo hora|horário, a esta|essa hora",
+        "included": "inclusive",
         "all-day": "o dia todo|inteiro, todo o dia",
         "working": "útil|úteis",
         "vague-hour": "a o amanhecer|anoitecer|entardecer, antes|depois de o jantar|café, "
@@ -134,7 +138,7 @@ rules.words(
 )
 rules.add(
     "date",
-    lambda c, day, n: days.intersection(c, day, days.monthly(c, n)),
+    days.weekday_and_number,
     "START <weekday-homonym> <day-number> END",
 )
 rules.words("at-hour", {"à uma": Clock(1, twelve_hour=True)})
@@ -160,7 +164,7 @@ rules.words(
         "depois de o trabalho": hours.AFTER_WORK,
     },
 )
-rules.add("day-part", lambda c, day: (day, DayPart(4, 9)), "<day> cedo")
+rules.add("day-part", lambda c, day: (day, DayPart(4, 9)), "<day> <very>? cedo")
 rules.words(
     "share",
     {
@@ -171,6 +175,7 @@ rules.words(
         "segunda quinzena|metade": spans.SECOND_HALF,
     },
 )
+rules.add("in-part", same, "a <part> toda|inteira")
 rules.words("lateness", {"cedo": False})
 rules.words(
     "open-end", {"em o máximo, o|no mais tardar, ou antes": "to", "em diante, ou depois": "from"}
@@ -200,7 +205,8 @@ LANGUAGE = rules.language(
     romance.rules,
     pauses="por para mas ou que se com obrigado obrigada porque quando é está seria pode eu me "
     "não também passada",
-    labels="custa custam preco escala idade nota pedido fatura versao numero codigo rua avenida praca",
+    labels="custa custam preco escala idade nota pedido fatura versao numero codigo rua "
+    "avenida praca",
     links=Links(
         the=word_set("o a os as"),
         at=word_set("em"),

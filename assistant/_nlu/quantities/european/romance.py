@@ -1,10 +1,12 @@
 """The rules that Spanish, French, Portuguese and Italian share beyond those of all six."""
 
 from assistant._nlu.quantities import periods
-from assistant._nlu.quantities.actions import days, hours
+from assistant._nlu.quantities.actions import days, hours, spans
 from assistant._nlu.quantities.context import Context
 from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
-from assistant._nlu.quantities.periods import Clock
+from assistant._nlu.quantities.periods import Clock, Time
+
+_NEAR = 62  # days
 
 rules = RuleSet()
 
@@ -28,7 +30,7 @@ def late_hour(context: Context, number: int) -> Clock | None:
 
 
 @rules.rule("hours", "ALONE <spoken>")
-def _alone(context: Context, clock: Clock) -> periods.Time | None:
+def _alone(context: Context, clock: Clock) -> Time | None:
     """Unlike "3 y 20", "3 y 4" is two numbers."""
     return clock.daily() if clock.minute % 5 == 0 and abs(clock.minute) > 5 else None
 
@@ -38,10 +40,35 @@ def _unjoined(context: Context, hour: int, minute: int) -> Clock | None:
     return hours.with_minutes(context, hour, minute) if minute >= 10 else None
 
 
+@rules.rule("hours", "<at> <whole> <whole> <in-part>")
+def _unjoined_in_part(context: Context, hour: int, minute: int, part: hours.DayPart) -> Time | None:
+    clock = _unjoined(context, hour, minute)
+    return clock and hours.clock_in_part(context, clock, part)
+
+
 rules.words("half", {"am": 0})
 rules.add("moment", pure(periods.on_day), "START <weekday-homonym> <hours>")
+rules.add("date", days.weekday_and_number, "<weekday> <day-number> PAUSE")
 rules.add(
-    "date",
-    lambda c, day, n: periods.within(day, days.monthly(c, n)),
-    "<weekday> <day-number> PAUSE",
+    "moment",
+    lambda c, day, n, clock: hours.at_clock(c, days.weekday_and_number(c, day, n), clock),
+    "<weekday> <day-number> <stamped-clock>",
+)
+
+
+@rules.rule("time", "<weekday> <whole> <to> <clock>")
+def _hours_of_weekday(context: Context, day: Time, number: int, last: Clock) -> Time | None:
+    """In "vendredi 14 à 16h", 14 is an hour if no Friday the 14th is near."""
+    first, dated = hours.hour(context, number), days.weekday_and_number(context, day, number)
+    date = next(dated.candidates(context.now), None)
+    if not first or number >= last.hour or (date and (date.start - context.now).days < _NEAR):
+        return None
+    return periods.on_day(day, spans.hour_range(context, first, last))
+
+
+# Up to 12, the number may be an hour: "viernes 6 de la tarde".
+rules.add(
+    "lead-day",
+    lambda c, day, n: days.weekday_and_number(c, day, n) if n > 12 else None,
+    "<weekday> <day-number>",
 )

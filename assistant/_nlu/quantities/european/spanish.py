@@ -10,8 +10,11 @@ from assistant._nlu.quantities.european.lexicon import Lexicon
 from assistant._nlu.quantities.grammar import same
 from assistant._nlu.quantities.language import Links, word_set
 
+_MORNING = DayPart(4, 12)
+
 rules = Lexicon(
-    "es", "del de el, al a el, anoche ayer noche, anteanoche anteayer noche, hs h, hrs h"
+    "es",
+    "del de el, al a el, anoche ayer noche, anteanoche anteayer noche, hs h, hrs h, x por, q que",
 )
 rules.calendar(
     homonyms="lu ma mar mi mx ju vi sa do",
@@ -48,8 +51,12 @@ rules.markers(
         "ago": "hace",
         "later": "después, más tarde",
         "earlier": "atrás",
-        "hedge": "pero|quizá|quizás|mejor|preferiblemente, tal vez, por ejemplo",
+        "hedge": "pero|quizá|quizás|justo|mejor|preferiblemente, tal vez, un? poco, por ejemplo",
         "rest": "el resto, lo que queda",
+        "very": "muy|bien",
+        "entire": "durante? toda la",
+        "same-time": "a la misma hora, a esta hora",
+        "included": "incluido|incluida|inclusive, ambos inclusive|incluidos",
         "all-day": "durante? todo el día",
         "working": "hábil|hábiles|laborable|laborables|laborales",
         "vague-hour": "a el amanecer|alba|atardecer|anochecer, "
@@ -138,7 +145,7 @@ rules.words(
     "part",
     {
         "madrugada": DayPart(0, 6),
-        "mañana": DayPart(4, 12),
+        "mañana": _MORNING,
         "tarde": hours.AFTERNOON,
         "noche": hours.NIGHT,
     },
@@ -147,10 +154,10 @@ rules.words(
     "in-part",
     {
         "de madrugada": DayPart(0, 6),
-        "temprano, a primera hora": DayPart(4, 9),
+        "muy? temprano, a primera hora": DayPart(4, 9),
         "de el mediodía, a la hora de comer|almorzar": DayPart(12, 15),
         "de noche": hours.NIGHT,
-        "antes de comer|almorzar": DayPart(4, 12),
+        "antes de comer|almorzar": _MORNING,
         "después de comer|almorzar": hours.AFTER_LUNCH,
         "después de el trabajo": hours.AFTER_WORK,
     },
@@ -175,6 +182,9 @@ rules.words(
 )
 rules.words("in-part", {"a media mañana": DayPart(10, 12), "a media tarde": DayPart(16, 18)})
 rules.add("in-part", hours.narrowed, "<lateness> la <part>")
+rules.add("moment", hours.at_clock, "<day> tipo <loose>|<clock> PAUSE")
+rules.add("day-part", lambda c, day: (day, _MORNING), "<day>|<lead-day> de mañana")
+rules.add("day", same, "en|para <holiday>")
 rules.holidays(
     {
         "New Year's Day": "año nuevo, día de año nuevo",
@@ -223,6 +233,7 @@ LANGUAGE = rules.language(
         r"\w\W*«temprano»|«temprano»\W*\w|«en (?:un segundo|una hora)» (?:plano|piso|lugar|punta)",
     ),
     modifiers=(
-        r"\b(?:otro|otra|vispera del?) «|hora» (?:de )?(?!por|para)\w+\W*$|» (?:hora (?:de )?\w+\W*$|y pico|a\.? ?c\b)",
+        r"\b(?:otro|otra|vispera del?) «|hora» (?:de )?(?!por|para)\w+\W*$",
+        r"» (?:hora (?:de )?\w+\W*$|y pico|a\.? ?c\b)",
     ),
 )
