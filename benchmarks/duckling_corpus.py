@@ -9,9 +9,13 @@ Each example has one of four outcomes:
     wrong    any other entity: one with another value, or for only a part of the text
     missed   no entity
 
-A negative example is right if the parser finds nothing, and else wrong. A hash of each group of
-examples puts it in the development half or the held-out half. Work on the parser with the
-development half only.
+A negative example is right if the parser finds nothing, and else wrong. The parser is asked only
+for the example's dimension. Of a time, the first candidate and its grain are compared, and not a
+holiday's name. The examples that the corpus gives a holiday's name have rows of their own. Left
+out are those that need latent matches or another moment as "now".
+
+A hash of each group of examples with one value puts it in the development half or the held-out
+half. Work on the parser with the development half only.
 """
 
 import argparse

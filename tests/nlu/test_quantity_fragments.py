@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.nlu.test_quantities import brief, parse
+from assistant._repair.analysis.quantities import QuantityFinder
+from assistant._repair.words import Lexicon, split_words
+from assistant._training.repair.examples import word_lists
+from tests.nlu.test_quantities import NOW, brief, parse
 
 
 @pytest.mark.parametrize(
@@ -29,6 +32,17 @@ from tests.nlu.test_quantities import brief, parse
         ("en", "2027-33-14 7pm"),
         ("en", "Orthodox Easter"),
         ("en", "tusdy at 5pm"),
+        ("en", "tomorrow at dawn"),
+        ("en", "first thing Monday"),
+        ("en", "3 business days from now"),
+        ("en", "weekdays at 9"),
+        ("en", "between Monday and my birthday"),
+        ("es", "en 3 días hábiles"),
+        ("es", "a las 5 hora de México"),
+        ("fr", "dans 3 jours ouvrés"),
+        ("de", "morgen nach dem Essen"),
+        ("it", "domani dopo cena"),
+        ("pt", "entre 9 e 11 horas"),
         ("fr", "16h heure de Lisbonne"),
         ("es", "el 33 de abril"),
         ("es", "el 7 de abirll"),
@@ -72,6 +86,9 @@ def test_a_part_of_a_time_is_nothing(locale, text):
         ("en", "amount-of-money", "eleven fifty dollars"),
         ("es", "amount-of-money", "de 8 a 9 euros"),
         ("en", "distance", "8 or 9 km"),
+        ("en", "distance", "5 km 300"),
+        ("en", "number", "10^3"),
+        ("it", "duration", "3 giorni lavorativi"),
     ],
 )
 def test_a_part_of_another_quantity_is_nothing(locale, dimension, text):
@@ -84,6 +101,10 @@ def test_a_part_of_another_quantity_is_nothing(locale, dimension, text):
         ("en", "2 3/4", 2.75),
         ("en", "-$40", -40),
         ("en", "point five", 0.5),
+        ("en", "two point oh five", 2.05),
+        ("en", "a dozen and a half", 18),
+        ("en", "5 foot 10", 70),
+        ("en", "2m and 40cm", 240),
         ("en", "three quarters of an hour", 45),
         ("en", "an hour and a quarter", 75),
         ("de", "2,5 Millionen", 2_500_000),
@@ -96,6 +117,43 @@ def test_a_part_of_another_quantity_is_nothing(locale, dimension, text):
 def test_a_quantity_is_read_to_its_end(locale, text, value):
     [match] = parse(text, locale=locale)
     assert (match.body, match.value["value"]) == (text, value)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Sun, 14 Mar 2021 10:00:00", "2021-03-14T10:00 second"),
+        ("Sun, 14 Mar 2021 10:00:00 +0100", "2021-03-14T05:00 second"),
+        ("2021-03-14 10:00:00.123", "2021-03-14T10:00 second"),
+        ("2021-03-14T10:00+0100", "2021-03-14T05:00 minute"),
+        ("20210314", "2021-03-14 day"),
+        ("Mon-Fri 9am-5pm", "03-09T09:00/03-09T18:00 hour"),
+        ("in 3 days before 6pm", "/03-07T18:00 hour"),
+        ("next month on the 5th", "04-05 day"),
+        ("Fridays at 5pm", "03-06T17:00 hour"),
+        ("tomorrow at the end of the afternoon", "03-05T16:00/03-05T19:00 hour"),
+        ("very early tomorrow", "03-05T04:00/03-05T09:00 hour"),
+        ("tomorrow, just after 6pm", "03-05T18:00/ hour"),
+    ],
+)
+def test_a_time_is_read_to_its_end(text, expected):
+    [match] = parse(text, "time")
+    assert (match.body, brief(match.value)) == (text, expected)
+
+
+@pytest.mark.parametrize(
+    ("locale", "text", "day", "minutes"),
+    [
+        ("fr", "vendredi 13 18h", "2026-03-13", 18 * 60),
+        ("it", "all'una", None, 60),
+        ("it", "alle 3 20", None, 200),
+    ],
+)
+def test_a_form_gets_one_time_and_no_part_of_it_as_a_day(locale, text, day, minutes):
+    finder = QuantityFinder(locale, Lexicon(word_lists(locale)))
+    mentions = [m for m in finder.find(text, split_words(text), NOW) if not m.is_weak]
+    assert [str(m.value) for m in mentions if m.kind == "date"] == ([day] if day else [])
+    assert [m.value.minutes for m in mentions if m.kind == "time"] == [minutes]
 
 
 def test_the_ends_of_a_range_share_a_scale():

@@ -22,6 +22,8 @@ TERMINALS = {
     "<dotted-stamp>": ["5.6"],
     "<stamped-clock>": ["9:30", "17:45"],
     "<dotted>": ["9.30"],
+    "<comma-clock>": ["9,30"],
+    "<utc-offset>": ["+0100"],
 }
 
 
@@ -49,3 +51,13 @@ def test_every_rule_gives_a_value_or_declines(code):
     matches = [(text, match) for text in texts for match in reader.parse(text, NOW)]
     assert all(match.body == text[match.start : match.end] != "" for text, match in matches)
     assert sum(match.dim == "time" for _, match in matches) > len(texts) / 4
+
+
+@pytest.mark.parametrize(
+    ("code", "piece"),
+    [("en", "the day after "), ("en", "1-"), ("de", "montag bis "), ("fr", "1h ")],
+)
+def test_the_chart_grows_no_faster_than_the_text(code, piece):
+    reader = parser.QuantityParser((), code, None)
+    short, long = (len(reader._read(piece * n + "1", NOW, ()).chart) for n in (200, 2000))
+    assert long < 12 * short

@@ -59,12 +59,12 @@ rules.add(
 rules.add("any-range", same, "<hour-range>|<loose-range>|<bare-range>")
 rules.add(
     "time",
-    lambda c, ends, clocks: spans.hours_on_days(c, *ends, clocks),
+    spans.hours_on_days,
     "<day-pair> ,? <hour-range>",
     "<day-pair> ,? <loose-range>|<bare-range> PAUSE",
 )
 rules.add(
     "time",
-    lambda c, clocks, ends: spans.hours_on_days(c, *ends, clocks),
+    swapped(spans.hours_on_days),
     "<any-range> ,? <day-pair>",
 )

@@ -27,7 +27,17 @@ KINDS = ("date", "time", "number", "money", "phone", "email")
 _DAYS = ("day", "date", "day-of-month", "weekdays", "offset", "day-part")
 _CLOCKS = ("clock", "loose")
 _OF_TIME = frozenset(
-    {*_DAYS, *_CLOCKS, "hours", "part", "in-part", "duration", "time", "day-number"}
+    {
+        *_DAYS,
+        *_CLOCKS,
+        "hours",
+        "part",
+        "in-part",
+        "duration",
+        "time",
+        "day-number",
+        "numbered-weekday",
+    }
 )
 _SYMBOLS = _OF_TIME | {"number", "ordinal", "amount-of-money", "phone-number"}
 _LEADING = re.compile(r"(?i)(?:(?:at|on|around|about|approximately|exactly|@)\s+)+")
@@ -162,8 +172,11 @@ def _trimmed(text: str, start: int) -> int:
 
 def _dates(phrases: list[Phrase], text: str, now: datetime, nouns: set[int]) -> Iterator[Mention]:
     """`nouns` are the offsets of words that an ordinal may describe, as in "the 2nd floor"."""
+    clock_starts = {phrase.start for phrase in phrases if phrase.symbol == "clock"}
     for symbol, start, end, value in phrases:
-        if symbol == "day-number" and end - start == len(text.strip(" .")):  # a bare "5"
+        if symbol == "numbered-weekday" and end + 1 in clock_starts:  # "vendredi 15 18h"
+            symbol = "date"
+        elif symbol == "day-number" and end - start == len(text.strip(" .")):  # a bare "5"
             symbol, value = "bare", periods.day_of(periods.every(Grain.MONTH), value)
         elif symbol not in _DAYS:
             continue

@@ -56,10 +56,10 @@ def between(context: Context, first: Time, last: Time) -> Time | None:
     return joined if next(joined.candidates(context.now), None) else None
 
 
-def hours_on_days(context: Context, first: Time, last: Time, clocks: Time) -> Time | None:
+def hours_on_days(context: Context, ends: tuple[Time, Time], clocks: Time) -> Time | None:
     """The same hours on each of several days, as in "Monday to Friday, 9 to 5"."""
-    days = between(context, first, last)
-    return days and hours.on_each_day(context, days, clocks)
+    period = between(context, *ends)
+    return period and hours.on_each_day(context, period, clocks)
 
 
 def days_of_month(context: Context, month: Time, numbers: tuple[int, int]) -> Time:

@@ -38,7 +38,12 @@ def _minutes_from(context: Context, minutes: int, direction: int, clock: Clock) 
     return clock._replace(minute=clock.minute + direction * minutes, grain=Grain.MINUTE)
 
 
-rules.add("at-clock", _minutes_from, "<at> <minutes> <minutes-side> <hour> PAUSE")
+rules.add(
+    "clock",
+    _minutes_from,
+    "<at> <minutes> <minutes-side> <hour> PAUSE",
+    "ALONE <minutes> <minutes-side> <hour>",
+)
 rules.add("at-clock", same, "<at>|<near> <roughly>? <clock>")
 rules.add("at-hour", same, "<at-clock>", "<at> <roughly>? <loose>", "<roughly>|<sharp> <at-hour>")
 rules.add("hours", _daily, "<at-clock>", "<at-hour> PAUSE", "<the-hour>|<sharp>|<roughly> <clock>")

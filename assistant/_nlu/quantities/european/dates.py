@@ -147,7 +147,7 @@ rules.add(
 # Days of the month.
 
 rules.add("nth", days.day_number, "<ordinal>|<marked-ordinal>")
-rules.add("day-number", days.day_number, "<numeral>|<nth>")
+rules.add("day-number", days.day_number, "<whole>|<nth>")
 rules.add("day-of-month", days.monthly, "<the-day> <day-number>", "<on> <marked-ordinal>")
 rules.add("day", same, "<day-of-month> PAUSE")
 rules.add(

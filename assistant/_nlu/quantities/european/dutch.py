@@ -97,6 +97,7 @@ rules.add(
     "length", lambda c, n: lengths.length(c, n * 15, Grain.MINUTE), "<count> kwartier|kwartiertje"
 )
 rules.words("numeral", {"een": 1})
+rules.words("day-number", {"een": 1})
 rules.words("count", {"een? paar": 2, "enkele": 3, "anderhalf|anderhalve": 1.5})
 for _number, _name in enumerate(_HOURS.split()[1:6], 2):
     rules.words("count", {f"{_name}eneenhalf|{_name}enhalf": _number + 0.5})

@@ -78,6 +78,7 @@ rules.units(
     "anno anni",
 )
 rules.words("numeral", {"un|una|uno": 1, "sei": 6})
+rules.words("day-number", {"uno": 1, "sei": 6})
 rules.words("count", {"un paio di": 2, "qualche|alcuni|alcune|pochi|poche": 3})
 rules.words("fraction", {"una? mezzo|mezza": 0.5, "un quarto": 0.25, "tre quarti": 0.75})
 rules.words("nth", {"prima": 1, "secondo": 2})

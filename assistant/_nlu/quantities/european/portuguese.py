@@ -92,6 +92,7 @@ rules.units(
     "ano anos",
 )
 rules.words("numeral", {"um|uma": 1})
+rules.words("day-number", {"um": 1})
 rules.words("count", {"um par de": 2, "alguns|algumas": 3})
 rules.words("fraction", {"meio|meia": 0.5, "um quarto": 0.25, "três quartos": 0.75})
 rules.words("nth", {"segundo|segunda": 2, "quarto|quarta": 4, "quinta": 5})

@@ -35,25 +35,23 @@ def _alone(context: Context, clock: Clock) -> Time | None:
     return clock.daily() if clock.minute % 5 == 0 and abs(clock.minute) > 5 else None
 
 
-@rules.rule("at-hour", "<at> <whole> <whole> PAUSE")
+@rules.rule("clock", "<at> <whole> <whole> PAUSE")
 def _unjoined(context: Context, hour: int, minute: int) -> Clock | None:
     return hours.with_minutes(context, hour, minute) if minute >= 10 else None
 
 
-@rules.rule("hours", "<at> <whole> <whole> <in-part>")
-def _unjoined_in_part(context: Context, hour: int, minute: int, part: hours.DayPart) -> Time | None:
+@rules.rule("clock", "<at> <whole> <whole> <in-part>")
+def _unjoined_in_part(
+    context: Context, hour: int, minute: int, part: hours.DayPart
+) -> Clock | None:
     clock = _unjoined(context, hour, minute)
-    return clock and hours.clock_in_part(context, clock, part)
+    return clock and hours.in_part(clock, part)
 
 
 rules.words("half", {"am": 0})
 rules.add("moment", pure(periods.on_day), "START <weekday-homonym> <hours>")
 rules.add("date", days.weekday_and_number, "<weekday> <day-number> PAUSE")
-rules.add(
-    "moment",
-    lambda c, day, n, clock: hours.at_clock(c, days.weekday_and_number(c, day, n), clock),
-    "<weekday> <day-number> <stamped-clock>",
-)
+rules.add("moment", hours.at_clock, "<numbered-weekday> <stamped-clock>")
 
 
 @rules.rule("time", "<weekday> <whole> <to> <clock>")
@@ -66,6 +64,7 @@ def _hours_of_weekday(context: Context, day: Time, number: int, last: Clock) -> 
     return periods.on_day(day, spans.hour_range(context, first, last))
 
 
+rules.add("numbered-weekday", days.weekday_and_number, "<weekday> <day-number>")
 # Up to 12, the number may be an hour: "viernes 6 de la tarde".
 rules.add(
     "lead-day",
