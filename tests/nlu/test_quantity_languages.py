@@ -29,6 +29,10 @@ TIMES = {
         "el miércoels": "03-11 day",
         "mañna a las 17": "03-05T17:00 hour",
         "mayo 5 de 2027": "2027-05-05 day",
+        "nueve treinta de la noche": "03-04T21:30 minute",
+        "a las ocho cero cinco de la tarde": "03-04T20:05 minute",
+        "el 1 del 5": "05-01 day",
+        "el día lunes": "03-09 day",
         "de hoy en ocho": "03-11 day",
         "viernes 13 de 6 a 8 de la tarde": "03-13T18:00/03-13T21:00 hour",
         "de lunes a viernes de 9 a 5": "03-09T09:00/03-09T18:00 hour",
@@ -70,6 +74,7 @@ TIMES = {
         "morgn um 7 nach 9": "03-05T09:07 minute",
         "am 5. nächsten Monats": "04-05 day",
         "morgen den ganzen Vormittag": "03-05T03:00/03-05T12:00 hour",
+        "um acht dreißig": "03-04T20:30 minute",
         "KW 12": "03-16 week",
     },
     "pt": {

@@ -25,6 +25,7 @@ _MODIFIERS = {
         r"\b(?:next|last|this) (?:next|last) «|\b(?:next|last) «(?:next|last)\b|\bmid-?«",
         r"\b(?:nights?|fortnights?|eve|weekdays?|workdays?|dawn) «?(?:of|before|after) ",
         r"\b(?:chinese|lunar|jewish|islamic|persian|orthodox) «(?:new|christmas|easter|good|palm)",
+        r"\b(?:diwali|holi|eid|ramadan|hanukkah|passover|purim|kippur|hashanah) «(?:in )?\d{4}",
         r"«(?:in )?(?:the \w+|coming|upcoming) (?:hour|day|week|month|year)s»",
         r"\b(?:business|working|work) ?days? «from |\beither side of «|» and \w+ sec",
         r"» (?:ago|b\.?c\b|(?:after next|before last|but one)\W*$|(?:plus|minus) \d)",

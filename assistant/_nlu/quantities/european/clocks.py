@@ -44,6 +44,19 @@ rules.add(
     "<at> <minutes> <minutes-side> <hour> PAUSE",
     "ALONE <minutes> <minutes-side> <hour>",
 )
+
+
+@rules.rule("clock", "<at> <whole> <whole> PAUSE")
+def _unjoined(context: Context, hour: int, minute: int) -> Clock | None:
+    return hours.with_minutes(context, hour, minute) if minute >= 10 else None
+
+
+# A second number that may be the hour is no minutes: "para 4 10 de la noche", "für 4 19 Uhr".
+rules.add("unjoined", lambda c, h, m: _unjoined(c, h, m) if m > 12 else None, "<whole> <whole>")
+rules.add("unjoined", _unjoined, "<at> <whole> <whole>")
+rules.add("clock", lambda c, clock: clock if clock.minute > 24 else None, "<unjoined> <o-clock>")
+rules.add("clock", hours.in_half, "<unjoined> <half>")
+rules.add("clock", pure(hours.in_part), "<unjoined> <in-part>")
 rules.add("at-clock", same, "<at>|<near> <roughly>? <clock>")
 rules.add("at-hour", same, "<at-clock>", "<at> <roughly>? <loose>", "<roughly>|<sharp> <at-hour>")
 rules.add("hours", _daily, "<at-clock>", "<at-hour> PAUSE", "<the-hour>|<sharp>|<roughly> <clock>")

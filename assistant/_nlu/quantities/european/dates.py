@@ -209,6 +209,12 @@ rules.add(
 rules.add("date", stamps.day_and_month, "START <the-day> <digits> <digits> END")
 rules.add("date", same, "<day-of-month> <of> <the>? <month-word> PAUSE")
 rules.add("date", _within, "<weekday> ,? <day-of-month> PAUSE")
+rules.add("date", days.weekday_and_number, "<weekday> , <nth> END")
+rules.add(
+    "date",
+    lambda c, day, step, date: days.weekday_and_date(c, day, date),
+    "<weekday> <post-step> ,? <day-of-month>|<month-day> PAUSE",
+)
 rules.add(
     "day", lambda c, day, date: days.intersection(c, date, day), "<near-day> ,? <weekday>|<date>"
 )

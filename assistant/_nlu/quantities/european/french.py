@@ -39,7 +39,7 @@ rules.markers(
         "on": "le, à le|la",
         "in": "en|dans|pendant|durant|courant, à le",
         "during": "le|la|en, dans|de|pendant|durant le|la, à le",
-        "near": "à|vers|pour, vers|sur les, à les alentours|environs de, autour de",
+        "near": "à|vers|pour, vers|sur les, à les alentours|environs de, autour de, sur le coup de",
         "the-day": "le",
         "o-clock": "heure|heures",
         "sharp": "pile|précises|précise|tapantes",
@@ -128,7 +128,7 @@ rules.near_days(
     {
         "avant -? hier": -2,
         "hier, la veille END": -1,
-        "aujourd hui, auj|ajd|ojd, ce jour, dans la journée END, en ce moment": 0,
+        "aujourd hui même?, auj|ajd|ojd, ce jour, dans la journée END, en ce moment": 0,
         "demain|dmn, dem 1, le lendemain": 1,
         "après -? demain, le surlendemain": 2,
     }
@@ -184,7 +184,10 @@ rules.words(
         "milieu, mi -?": {**spans.MIDDLE, Grain.WEEK: (2, 4)},
         "fin": {**spans.END, Grain.WEEK: (3, None)},
         "première quinzaine|moitié": {**spans.FIRST_HALF, Grain.MONTH: (0, 14)},
-        "deuxième|seconde quinzaine|moitié": {**spans.SECOND_HALF, Grain.MONTH: (14, None)},
+        "deuxième|seconde|dernière quinzaine|moitié": {
+            **spans.SECOND_HALF,
+            Grain.MONTH: (14, None),
+        },
     },
 )
 rules.add(
@@ -192,6 +195,7 @@ rules.add(
     lambda c, month: spans.share(c, {Grain.MONTH: (0, 5)}, month),
     "en|à? le? début de? le? <month>",
 )
+rules.add("in-part", same, "en tout|toute <in-part>")
 rules.add("in-part", same, "plus tard <in-part>", "un peu plus tard <in-part>")
 rules.words("lateness", {"tôt": False, "tard": True})
 rules.words("open-end", {"à le plus tard, ou avant": "to", "à le plus tôt, ou après": "from"})

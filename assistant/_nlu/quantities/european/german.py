@@ -159,7 +159,7 @@ rules.words(
     "in-part",
     {
         "früh morgens, frühmorgens": DayPart(3, 9),
-        "mittags, in der mittagspause, zu der mittagszeit, über mittag": hours.LUNCH,
+        "mittags, in der mittagspause, zu|um der|die mittagszeit, über mittag": hours.LUNCH,
         "vor dem mittagessen": _PARTS["vormittag"],
         "nach dem mittagessen": hours.AFTER_LUNCH,
         "nach der arbeit, nach feierabend": hours.AFTER_WORK,

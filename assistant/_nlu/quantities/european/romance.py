@@ -1,6 +1,6 @@
 """The rules that Spanish, French, Portuguese and Italian share beyond those of all six."""
 
-from assistant._nlu.quantities import periods
+from assistant._nlu.quantities import periods, stamps
 from assistant._nlu.quantities.actions import days, hours, spans
 from assistant._nlu.quantities.context import Context
 from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
@@ -35,19 +35,6 @@ def _alone(context: Context, clock: Clock) -> Time | None:
     return clock.daily() if clock.minute % 5 == 0 and abs(clock.minute) > 5 else None
 
 
-@rules.rule("clock", "<at> <whole> <whole> PAUSE")
-def _unjoined(context: Context, hour: int, minute: int) -> Clock | None:
-    return hours.with_minutes(context, hour, minute) if minute >= 10 else None
-
-
-@rules.rule("clock", "<at> <whole> <whole> <in-part>")
-def _unjoined_in_part(
-    context: Context, hour: int, minute: int, part: hours.DayPart
-) -> Clock | None:
-    clock = _unjoined(context, hour, minute)
-    return clock and hours.in_part(clock, part)
-
-
 rules.words("half", {"am": 0})
 rules.add("moment", pure(periods.on_day), "START <weekday-homonym> <hours>")
 rules.add("date", days.weekday_and_number, "<weekday> <day-number> PAUSE")
@@ -71,3 +58,4 @@ rules.add(
     lambda c, day, n: days.weekday_and_number(c, day, n) if n > 12 else None,
     "<weekday> <day-number>",
 )
+rules.add("date", stamps.day_and_month, "<the-day> <digits> <of> <the> <digits> PAUSE")

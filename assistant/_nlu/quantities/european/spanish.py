@@ -1,5 +1,7 @@
 """The words of Spanish."""
 
+from functools import partial
+
 from dateutil.relativedelta import SU
 
 from assistant._nlu.quantities.actions import days, hours, spans
@@ -10,6 +12,7 @@ from assistant._nlu.quantities.european.lexicon import Lexicon
 from assistant._nlu.quantities.grammar import same
 from assistant._nlu.quantities.language import Links, word_set
 
+_DIGITS = "uno dos tres cuatro cinco seis siete ocho nueve"
 _MORNING = DayPart(4, 12)
 
 rules = Lexicon(
@@ -27,9 +30,9 @@ rules.markers(
         "of": "de",
         "and": "y|con",
         "minus": "menos",
-        "this": "este|esta",
+        "this": "este|esta mismo|misma?",
         "coming": "este|el? próximo",
-        "on": "en? el",
+        "on": "en? el, el día|mismo",
         "in": "en|durante",
         "during": "por|en|de|a|durante la, a|de el",
         "at": "a|sobre|para|hacia las|la, a eso de las|la, alrededor de las|la",
@@ -45,6 +48,7 @@ rules.markers(
         "onwards": "en adelante",
         "since": "desde",
         "by": "hasta, como muy tarde, a más tardar",
+        "until": "de aquí a",
         "within": "en menos de, en el plazo de, en un plazo de",
         "lasting": "durante|por",
         "hence": "en, dentro de, de aquí a|en",
@@ -91,7 +95,7 @@ rules.words(
 rules.words(
     "step",
     {
-        "este|esta|estos|estas|presente": 0,
+        "este|esta mismo|misma?, estos|estas|presente": 0,
         "próximo|próxima|próximos|próximas|siguiente|siguientes": 1,
         "pasado|pasada|pasados|pasadas|último|última|últimos|últimas": -1,
     },
@@ -130,7 +134,10 @@ rules.seasons("primavera", "verano", "otoño", "invierno")
 rules.words("weekend", {"fin de semana, finde|weekend, week -? end": days.WEEKEND})
 rules.words(
     "clock",
-    {"el? mediodía, el? medio día": hours.NOON, "la? medianoche, la? media noche": hours.MIDNIGHT},
+    {
+        "el? mediodía, el? medio día": hours.NOON,
+        "la? medianoche, la? media noche, 12|doce de la medianoche": hours.MIDNIGHT,
+    },
 )
 rules.add(
     "clock",
@@ -138,6 +145,16 @@ rules.add(
     "<the-hour> <loose> de el día END",
 )
 rules.add("at-hour", same, "<at-hour> pasadas")
+rules.add("hours", hours.clock_in_part, "<loose> horas <in-part>")
+for _minute, _name in enumerate(_DIGITS.split(), 1):
+    rules.add("spoken", partial(hours.with_minutes, minutes=_minute), f"<whole> cero {_name}")
+rules.add("offset", same, "<offset> más END")
+rules.add(
+    "day-part",
+    lambda c: (days.from_today(c, -1), hours.NIGHT),
+    "la noche pasada",
+    "la pasada noche",
+)
 rules.add("day", days.in_a_week_or_two, "de? <near-day>|<weekday> en <whole> END")
 rules.words("past", {"media": 30, "un? cuarto": 15, "tres cuartos": 45})
 rules.words("minutes-side", {"para": -1})
