@@ -23,6 +23,7 @@ _BOTS = ("carbon", "financial", "helpdesk", "insurance", "masterclass-8", "medic
 _DRAWS = {
     "corpora/banking77-10shot/train.yml": 10,
     "corpora/clinc150-10shot/train.yml": 10,
+    "corpora/hwu64-10shot/train.yml": 10,
     "corpora/hwu64/train.yml": 6,
     "corpora/snips/train_70.yml": 2,
     **{f"bots/{name}/data": 2 for name in _BOTS},

@@ -19,8 +19,8 @@ from benchmarks.refit.episodes import NEAR_MISS, UNRELATED, Episode
 
 # The traffic that confidences assume: uncovered messages for each covered one, at each of
 # `BREADTHS`. These are a choice. Larger values make every bot more doubtful.
-_TRAFFIC = {NEAR_MISS: (0.15, 0.2, 0.0, 0.0), UNRELATED: (0.6, 0.25, 0.03, 0.3)}
-# Short messages are mostly greetings and answers, which most bots cover.
+_TRAFFIC = {NEAR_MISS: (0.15, 0.2, 0.0, 0.0), UNRELATED: (1.5, 0.25, 0.03, 0.2)}
+# A short message on a bot's topic is seldom a near miss: it is a greeting or an answer.
 _SHORT, _SHORT_SHARE = 4, 0.05
 _RANKED = 24  # the labels after these have no probability to speak of
 _DECAY = 1e-5  # of the weights, which holds those of similar features steady
@@ -61,10 +61,12 @@ def fit_calibration(episodes: Sequence[Episode], params: Hyperparameters) -> Hyp
         torch.tensor(np.concatenate(column)) for column in zip(*map(_rows, episodes), strict=True)
     )
     is_right = (labels >= 0) & (ranks == 0)
-    shape = [_unknown(size) for size in (len(BotFeatures._fields), len(BREADTHS), 1)]
+    shape = [_unknown(count) for count in (len(BotFeatures._fields), len(BREADTHS), 1)]
+    # With cohesion, the sharpness would fit the label noise of each of these few sources.
+    size = features[1] * torch.tensor([name != "cohesion" for name in BotFeatures._fields])
 
     def probs() -> Tensor:
-        sharpness = (features[1] @ shape[0] + features[2] @ shape[1]).exp()
+        sharpness = (size @ shape[0] + features[2] @ shape[1]).exp()
         scale = sharpness / scores[:, 0].clamp(min=LEAST_SCORE) ** shape[2]
         return (scores * scale[:, None]).softmax(dim=1)
 
@@ -120,10 +122,11 @@ def _rows(episode: Episode) -> tuple[Array, ...]:
     traffic = (labels >= 0) / np.sum(labels >= 0)
     is_short = episode.scope[:, ScopeFeatures._fields.index("length")] < np.log(_SHORT + 0.5)
     for kind, shares in _TRAFFIC.items():
-        share = np.dot(shares, breadth) / max(np.sum(labels == kind), 1)
-        traffic += (labels == kind) * share * np.where(is_short, _SHORT_SHARE, 1)
+        traffic += (labels == kind) * np.dot(shares, breadth) / max(np.sum(labels == kind), 1)
+    traffic[is_short & (labels == NEAR_MISS)] *= _SHORT_SHARE
+    scope = episode.scope * [name != "excluded" for name in ScopeFeatures._fields]
     each = (np.tile(values, (len(scores), 1)) for values in (episode.bot, breadth))
-    return ranked, ranks, labels, traffic, episode.scope, *each
+    return ranked, ranks, labels, traffic, scope, *each
 
 
 def _minimise(loss: Callable[[], Tensor], unknowns: list[Tensor]) -> None:

@@ -42,7 +42,7 @@ class ScopeFeatures(NamedTuple):
     dense: float  # the cosine with the nearest example, by sentence vector
     sparse: float  # and by TF-IDF vector
     unrelated: float = 0  # the score of the examples that have no label
-    excluded: float = 0  # by how much one of those is closer than any with a label
+    excluded: float = 0  # by how much one of those is the closest; only older models weigh it
     length: float = 0  # the log of the word count, since a short message gives less evidence
     runner_up: float = 0  # the second label's score
     # How alike the best label's examples are. A narrow label asks for a closer match.
