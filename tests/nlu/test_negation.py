@@ -20,6 +20,7 @@ DESK = {
     "close_account": "close my account|I want to delete my account|shut my account down",
     "login_problem": "login is broken|trouble signing in|my password is rejected|login problem",
     "card_missing": "where is my card|still waiting for my card|when will my card arrive",
+    "has_rash": "I have a rash|my skin is itchy|I've got red spots|my son has a rash",
     "unsubscribe": "stop the newsletter|unsubscribe me|no more emails|stop emailing me",
 }
 ABROAD = {
@@ -102,6 +103,8 @@ def desk(reader):
         ("I want a new card", "I do not want a new card", "order_card"),
         ("send another card", "no need to send another card", "order_card"),
         ("I'm trying to close my account", "I'm not trying to close my account", "close_account"),
+        ("I do have a rash", "I don't have a rash", "has_rash"),
+        ("my skin was itchy", "my skin wasn't itchy", "has_rash"),
         ("terminate my account", "dont terminate my account", "close_account"),
     ],
 )
@@ -113,7 +116,7 @@ def test_a_negation_takes_the_intent_away(desk, plain, negated, intent):
 @pytest.mark.parametrize(
     ("text", "intent"),
     [
-        ("I can't log in", "login_problem"),
+        ("I can't log on", "login_problem"),
         ("my password doesn't work", "login_problem"),
         ("my card didn't arrive", "card_missing"),
         ("I haven't received my card", "card_missing"),

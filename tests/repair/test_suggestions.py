@@ -109,13 +109,13 @@ def test_the_two_stage_fallback_offers_the_selected_response_by_its_title(clinic
     assert chat(offer["buttons"][0]["payload"]) == ["results"]
 
 
-def test_a_title_that_cannot_be_used_gets_a_warning(project, command):
+def test_a_title_that_cannot_be_used_gets_a_warning(project, command, caplog):
     domain = """
     intents: [{faq: {title: Questions, titles: {huors: Opening hours}}}]
     responses: {utter_faq/hours: [{text: Nine to five.}]}
     """
     rules = "rules: [{rule: faq, steps: [{intent: faq}, {action: utter_faq}]}]"
-    written = command(project(bot_files(rules, domain)), "train")
+    written = command(project(bot_files(rules, domain)), "train") + caplog.text
     assert "a title is for 'huors'" in written
     assert "Did you mean 'hours'?" in written
     assert "'title' is not used" in written

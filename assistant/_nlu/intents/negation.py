@@ -1,7 +1,7 @@
 """Finds a message's negated clauses by their grammar, with no list of what can be negated."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from assistant._nlu.features.tokens import fold
@@ -26,6 +26,7 @@ class _Grammar(NamedTuple):
     state: str
     exempt: str  # an inability, a doubt or an idiom, which denies nothing
     joints: str  # the words that begin another clause
+    report: str = "(?!)"  # how a statement of fact begins, as "I have a fever" does
 
 
 _OPENING = (
@@ -67,6 +68,8 @@ _GRAMMARS = {
         r"but|because|since|although|(?:so|and) (?:i|can|please|do|don'?t|not)"
         r"|(?<!not )(?<!n't )(?<!dont )(?<!\bi )(?<!'m )just"
         r"|(?<!that )(?<!if )(?<!why )(?<!and )(?<!so )(?<!but )i(?= want| need|'d| am|'m)",
+        r"^(?:i|we|my|our|it|the|there)(?:'(?:ve|m|re|s))?"
+        r"(?!.*(?:\?|\b(?:want|need|like|wonder|wait|expect|if|wh|how)))",
     ),
     "es": _Grammar(
         {"(?:ya )?no(?= )|nunca|nada(?= )": ""},
@@ -136,8 +139,14 @@ class NegationFinder:
             "refusal": _words(grammar.refusal),
             "state": _words(grammar.state),
         }
-        self._exempt = _words(grammar.exempt)
+        self._exempt, self._report = _words(grammar.exempt), _words(grammar.report)
         self._border = re.compile(rf"[,.;:!?¿¡]+(?!\d)| -+ | (?=(?:{grammar.joints})\b)")
+
+    def are_reports(self, texts: Sequence[str]) -> bool:
+        """Whether most of the texts state a fact, and none has a negation."""
+        texts = [fold(text) for text in texts]
+        is_negated = any(words.search(text) for text in texts for words, _ in self._negations)
+        return not is_negated and sum(bool(self._report.search(t)) for t in texts) > len(texts) / 2
 
     def clauses(self, text: str) -> Iterator[NegatedClause]:
         """The negated clauses, in lower case."""

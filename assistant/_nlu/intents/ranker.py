@@ -7,6 +7,7 @@ the negation is part of what the label means.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import msgspec
 from msgspec import field
@@ -22,8 +23,10 @@ HESITATION = "hesitation"  # the folder of a classifier, and its label for what 
 _MAX_CLAUSES = 3
 _CONSIDERED = 3  # labels, among which a judgement must be for a mere statement to be examined
 _LIKELY, _SURE = 0.5, 0.8
-_SAME = 0.8  # the cosine from which a state is one that an example names
+_SAME = 0.8  # the cosine from which a state or a fact is one that an example names
+_RIVAL = 0.8  # the share of the denied label's score, from which another may be what is meant
 _PART_OF_MEANING = 0.12  # in score; any negation adds a little for an intent such as `cancel`
+_WEAKER = 0.07  # in score; "it isn't working" fits a report of a fault as well as "it is" does
 _CLEAR_LEAD = 0.1  # in score
 _OPPOSITE = 0.75  # the chance that "not good" means "bad"
 _LEFT_OVER = 0.2  # under the usual threshold: a refusal does not say what is wanted
@@ -34,6 +37,13 @@ class RankerSpec(msgspec.Struct, frozen=True):
     # The labels that praise, blame, agree or disagree, each with its opposite if there is one.
     judgements: dict[str, str | None] = field(name="judgements", default_factory=dict)
     answers: list[str] = field(name="answers", default_factory=list)  # for a yes and a no
+    reports: list[str] = field(name="reports", default_factory=list)  # labels that state a fact
+
+
+class _Denial(NamedTuple):
+    label: str
+    opposite: str | None  # the label that is probably meant instead
+    confidence: float  # of the clause without its negation
 
 
 class Ranker:
@@ -54,6 +64,7 @@ class Ranker:
         if answers and self._hesitates(doc):
             return _without(self._spec.answers, _doubted(ranking))
         is_judged = any(label in self._spec.judgements for label, _ in ranking[:_CONSIDERED])
+        is_judged |= ranking[0][0] in self._spec.reports
         examined = (clause for clause in clauses if is_judged or clause.kind != "statement")
         revised = (self._revised(clause, doc, ranking, depth) for clause in examined)
         return next(filter(None, revised), ranking)
@@ -69,10 +80,9 @@ class Ranker:
     ) -> Ranking | None:
         """The ranking without the label that the clause denies, if it denies one that matters."""
         best = ranking[0][0]
-        denied, confidence = self._denied(clause, doc, best)
-        if denied is None:
+        if (denial := self._denial(clause, doc, best)) is None:
             return None
-        opposite = self._spec.judgements.get(denied) if confidence >= _LIKELY else None
+        denied, opposite, confidence = denial
         rest = self.rank(self._featurize(clause.rest), depth - 1) if clause.rest else []
         # The rest may ask for it all the same: "I'm not joking, close my account".
         if rest and (rest[0][0] == best or denied != best):
@@ -88,23 +98,26 @@ class Ranker:
         is_polite = rest and rest[0][0] != bare[0][0] and rest[0][0] in self._spec.judgements
         return _without([denied], rest if rest and not is_polite else _doubted(bare))
 
-    def _denied(self, clause: NegatedClause, doc: Doc, best: str) -> tuple[str | None, float]:
-        """The label that the clause denies, and the affirmation's confidence in it."""
+    def _denial(self, clause: NegatedClause, doc: Doc, best: str) -> _Denial | None:
         classifier, judgements = self._classifier, self._spec.judgements
         affirmed = self._featurize(clause.affirmed)
         scores, scope = classifier.score(affirmed)
         negated = classifier.score(self._featurize(clause.text) if clause.rest else doc)[0]
         label, confidence = classifier.rank(affirmed)[0]
         if judgements.get(label) and confidence >= _LIKELY and scores.max() > negated.max():
-            return label, confidence
-        is_named = clause.kind == "state" and max(scope.dense, scope.sparse) >= _SAME
-        is_deniable = clause.kind == "refusal" or is_named or best == label in judgements
+            return _Denial(label, judgements[label], confidence)
         index = classifier.labels.index(best)
+        is_fact = best == label in self._spec.reports and negated[index] < scores[index] - _WEAKER
+        is_named = (clause.kind == "state" or is_fact) and max(scope.dense, scope.sparse) >= _SAME
+        is_deniable = clause.kind == "refusal" or is_named or best == label in judgements
         is_plain = clause.kind == "refusal" and not clause.is_ending and confidence >= _SURE
         margin = _PART_OF_MEANING if is_plain else 0
-        if is_deniable and negated.argmax() == index and negated[index] < scores[index] + margin:
-            return best, 0.0
-        return None, 0.0
+        if not is_deniable or negated.argmax() != index or negated[index] >= scores[index] + margin:
+            return None
+        # The negation may point to another label, as "don't cancel" does to one that keeps.
+        rivals = (negated > _RIVAL * negated[index]) & (negated > scores + _PART_OF_MEANING)
+        rival = classifier.labels[(rivals * negated).argmax()] if rivals.any() else None
+        return _Denial(best, rival if confidence >= _LIKELY else None, confidence)
 
 
 def _doubted(ranking: Ranking) -> Ranking:

@@ -7,7 +7,7 @@ import msgspec
 
 from assistant._model.archive import into
 from assistant._nlu.intents.classifier import Classifier
-from assistant._nlu.intents.negation import LANGUAGES
+from assistant._nlu.intents.negation import LANGUAGES, NegationFinder
 from assistant._nlu.intents.ranker import HESITATION, RANKER, RankerSpec
 from assistant._nlu.steps.base import StepFiles
 from assistant._nlu.steps.intents import IntentStep
@@ -62,17 +62,19 @@ def fit_classifier(
             params, background = recipes()["encoder_first"], BackgroundCorpus(trainer.featurize)
     files = train_classifier(docs, labels, plan.words, params, background, trainer.seed)
     answers = answer_labels(Classifier(files), trainer.featurize) if hesitation else {}
+    texts = defaultdict(list)
+    for example, label in zip(examples, labels, strict=True):
+        texts[label].append(example.text)
     if answers:
-        pairs = list(zip(docs, labels, strict=True))
-        own = {
-            act: [d.text for d, each in pairs if each == label] for label, act in answers.items()
-        }
+        own = {act: texts[label] for label, act in answers.items()}
         labelled = hesitation_examples(own, plan.language)
         known, names = trainer.featurize(list(labelled)), list(labelled.values())
         files |= into(HESITATION, train_classifier(known, names, plan.words, params, background, 0))
+    finder = NegationFinder(plan.language) if plan.language in LANGUAGES else None
     spec = RankerSpec(
-        plan.language if plan.language in LANGUAGES else None,
+        plan.language if finder else None,
         find_judgements(docs, labels, background) if background else {},
         list(answers),
+        [label for label in texts if finder and finder.are_reports(texts[label])],
     )
     return files | {RANKER: msgspec.json.encode(spec)}
