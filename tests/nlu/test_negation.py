@@ -172,7 +172,14 @@ def test_other_languages(reader, language):
 
 
 @pytest.mark.parametrize(
-    "text", ["why not", "don't forget to book it", "a knot in the notes", "no", "I have never been happier"]
+    "text",
+    [
+        "why not",
+        "don't forget to book it",
+        "a knot in the notes",
+        "no",
+        "I have never been happier",
+    ],
 )
 def test_idioms_and_parts_of_words_negate_nothing(text):
     assert list(NegationFinder("en").clauses(text)) == []

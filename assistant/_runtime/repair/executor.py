@@ -55,8 +55,8 @@ class Executor:
         await self._take_up_waiting_tasks()
         if self._tracker.current.loop_name in self._domain.forms and not self._floor.has_asked:
             await self._ask_again(self._domain.forms[str(self._tracker.current.loop_name)])
-        if not form and (offer := self._of("clarify")) and self._floor.has_only_spoken:
-            self._turn.record(await self._replies.clarify(offer[0].value))
+        if not form and (offers := self._of("clarify")) and self._floor.has_only_spoken:
+            self._turn.record(await self._replies.clarify(offers[0].value))
         elif self._floor.fell_back_in_silence:
             self._turn.record(await self._replies.say("utter_default"))
         self._floor.listen()

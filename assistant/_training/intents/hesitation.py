@@ -31,8 +31,8 @@ def hesitation_examples(own: Mapping[str, Sequence[str]], language: str) -> dict
     for label, lines in (("yes", acts["yes"][::2]), (HESITATION, pausing)):
         for ending in _short(lines, 2):
             examples[f"{rng.choice(acts['yes'][:_PLAINEST])} {ending}"] = label
-    for act, lines in own.items():
-        examples |= dict.fromkeys(rng.sample(lines, min(len(lines), _OWN)), act)
+    for act, given in own.items():
+        examples |= dict.fromkeys(rng.sample(given, min(len(given), _OWN)), act)
     return examples
 
 
