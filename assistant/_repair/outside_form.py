@@ -82,11 +82,6 @@ class OutsideForm(Reader):
         acts = (clause.act if clause.is_stock else "" for clause in self.analysis.clauses)
         is_stray = all(act in ("yes", "no", "filler", "unsure", "wait", "cancel") for act in acts)
         is_stray |= all(map(self._is_only_a_value, self.analysis.clauses))
-        if request.full_intent != request.intent and request.confidence < _SURE:
-            is_stray |= all(
-                self.request_probability(clause) < _REMOTE and not clause.is_question
-                for clause in self.analysis.clauses
-            )
         gives_up = any(clause.act == "cancel" for clause in self.analysis.clauses)
         is_thanks = self.knowledge.spec.aliases.get(request.intent) == "thanks"
         is_acted_on = self.is_request(request.intent) or (gives_up and is_thanks)
@@ -157,11 +152,11 @@ class OutsideForm(Reader):
         leads_somewhere = whole.intent in self.routes.handled and whole.intent != NLU_FALLBACK
         if leads_somewhere and not (is_small_talk or is_faq):
             return whole
-        if requests and requests[0].full_intent != whole.full_intent:
+        if requests and (part := requests[0]).full_intent != whole.full_intent:
             # A clause alone often resembles another FAQ than the message that it is part of.
-            is_clearer = whole.confidence >= min(requests[0].confidence, _VERY_SURE)
-            if not (is_faq and is_clearer and not self.is_task(requests[0].intent)):
-                return Request(whole.clause, requests[0].parse)
+            least = min(part.confidence, _VERY_SURE if part.clause.is_question else _SURE)
+            if not is_faq or whole.confidence < least or self.is_task(part.intent):
+                return Request(whole.clause, part.parse)
         if is_faq:
             return whole
         ranking = whole.parse.get("intent_ranking") or ()

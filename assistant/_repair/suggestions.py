@@ -10,8 +10,8 @@ from assistant._repair.words import name_in_words
 
 _MAX_BUTTONS = 3
 # The confidence from which a request is answered at once. `benchmarks.refit` shows the trade.
-_ANSWERED = 0.65
-_RESEMBLING = 0.03  # the confidence from which a request is worth offering
+_ANSWERED = 0.6
+_RESEMBLING = 0.05  # the confidence from which a request is worth offering
 _RIVAL = 0.1  # the share of the best guess's confidence, from which another is offered too
 _CLOSE = 0.75  # the share from which the bot asks, however sure it is of the best
 
