@@ -25,26 +25,27 @@ INTENTS = {
 TITLES = """
 intents:
 - report_lost: {title: My card is lost}
-- faq: {titles: {results: "Test results {soon}"}}
+- faq: {titles: {insurance: "Health plans {all}"}}
 """
 NEAR_MISS = "annual physical"
 
 
 @pytest.fixture
 def clinic(bot):
-    def train(config, domain="", rules=(), intents=INTENTS):
+    def train(config, domain="", rules=(), intents=INTENTS, kind="rule"):
         examples = intents | {f"faq/{key}": texts for key, texts in FAQS.items()}
         nlu = [
             {"intent": name, "examples": [{"text": text} for text in texts.split("|")]}
             for name, texts in examples.items()
         ]
         steps = [
-            {"rule": name, "steps": [{"intent": name}, {"action": f"utter_{name}"}]}
+            {kind: name, "steps": [{"intent": name}, {"action": f"utter_{name}"}]}
             for name in (*intents, "faq", *rules)
         ]
         answers = {f"utter_faq/{key}": [{"text": key}] for key in FAQS}
         domain += yaml.safe_dump({"responses": answers | {"utter_default": [{"text": "Pardon?"}]}})
-        return bot(yaml.safe_dump({"nlu": nlu, "rules": steps}), domain, config)
+        data = {"nlu": nlu, "rules" if kind == "rule" else "stories": steps}
+        return bot(yaml.safe_dump(data), domain, config)
 
     return train
 
@@ -67,18 +68,19 @@ def test_the_threshold_applies_to_the_selected_response(clinic, config):
     assert chat(NEAR_MISS) == ["nlu_fallback"]
     [_, faq] = chat.assistant.parse(NEAR_MISS)["intent_ranking"]
     assert faq["name"] == "faq"
+    assert faq["confidence"] > 0.4
 
 
 def test_a_doubtful_match_becomes_buttons_that_answer(clinic):
     chat = clinic("repair: true", TITLES)
     assert chat("what time do you open") == ["hours"]
-    offered = buttons(chat, "medical test")
+    offered = buttons(chat, "do you do x-rays")
     assert 1 < len(offered) <= 3
-    assert offered["/faq/results"] == "Test results {soon}"
-    assert offered["/faq/records"].lower() in FAQS["records"].lower().split("|")
-    assert chat("/faq/results") == ["results"]
+    assert offered["/faq/insurance"] == "Health plans {all}"
+    assert offered["/faq/vaccines"] == "Can I get vaccinated"
+    assert chat("/faq/insurance") == ["insurance"]
 
-    offered = buttons(chat, "about my patient card")
+    offered = buttons(chat, "patient card")
     assert offered["/report_lost"] == "My card is lost"
     assert "/report_damaged" in offered
     position = ["first", "second", "third"][list(offered).index("/report_damaged")]
@@ -93,7 +95,7 @@ def test_the_authors_fallback_rule_speaks_before_the_offer(clinic):
     pipeline: [{name: DIETClassifier}, {name: FallbackClassifier, threshold: 0.9}]
     """
     chat = clinic(config, rules=["nlu_fallback"])
-    apology, offer = chat.assistant.respond("medical test")
+    apology, offer = chat.assistant.respond("lab work")
     assert apology["text"] == "nlu_fallback"
     assert "/faq/results" in [button["payload"] for button in offer["buttons"]]
 
@@ -101,12 +103,13 @@ def test_the_authors_fallback_rule_speaks_before_the_offer(clinic):
 def test_the_two_stage_fallback_offers_the_selected_response_by_its_title(clinic):
     config = """
     pipeline: [{name: DIETClassifier}]
-    policies: [{name: RulePolicy}, {name: TwoStageFallbackPolicy, nlu_threshold: 0.99}]
+    policies: [{name: MemoizationPolicy}, {name: TwoStageFallbackPolicy, nlu_threshold: 0.5}]
     """
-    chat = clinic(config, "intents: [{faq: {titles: {results: Test results}}}]\n", intents={})
-    [offer] = chat.assistant.respond("lab work")
-    assert offer["text"] == "Did you mean 'Test results'?"
-    assert chat(offer["buttons"][0]["payload"]) == ["results"]
+    chat = clinic(config, TITLES, kind="story")
+    assert chat.assistant.parse("do you do x-rays")["intent"]["confidence"] > 0.5
+    [offer] = chat.assistant.respond("do you do x-rays")
+    assert offer["text"] == "Did you mean 'Health plans {all}'?"
+    assert chat(offer["buttons"][0]["payload"]) == ["insurance"]
 
 
 def test_a_title_that_cannot_be_used_gets_a_warning(project, command, caplog):
