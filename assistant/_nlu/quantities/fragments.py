@@ -3,15 +3,17 @@
 A phrase is such a fragment if something that belongs in a quantity of its kind is left over
 beside it: a unit, a fraction, digits or another such phrase. What is left over must touch the
 phrase, or be tied to it by words such as "of", so the rest of a sentence does not matter.
+A time is also a fragment if `strays` finds any other word of the calendar attached to it.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from assistant._nlu.quantities.grammar import CLAUSE_MARKS, Phrase, Words
+from assistant._nlu.quantities.grammar import Phrase, Words
 from assistant._nlu.quantities.language import Language
+from assistant._nlu.quantities.neighbours import Neighbourhood
+from assistant._nlu.quantities.strays import StrayFinder
 from assistant._nlu.quantities.values import Grain
 
 _MOST_LINKS = 3  # words
@@ -53,14 +55,8 @@ class FragmentFinder:
         self, text: str, words: Words, phrases: Sequence[Phrase], language: Language
     ) -> None:
         self._text, self._language, self._links = text, language, language.links
-        self._words, self._spans = [*words.spelled, ""], words.spans
-        self._first = {start: i for i, (start, _) in reversed(list(enumerate(words.spans)))}
-        self._last = {end: i for i, (_, end) in enumerate(words.spans)}
-        self._starting: dict[int, set[str]] = defaultdict(set)
-        self._ending: dict[int, set[str]] = defaultdict(set)
-        for symbol, start, end, _ in phrases:
-            self._starting[start].add(symbol)
-            self._ending[end].add(symbol)
+        self._around = around = Neighbourhood(words, phrases, language.pauses)
+        self._starting, self._ending = around.starting, around.ending
 
     def find(self, chosen: Sequence[Phrase]) -> dict[int, Fragment]:
         """The fragments among the phrases of one dimension, which are in order, by index."""
@@ -77,10 +73,15 @@ class FragmentFinder:
                     found.setdefault(index - 1, Fragment("time", spares_day=True))
                 elif self._borrows(phrase, before, self._ending[before.end]):
                     found.setdefault(index, Fragment("time", spares_day=True))
+        if chosen[0].symbol == "time":
+            strays = StrayFinder(self._text, self._around, chosen, self._language)
+            for index, phrase in enumerate(chosen):
+                if index not in found and (stray := strays.find(phrase)):
+                    found[index] = Fragment("time", stray.spares_day)
         return found
 
     def _are_alternatives(self, first: Phrase, second: Phrase) -> bool:
-        between = self._words[self._last[first.end] + 1 : self._first[second.start]]
+        between = self._around.between(first, second)
         return len(between) == 1 and between[0] in self._links.plus | self._links.either
 
     def _borrows(self, bare: Phrase, other: Phrase, near_end: set[str]) -> bool:
@@ -110,20 +111,18 @@ class FragmentFinder:
         linking = (
             links.the | links.at | links.of | links.after | links.to | links.plus | links.either
         )
-        at = self._last[phrase.end] if step > 0 else self._first[phrase.start]
+        at = self._around.edge(phrase, step)
         between: frozenset[str] = frozenset()
-        if step < 0 and self._words[at] in links.after:  # "after Friday" links itself
-            between = frozenset({self._words[at]})
+        if step < 0 and self._around.word(at) in links.after:  # "after Friday" links itself
+            between = frozenset({self._around.word(at)})
         for _ in range(_MOST_LINKS + 1):
             at += step
-            if not 0 <= at < len(self._spans):
+            if not self._around.word(at):
                 return
-            start, end = self._spans[at]
-            symbols = self._starting[start] if step > 0 else self._ending[end]
-            yield _Neighbour(between - links.the, at, symbols)
-            if self._words[at] not in linking:
+            yield _Neighbour(between - links.the, at, self._around.symbols(at, step))
+            if self._around.word(at) not in linking:
                 return
-            between |= {self._words[at]}
+            between |= {self._around.word(at)}
 
     def _left_over(self, phrase: Phrase) -> Fragment | None:
         dimension = phrase.symbol
@@ -163,13 +162,10 @@ class FragmentFinder:
         return lacks_day and bool(symbols & {"number", *_ORDINALS})  # "32 May"
 
     def _is_qualified(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
-        """Whether the word that touches a time changes it, as in "between Monday and the move"."""
+        """Whether the word that touches a time changes it, as in "weekdays at 9"."""
         if step > 0:
             return "working" in near.symbols and "unit" in self._ending[phrase.end]
-        is_range = "between" in near.symbols and self._words[self._last[phrase.end] + 1] in (
-            self._links.plus
-        )
-        return is_range or ("recurring-days" in near.symbols and self._is_hours(phrase))
+        return "recurring-days" in near.symbols and self._is_hours(phrase)
 
     def _continues_clock(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
         links = self._links
@@ -177,7 +173,7 @@ class FragmentFinder:
         if is_tied and "vague-hour" in near.symbols and not self._ending[phrase.end] & _EXACT:
             return True  # "tomorrow at dawn"
         if step < 0 and not near.links and self._is_hours(phrase):  # "2021-33-14 7pm"
-            start = self._spans[near.word][0]
+            start = self._around.spans[near.word][0]
             return bool(_UNREAD_DATE.search(self._text, max(start - _REACH, 0), phrase.start))
         if step < 0:  # "half to 7pm"
             is_tied = bool(near.links) and near.links <= links.after | links.to
@@ -185,7 +181,9 @@ class FragmentFinder:
             return is_tied and "past" in near.symbols and bool(is_clock)
         ending = self._ending[phrase.end]
         if not near.links and "part" in near.symbols and "time" not in near.symbols:
-            return self._pauses_after(near.word) and "clock" not in ending  # "weekend mornings"
+            return (
+                self._around.pauses_after(near.word) and "clock" not in ending
+            )  # "weekend mornings"
         ends_in_clock = "clock" in ending or ("loose" in ending and "date" not in ending)
         if near.links <= links.plus and near.symbols & _FRACTIONS:
             return bool(near.links) and (ends_in_clock or "unit" in ending)  # "at 7 and a third"
@@ -206,7 +204,7 @@ class FragmentFinder:
         if dimension == "number":
             return False
         if step > 0 and near.links <= links.plus and "fraction" in symbols:  # "$5 and a third"
-            return self._pauses_after(near.word) or self._pauses_after(near.word + 1)
+            return self._around.pauses_after(near.word) or self._around.pauses_after(near.word + 1)
         if step < 0 and near.links <= links.of and symbols & _FRACTIONS and "unit" not in symbols:
             return True
         return self._has_rival(phrase, near, step)
@@ -219,27 +217,25 @@ class FragmentFinder:
             return (
                 bool(near.links)
                 and near.links <= self._links.either
-                and self._pauses_after(near.word)
+                and self._around.pauses_after(near.word)
             )
         if "number" not in self._starting[phrase.start]:
             return False
         if near.links:
             return near.links <= self._links.to | self._links.either
-        is_spelled = self._words[near.word].isalpha() and self._text[phrase.start].isalpha()
+        is_spelled = self._around.word(near.word).isalpha() and self._text[phrase.start].isalpha()
         return is_spelled and phrase.symbol == "amount-of-money"  # "twelve fifty dollars"
-
-    def _pauses_after(self, word: int) -> bool:
-        following = self._words[min(word + 1, len(self._spans))]
-        return following in CLAUSE_MARKS or following in self._language.pauses
 
     def _is_loose_end(self, near: _Neighbour) -> bool:
         """Whether it is digits that count nothing, and start no other quantity."""
-        if not self._words[near.word].isdecimal() or "time" in near.symbols:
+        if not self._around.word(near.word).isdecimal() or "time" in near.symbols:
             return False
-        following = self._spans[min(near.word + 1, len(self._spans) - 1)]
-        if self._words[near.word + 1] == "h" or self._starting[following[0]] & _AFTER_HOUR:
+        following = self._around.symbols(near.word + 1, 1)
+        if self._around.word(near.word + 1) == "h" or following & _AFTER_HOUR:
             return bool(near.links) or "duration" not in near.symbols
-        return near.symbols.isdisjoint({"duration", *_AMOUNTS}) and self._pauses_after(near.word)
+        return near.symbols.isdisjoint({"duration", *_AMOUNTS}) and self._around.pauses_after(
+            near.word
+        )
 
     def _is_hours(self, phrase: Phrase) -> bool:
         return all(
@@ -249,8 +245,8 @@ class FragmentFinder:
 
     def _are_one(self, first: Phrase, second: Phrase) -> bool:
         """Whether two phrases of a dimension are parts of one."""
-        links, start = self._links, self._first[second.start]
-        between = self._words[self._last[first.end] + 1 : start]
+        links, start = self._links, self._around.edge(second, -1)
+        between = self._around.between(first, second)
         if len(between) > _MOST_LINKS:
             return False
         tie = set(between) - links.the
@@ -260,7 +256,7 @@ class FragmentFinder:
             return not between and (is_scaled or (is_spelled and second.value >= 10))
         if first.symbol != "time":
             return not between and first.symbol in _SUBDIVIDED
-        if not tie and self._words[start] not in links.after | links.of:
+        if not tie and self._around.word(start) not in links.after | links.of:
             both = self._ending[first.end] & self._ending[second.end]
             return both.isdisjoint(_LISTED)
         if tie & links.to:  # "1pm - 25 tomorrow"

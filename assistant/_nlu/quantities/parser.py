@@ -27,8 +27,8 @@ _MODULES = {
 _ADDRESSES = frozenset({"email", "url", "phone-number"})
 # One character for one, so that offsets hold.
 _PLAIN_MARKS = str.maketrans(
-    "\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014\u2212\xa0\u202f\xba\u0130",
-    "''\"\"-----  \xb0I",
+    "\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014\u2212\xa0\u202f\xba\u0130\u02bc",
+    "''\"\"-----  \xb0I'",
 ) | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 # Letters and digits in one word, such as a booking code, but for "5pm", "usd20" or "feb13".
 _CODE = re.compile(r"(?<![a-z\d])[a-z\d]*[a-z]\d[a-z\d]*")

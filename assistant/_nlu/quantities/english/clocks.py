@@ -167,6 +167,9 @@ rules.markers(
         "very": "very|really",
         "entire": "all, the whole",
         "all-day": "all day, during the day, in the? daytime",
+        "unread": "fortnight|semester|decade|decades|century|workweek|eve, "
+        "dawn|dusk|daybreak|nightfall|daytime|nighttime",
+        "qualifier": "fiscal|financial|academic",
         "vague-hour": "at|around|before|after dawn|sunrise|sunset|dusk|breakfast|brunch|dinner"
         "|supper|bedtime|dark, before work|school, first thing, dinnertime|teatime",
     }

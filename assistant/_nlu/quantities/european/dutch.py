@@ -78,6 +78,8 @@ rules.markers(
         "recurring-days": "werkdagen|doordeweeks",
         "vague-hour": "voor|na|tijdens|bij het eten|ontbijt|avondeten|diner, "
         "rond|met etenstijd, bij zonsopgang|zonsondergang",
+        "unread": "vooravond|halfjaar|semester|decennium|eeuw|boekjaar|schooljaar, dageraad",
+        "qualifier": "daarna|daarvoor|erna|ervoor|daarop, voorgaande|vroege|late",
         "year-word": "jaar",
         "month-word": "maand",
         "week-word": "week",

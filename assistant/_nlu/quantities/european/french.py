@@ -69,6 +69,10 @@ rules.markers(
         "vague-hour": "à|dès le aube, avant|après le? dîner|souper, avant le travail|boulot, "
         "à la première heure, à le lever|coucher de le soleil, "
         "avant|après le petit -? déjeuner|déj",
+        "unread": "lendemain|surlendemain|veille|journée, matins|matinées|soirs|soirées, "
+        "quinzaine|semestre|décennie|siècle, aube|aurore|crépuscule, "
+        "lundis|mardis|mercredis|jeudis|vendredis|samedis|dimanches",
+        "qualifier": "fiscal|fiscale|scolaire|civil|civile, orthodoxe|chinois",
         "year-word": "année|an",
         "month-word": "mois",
         "week-word": "semaine",

@@ -74,6 +74,10 @@ rules.markers(
         "recurring-days": "werktags|wochentags",
         "vague-hour": "vor|nach dem essen|frühstück|abendessen|abendbrot, vor der arbeit|schule, "
         "nach der schule, bei sonnenaufgang|sonnenuntergang",
+        "unread": "vortag|folgetag|vorabend|vorwoche|folgewoche|vormonat|vorjahr, "
+        "halbjahr|jahrzehnt|jahrhundert|geschäftsjahr|schuljahr, "
+        "morgengrauen|tagesanbruch|wochenanfang|wochenmitte|advent",
+        "qualifier": "darauf|danach|davor|zuvor, darauffolgende|darauffolgenden",
         "year-word": "jahr|jahre|jahres",
         "month-word": "monat|monats",
         "week-word": "woche|kalenderwoche|kw",

@@ -62,6 +62,10 @@ rules.markers(
         "working": "lavorativo|lavorativi|lavorative|feriali",
         "vague-hour": "a l alba, a il tramonto, dopo|a colazione, dopo cena, su il tardi|presto, "
         "prima di cena|colazione",
+        "unread": "indomani|antivigilia|mattine|pomeriggi|sere, "
+        "quindicina|semestre|quadrimestre|bimestre|decennio|secolo, alba|tramonto",
+        "qualifier": "fiscale|scolastico|solare, tardo|tarda|fonda|inoltrato|inoltrata, "
+        "ortodossa|ortodosso|cinese",
         "year-word": "anno",
         "month-word": "mese",
         "week-word": "settimana",

@@ -14,6 +14,7 @@ A language gives patterns for these markers, which have no value:
     year-word, month-word, week-word
     very, entire, all-day, same-time, recurring-days, included
     working, vague-hour   what no rule reads, though it changes a time: "ouvrés", "à l'aube"
+    unread, qualifier     other nouns and adjectives of the calendar that no rule reads
 
 and for symbols that have one, such as `unit`, `step`, `part` and `side`. It may lack any of them.
 """

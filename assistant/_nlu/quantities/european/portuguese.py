@@ -72,6 +72,9 @@ rules.markers(
         "working": "útil|úteis",
         "vague-hour": "a o amanhecer|anoitecer|entardecer, antes|depois de o jantar|café, "
         "antes de o trabalho, em|a a hora de o? jantar",
+        "unread": "véspera|manhãs|madrugadas, quinzena|semestre|bimestre|década|século, "
+        "amanhecer|entardecer|anoitecer|tardinha|noitinha",
+        "qualifier": "fiscal|letivo|escolar|civil, ortodoxa|ortodoxo|chinês",
         "year-word": "ano de?",
         "month-word": "mês",
         "week-word": "semana",

@@ -66,6 +66,10 @@ rules.markers(
         "vague-hour": "a el amanecer|alba|atardecer|anochecer, "
         "antes|después de la? cenar|cena|desayunar, antes|después de el desayuno, "
         "a la hora de la? cenar|cena, a última hora",
+        "unread": "víspera|jornada|mañanas|madrugadas, "
+        "quincena|semestre|cuatrimestre|bimestre|década|siglo, "
+        "amanecer|atardecer|anochecer|alba|mediodía",
+        "qualifier": "fiscal|escolar|natural|calendario|lectivo, ortodoxa|ortodoxo|chino, y pico",
         "year-word": "año",
         "month-word": "mes",
         "week-word": "semana",
