@@ -44,7 +44,7 @@ class OutsideForm(Reader):
         clause = requests[0].clause if requests else longest
         if request.parse is self.analysis.parse:
             clause = replace(clause, parse=request.parse)
-        if self._is_doubtful(request):
+        if self._is_doubtful(request, clause):
             return Understanding(self._doubting(request, clause), {})
         is_open = self.is_request(request.intent) and not self._is_expected(request)
         if is_open and (choice := between_two(self, clause)):
@@ -53,11 +53,11 @@ class OutsideForm(Reader):
             return Understanding(start_task(self, request, clauses), {})
         return Understanding(self._plain(request), {})
 
-    def _is_doubtful(self, request: Request) -> bool:
+    def _is_doubtful(self, request: Request, clause: Clause) -> bool:
         """A story that waits for the intent, or a value for its form, speaks for it too."""
         if request.intent == NLU_FALLBACK:
             return True
-        if not (self.is_request(request.intent) and is_doubtful(request)):
+        if not (self.is_request(request.intent) and is_doubtful(self, request, clause)):
             return False
         is_faq = request.full_intent != request.intent
         if self.is_task(request.intent) and start_task(self, request, self.analysis.clauses)[1:]:

@@ -21,8 +21,9 @@ from assistant._repair.words import name_in_words
 
 _SURE = 0.8
 _DOUBT = 0.6
+_LIKELY = 0.4
 _RUNNER_UP = 0.05
-_WORTH_TAKING = 0.25
+_WORTH_TAKING = 0.2
 
 
 class Understanding(NamedTuple):
@@ -91,7 +92,7 @@ class Reader:
     def is_likely(self, request: Request, least: float) -> bool:
         """Whether the clause is a request. For a question, the pipeline's word may be enough."""
         clause = request.clause
-        is_sure = clause.is_question and request.confidence > _DOUBT and clause.act != "options"
+        is_sure = clause.is_question and request.confidence > _LIKELY and clause.act != "options"
         is_task = request.confidence > _SURE and self.is_task(request.intent)
         is_sure |= is_task and self.context.form is None
         return is_sure or self.request_probability(clause) > least
@@ -106,7 +107,7 @@ class Reader:
         if request.full_intent != request.intent and (task := self._named_task(request)):
             return task
         is_request, guesses = self.is_request(request.intent), self.guesses(clause)
-        # The pipeline favours a retrieval intent, for its many examples, and it knows no acts.
+        # The pipeline knows no acts, and an FAQ about a task resembles that task.
         if guesses and (not is_request or request.full_intent != request.intent):
             confidence, intent = guesses[0][0], guesses[0][1].partition("/")[0]
             if intent != request.intent and confidence > _WORTH_TAKING:

@@ -11,6 +11,7 @@ from assistant._repair.words import name_in_words
 _MAX_BUTTONS = 3
 # The confidence from which a request is answered at once. `benchmarks.refit` shows the trade.
 _ANSWERED = 0.6
+_ANSWERED_IN_FORM = 0.4  # there a question leans on its context: "where is that?"
 _RESEMBLING = 0.05  # the confidence from which a request is worth offering
 _RIVAL = 0.1  # the share of the best guess's confidence, from which another is offered too
 _CLOSE = 0.75  # the share from which the bot asks, however sure it is of the best
@@ -18,8 +19,12 @@ _CLOSE = 0.75  # the share from which the bot asks, however sure it is of the be
 _Guess = tuple[float, str]
 
 
-def is_doubtful(request: Request) -> bool:
-    return request.confidence < _ANSWERED and request.intent != OUT_OF_SCOPE
+def is_doubtful(reader: Reader, request: Request, clause: Clause) -> bool:
+    """A task is started on either classifier's word, since its form still asks before it acts."""
+    least = _ANSWERED_IN_FORM if reader.context.form else _ANSWERED
+    guesses = reader.guesses(clause) if reader.is_task(request.intent) else []
+    confidence = max([request.confidence, *(p for p, key in guesses if key == request.intent)])
+    return confidence < least and request.intent != OUT_OF_SCOPE
 
 
 def suggestions(reader: Reader, clause: Clause) -> Command | None:
@@ -36,7 +41,7 @@ def between_two(reader: Reader, clause: Clause) -> Command | None:
 
 
 def in_place_of(reader: Reader, request: Request, clause: Clause) -> Command | None:
-    return suggestions(reader, clause) if is_doubtful(request) else None
+    return suggestions(reader, clause) if is_doubtful(reader, request, clause) else None
 
 
 def _guesses(reader: Reader, clause: Clause) -> list[_Guess]:

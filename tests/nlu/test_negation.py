@@ -157,7 +157,14 @@ def test_a_hesitation_is_neither_yes_nor_no(desk, text):
 
 @pytest.mark.parametrize(
     ("text", "intent"),
-    [("ok yes indeed", "affirm"), ("sure, of course", "affirm"), ("nope, no way", "deny")],
+    [
+        ("ok yes indeed", "affirm"),
+        ("sure, of course", "affirm"),
+        ("umm yes", "affirm"),
+        ("hmm, ok, yes", "affirm"),
+        ("nope, no way", "deny"),
+        ("uhh no", "deny"),
+    ],
 )
 def test_a_clear_answer_is_no_hesitation(desk, text, intent):
     assert desk(text) == intent

@@ -31,6 +31,10 @@ def hesitation_examples(own: Mapping[str, Sequence[str]], language: str) -> dict
     for label, lines in (("yes", acts["yes"][::2]), (HESITATION, pausing)):
         for ending in _short(lines, 2):
             examples[f"{rng.choice(acts['yes'][:_PLAINEST])} {ending}"] = label
+    # So does what follows an "um".
+    for label in ("yes", "no"):
+        for answer in _short(acts[label], 2)[: 3 * _PLAINEST]:
+            examples[f"{rng.choice(acts['filler'][:_PLAINEST])} {answer}"] = label
     for act, given in own.items():
         examples |= dict.fromkeys(rng.sample(given, min(len(given), _OWN)), act)
     return examples
