@@ -34,7 +34,9 @@ _RECURRING = {Grain.DAY: ("clock", "hours"), Grain.MONTH: ("day-number", "day-of
 # By dimension, the marks that join digits into one token, if not only those of a number.
 _JOINING = {"time": "-/.:+", "duration": ".,':/"}
 # A list, as "1,2,3" is, or one number, as "10 000" is.
-_RUN = re.compile(r"\b(?:\d\d?(?:,\d\d?){2,}|(?P<thousands>\d{1,3}(?: \d{3})* 0\d\d))\b")
+_RUN = re.compile(
+    r"\b(?:\d\d?(?:,\d\d?){2,}|(?P<thousands>\d{1,3}(?:(?: \d{3})* 0\d\d|(?: \d{3}){2,})))\b"
+)
 _UNREAD_DATE = re.compile(r"\d[-/.]\d+[-/.]\d+\s*$")
 _REACH = 16  # characters either side
 
@@ -201,8 +203,8 @@ class FragmentFinder:
             is_working = dimension == "duration" and "working" in symbols
             # "two thirds", "2 days 30", "3 días hábiles"
             return "scale" in symbols or is_share or is_rest or is_working
-        if dimension == "number":
-            return False
+        if dimension == "number":  # "five-eighths"
+            return step > 0 and near.links == {"-"} and "denominator" in symbols
         if step > 0 and near.links <= links.plus and "fraction" in symbols:  # "$5 and a third"
             return self._around.pauses_after(near.word) or self._around.pauses_after(near.word + 1)
         if step < 0 and near.links <= links.of and symbols & _FRACTIONS and "unit" not in symbols:
@@ -258,7 +260,8 @@ class FragmentFinder:
             return not between and first.symbol in _SUBDIVIDED
         if not tie and self._around.word(start) not in links.after | links.of:
             both = self._ending[first.end] & self._ending[second.end]
-            return both.isdisjoint(_LISTED)
+            is_dated = "day-number" in self._ending[first.end]  # "the 25th Tuesday"
+            return both.isdisjoint(_LISTED) or (is_dated and "weekday" in self._ending[second.end])
         if tie & links.to:  # "1pm - 25 tomorrow"
             tie = {word for word in tie if not word.isdecimal()}
         return tie <= links.at | links.of | links.after | links.to

@@ -41,7 +41,9 @@ _ACCENTS = {
 _NEVER_IN_ENGLISH = re.compile(
     r"(?:o|ones|firsts|seconds|thirds|[a-z]{3,9}ths)\b"
     r"|(?<=hundred )and \w{3,9} hundred|(?<=thousand )and \w{3,9} thousand"
+    r"|(?<=\d )(?:hundred|thousand|[mb]illion)\b"  # which scales the digits
 )
+_AFTER_A = re.compile(r"(?<=\ba )(?:hundred|thousand|[mb]illion)\b")
 _WITH_POINT = re.compile(
     r"(?<!\d)(?<!\d\.)(?:(?P<whole>[1-9]\d{0,2}(?:,\d{2,3}){0,5},\d{3}|\d{1,30})|(?<![\w.])(?=\.\d))"
     r"(?:\.(?P<part>\d{1,30}))?(?!\.?\d)"
@@ -165,6 +167,8 @@ def in_words(text: str, words: Sequence[re.Match[str]], language: str) -> Iterat
         start, end = tokens[found.start].match.start(), tokens[found.end - 1].match.end()
         if text[start:end] in AMBIGUOUS_NUMBER_WORDS[language] and len(tokens) > 1:
             continue
+        if language == "en" and not found.is_ordinal and _AFTER_A.match(text, start):
+            start -= len("a ")
         value = clean_number(found.value)
         kind = "whole" if isinstance(value, int) else "number"
         yield Phrase("ordinal" if found.is_ordinal else kind, start, end, value)

@@ -32,7 +32,8 @@ _PLAIN_MARKS = str.maketrans(
 ) | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 # Letters and digits in one word, such as a booking code, but for "5pm", "usd20" or "feb13".
 _CODE = re.compile(r"(?<![a-z\d])[a-z\d]*[a-z]\d[a-z\d]*")
-_MILLION = re.compile(r"(?<=\d)M\b")  # in lower case, it is more often metres or minutes
+# In lower case, "M" is more often metres or minutes. After a whole number, "B" is a seat.
+_SCALE_LETTER = re.compile(r"(?<=\d)M\b|(?:(?<=\.\d)|(?<=\.\d\d)|(?<=\.\d ))[MB]\b")
 _DIGIT = re.compile(r"\d")
 
 
@@ -106,11 +107,10 @@ class QuantityParser:
                 text = _blanked(text, found)
         if "phone-number" in symbols:
             phrases += addresses.phone_numbers(text)
-        terminals = (
-            [Phrase("scale", *m.span(), 10**6) for m in _MILLION.finditer(text)]
-            if "M" in text
-            else []
-        )
+        terminals = [
+            Phrase("scale", *letter.span(), 10**9 if letter[0] == "B" else 10**6)
+            for letter in (_SCALE_LETTER.finditer(text) if "M" in text or "B" in text else ())
+        ]
         text, context = text.lower(), Context(self._locale, now)
         tokens = list(WORD.finditer(text))
         terminals += numerals.in_words(text, tokens, self._locale.language)

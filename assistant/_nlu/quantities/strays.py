@@ -112,8 +112,10 @@ class StrayFinder:
             # A length is no part of a time, unless it is counted from it.
             return "duration" in symbols and bool(inside & {"side", "starting"})
         is_free = self._opens_clause(at) or self._is_link(at - 1, -1) or bool(beyond & _CALENDAR)
+        if symbols & _NOUNS == {"unit"} and not (tie & links.of or "side" in inside):
+            return self._opens_clause(at)  # unlike "my last day on Friday"
         if symbols & _NOUNS and "year-number" not in symbols:
-            return is_free or tie == {"-"} or (not tie and "part" in symbols and "clock" in inside)
+            return is_free or tie == {"-"} or (not tie and "clock" in inside)
         if symbols & _LEADING:
             is_direct = not tie and bool(inside & _NAMED) and "step" in symbols
             return (is_free and tie <= links.of | links.to) or tie == {"-"} or is_direct
@@ -144,6 +146,8 @@ class StrayFinder:
         if "," in tie:  # after a comma, only a few words that can be nothing else
             return ends_clause and bool(symbols & (_NOUNS - {"unit", "vague-hour"}))
         is_number = bool(symbols & _NUMBERS) and symbols.isdisjoint(_NOUNS)
+        if is_number and tie and tie <= links.at and "hours" in around.ending[time.end]:
+            return False  # "alle 8 in due"
         if is_number:
             goes_on = around.word(at + 1) in links.to | links.plus and bool(
                 around.symbols(at + 2, 1) & _NUMBERS

@@ -62,6 +62,10 @@ def hours_on_days(context: Context, ends: tuple[Time, Time], clocks: Time) -> Ti
     return period and hours.on_each_day(context, period, clocks)
 
 
+def day_numbers(context: Context, first: int, last: int) -> tuple[int, int] | None:
+    return (first, last) if first < last else None
+
+
 def days_of_month(context: Context, month: Time, numbers: tuple[int, int]) -> Time:
     return periods.through(*(periods.day_of(month, day) for day in numbers))
 

@@ -93,7 +93,7 @@ rules.add(
 rules.add("half-past", lambda c, clock: hours.past(c, 30, clock), "half <loose>")
 rules.add("loose", same, "<half-past>")
 rules.add("hours", _daily, "at|@ <loose> PAUSE", "at|@ <clock>", "<half-past> PAUSE")
-rules.add("hours", _daily, "at? about|around|approximately|approx|exactly|roughly <clock>")
+rules.add("hours", _daily, "at? about|around|approximately|approx|exactly|roughly|circa <clock>")
 rules.add("hours", _daily, "at about|around|exactly <loose> PAUSE")
 
 
@@ -125,17 +125,17 @@ rules.words(
     "part",
     {
         "morning|mornings|morn": _MORNING,
-        "early in? the? morning, early hours of the morning": DayPart(0, 9),
+        "early in? the? morning, early - morning, early hours of the morning": DayPart(0, 9),
         "mid -? morning": DayPart(9, 11),
-        "late morning": DayPart(9, 12),
+        "late -? morning": DayPart(9, 12),
         "afternoon|afternoons|arvo": hours.AFTERNOON,
-        "early afternoon": DayPart(12, 15),
+        "early -? afternoon": DayPart(12, 15),
         "mid -? afternoon": DayPart(14, 16),
-        "late afternoon": DayPart(16, 19),
+        "late -? afternoon": DayPart(16, 19),
         "evening|evenings": hours.EVENING,
-        "early evening": DayPart(18, 21),
+        "early -? evening": DayPart(18, 21),
         "night|nite": hours.NIGHT,
-        "late at? night|evening": DayPart(21, 24),
+        "late at|-? night|evening": DayPart(21, 24),
         "lunch|lunchtime, lunch time": hours.LUNCH,
     },
 )
@@ -185,6 +185,8 @@ rules.add(
     "the <part> <direction> <day>",
 )
 rules.add("hours", hours.clock_in_part, "at|around|about? <loose>|<clock> <in-part>")
+rules.add("hours", hours.clock_in_part, "at? <clock> <part> END")
+rules.add("hours", swapped(hours.clock_in_part), "START <part>|<in-part> at? <clock>")
 rules.add("hours", swapped(hours.clock_in_part), "<in-part> ,? at|around <loose>|<clock> PAUSE")
 rules.add(
     "moment",
@@ -206,6 +208,18 @@ rules.add(
 
 rules.add(
     "moment", swapped(pure(periods.on_day)), "<hours> ,|of? <day>|<offset>|<day-of-month>|<slashed>"
+)
+rules.add(
+    "moment",
+    lambda c, clocks, n: periods.on_day(days.monthly(c, n), clocks),
+    "<hours> on the <day-number> END",
+)
+rules.add(
+    "moment",
+    lambda c, date, clock, year: hours.at_clock(
+        c, periods.within(date, year), clock._replace(twelve_hour=False)
+    ),
+    "<date> <stamped-clock> <year-number>",
 )
 rules.add("lead-day", same, "on? <day-of-month>|<slashed>")
 rules.markers({"same-time": "at? this time, at? the? same time"})

@@ -163,7 +163,12 @@ rules.add(
 )
 rules.add("week", days.numbered_week, "calendar? week <whole>")
 rules.add("period", same, "in <week> PAUSE", "ALONE <week>")
-rules.add("period", days.week_of, "the? week of|commencing|beginning <date>|<day-of-month>")
+rules.add(
+    "period",
+    days.week_of,
+    "the? week of|commencing|beginning|starting on? <date>|<day-of-month>",
+    "w / c <date>|<day-of-month>",
+)
 rules.add("period", days.week_of, "the? <holiday> week PAUSE")
 rules.add("period", days.weekend_of, "the? <holiday> weekend", "the? <holiday> week -? end")
 rules.add("period", days.weekend_of, "the? weekend of <date>|<day-of-month>")
@@ -217,7 +222,8 @@ rules.add(
 rules.add(
     "date",
     lambda c, step, day, date: days.weekday_and_date(c, day, date),
-    "<step> <weekday> ,? <month-day>|<day-of-month>",
+    "<step> <weekday> ,? <month-day>|<day-of-month>|<stamp>|<slashed>",
+    "<step> <weekday> ( <month-day>|<stamp>|<slashed> )",
 )
 rules.add("date", days.intersection, "a? <weekday>|<weekdays> in <period>")
 # Up to 12, the number may be an hour.
@@ -244,6 +250,7 @@ rules.add("date", days.placed, "<place> <weekday> of|in <whole-period>")
 rules.add("period", days.placed, "<place> <weekend> of|in <whole-period>")
 rules.add("date", days.placed_day, "<place> day of|in <whole-period>")
 rules.add("period", days.placed_unit, "<place> <unit> of|in <whole-period>")
+rules.add("period", days.placed_unit, "<place> <unit> <year>")
 rules.add(
     "period",
     days.placed_units,
@@ -275,3 +282,4 @@ rules.add(
 )
 
 rules.add("time", same, "<period>", "around|about <day>")
+rules.add("time", same, "START earlier|later on? <near-day>|<period>")

@@ -24,6 +24,7 @@ IDIOMS = {
         r"\b(?:nice|great|lovely|happy) «(?:weekend|[a-z]+day)»|\bgood «weekend»",
         r"«(?:at the )?end of the day»,|«(?:the )?(?:last|next) (?:day|days|hour)» of",
         r"«(?:at|after|before|until) one» (?:of|point|time|another)\b",
+        r"«(?:one|1) night\b|\b(?:one|1|a) «night (?:on|of) ",
         r"«(?:in|after|within) a second» (?!or\b|please\b)[a-z]",
     ),
     "number": (

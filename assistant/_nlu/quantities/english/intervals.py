@@ -74,12 +74,10 @@ rules.add(
     *_between("<end>|<year-number>|<day-of-month>", "<far-end>"),
 )
 
-
-@rules.rule("day-range", "the? <day-number> <to> the? <day-number>")
-def _day_numbers(context: Context, first: int, last: int) -> tuple[int, int] | None:
-    return (first, last) if first < last else None
-
-
+rules.add("day-range", spans.day_numbers, "the? <day-number> <to> the? <day-number>")
+rules.add("days-between", spans.day_numbers, *_between("the? <day-number>", "the? <day-number>"))
+rules.add("time", spans.days_of_month, "in? <month> <days-between> PAUSE")
+rules.add("time", swapped(spans.days_of_month), "<days-between> of? <month>")
 rules.add("days", spans.days_of_month, "from|between|on? <month-name> .? <day-range>")
 rules.add("days", swapped(spans.days_of_month), "from|on? <day-range> of? <month>")
 rules.add("days", spans.days_up_to, "between the? <day-number> and <month-day>")
@@ -179,6 +177,11 @@ rules.add("time", spans.within, "within <duration>")
 rules.add("time", spans.up_to_end, "for? the? rest|remainder of <whole-period>|<near-day>")
 rules.add(
     "time",
+    lambda c, unit: spans.up_to_end(c, periods.relative(c.now, 0, unit)),
+    "for? the? rest|remainder of <unit>",
+)
+rules.add(
+    "time",
     lambda c, day, clock: spans.up_to_start(c, hours.at_clock(c, day, clock)),
     "<day> by <clock>",
     "<day> by <loose> END",
@@ -194,9 +197,9 @@ def _to_date(context: Context, grain: Grain) -> Time:
 rules.words(
     "side",
     {
-        "after|from|starting, starting from|at, later than, as from": "from",
+        "after|from|starting, starting from|at, later than, as from, as early as": "from",
         "no|not earlier|sooner than, not before, on|at or after": "from",
-        "before|until|till|til|through, up to|until, earlier than, prior to": "to",
+        "before|until|till|til|through, up to|until, earlier than, prior to, as late as": "to",
         "no|not later than, on|at or before": "to",
     },
 )

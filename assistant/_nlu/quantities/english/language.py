@@ -28,6 +28,9 @@ _MODIFIERS = {
         r"\b(?:diwali|holi|eid|ramadan|hanukkah|passover|purim|kippur|hashanah) «(?:in )?\d{4}",
         r"«(?:in )?(?:the \w+|coming|upcoming) (?:hour|day|week|month|year)s»",
         r"\b(?:business|working|work) ?days? «from |\beither side of «|» and \w+ sec",
+        r"\b(?:(?:more|less) than|within) «\w+ \w+ (?:before|after|from) |» to date\b",
+        r"\b(?:school|tax) «year",
+        r"(?:week|weekend|month|year)» (?:after|before) the (?:next|last)\W*$",
         r"» (?:ago|b\.?c\b|(?:after next|before last|but one)\W*$|(?:plus|minus) \d)",
         # A weekday with more typos than can be corrected.
         r"\b(?!weekday|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
@@ -37,7 +40,11 @@ _MODIFIERS = {
         r"each|every|next|last|same|good|no|start|pickup|departure|arrival|lunch|dinner) )"
         r"[a-z]+ time(?: ?zone)?\W*$",
     ),
-    "number": (r"\b(?:few|several|many) «(?:dozen|hundred|thousand|[mb]illion)",),
+    "number": (
+        r"\b(?:few|several|many) «(?:dozen|hundred|thousand|[mb]illion)",
+        r"\d»\^|\d\^[-+]*«|\d»e[-+]\d|\de[-+]«",
+        r"»[ -]+(?:\w+[ -])?(?:\w+ieth|(?:hundred|thousand|[a-z]+illion)th)s\b",
+    ),
 }
 _NAMES = [names.split("|")[0] for names in (*dates.WEEKDAYS, *dates.MONTHS)]
 # The words and names that are one edit from a word whose typos are corrected.

@@ -28,6 +28,11 @@ rules.add("round-minutes", lambda c, n: None if n % 5 or n > 25 else n, "<minute
 rules.add(
     "clock", swapped(hours.past), "<clock> <and>? <minutes> PAUSE", "<clock> <and>? <minute-count>"
 )
+rules.add(
+    "clock",
+    lambda c, clock, n, part: (exact := hours.past(c, n, clock)) and hours.in_part(exact, part),
+    "<clock> <and>? <minutes> <in-part>",
+)
 
 
 @rules.rule("clock", "<past>|<minute-count>|<round-minutes> <minutes-side> <hour>")
@@ -60,7 +65,7 @@ rules.add("clock", pure(hours.in_part), "<unjoined> <in-part>")
 rules.add("at-clock", same, "<at>|<near> <roughly>? <clock>")
 rules.add("at-hour", same, "<at-clock>", "<at> <roughly>? <loose>", "<roughly>|<sharp> <at-hour>")
 rules.add("hours", _daily, "<at-clock>", "<at-hour> PAUSE", "<the-hour>|<sharp>|<roughly> <clock>")
-rules.add("hours", _daily, "ALONE <the-hour> <loose>")
+rules.add("hours", _daily, "ALONE <the-hour> <loose>|<unjoined>")
 rules.add("hours", _daily, "<roughly>|<sharp> <at-clock>")
 rules.add("hours", same, "<hours> <roughly>|<sharp> PAUSE")
 rules.add("clock", same, "<clock> <roughly> PAUSE")
@@ -100,5 +105,5 @@ rules.add("moment", _on_day, "<day> - <hours>", "<day-of-month> ,? <hours>")
 rules.add("moment", swapped(_on_day), "<hours> ,|<of>? <day>|<offset>")
 rules.add("moment", hours.at_clock, "<day>|<day-of-month> ,? <at-hour>", "<day> <dotted> PAUSE")
 rules.add("moment", swapped(hours.at_clock), "<at-hour> <of>? <day>")
-rules.add("moment", hours.at_clock, "START <weekday-homonym> <clock>")
+rules.add("moment", hours.at_clock, "START <weekday-homonym> <at-clock>|<clock>")
 rules.add("lead-day", same, "<the-day>|<on>? <short-stamp>")

@@ -108,7 +108,7 @@ rules.add(
     "<duration> <earlier>",
 )
 rules.add("date", _within, "<weekday> ,? <of>|<in>? <the>? <week>")
-rules.add("date", swapped(_within), "<in>? <the>? <week> ,? <on>? <weekday>")
+rules.add("date", swapped(_within), "<in>? <the>? <week> ,? <on>|<of>? <weekday>")
 
 # Years, quarters, months and weeks.
 
@@ -128,6 +128,11 @@ rules.add(
     "<nth> <unit>",
 )
 rules.add("numbered-week", days.numbered_week, "<week-word> <whole> PAUSE")
+rules.add(
+    "period",
+    lambda c, n, year: (week := days.numbered_week(c, n)) and days.of_year(c, week, year),
+    "<week-word> <whole> <of-year>",
+)
 rules.add("week", same, "<numbered-week>")
 rules.add(
     "period",
@@ -137,6 +142,7 @@ rules.add(
     "ALONE <the>? <season>",
 )
 rules.add("period", days.of_year, "<season>|<quarter> <of-year>")
+rules.add("period", swapped(days.of_year), "<year-number> -|,|<the>? <quarter>")
 rules.add("period", days.week_of, "<week-word> <of> <date>|<day-of-month>")
 rules.add(
     "period",
@@ -204,7 +210,8 @@ rules.add(
 rules.add(
     "date",
     lambda c, step, day, date: days.weekday_and_date(c, day, date),
-    "<step> <weekday> ,? <the>? <month-day>",
+    "<step> <weekday> ,? <the>? <month-day>|<stamp>",
+    "<step> <weekday> ,? <the>? <short-stamp> PAUSE",
 )
 rules.add("date", stamps.day_and_month, "START <the-day> <digits> <digits> END")
 rules.add("date", same, "<day-of-month> <of> <the>? <month-word> PAUSE")

@@ -70,7 +70,7 @@ rules.markers(
         "later": "later",
         "earlier": "geleden|terug",
         "hedge": "maar|pas|misschien|liefst|bijvoorbeeld, het liefst, bij voorkeur",
-        "rest": "de rest",
+        "rest": "de? rest",
         "very": "heel|erg|zo",
         "entire": "de? hele",
         "same-time": "om|op|rond? dezelfde|zelfde tijd, om|rond deze tijd",
@@ -240,6 +240,7 @@ LANGUAGE = rules.language(
         r"\b(?:voor|met|zijn) «\w+ (?:voor|over|na) (?!half)",
     ),
     modifiers=(
+        r"\b(?:meer|minder) dan «|\bweek (?:begin|start|aanvang)\w+ «",
         r"\b(?:om de andere|avond voor|kort|vlak|net) «(?!om|op)|» (?:\w+se tijd|v\.? ?chr)",
     ),
 )

@@ -43,7 +43,7 @@ rules.markers(
         "the-day": "le",
         "o-clock": "heure|heures",
         "sharp": "pile|précises|précise|tapantes",
-        "roughly": "environ|plutôt, à peu près",
+        "roughly": "environ|plutôt, à? peu près",
         "from": "de|depuis|dès, à partir de",
         "to": "jusque? à",
         "between": "entre",
@@ -60,11 +60,12 @@ rules.markers(
         "hedge": "mais|plutôt|idéalement|disons|juste, un? peu, par exemple, "
         "de préférence, peut -? être",
         "rest": "le reste",
+        "slightly": "un? peu, juste",
         "very": "très|assez",
         "entire": "tout|toute le|la",
         "same-time": "à? la? même heure, à cette heure",
         "included": "inclus|incluse|compris",
-        "all-day": "toute la journée",
+        "all-day": "toute|dans la journée, en journée",
         "working": "ouvré|ouvrés|ouvrée|ouvrées|ouvrable|ouvrables",
         "vague-hour": "à|dès le aube, avant|après le? dîner|souper, avant le travail|boulot, "
         "à la première heure, à le lever|coucher de le soleil, "
@@ -201,8 +202,15 @@ rules.add(
 )
 rules.add("in-part", same, "en tout|toute <in-part>")
 rules.add("in-part", same, "plus tard <in-part>", "un peu plus tard <in-part>")
+rules.add("moment", hours.clock_on_day_part, "<day-part> à|vers <loose> END")
 rules.words("lateness", {"tôt": False, "tard": True})
-rules.words("open-end", {"à le plus tard, ou avant": "to", "à le plus tôt, ou après": "from"})
+rules.words(
+    "open-end",
+    {
+        "à le plus tard, ou avant, ou plus tôt": "to",
+        "à le plus tôt, ou après, ou plus tard": "from",
+    },
+)
 rules.add("day-part", same, "plus tard <day-part>", "un peu plus tard <day-part>")
 rules.add(
     "time",
@@ -262,6 +270,7 @@ LANGUAGE = rules.language(
     ),
     modifiers=(
         r"\b(?:autre|veille d[eu]|lendemain d[eu]) «|\b(?:rue|avenue|boulevard|bd) «?du ",
+        r"\b(?:plus|moins) de «\w+ \w+ (?:avant|apres)",
         r"«ces (?:jours|temps)|h\d* heure» d|» (?:heure d[e']|sur deux|av\.? ?j)",
     ),
 )

@@ -64,7 +64,7 @@ rules.markers(
         "earlier": "her",
         "hedge": "aber|vielleicht|eher|erst|schon|gerne|gern, an dem besten|liebsten, "
         "zu dem beispiel",
-        "rest": "den|der rest",
+        "rest": "den|der? rest",
         "very": "ganz|sehr|möglichst",
         "entire": "den|die ganze|ganzen",
         "same-time": "um|zu? die|der? gleiche|gleichen|selbe|selben zeit|uhrzeit, "

@@ -1,7 +1,7 @@
 """The shared rules for intervals: between two ends, open at one, or a share of a period."""
 
 from assistant._nlu.quantities import periods
-from assistant._nlu.quantities.actions import hours, lengths, spans
+from assistant._nlu.quantities.actions import days, hours, lengths, spans
 from assistant._nlu.quantities.context import Context
 from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
 from assistant._nlu.quantities.periods import Time
@@ -41,6 +41,7 @@ rules.add(
     "<day-part> ,? <hour-range>",
     "<day-part> ,? <loose-range> PAUSE",
 )
+rules.add("moment", swapped(spans.hours_in_day_part), "<hour-range>|<loose-range> <of>? <day-part>")
 
 rules.add("end", same, "<moment>|<period>|<part-of-period>")
 rules.add("near-end", same, "<end>|<day-of-month>", "<the>? <year-number>|<short-stamp>")
@@ -54,6 +55,19 @@ rules.add(
     spans.days_up_to,
     "<on>? <first-day> -|<to> <last-day>",
     *_between("<first-day>", "<last-day>"),
+)
+rules.add("day-range", spans.day_numbers, *_between("<first-day>", "<first-day>"))
+rules.add("time", spans.days_of_month, "<in>? <the>? <month> <day-range> PAUSE")
+rules.add("time", swapped(spans.days_of_month), "<day-range> <of>? <the>? <month>")
+rules.add(
+    "time",
+    lambda c, month, *ends: spans.days_of_month(c, month, ends) if ends[0] < ends[1] else None,
+    "<month-name> <day-number> - <day-number> PAUSE",
+)
+rules.add(
+    "time",
+    lambda c, *ends: spans.between(c, *(days.monthly(c, number) for number in ends)),
+    *_between("<the>? <nth>", "<the>? <nth> PAUSE"),
 )
 
 
@@ -125,7 +139,7 @@ rules.add(
     lambda c, side, whole: spans.until_over(c, whole) if side == "to" else None,
     "<side> <ending>",
 )
-rules.add("time", spans.up_to_end, "<until> <ending>", "<rest> <of> <whole-period>")
+rules.add("time", spans.up_to_end, "<until> <ending>", "<rest> <of>? <whole-period>")
 rules.add("time", spans.until_over, "<by>|<until> <day> <included>")
 rules.add("time", same, "<time> <included> PAUSE")
 rules.add("time", spans.up_to_start, "<until> <far-end>")
@@ -159,3 +173,9 @@ rules.add(
 )
 rules.add("time", swapped(spans.open_on_day), "<open-hours> <of> <day>")
 rules.add("time", spans.open_on_day, "<day-of-month> <open-hours>")
+rules.add(
+    "time",
+    lambda c, side, clock, day: spans.open_on_day(c, day, spans.open_hours(c, side, clock)),
+    "<side> <hour> <of> <day>",
+)
+rules.add("time", same, "<slightly> <open-hours>")

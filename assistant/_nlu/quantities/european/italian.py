@@ -16,7 +16,7 @@ _ENDINGS = {"l": "il", "llo": "lo", "lla": "la", "ll": "l", "i": "i", "gli": "gl
 
 rules = Lexicon(
     "it",
-    "', d di, quest questo, mezz mezza, mezzora mezza ora, stasera questa sera, "
+    "', ad a, ed e, d di, quest questo, mezz mezza, mezzora mezza ora, stasera questa sera, "
     "stamattina questa mattina, stamani questa mattina, stamane questa mattina, "
     "stanotte questa notte, domattina domani mattina, iersera ieri sera",
 )
@@ -52,13 +52,14 @@ rules.markers(
         "hence": "tra|fra|in",
         "later": "dopo, più tardi",
         "earlier": "fa",
-        "hedge": "ma|magari|forse|poco|subito|preferibilmente, per|ad esempio",
+        "hedge": "ma|magari|forse|poco|subito|preferibilmente, per|a esempio",
         "rest": "il resto",
+        "slightly": "poco|appena|subito",
         "very": "molto",
         "entire": "per? tutto|tutta il|la",
         "same-time": "a? la? stessa ora, a questo ora",
         "included": "incluso|inclusa|compreso|compresa",
-        "all-day": "per? tutto il giorno, per? tutta la giornata",
+        "all-day": "per? tutto il giorno, per? tutta la giornata, in giornata",
         "working": "lavorativo|lavorativi|lavorative|feriali",
         "vague-hour": "a l alba, a il tramonto, dopo|a colazione, dopo cena, su il tardi|presto, "
         "prima di cena|colazione",

@@ -12,7 +12,7 @@ A language gives patterns for these markers, which have no value:
     hence, ago            what leads a duration: "dentro de", "hace"
     later, earlier        what follows one: "después", "atrás"
     year-word, month-word, week-word
-    very, entire, all-day, same-time, recurring-days, included
+    very, slightly, entire, all-day, same-time, recurring-days, included
     working, vague-hour   what no rule reads, though it changes a time: "ouvrés", "à l'aube"
     unread, qualifier     other nouns and adjectives of the calendar that no rule reads
 

@@ -18,7 +18,7 @@ rules = Lexicon(
     "pelo por o, pela por a, pelas por as, neste em este, nesta em esta, nesse em esse, "
     "nessa em essa, deste de este, desta de esta, desse de esse, dessa de essa, pra para, "
     "pras para as, pro para o, "
-    "hs h, hr h, hrs h",
+    "ateh até, hs h, hr h, hrs h",
 )
 rules.calendar(homonyms="ter dom", weekdays={}, months={})
 # Without "feira", these are also ordinals.
@@ -64,6 +64,7 @@ rules.markers(
         "earlier": "atrás",
         "hedge": "mas|talvez|só|logo, um? pouco, de preferência, por exemplo",
         "rest": "o resto",
+        "slightly": "um? pouco, logo",
         "very": "bem|muito",
         "entire": "toda a",
         "same-time": "em|a a|o mesma|mesmo hora|horário, a esta|essa hora",

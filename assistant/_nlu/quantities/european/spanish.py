@@ -35,8 +35,8 @@ rules.markers(
         "on": "en? el, el día|mismo",
         "in": "en|durante",
         "during": "por|en|de|a|durante la, a|de el",
-        "at": "a|sobre|para|hacia las|la, a eso de las|la, alrededor de las|la",
-        "near": "a|sobre|para|hacia",
+        "at": "a|sobre|para|hacia las|la, a eso de las|la, alrededor|cerca de las|la",
+        "near": "a|sobre|para|hacia, alrededor de",
         "the-day": "el, el|este? día",
         "the-hour": "las|la",
         "sharp": "en punto",
@@ -57,6 +57,7 @@ rules.markers(
         "earlier": "atrás",
         "hedge": "pero|quizá|quizás|justo|mejor|preferiblemente, tal vez, un? poco, por ejemplo",
         "rest": "el resto, lo que queda",
+        "slightly": "un? poco, justo",
         "very": "muy|bien",
         "entire": "durante? toda la",
         "same-time": "a la misma hora, a esta hora",
@@ -102,6 +103,7 @@ rules.words(
         "este|esta mismo|misma?, estos|estas|presente": 0,
         "próximo|próxima|próximos|próximas|siguiente|siguientes": 1,
         "pasado|pasada|pasados|pasadas|último|última|últimos|últimas": -1,
+        "este|esta pasado|pasada": -1,
     },
 )
 rules.words(
@@ -115,7 +117,10 @@ rules.words(
     },
 )
 rules.words("direction", {"después|luego de": 1, "antes de": -1})
-rules.words("side", {"después|luego de, más tarde de": "from", "antes de, no más tarde de": "to"})
+rules.words(
+    "side", {"después|luego de, más tarde que": "from", "antes de, no más tarde de|que": "to"}
+)
+rules.add("time", lambda c, clock: spans.open_hours(c, "from", clock), "más tarde de <sure-edge>")
 rules.near_days(
     {
         "anteayer|antier, antes de ayer": -2,
@@ -188,7 +193,7 @@ rules.words(
     {
         "principio|principios|comienzo|comienzos|inicio|inicios|primeros": spans.BEGINNING,
         "mediados|mitad": spans.MIDDLE,
-        "fin|final|finales|fines": spans.END,
+        "fin|final|finales|fines|finalizar": spans.END,
         "primera quincena|mitad": spans.FIRST_HALF,
         "segunda quincena|mitad": spans.SECOND_HALF,
     },
@@ -198,7 +203,7 @@ rules.words(
     "open-end",
     {
         "como muy tarde, a más tardar, o antes": "to",
-        "en adelante, o después, como muy pronto": "from",
+        "en adelante, o después, o|y más tarde, como muy pronto": "from",
     },
 )
 rules.words("in-part", {"a media mañana": DayPart(10, 12), "a media tarde": DayPart(16, 18)})
@@ -255,6 +260,7 @@ LANGUAGE = rules.language(
     ),
     modifiers=(
         r"\b(?:otro|otra|vispera del?) «|hora» (?:de )?(?!por|para)\w+\W*$",
+        r"\b(?:mas|menos) de «\w+ \w+ (?:antes|despues)|\bsemana que \w+ «(?:el|del) \d",
         r"» (?:hora (?:de )?\w+\W*$|y pico|a\.? ?c\b)",
     ),
 )
