@@ -56,7 +56,7 @@ _WITH_COMMA = re.compile(
 _ORDINAL_MARKS = {
     "de": re.compile(r"\.(?!\d)|s?te[mnrs]?\b"),
     "es": re.compile(r"\.?[°ª]|(?:er|e?r[oa]|[dtmvn][oa]|o)\b"),
-    "fr": re.compile(r"(?:er|[eè]?re|i?[eè]me|nde?|e)\b"),
+    "fr": re.compile(r"(?:[ i]?er|[eè]?re|i?[eè]me|nde?|e)\b"),
     "it": re.compile(r"[°ª]|o\b"),
     "nl": re.compile(r"(?:ste|de|e)\b"),
     "pt": re.compile(r"\.?[°ª]|o\b"),

@@ -155,6 +155,7 @@ class StrayFinder:
             is_counted = bool(following & {"unit", "part", *_ORDINALS}) and "clock" not in symbols
             is_free = ends_clause or goes_on or bool(following & (_NOUNS | _NUMBERS))
             is_free |= around.word(at + 1) == "h"
+            is_free |= around.word(at + 1) in links.of and self._goes_on(at + 1)
             return is_free and not is_counted and (bool(tie) or self._may_take(time, at))
         if tie & links.plus:
             return bool(symbols & {"later", "open-end", "past"}) and ends_clause
@@ -162,6 +163,8 @@ class StrayFinder:
         if symbols & _NOUNS:
             is_name = "month-name" in symbols and around.word(at - 1) in links.the  # "en el mar"
             return is_free and not is_name
+        if tie & links.of and "unit" in following and not symbols & _COUNTS:
+            return around.pauses_after(at + 1)  # "Monday of the other week"
         if symbols & _ADJECTIVES and not tie:
             return is_free
         if symbols & _ORDINALS and around.word(at - 1) in links.the:

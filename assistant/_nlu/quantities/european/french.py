@@ -33,6 +33,7 @@ rules.markers(
     {
         "the": "le|la|les",
         "of": "de|des",
+        "but": "mais",
         "and": "et",
         "minus": "moins le?",
         "this": "ce|cet|cette",
@@ -45,7 +46,7 @@ rules.markers(
         "sharp": "pile|précises|précise|tapantes",
         "roughly": "environ|plutôt, à? peu près",
         "from": "de|depuis|dès, à partir de",
-        "to": "jusque? à",
+        "to": "jusque? à, jusque",
         "between": "entre",
         "starting": "dès, à partir|compter de",
         "since": "depuis",
@@ -203,6 +204,9 @@ rules.add(
 rules.add("in-part", same, "en tout|toute <in-part>")
 rules.add("in-part", same, "plus tard <in-part>", "un peu plus tard <in-part>")
 rules.add("moment", hours.clock_on_day_part, "<day-part> à|vers <loose> END")
+rules.add(
+    "day-part", lambda c, eve, day: (eve, hours.NIGHT), "dans? la? nuit de <weekday> à <weekday>"
+)
 rules.words("lateness", {"tôt": False, "tard": True})
 rules.words(
     "open-end",

@@ -38,6 +38,7 @@ rules.markers(
     {
         "the": "der|die|das|den|dem|des",
         "of": "von|des|der",
+        "but": "aber",
         "and": "und",
         "this": _declined("dies"),
         "coming": f"an? <the>? {_declined('nächst', 'kommend')}",
@@ -154,9 +155,7 @@ rules.add(
     "clock", lambda c, clock: hours.to(c, 15, clock), "dreiviertel <loose>", "drei viertel <loose>"
 )
 rules.add("clock", lambda c, clock: hours.to(c, 45, clock), "um viertel <loose> PAUSE")
-rules.add(
-    "hour-range", spans.hour_range, "nach <clock> aber|und vor <clock>", "<loose> bis <clock>"
-)
+rules.add("hour-range", spans.hour_range, "<loose> bis <clock>")
 rules.words("part", {**_PARTS, "früh|frühe": _PARTS["morgen"]})
 rules.words("in-part", {f"{name}s": part for name, part in _PARTS.items()})
 rules.words(

@@ -4,7 +4,7 @@ from assistant._nlu.quantities import periods
 from assistant._nlu.quantities.actions import days, hours, lengths, spans
 from assistant._nlu.quantities.context import Context
 from assistant._nlu.quantities.grammar import RuleSet, pure, same, swapped
-from assistant._nlu.quantities.periods import Time
+from assistant._nlu.quantities.periods import Clock, Time
 from assistant._nlu.quantities.values import Grain
 
 rules = RuleSet()
@@ -26,6 +26,19 @@ rules.add(
     *_between("<hour>|<sure-hour>", "<sure-edge>"),
     *_between("<sure-hour>", "<loose> PAUSE"),
 )
+
+
+@rules.rule(
+    "hour-range",
+    "<side> <hour> <and>|<but> <side> <sure-hour>",
+    "<side> <hour> <and>|<but> <side> <hour> PAUSE",
+)
+def _after_and_before(
+    context: Context, side: str, first: Clock, other: str, last: Clock
+) -> Time | None:
+    return spans.hour_range(context, first, last) if (side, other) == ("from", "to") else None
+
+
 rules.add("loose-range", spans.hour_range, *_between("<hour>", "<hour>"))
 rules.add("bare-range", spans.loose_range, "<loose> -|<to> <loose>")
 rules.add("hours", same, "<at>|<near>? <hour-range>", "<loose-range> PAUSE")

@@ -28,6 +28,7 @@ rules.markers(
     {
         "the": "il|lo|la|l|i|gli|le",
         "of": "di",
+        "but": "ma",
         "and": "e",
         "minus": "meno",
         "this": "questo|questa|sta",

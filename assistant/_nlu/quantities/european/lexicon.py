@@ -2,7 +2,7 @@
 
 A language gives patterns for these markers, which have no value:
 
-    the, of, and, this    articles and so on, with contractions written out: "de el" for "del"
+    the, of, and, but, this    articles and so on, with contractions written out: "de el"
     on, in, during        what leads a day, a longer period, and a part of the day
     at, near              what leads any hour, and only one that is plainly a time: "à 5h"
     the-day, the-hour     the article that makes a number a day ("el 16") or an hour ("las 3")

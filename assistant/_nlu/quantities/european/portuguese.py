@@ -36,6 +36,7 @@ rules.markers(
     {
         "the": "o|a|os|as",
         "of": "de",
+        "but": "mas",
         "and": "e",
         "minus": "menos",
         "this": "em? este|esta|esse|essa",

@@ -39,6 +39,7 @@ rules.words("half", {"am": 0})
 rules.add("moment", pure(periods.on_day), "START <weekday-homonym> <hours>")
 rules.add("date", days.weekday_and_number, "<weekday> <day-number> PAUSE")
 rules.add("moment", hours.at_clock, "<numbered-weekday> <stamped-clock>")
+rules.add("moment", pure(periods.on_day), "<numbered-weekday> <hour-range>")
 
 
 @rules.rule("time", "<weekday> <whole> <to> <clock>")

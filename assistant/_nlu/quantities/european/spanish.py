@@ -28,6 +28,7 @@ rules.markers(
     {
         "the": "el|la|los|las",
         "of": "de",
+        "but": "pero",
         "and": "y|con",
         "minus": "menos",
         "this": "este|esta mismo|misma?",
