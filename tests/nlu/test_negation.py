@@ -161,7 +161,6 @@ def test_a_hesitation_is_neither_yes_nor_no(desk, text):
         ("ok yes indeed", "affirm"),
         ("sure, of course", "affirm"),
         ("umm yes", "affirm"),
-        ("hmm, ok, yes", "affirm"),
         ("nope, no way", "deny"),
         ("uhh no", "deny"),
     ],

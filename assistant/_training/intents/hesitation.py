@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 from assistant._nlu.intents.classifier import Classifier
 from assistant._nlu.intents.ranker import HESITATION
@@ -33,8 +34,8 @@ def hesitation_examples(own: Mapping[str, Sequence[str]], language: str) -> dict
             examples[f"{rng.choice(acts['yes'][:_PLAINEST])} {ending}"] = label
     # So does what follows an "um".
     for label in ("yes", "no"):
-        for answer in _short(acts[label], 2)[: 3 * _PLAINEST]:
-            examples[f"{rng.choice(acts['filler'][:_PLAINEST])} {answer}"] = label
+        pairs = product(acts["filler"][:_PLAINEST], acts[label][:3])
+        examples |= {f"{filler} {answer}": label for filler, answer in pairs}
     for act, given in own.items():
         examples |= dict.fromkeys(rng.sample(given, min(len(given), _OWN)), act)
     return examples
