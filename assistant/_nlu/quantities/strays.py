@@ -17,7 +17,7 @@ _LONGEST_END = 8  # words between "between" and its "and"
 
 # The kinds of words, as symbols of the grammar.
 _LINKS = word_set("from during at the-hour")
-_OF_HOURS = word_set("part in-part clock half o-clock zone vague-hour lateness past minus")
+_OF_HOURS = word_set("part in-part clock half o-clock vague-hour lateness past minus")
 _NOUNS = (_OF_HOURS - {"lateness", "past", "minus"}) | word_set(
     "unit weekday weekdays month-name near-day weekend holiday stamp year-number week unread"
 )
