@@ -19,7 +19,7 @@ from benchmarks.refit.episodes import NEAR_MISS, UNRELATED, Episode
 
 # The traffic that confidences assume: uncovered messages for each covered one, at each of
 # `BREADTHS`. These are a choice. Larger values make every bot more doubtful.
-_TRAFFIC = {NEAR_MISS: (0.15, 0.2, 0.0, 0.0), UNRELATED: (1.5, 0.25, 0.03, 0.2)}
+_TRAFFIC = {NEAR_MISS: (0.15, 0.2, 0.0, 0.0), UNRELATED: (1.5, 0.25, 0.01, 0.6)}
 # A short message on a bot's topic is seldom a near miss: it is a greeting or an answer.
 _SHORT, _SHORT_SHARE = 4, 0.05
 _RANKED = 24  # the labels after these have no probability to speak of
@@ -74,7 +74,11 @@ def fit_calibration(episodes: Sequence[Episode], params: Hyperparameters) -> Hyp
         likelihood = torch.where(is_so, probability, 1 - probability).clamp(min=1e-6)
         return -likelihood.log() @ (traffic * among) / (traffic * among).sum()
 
-    _minimise(lambda: loss(probs()[:, 0], is_right, labels >= 0), shape)
+    # Squared error, since the likelihood would spread every ranking to allow for wrong labels.
+    in_scope = traffic * (labels >= 0)
+    _minimise(
+        lambda: (probs()[:, 0] - is_right.double()).square() @ in_scope / in_scope.sum(), shape
+    )
     has_near_misses = torch.tensor(_TRAFFIC[NEAR_MISS]) > 0
     related = _ScopeModel(features, lambda floors: _MAX_FLOOR * floors)
     covered = _ScopeModel(features, lambda floors: floors.where(has_near_misses, 1))
