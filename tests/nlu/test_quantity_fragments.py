@@ -276,8 +276,11 @@ def test_a_fragment_leaves_the_other_times_of_its_message():
         ("en", "Friday at 5pm or 6pm", ["Friday at 5pm"]),
         ("en", "5pm or 6pm", ["5pm", "6pm"]),
         ("en", "5pm or Friday", ["5pm", "Friday"]),
-        ("de", "am 5. und 6. Mai", ["6. Mai"]),
-        ("es", "el 5 o el 6 de mayo", ["el 6 de mayo"]),
+        ("de", "am 5. und 6. Mai", []),
+        ("es", "el 5 o el 6 de mayo", []),
+        ("fr", "le 5 mai ou le 6 juin", ["le 5 mai", "le 6 juin"]),
+        ("es", "somos 4 y el 6 de mayo", ["el 6 de mayo"]),
+        ("fr", "le livreur est passé hier", ["hier"]),
     ],
 )
 def test_an_alternative_that_borrows_its_day_or_month_is_nothing(locale, text, bodies):

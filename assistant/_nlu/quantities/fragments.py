@@ -157,11 +157,22 @@ class FragmentFinder:
         if near.links and near.links <= links.of | links.after and symbols & _CALENDAR:
             return True
         inside = self._starting[phrase.start]
+        if near.links and near.links <= links.plus | links.either:
+            return self._shares_month(phrase, near)
         if near.links:  # "the 35th of next month"
             is_ordinal = symbols & _ORDINALS or ("number" in symbols and "month" in inside)
             return near.links <= links.of and bool(is_ordinal)
         lacks_day = {"month", "month-name"} <= inside and not inside & {"month-day", "days"}
         return lacks_day and bool(symbols & {"number", *_ORDINALS})  # "32 May"
+
+    def _shares_month(self, phrase: Phrase, near: _Neighbour) -> bool:
+        """Whether a bare day is listed before the date, as in "the 10th or the 11th of June"."""
+        around, articles = self._around, self._links.the
+        first = around.edge(phrase, -1)
+        if around.word(first) in articles and around.word(near.word - 1) in articles:
+            first += 1
+        are_days = "day-number" in near.symbols & around.symbols(first, 1)
+        return are_days and near.symbols.isdisjoint({"month-day", "clock", "stamp", "slashed"})
 
     def _is_qualified(self, phrase: Phrase, near: _Neighbour, step: int) -> bool:
         """Whether the word that touches a time changes it, as in "weekdays at 9"."""

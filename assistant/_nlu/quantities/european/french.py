@@ -128,7 +128,7 @@ rules.add(
     "<weekday> en <whole>",
 )
 rules.words("direction", {"après": 1, "avant": -1})
-rules.words("side", {"après|passé, plus tard que, pas avant": "from", "avant, plus tôt que": "to"})
+rules.words("side", {"après, plus tard que, pas avant": "from", "avant, plus tôt que": "to"})
 rules.add("side", same, "n importe quand <side>")
 rules.near_days(
     {
