@@ -92,7 +92,8 @@ class Reader:
     def is_likely(self, request: Request, least: float) -> bool:
         """Whether the clause is a request. For a question, the pipeline's word may be enough."""
         clause = request.clause
-        is_sure = clause.is_question and request.confidence > _LIKELY and clause.act != "options"
+        is_sure = clause.is_question and request.confidence > _LIKELY
+        is_sure &= clause.probability("options") < _LIKELY
         is_task = request.confidence > _SURE and self.is_task(request.intent)
         is_sure |= is_task and self.context.form is None
         return is_sure or self.request_probability(clause) > least

@@ -10,7 +10,7 @@ from assistant._repair.words import name_in_words
 
 _MAX_BUTTONS = 3
 # The confidence from which a request is answered at once. `benchmarks.refit` shows the trade.
-_ANSWERED = 0.6
+_ANSWERED = 0.65
 _ANSWERED_IN_FORM = 0.4  # there a question leans on its context: "where is that?"
 _RESEMBLING = 0.05  # the confidence from which a request is worth offering
 _RIVAL = 0.1  # the share of the best guess's confidence, from which another is offered too

@@ -79,7 +79,7 @@ def _role_with_values(
         may_correct = firm and not (is_faq or _is_instead(request, reader))
         if reader.request_probability(clause) > (_CERTAIN if may_correct else 0.5):
             return REQUEST
-        if is_faq and is_aside and request.confidence > _CERTAIN:
+        if is_faq and is_aside and request.confidence > _SURE:
             return REQUEST
     if not (firm or is_bare) and (act := _act(clause, _SURE, reader)):
         return act
