@@ -161,17 +161,17 @@ class OutsideForm(Reader):
             return whole
         ranking = whole.parse.get("intent_ranking") or ()
         best = next((item for item in ranking if self.is_request(item["name"])), None)
-        if (
-            best is None
-            or is_small_talk
-            or whole.intent == NLU_FALLBACK
-            or not self.is_task(best["name"])
-        ):
+        if best is None or is_small_talk or not self.is_task(best["name"]):
             return whole
         task = Request(whole.clause, with_intent(whole.parse, best["name"], best["confidence"]))
         has_values = len(start_task(self, task, self.analysis.clauses)) > 1
         is_long = sum(len(clause.words) for clause in self.analysis.clauses) > 3
-        return task if is_long and (has_values or best["confidence"] > _RUNNER_UP) else whole
+        is_close = best["confidence"] > _RUNNER_UP
+        if whole.intent == NLU_FALLBACK:
+            is_meant = has_values and is_close and NLU_FALLBACK not in self.routes.handled
+        else:
+            is_meant = has_values or is_close
+        return task if is_long and is_meant else whole
 
     def _plain(self, request: Request) -> list[Command]:
         """Answers the whole message. An entity fills a typed slot only if it fits the type."""

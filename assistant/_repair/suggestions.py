@@ -12,6 +12,7 @@ _MAX_BUTTONS = 3
 # The confidence from which a request is answered at once. `benchmarks.refit` shows the trade.
 _ANSWERED = 0.65
 _ANSWERED_IN_FORM = 0.4  # there a question leans on its context: "where is that?"
+_STARTED = 0.3  # a task costs less to get wrong, since its form still asks before it acts
 _RESEMBLING = 0.05  # the confidence from which a request is worth offering
 _RIVAL = 0.1  # the share of the best guess's confidence, from which another is offered too
 _CLOSE = 0.75  # the share from which the bot asks, however sure it is of the best
@@ -20,11 +21,12 @@ _Guess = tuple[float, str]
 
 
 def is_doubtful(reader: Reader, request: Request, clause: Clause) -> bool:
-    """A task is started on either classifier's word, since its form still asks before it acts."""
+    """Whether the request is too unsure to act on. For a task, either classifier's word counts."""
+    if reader.is_task(request.intent):
+        guesses = (p for p, key in reader.guesses(clause) if key == request.intent)
+        return max([request.confidence, *guesses]) < _STARTED
     least = _ANSWERED_IN_FORM if reader.context.form else _ANSWERED
-    guesses = reader.guesses(clause) if reader.is_task(request.intent) else []
-    confidence = max([request.confidence, *(p for p, key in guesses if key == request.intent)])
-    return confidence < least and request.intent != OUT_OF_SCOPE
+    return request.confidence < least and request.intent != OUT_OF_SCOPE
 
 
 def suggestions(reader: Reader, clause: Clause) -> Command | None:

@@ -89,6 +89,17 @@ def test_a_doubtful_match_becomes_buttons_that_answer(clinic):
     assert chat("which river runs through Cairo") == ["Pardon?"]
 
 
+def test_a_task_starts_on_less_confidence_than_an_answer_needs(guest):
+    assert guest.assistant.parse("got any vacancies")["intent"]["confidence"] < 0.6
+    assert guest.says("got any vacancies") == ["Which room?"]
+
+
+def test_a_value_for_its_form_speaks_for_a_task_that_the_message_resembles(guest):
+    assert guest.says("what is the weather on Friday") == ["Sorry, I didn't understand that."]
+    assert guest.assistant.parse("put us up from Friday")["intent"]["name"] == "nlu_fallback"
+    assert guest.changes("put us up from Friday") == {"check_in": "2027-01-08"}
+
+
 def test_the_authors_fallback_rule_speaks_before_the_offer(clinic):
     config = """
     repair: true
