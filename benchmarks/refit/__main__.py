@@ -31,7 +31,7 @@ _DRAWS = {
 _BREADTHS = (1, 2, 4, 8, 12, 24, 48, 64, 128)
 _SHOTS = (3, 5, 10, 30, 100)
 _LARGEST = 2500  # examples in a bot
-_THRESHOLDS = (0.3, 0.5, 0.6, 0.7)
+_THRESHOLDS = (0.3, 0.5, 0.65, 0.8)
 
 
 def episodes_for(sources: Sources, params: Hyperparameters) -> list[Episode]:
