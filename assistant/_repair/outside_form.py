@@ -18,6 +18,7 @@ from assistant._repair.words import split_words
 _SURE, _VERY_SURE = 0.6, 0.9
 _REMOTE = 0.1  # a clause that is less likely than this to be a request is none
 _RUNNER_UP = 0.12  # the confidence from which a task is taken over an intent that leads nowhere
+_PAUSES = ("wait", "unsure")
 
 
 class OutsideForm(Reader):
@@ -37,7 +38,10 @@ class OutsideForm(Reader):
             request = Request(whole, requests[0].parse)
         elif not self.is_request(request.intent) or request.full_intent != request.intent:
             request = self._likelier(request, requests)
-        if self._is_misheard(request):
+        hesitation = self._hesitation(request)
+        if hesitation == "wait":
+            return Understanding([Command("wait", whole.text, "a request for a moment")], {})
+        if hesitation or self._is_misheard(request):
             request = Request(whole, with_intent(request.parse, NLU_FALLBACK, request.confidence))
             return Understanding(self._plain(request), {})
         longest = max(clauses, key=lambda clause: len(clause.words))
@@ -76,6 +80,21 @@ class OutsideForm(Reader):
 
     def _is_expected(self, request: Request) -> bool:
         return self.routes.expects(request.intent, self.context.last_action)
+
+    def _hesitation(self, request: Request) -> str | None:
+        """The act of a pause such as "ok, hang on", unless the pipeline is sure of an intent."""
+        if self.knowledge.spec.aliases.get(request.intent) in SMALL_TALK:
+            is_meant = request.confidence > _VERY_SURE
+        else:
+            is_meant = request.confidence > _SURE or self._is_expected(request)
+        if is_meant and request.intent != NLU_FALLBACK:
+            return None
+        acts = {
+            clause.act if clause.is_stock or clause.probability(*_PAUSES) > _SURE else ""
+            for clause in self.analysis.clauses
+        }
+        is_pause = acts <= {*_PAUSES, "yes", "filler"}
+        return next((act for act in _PAUSES if is_pause and act in acts), None)
 
     def _is_misheard(self, request: Request) -> bool:
         """Whether a stray "yes please" or "Thursday" was taken for a task or an FAQ."""

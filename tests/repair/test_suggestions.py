@@ -3,6 +3,8 @@
 import pytest
 import yaml
 
+from assistant._repair.words import normalised
+from assistant._training.repair.examples import built_in_texts
 from tests.bots import bot_files
 
 FAQS = {
@@ -133,3 +135,15 @@ def test_a_title_that_cannot_be_used_gets_a_warning(project, command, caplog):
     assert "a title is for 'huors'" in written
     assert "Did you mean 'hours'?" in written
     assert "'title' is not used" in written
+
+
+def test_a_hesitation_is_no_small_talk_and_no_request(clinic):
+    small_talk = {"thanks": "thanks|thank you|ok thanks", "goodbye": "ok bye|see you later"}
+    chat = clinic("repair: true", intents=INTENTS | small_talk)
+    pauses = ["okay, just a few seconds", "ok let me ask my husband", "alright, gimme a minute"]
+    doubts = ["hmm, maybe another time", "ok, not too sure"]
+    assert not {*map(normalised, pauses + doubts)} & {*map(normalised, built_in_texts("en"))}
+    assert [chat(text) for text in pauses] == [["Sure, take your time."]] * len(pauses)
+    assert [chat(text) for text in doubts] == [["Pardon?"]] * len(doubts)
+    assert chat("okay, many thanks") == ["thanks"]
+    assert chat("okay, bye for now") == ["goodbye"]
