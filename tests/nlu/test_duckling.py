@@ -1,3 +1,4 @@
+import base64
 import json
 import threading
 import time
@@ -12,6 +13,7 @@ from assistant._nlu.entities import duckling_server
 from assistant._nlu.features.featurizer import Featurizer
 from assistant._nlu.steps.duckling import DucklingStep
 from assistant._plugins.namespace import Namespace
+from tests.processes import eventually
 
 NLU = "## intent:book\n- table\n"
 TEXT = "table for two from 6 to 8"
@@ -27,6 +29,7 @@ class Duckling(BaseHTTPRequestHandler):
     def do_POST(self):
         form = self.rfile.read(int(self.headers["Content-Length"])).decode()
         self.server.requests.append({"path": self.path, **dict(parse_qsl(form))})
+        self.server.authorization = self.headers["Authorization"]
         if self.server.reply is None:
             threading.Event().wait(1)
             return
@@ -133,6 +136,45 @@ def test_a_broken_server_is_reported_once_and_used_when_it_recovers(
         assert time.monotonic() < deadline
         time.sleep(0.01)
     assert caplog.text.count(f"The Duckling server at {duckling.url} failed") == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "password"),
+    [
+        ("s3cret", "s3cret"),
+        ("s3cret%40%2F%C3%BC", "s3cret@/ü"),
+        ("s3cret@a/b#c?:", "s3cret@a/b#c?:"),
+    ],
+)
+def test_a_password_is_sent_and_never_logged(duckling, caplog, monkeypatch, written, password):
+    monkeypatch.setattr(duckling_server, "_RETRY_SECONDS", 0)
+    caplog.set_level("DEBUG")
+    url = duckling.url.replace("//", f"//ann:{written}@")
+    server, good = duckling_server.DucklingServer(url, {}, 3), duckling.reply
+    duckling.reply = b"<html>"
+    assert server.parse(TEXT) is None
+    duckling.reply = good
+    eventually(lambda: server.parse(TEXT) and "answers again" in caplog.text)
+    assert (
+        duckling.authorization == "Basic " + base64.b64encode(f"ann:{password}".encode()).decode()
+    )
+    assert f"at {duckling.url} failed" in caplog.text
+    assert "s3cret" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("start", "code", "advice"),
+    [("http://", 0, "archive will hold"), ("", 1, "Start it with"), ("htp://", 1, "Start it with")],
+)
+def test_training_reports_a_url_without_its_password(project, command, caplog, start, code, advice):
+    component = {"name": "DucklingEntityExtractor", "url": f"{start}ann:s3cret@127.0.0.1"}
+    config = json.dumps({"pipeline": [{"name": "KeywordIntentClassifier"}, component]})
+    written = command(
+        project({"config.yml": config, "data/nlu.md": NLU}), "train", "nlu", code=code
+    )
+    written += caplog.text
+    assert advice in written
+    assert "s3cret" not in written
 
 
 def test_only_one_message_waits_for_a_hung_server(bot_with, duckling, caplog, monkeypatch):

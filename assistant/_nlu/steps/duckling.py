@@ -31,9 +31,22 @@ class DucklingStep(NluStep, tag="Duckling"):
 
     @classmethod
     def plan(cls, options: Options, planner: Planner) -> None:
+        from assistant._nlu.entities.duckling_server import (
+            URL_VARIABLE,
+            shown_url,
+            split_credentials,
+        )
+
         url = options.text("url") or None
         if url and url != "off" and not url.lower().startswith(("http://", "https://")):
-            options.error(f"{options.name}'s 'url' is '{url}'. Start it with http:// or https://.")
+            options.error(
+                f"{options.name}'s 'url' is '{shown_url(url)}'. Start it with http:// or https://."
+            )
+        elif url and split_credentials(url)[1]:
+            options.warn(
+                f"{options.name}'s 'url' has a password, which the model archive will hold. "
+                f"To keep it out, give the whole URL in {URL_VARIABLE} when you run the bot."
+            )
         step = cls(
             options.name,
             url=url,
