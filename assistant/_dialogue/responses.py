@@ -3,12 +3,13 @@
 import json
 import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from assistant._conversation.events import BotUttered
-from assistant._project.model.domain import Variation
+from assistant._conversation.slots import same_value
+from assistant._project.model.domain import Domain, Variation
 from assistant._text import map_strings
 
 Content = dict[str, Any]  # of a response: its text, buttons, image and so on
@@ -21,14 +22,17 @@ _BRACE = re.compile(r"[{}]")
 
 
 def choose_variation(
-    variations: Sequence[Variation], slots: Mapping[str, Any], channel: str, rng: random.Random
+    response: str, domain: Domain, slots: Mapping[str, Any], channel: str, rng: random.Random
 ) -> Variation | None:
-    """Picks at random among the most specific of the variations that apply."""
+    """Picks at random among the most specific of the response's variations that apply."""
     fitting = [
         variation
-        for variation in variations
+        for variation in domain.responses.get(response, ())
         if variation.channel in (None, channel)
-        and all(_same(slots.get(name), value) for name, value in variation.conditions)
+        and all(
+            same_value(domain.slots.get(name), slots.get(name), value)
+            for name, value in variation.conditions
+        )
     ]
     if not fitting:
         return None
@@ -38,12 +42,6 @@ def choose_variation(
 
 def _specificity(variation: Variation) -> tuple[bool, bool]:
     return variation.channel is not None, bool(variation.conditions)
-
-
-def _same(actual: Any, wanted: Any) -> bool:
-    if isinstance(actual, str) and isinstance(wanted, str):
-        return actual.casefold() == wanted.casefold()
-    return bool(actual == wanted)
 
 
 def fill_content(content: Content, values: dict[str, Any], shown: dict[str, Any]) -> Content:

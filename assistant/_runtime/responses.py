@@ -30,8 +30,9 @@ class ResponseGenerator:
     ) -> Content | None:
         if self._server is None:
             return self.generate_from_domain(response, tracker, channel, arguments)
-        variations = tracker.domain.responses.get(response, ())
-        chosen = choose_variation(variations, tracker.current.slots, channel, self._rng)
+        chosen = choose_variation(
+            response, tracker.domain, tracker.current.slots, channel, self._rng
+        )
         status, content, _ = await self._server.post(
             {
                 "response": response,
@@ -53,9 +54,7 @@ class ResponseGenerator:
         if self._seed is not None:
             # Seeded by place in the conversation, so that concurrent ones cannot affect it.
             rng = random.Random(f"{self._seed} {tracker.sender} {len(tracker.events)}")
-        variation = choose_variation(
-            tracker.domain.responses.get(response, ()), slots, channel, rng
-        )
+        variation = choose_variation(response, tracker.domain, slots, channel, rng)
         if variation is None:
             logger.error("The domain has no response '%s' that fits. Add a plain one.", response)
             return None

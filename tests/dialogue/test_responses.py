@@ -65,3 +65,35 @@ def test_conditions_and_channels_choose_the_variation(answering):
     assert chat("/ask") == ["plain"]
     assert chat('/ask{"size": "BIG"}') == ["big"]
     assert chat('/ask{"size": "small"}') == ["small, here"]
+
+
+# A slot's declaration and its condition's value, with values that meet it and values that do not.
+CONDITIONS = {
+    "count": ({"type": "float"}, 3, [3, "3", "3.0"], [4, "30", "three", None]),
+    "quoted": ({"type": "float", "influence_conversation": False}, "3", [3, 3.0], [1]),
+    "stars": ({"type": "categorical", "values": [3, 4]}, 3, ["3", 3.0], ["4", "5"]),
+    "odd": ({"type": "categorical", "values": ["a"]}, "__other__", ["b"], ["A", None]),
+    "paid": ({"type": "bool"}, True, ["true", "1", 1], ["false", "maybe"]),
+    "owing": ({"type": "bool", "influence_conversation": False}, False, ["False", 0], ["maybe"]),
+    "code": ({"type": "text"}, 3, ["3", 3], ["03", "4"]),
+    "word": ({"type": "text"}, "none", ["None"], [None]),
+    "items": ({"type": "list"}, [3, "a"], [["3", "A"]], [["3"], ["a", 3]]),
+    "thing": ({"type": "any"}, 3, [3], ["3"]),
+}
+
+
+def test_a_condition_is_compared_as_the_slots_type(bot):
+    variations = [
+        {"text": name, "condition": [{"type": "slot", "name": name, "value": wanted}]}
+        for name, (_, wanted, _, _) in CONDITIONS.items()
+    ]
+    domain = {
+        "entities": list(CONDITIONS),
+        "slots": {name: case[0] for name, case in CONDITIONS.items()},
+        "responses": {"utter_answer": [{"text": "plain"}, *variations]},
+    }
+    chat = bot(RULE, json.dumps(domain))
+    for name, (_, _, meeting, failing) in CONDITIONS.items():
+        for value, reply in [*((v, name) for v in meeting), *((v, "plain") for v in failing)]:
+            chat = chat.anew()
+            assert chat("/ask" + json.dumps({name: value})) == [reply], (name, value)

@@ -35,12 +35,26 @@ def back_with_nothing_to_take_back(history, theirs, ours):
     return ours.replies == theirs.replies and ours.slots == history[-1].slots
 
 
+def session_started_twice(history, theirs, ours):
+    if history or theirs.message not in ("/session_start", "/restart"):
+        return False
+    return ours.replies == theirs.replies[1:] and ours.slots == theirs.slots
+
+
+def condition_read_as_a_bool(history, theirs, ours):
+    is_for_member = any("member" in reply.get("text", "") for reply in ours.replies)
+    is_text = theirs.slots.get("member") == "true"
+    return is_text and is_for_member and (ours.slots, ours.steps) == (theirs.slots, theirs.steps)
+
+
 DIFFERENCES = [
     back_with_nothing_to_take_back,
+    condition_read_as_a_bool,
     failing_action,
     silence_after_the_action_limit,
     repeated_fallback,
     restart_while_paused,
+    session_started_twice,
     slots_carried_past_a_reset,
 ]
 

@@ -41,10 +41,9 @@ class Stories(Task):
         slots |= {entity.entity: entity.value for entity in said.entities} | stop.slots
         replies = []
         for action in stop.actions:
-            responses = self._project.domain.responses
             is_family = action == f"utter_{said.intent.partition('/')[0]}"
-            variations = responses.get(f"utter_{said.intent}" if is_family else action, ())
-            chosen = choose_variation(variations, slots, "rest", rng)
+            response = f"utter_{said.intent}" if is_family else action
+            chosen = choose_variation(response, self._project.domain, slots, "rest", rng)
             text = chosen.content.get("text") if chosen else None
             replies.append(fill_text(str(text), slots) if text else f"[{action}]")
         return {"text": said.text, "labels": ["\n".join(replies)]}
