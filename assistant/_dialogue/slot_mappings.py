@@ -1,6 +1,7 @@
 """Fills slots from the latest message by their mappings."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable
+from operator import itemgetter
 from typing import Any
 
 from assistant._conversation.events import BotUttered, Event, SlotSet, UserUttered
@@ -11,6 +12,7 @@ from assistant._project.model.domain import REQUESTED_SLOT, Domain, Form, Slot, 
 VALIDATE_MAPPINGS = "action_validate_slot_mappings"
 
 RunAction = Callable[[str, Tracker], Awaitable[list[Event]]]
+EntityLabels = dict[str, str | None]
 
 
 async def extract_slots(
@@ -74,15 +76,15 @@ def implied_slot_events(message: UserUttered, domain: Domain) -> list[Event]:
     """The slots that the entities of a story's message fill, leaving forms aside."""
     events: list[Event] = []
     for slot in domain.slots.values():
-        values = [
-            value
+        mappings = [
+            mapping
             for mapping in slot.mappings
             if mapping.type == "from_entity"
             and not (mapping.conditions and mapping.conditions[0].active_loop)
-            for value in _values(mapping, message)
         ]
-        if values:
-            events.append(SlotSet(slot.name, values if slot.type == "list" else values[-1]))
+        if values := [value for mapping in mappings for value in _values(mapping, message)]:
+            value = _mapped_values(mappings, message) if slot.type == "list" else values[-1]
+            events.append(SlotSet(slot.name, value))
     return events
 
 
@@ -104,18 +106,27 @@ def accepts_intent(intent: str | None, allowed: Collection[str], excluded: Colle
     return intent in allowed if allowed else intent not in excluded
 
 
-def entity_values(
-    entities: Iterable[dict[str, Any]],
-    name: str | None,
-    role: str | None,
-    group: str | None,
-    *,
-    exact: bool,
-) -> list[Any]:
-    """The values of the matching entities. Unless `exact`, a role or group of None matches any."""
+def entity_labels(
+    name: str | None, role: str | None, group: str | None, *, exact: bool
+) -> EntityLabels:
+    """What an entity must have to match. Unless `exact`, a role or group of None matches any."""
     wanted = {"entity": name, "role": role, "group": group}
-    tests = [(key, value) for key, value in wanted.items() if exact or value is not None]
-    return [e.get("value") for e in entities if all(e.get(key) == value for key, value in tests)]
+    return {key: label for key, label in wanted.items() if exact or label is not None}
+
+
+def entity_values(
+    entities: Iterable[dict[str, Any]], wanted: Collection[EntityLabels]
+) -> list[Any]:
+    """The values of the entities that match any of `wanted`, in the order of the message."""
+    found = [
+        entity
+        for entity in entities
+        if any(all(entity.get(key) == labels[key] for key in labels) for labels in wanted)
+    ]
+    # Each extractor lists its own finds. One set of labels keeps that order, as in Rasa.
+    if len(wanted) > 1 and all(isinstance(entity.get("start"), int) for entity in found):
+        found.sort(key=itemgetter("start"))
+    return [entity.get("value") for entity in found]
 
 
 class _Matcher:
@@ -158,6 +169,10 @@ class _Matcher:
         changes_nothing = values == [None] and self._current.slots.get(slot.name) is None
         if not values or (changes_nothing and not (mapping.auto_fill or mapping.form)):
             return None
+        if message and slot.type == "list" and mapping.type == "from_entity":
+            siblings = (m for m in slot.mappings_of(mapping.form) if m.type == "from_entity")
+            others = (m for m in siblings if m != mapping and self.applies(m, slot.name))
+            values = _mapped_values([mapping, *others], message)
         keeps_all = slot.type == "list" or (mapping.form and len(values) > 1)
         return SlotSet(slot.name, values if keeps_all else values[-1])
 
@@ -173,11 +188,16 @@ def _decided(current: Snapshot) -> dict[str, Any]:
 
 def _values(mapping: SlotMapping, message: UserUttered) -> list[Any]:
     if mapping.type == "from_entity":
-        labels = mapping.entity, mapping.role, mapping.group
-        return entity_values(message.entities, *labels, exact=not mapping.auto_fill)
+        return _mapped_values([mapping], message)
     if mapping.type == "custom":
         return []
     return [message.text if mapping.type == "from_text" else mapping.value]
+
+
+def _mapped_values(mappings: Iterable[SlotMapping], message: UserUttered) -> list[Any]:
+    """The values of the entities that any of these `from_entity` mappings takes."""
+    wanted = [entity_labels(m.entity, m.role, m.group, exact=not m.auto_fill) for m in mappings]
+    return entity_values(message.entities, wanted)
 
 
 def _slots_and_messages(events: list[Event]) -> list[Event]:

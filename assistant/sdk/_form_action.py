@@ -1,20 +1,22 @@
 """Rasa 1.x's `FormAction`: the methods that its subclasses override, over our slot mappings."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from copy import copy, deepcopy
 from typing import Any
 
-from assistant._dialogue.slot_mappings import accepts_intent, entity_values
+from assistant._dialogue.slot_mappings import accepts_intent, entity_labels, entity_values
 from assistant._project.model.domain import REQUESTED_SLOT
 from assistant.sdk._action import Action, ActionExecutionRejection, Domain
 from assistant.sdk._calling import call
 from assistant.sdk._dispatcher import CollectingDispatcher
 from assistant.sdk._tracker import Tracker
-from assistant.sdk.events import ActiveLoop, EventType, SlotSet
+from assistant.sdk.events import ActionExecutionRejected, ActiveLoop, EventType, SlotSet
 
 SlotMapping = dict[str, Any]
 _Intents = str | list[str] | None
 
+# Rasa sends an action server the path of the slot's class.
+_LIST_TYPES = ("list", "rasa.core.slots.ListSlot", "rasa.shared.core.slots.ListSlot")
 # A slot with one of these names would be taken for a part of the question that asks for it.
 _MESSAGE_FIELDS = frozenset(
     "attachment buttons custom elements image json_message response self template text".split()  # noqa: SIM905
@@ -25,6 +27,11 @@ def _listed(value: Any) -> list[Any]:
     if isinstance(value, list):
         return value
     return [] if value is None else [value]
+
+
+def _is_list(slot: str, domain: Domain | None) -> bool:
+    declared = (domain.get("slots") or {}).get(slot) if isinstance(domain, Mapping) else None
+    return (declared or {}).get("type") in _LIST_TYPES
 
 
 def _mapping(kind: str, intent: _Intents, not_intent: _Intents, **fields: Any) -> SlotMapping:
@@ -75,10 +82,15 @@ class FormAction(Action):
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Domain
     ) -> list[EventType]:
         turn = (dispatcher, tracker, domain)
-        events: list[EventType] = [
-            *await call(self._activate_if_required, *turn),
-            *await call(self._validate_if_required, *turn),
-        ]
+        try:
+            events: list[EventType] = [
+                *await call(self._activate_if_required, *turn),
+                *await call(self._validate_if_required, *turn),
+            ]
+        except ActionExecutionRejection:
+            if not await self._has_dropped_question(tracker):
+                raise
+            return [SlotSet(REQUESTED_SLOT, None), ActionExecutionRejected(self.name())]
         if any(e.get("event") in ("active_loop", "form") and not e.get("name") for e in events):
             return events
 
@@ -149,7 +161,8 @@ class FormAction(Action):
         slot = slot or tracker.get_slot(REQUESTED_SLOT)
         mappings = self.get_mappings_for_slot(slot)
         usable = [mapping for mapping in mappings if mapping["type"] != "from_trigger_intent"]
-        return self._first_value(slot, usable, tracker)
+        domain = named.get("domain") or (rest[-1] if rest else None)
+        return self._first_value(slot, usable, tracker, domain)
 
     def extract_other_slots(
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Domain
@@ -171,7 +184,7 @@ class FormAction(Action):
         for slot in self.required_slots(tracker):
             if slot != requested:
                 usable = [m for m in self.get_mappings_for_slot(slot) if works_unasked(slot, m)]
-                values.update(self._first_value(slot, usable, tracker))
+                values.update(self._first_value(slot, usable, tracker, domain))
         return values
 
     def get_mappings_for_slot(self, slot_to_fill: str) -> list[SlotMapping]:
@@ -196,11 +209,11 @@ class FormAction(Action):
     ) -> Any:
         """The entity's value in the last message: None, the one value, or a list of several."""
         entities = tracker.latest_message.get("entities") or ()
-        values = entity_values(entities, name, role, group, exact=False)
+        values = entity_values(entities, [entity_labels(name, role, group, exact=False)])
         return values[0] if len(values) == 1 else values or None
 
     def _first_value(
-        self, slot: str, mappings: list[SlotMapping], tracker: Tracker
+        self, slot: str, mappings: list[SlotMapping], tracker: Tracker, domain: Domain | None
     ) -> dict[str, Any]:
         for mapping in mappings:
             if mapping["type"] == "from_entity":
@@ -211,8 +224,30 @@ class FormAction(Action):
             else:
                 value = mapping.get("value")
             if value is not None and self.intent_is_desired(mapping, tracker):
+                if mapping["type"] == "from_entity" and _is_list(slot, domain):
+                    items = self._entity_values(mappings, tracker)
+                    value = items if len(items) > len(_listed(value)) else value
                 return {slot: value}
         return {}
+
+    def _entity_values(self, mappings: list[SlotMapping], tracker: Tracker) -> list[Any]:
+        """The values of the entities that any of the mappings takes."""
+        wanted = [
+            entity_labels(m["entity"], m.get("role"), m.get("group"), exact=False)
+            for m in mappings
+            if m["type"] == "from_entity" and self.intent_is_desired(m, tracker)
+        ]
+        return entity_values(tracker.latest_message.get("entities") or (), wanted)
+
+    async def _has_dropped_question(self, tracker: Tracker) -> bool:
+        """Whether an earlier version of the form asked for a slot that this one does not need."""
+        asked = (
+            tracker.get_slot(REQUESTED_SLOT) if tracker.active_loop_name == self.name() else None
+        )
+        asks_in_order = type(self).request_next_slot is FormAction.request_next_slot
+        return bool(asked and asks_in_order) and asked not in await call(
+            self.required_slots, tracker
+        )
 
     @staticmethod
     def _has_new_message(tracker: Tracker) -> bool:
