@@ -3,6 +3,7 @@
 from assistant._conversation import events as ev
 from assistant._conversation.selection import selection_for
 from assistant._conversation.tracker import Tracker
+from assistant._dialogue.loops.interruptions import loop_ending
 from assistant._dialogue.loops.two_stage import NluFallback, run_two_stage
 from assistant._dialogue.responses import utterance
 from assistant._dialogue.slot_mappings import RunAction, extract_slots
@@ -31,7 +32,7 @@ async def run_default_action(
         case dm.DEFAULT_FALLBACK:
             return [*said, ev.Rewind()]
         case dm.DEACTIVATE_LOOP | dm.DEACTIVATE_FORM:
-            return [ev.ActiveLoop(None), ev.SlotSet(dm.REQUESTED_SLOT, None)]
+            return loop_ending()
         case dm.ASK_AFFIRMATION:
             return [_ask_affirmation(tracker, fallback.deny_intent)]
         case dm.ASK_REPHRASE:

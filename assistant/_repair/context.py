@@ -7,13 +7,12 @@ from assistant._conversation import events as ev
 from assistant._conversation.commands import Command
 from assistant._conversation.replies import Button, replies_in
 from assistant._conversation.tracker import Tracker
+from assistant._dialogue.loops.memory import LOOK_BACK
 from assistant._project.model.domain import REQUESTED_SLOT, Form
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.words import Lexicon
 
 MAX_MISSES = 3  # in a row, at which the bot offers a way out
-
-_LOOK_BACK = 400  # events
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Context:
         previous: list[Command] = []
         has_waited = False
         session = len(tracker.events) - tracker.session_from
-        for event in islice(reversed(tracker.events), min(session, _LOOK_BACK)):
+        for event in islice(reversed(tracker.events), min(session, LOOK_BACK)):
             if isinstance(event, ev.BotUttered):
                 said.insert(0, event)
             elif ev.is_sent_message(event):

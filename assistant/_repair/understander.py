@@ -1,6 +1,8 @@
 """Turns an analysed message into commands, given the conversation so far."""
 
 from assistant._conversation.commands import Command
+from assistant._dialogue.loops.memory import skipped_slots
+from assistant._dialogue.loops.stale import has_lost_question
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.context import Context
 from assistant._repair.form.reader import FormReader
@@ -24,7 +26,19 @@ def understand(knowledge: Knowledge, analysis: Analysis, context: Context) -> Un
             "cancel" if stops else "resume", analysis.text, f"a {answer} to the offer"
         )
         return Understanding([command], {})
+    if analysis.sole_answer == "no" and _is_past_last_question(context):
+        reason = "a no to a last question that the form has since lost"
+        return Understanding([Command("cancel", analysis.text, reason)], {})
     return understand_in_form(FormReader(knowledge, analysis, context, context.form))
+
+
+def _is_past_last_question(context: Context) -> bool:
+    """Whether the form would now be done, though the user was perhaps asked to confirm it."""
+    form, current = context.form, context.tracker.current
+    if not (form and form.required_slots and context.asked and has_lost_question(context.tracker)):
+        return False
+    skipped = skipped_slots(form.name, current)
+    return all(current.slots.get(n) is not None or n in skipped for n in form.required_slots)
 
 
 def _named_intent(reader: Reader) -> Understanding:
@@ -43,6 +57,8 @@ def _named_intent(reader: Reader) -> Understanding:
         is_mapped = field.kind == "custom" or any(intent in m.intents for m in field.mappings)
         if is_mapped or parse["entities"] or intent not in reader.routes.handled:
             return Understanding([Command("answer_form", text, reason)], {})
+    if has_lost_question(reader.context.tracker) and intent not in reader.routes.handled:
+        return Understanding([Command("answer_form", text, reason)], {})
     if form and reader.context.asked and reader.is_own_task(intent):
         return Understanding([Command("resume", text, reason)], {})
     return Understanding([Command("answer_intent", text, reason, intent=intent)], {})

@@ -172,7 +172,8 @@ class Engine:
         async with self.turn(sender, None) as turn:
             reminders = turn.tracker.reminders.values()
             first = min(reminders, key=lambda r: r.date_time.timestamp(), default=None)
-            if first and first.date_time.timestamp() <= time.time():
+            is_due = first and first.date_time.timestamp() <= time.time()
+            if first and is_due and not turn.drop_if_unknown(first):
                 address = turn.tracker.routing.reply_address
                 message = external_message(first.intent, first.entities, address, first.name)
                 turn.deliver_to = ReplyAddress(address.channel, message.metadata)

@@ -22,7 +22,7 @@ async def run_form(form: Form, tracker: Tracker, run_action: RunAction) -> list[
         return events
     # The action that asks sees the slot that this form last asked for, so it can tell a repeat.
     after = tracker.fork([ev.SlotSet(REQUESTED_SLOT, asked), ev.ActionExecuted(form.name), *events])
-    chosen = [e.value for e in events if isinstance(e, ev.SlotSet) and e.name == REQUESTED_SLOT]
+    chosen = _requests_in(events)
     empty = (slot for slot in form.required_slots if after.current.slots.get(slot) is None)
     missing = (slot for slot in empty if slot not in skipped_slots(form.name, after.current))
     wanted = chosen[-1] if chosen else next(missing, None)
@@ -69,8 +69,16 @@ async def _take_answer(form: Form, tracker: Tracker, run_action: RunAction) -> l
     validated = await _validate(form, tracker, candidates, run_action)
     sets_a_slot = any(isinstance(e, ev.SlotSet) and e.name != REQUESTED_SLOT for e in validated)
     if requested and not (candidates or sets_a_slot or is_rejection(validated)):
-        return [ev.ActionRejected(form.name)]
+        # After a swap of the model, the form may have no more use for the slot.
+        is_wanted = requested in (*form.required_slots, *_requests_in(validated))
+        dropped = [] if is_wanted else [ev.SlotSet(REQUESTED_SLOT, None)]
+        return [*dropped, ev.ActionRejected(form.name)]
     return overridden(unrecorded, validated)
+
+
+def _requests_in(events: Sequence[ev.Event]) -> list[object]:
+    """The slots that a validator's events ask for."""
+    return [e.value for e in events if isinstance(e, ev.SlotSet) and e.name == REQUESTED_SLOT]
 
 
 def _set_on_return(tracker: Tracker) -> list[ev.SlotSet]:

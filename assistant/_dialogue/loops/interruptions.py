@@ -10,11 +10,17 @@ from itertools import islice
 
 from msgspec import Struct, field
 
-from assistant._conversation.events import ActionRejected, ActiveLoop, Event, LoopInterrupted
+from assistant._conversation.events import (
+    ActionRejected,
+    ActiveLoop,
+    Event,
+    LoopInterrupted,
+    SlotSet,
+)
 from assistant._conversation.tracker import Snapshot, Tracker
 from assistant._dialogue.rules import RuleStep, Tail, tail_matches
 from assistant._dialogue.states import State, all_states
-from assistant._project.model.domain import LISTEN, TWO_STAGE_FALLBACK
+from assistant._project.model.domain import LISTEN, REQUESTED_SLOT, TWO_STAGE_FALLBACK
 
 
 class Digressions(Struct):
@@ -66,6 +72,11 @@ def was_rejected(current: Snapshot) -> bool:
 
 def is_rejection(events: Iterable[Event]) -> bool:
     return any(isinstance(event, ActionRejected) for event in events)
+
+
+def loop_ending() -> list[Event]:
+    """The events that end the active loop unfinished."""
+    return [ActiveLoop(None), SlotSet(REQUESTED_SLOT, None)]
 
 
 def resume_after_failure(current: Snapshot) -> list[Event]:

@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterable
 from assistant._conversation.events import Event, SlotSet
 from assistant._conversation.loops import SavedSlots
 from assistant._conversation.tracker import Snapshot, Tracker
-from assistant._project.model.domain import LISTEN, Form, Slot
+from assistant._project.model.domain import LISTEN, REQUESTED_SLOT, Form, Slot
+
+LOOK_BACK = 400  # events
 
 # These describe the user and not the task, so what one form learns holds for another.
 _PERSONAL_TYPES = ("name", "phone", "email")
@@ -88,4 +90,14 @@ def _is_old_consent(slot: Slot, tracker: Tracker) -> bool:
     if not isinstance(current.slots[slot.name], bool) and slot.type != "bool":
         return False
     opened = next((entry.at for entry in tracker.history if entry.action == LISTEN), -1)
-    return slot.name in current.collected_by or current.slots_set_at.get(slot.name, opened) < opened
+    if slot.name in current.collected_by or current.slots_set_at.get(slot.name, opened) < opened:
+        return True
+    return current.slots[slot.name] is not None and _was_asked_for(slot.name, tracker)
+
+
+def _was_asked_for(slot: str, tracker: Tracker) -> bool:
+    """Whether it was set as the requested slot. A form that the model has lost collects nothing."""
+    set_at = tracker.current.slots_set_at.get(slot, 0)
+    earlier = (tracker.events[at] for at in reversed(range(max(set_at - LOOK_BACK, 0), set_at)))
+    asked = (e.value for e in earlier if isinstance(e, SlotSet) and e.name == REQUESTED_SLOT)
+    return next(asked, None) == slot

@@ -95,4 +95,5 @@ class Ensemble:
             return max(predictions, key=lambda p: (p.confidence, p.priority))
         answering = tracker.current.previous_action == LISTEN and DEFAULT_FALLBACK not in rejected
         unhandled = answering and not self._has_rules
-        return Prediction(DEFAULT_FALLBACK if unhandled else LISTEN, None, confidence=0.0)
+        action = DEFAULT_FALLBACK if unhandled else LISTEN
+        return Prediction(action, None, confidence=0.0, is_fallback=True)

@@ -16,4 +16,4 @@ class FallbackPolicy(Policy[FallbackSettings]):
             confidence = 1.0
         elif previous in (settings.core_action, settings.nlu.action, TWO_STAGE_FALLBACK):
             action, confidence = LISTEN, 1.0
-        return [self.prediction(action, confidence)]
+        return [self.prediction(action, confidence, is_fallback=True)]

@@ -21,6 +21,7 @@ class Prediction:
     origin: Origin | None = None
     rule_only: bool = False  # no story knows this turn, so it is hidden from the story policies
     events: tuple[Event, ...] = ()  # to apply before the action runs
+    is_fallback: bool = False  # it stands in for an answer that no policy has
 
     def __str__(self) -> str:
         origin = f" from '{self.origin.name}' ({self.origin.place})" if self.origin else ""

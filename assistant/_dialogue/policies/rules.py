@@ -48,5 +48,6 @@ class RulePolicy(Policy[RuleSettings]):
         # Even beside a rule, whose action may be one that has just refused to run.
         if fallback := self.settings.fallback_action:
             action = LISTEN if tracker.current.previous_action == fallback else fallback
-            predictions.append(self.prediction(action, self.settings.fallback_threshold))
+            threshold = self.settings.fallback_threshold
+            predictions.append(self.prediction(action, threshold, is_fallback=True))
         return predictions

@@ -9,6 +9,7 @@ from assistant._errors import AssistantError
 from assistant._http.client import HttpClient, timeout_seconds
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.config import Endpoints, HttpEndpoint
+from assistant._runtime.actions.errors import MissingCodeError
 from assistant._runtime.actions.executor import ActionExecutor
 from assistant._runtime.model import Model
 from assistant.sdk import ActionExecutionRejection
@@ -63,7 +64,7 @@ class LocalActions(CustomActions):
 
     async def call(self, request: dict[str, Any]) -> object:
         if self._executor is None or request["next_action"] not in self._executor.names:
-            raise AssistantError(
+            raise MissingCodeError(
                 f"no code was found for it. Write it in the module '{self._module}', "
                 "or name an action server in endpoints.yml."
             )
@@ -107,7 +108,8 @@ class RemoteActions(CustomActions):
         if status == 400 and isinstance(body, dict) and "action_name" in body:
             raise ActionExecutionRejection(name)
         cause = "has no such action" if status == 404 else "reports a failure; see its log"
-        raise AssistantError(f"{self._client.title} {cause} (HTTP {status}).")
+        error = MissingCodeError if status == 404 else AssistantError
+        raise error(f"{self._client.title} {cause} (HTTP {status}).")
 
     async def close(self) -> None:
         await self._client.close()

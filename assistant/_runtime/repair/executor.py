@@ -10,6 +10,7 @@ from assistant._conversation.commands import GIVING_VALUES, Command
 from assistant._conversation.loops import REPAIR
 from assistant._conversation.serialisation import Json
 from assistant._dialogue.loops import memory
+from assistant._dialogue.loops.stale import has_lost_question, outdated_answers
 from assistant._dialogue.slot_mappings import implied_slot_events
 from assistant._project.model import domain as dm
 from assistant._repair.context import MAX_MISSES, Context
@@ -219,6 +220,8 @@ class Executor:
             floor.give_way()
             await floor.follow_policies()
             return
+        if has_lost_question(tracker):  # the user is not at fault, and the form will ask another
+            return
         misses = self._context.misses % MAX_MISSES + 1
         if not is_unclear:
             unclear = Command("unclear", reason="the form found no answer in it", value=misses)
@@ -269,6 +272,7 @@ class Executor:
     async def _resume(self, form: dm.Form) -> None:
         turn, learned = self._turn, memory.learned_meanwhile(form, self._tracker)
         turn.record([*memory.restored(form, self._tracker), ev.ActiveLoop(form.name)])
+        turn.record(outdated_answers(self._tracker))
         turn.record(await self._replies.say("utter_repair_resumed"))
         turn.record([ev.SlotSet(event.name, None) for event in learned])
         await self._run_without_answer(form, learned)
@@ -278,7 +282,8 @@ class Executor:
         asked = slots[dm.REQUESTED_SLOT]
         question = form.question_for(str(asked), self._domain.action_names())
         involved = [form.name, question, *(action.name for action in self._floor.actions)]
-        if question is None or slots.get(asked) is not None or custom.keys() & involved:
+        is_settled = has_lost_question(self._tracker) or slots.get(asked) is not None
+        if question is None or is_settled or custom.keys() & involved:
             await self._run_without_answer(form)
         else:  # without the validator, which has nothing new to see
             self._floor.return_to_form()

@@ -12,6 +12,7 @@ from assistant._conversation import events as ev
 from assistant._conversation.commands import Command
 from assistant._conversation.loops import REPAIR, Loop
 from assistant._conversation.serialisation import Json
+from assistant._dialogue.loops.interruptions import loop_ending
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._project.model import domain as dm
 from assistant._repair.knowledge import Knowledge
@@ -97,7 +98,7 @@ class Floor:
 
     def end_form(self, then: Sequence[ev.Event], *, has_sequel: bool) -> None:
         """Ends the open form unfinished."""
-        self._turn.record([ev.ActiveLoop(None), ev.SlotSet(dm.REQUESTED_SLOT, None), *then])
+        self._turn.record([*loop_ending(), *then])
         if not has_sequel:
             self._open = None
         self._note_ended()

@@ -2,16 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from assistant._conversation.commands import Command, Kind
-from assistant._conversation.events import (
-    SLOT_VALUES,
-    ActionExecuted,
-    ActiveLoop,
-    SlotSet,
-    UserUttered,
-)
-from assistant._project.model.domain import LISTEN, REQUESTED_SLOT
+from assistant._conversation.events import SLOT_VALUES, UserUttered
+from assistant._conversation.tracker import Tracker
+from assistant._project.model.domain import NLU_FALLBACK, TWO_STAGE_FALLBACK
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.buttons import Press, pressed_button
 from assistant._repair.context import Context
@@ -19,6 +15,7 @@ from assistant._repair.form.precedence import left_to_the_form
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.reader import Understanding
 from assistant._repair.understander import understand
+from assistant._runtime.intent_messages import parse_intent_message
 from assistant._runtime.repair.executor import Executor
 from assistant._runtime.repair.floor import TurnOverError
 from assistant._runtime.turn import Turn
@@ -27,10 +24,11 @@ _COMMAND_INTENTS = ("restart", "back", "session_start")
 
 
 async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> None:
-    knowledge = turn.bot.model.knowledge
+    knowledge = None if turn.asks_for_due_session(message) else turn.bot.model.knowledge
     if knowledge:
         await turn.prepare_for(message)
-        _end_missing_form(turn)
+    if is_withdrawn := _is_withdrawn_offer(analysis.text, turn.tracker):
+        message.parse_data = _not_understood(analysis.text)
     current = turn.tracker.current
     is_for_another_loop = current.loop and current.loop_name not in turn.tracker.domain.forms
     is_command = message.intent in _COMMAND_INTENTS and not analysis.clauses
@@ -40,12 +38,19 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
     context = Context.of(turn.tracker)
     if is_for_another_loop:
         understanding = Understanding([], {})
+    elif is_withdrawn:
+        understanding = _fall_back(message)
     elif message.reminder and message.intent in knowledge.routes.handled:
         understanding = _reminded(message, knowledge)
     elif press := pressed_button(knowledge, analysis, context):
-        meant = await turn.inference.analyse(turn.bot.model, _with_payload(analysis.text, press))
-        message.parse_data = meant.parse
-        understanding = _after_press(knowledge, analysis, press, meant, context)
+        payload = _with_payload(analysis.text, press)
+        if _is_withdrawn_offer(payload, turn.tracker):
+            message.parse_data = _not_understood(analysis.text)
+            understanding = _fall_back(message)
+        else:
+            meant = await turn.inference.analyse(turn.bot.model, payload)
+            message.parse_data = meant.parse
+            understanding = _after_press(knowledge, analysis, press, meant, context)
     else:
         found = understand(knowledge, analysis, context)
         understanding = left_to_the_form(found.commands, knowledge, analysis, context) or found
@@ -53,13 +58,27 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
         await Executor(turn, knowledge, context, message, understanding).run()
 
 
-def _end_missing_form(turn: Turn) -> None:
-    """Ends the open form if a swap of the model has taken it away."""
-    current = turn.tracker.current
-    if current.loop and current.loop.name not in turn.tracker.domain.action_names():
-        # Listening again keeps a fallback from rewinding to the form.
-        listen = [ActionExecuted(LISTEN, hide_rule_turn=True)] * (not current.paused)
-        turn.record([ActiveLoop(None), SlotSet(REQUESTED_SLOT, None), *listen])
+def _is_withdrawn_offer(payload: str, tracker: Tracker) -> bool:
+    """Whether it takes up a "Did you mean" for an intent that the model has since lost.
+
+    Read as words, the intent's name could pass for another request.
+    """
+    if not payload.startswith("/") or parse_intent_message(payload, tracker.domain):
+        return False
+    context = Context.of(tracker)
+    is_offer = context.has_suggested or tracker.current.loop_name == TWO_STAGE_FALLBACK
+    return is_offer and any(button.payload == payload for button in context.buttons)
+
+
+def _not_understood(text: str) -> dict[str, Any]:
+    intent = {"name": NLU_FALLBACK, "confidence": 1.0}
+    return {"text": text, "intent": intent, "entities": [], "intent_ranking": [intent]}
+
+
+def _fall_back(message: UserUttered) -> Understanding:
+    reason = "the intent that was offered is gone"
+    command = Command("answer_intent", message.text or "", reason, intent=NLU_FALLBACK)
+    return Understanding([command], {})
 
 
 def _reminded(message: UserUttered, knowledge: Knowledge) -> Understanding:
