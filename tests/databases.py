@@ -6,17 +6,24 @@ import signal
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from subprocess import DEVNULL
 
 import pytest
 
-from tests.processes import eventually, free_port
+from tests.processes import children_of, eventually, free_port
 
 
 def _program(name, *folders):
     found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, folders)))
     return found or pytest.skip(f"needs the program '{name}'")
+
+
+def _signal_all(pids, number):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
 
 
 class _Server:
@@ -35,6 +42,18 @@ class _Server:
     def stop(self):
         self._process.send_signal(signal.SIGINT)
         self._process.wait(60)
+
+    @contextmanager
+    def frozen(self):
+        """It takes connections, and answers nothing."""
+        pid = self._process.pid
+        os.kill(pid, signal.SIGSTOP)
+        children = children_of(pid)
+        try:
+            _signal_all(children, signal.SIGSTOP)
+            yield
+        finally:
+            _signal_all([*children, pid], signal.SIGCONT)
 
     def remove(self):
         self.stop()
@@ -63,6 +82,14 @@ class Postgres(_Server):
             return False
         return True
 
+    def execute(self, *statements):
+        import psycopg
+
+        login = {"host": "127.0.0.1", "port": self.port, "user": "bot", "dbname": "postgres"}
+        with psycopg.connect(autocommit=True, **login) as connection:
+            for statement in statements:
+                connection.execute(statement)
+
     def new_store(self):
         login = {"url": "127.0.0.1", "port": self.port, "username": "bot", "login_db": "postgres"}
         return {"type": "SQL", "dialect": "postgresql", "db": f"t{uuid.uuid4().hex}", **login}
@@ -84,6 +111,12 @@ class Redis(_Server):
                 return client.ping()
         except redis.RedisError:
             return False
+
+    def execute(self, *command):
+        import redis
+
+        with redis.Redis("127.0.0.1", self.port) as client:
+            client.execute_command(*command)
 
     def new_store(self):
         prefix = uuid.uuid4().hex

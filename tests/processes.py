@@ -26,6 +26,19 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def children_of(pid):
+    listed = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True)
+    return [*map(int, listed.stdout.split())]
+
+
+def metrics_of(server):
+    """Each sample's value, by its name and its labels' values."""
+    from prometheus_client.parser import text_string_to_metric_families
+
+    families = text_string_to_metric_families(http(f"{server.url}/metrics")[1])
+    return {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
+
+
 def http(url, body=None, *, method=None, headers=None):
     """The status, the body (decoded if it is JSON) and the headers of the answer."""
     data = body if isinstance(body, bytes | None) else json.dumps(body).encode()

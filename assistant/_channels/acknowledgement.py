@@ -11,15 +11,15 @@ logger = logging.getLogger(__name__)
 
 # Slack waits three seconds.
 _TURN_SECONDS = 1.5
-_PING_SECONDS = 0.8
+_PROBE_SECONDS = 0.8
 _PAUSES = (1, 2, 4, 8, 16)
 
 
 async def acknowledge(channel: BuiltInChannel, handle: Callable[[], Awaitable[object]]) -> None:
     """Runs `handle`, and raises if the platform should send the message again.
 
-    A slow turn is acknowledged while it runs, provided that the store answers. Any retry is then
-    ours to make, so `handle` must be safe to repeat.
+    A slow turn is acknowledged while it runs, provided that the store takes writes. Any retry is
+    then ours to make, so `handle` must be safe to repeat.
     """
     hub, acknowledged = channel.hub, False
 
@@ -46,7 +46,7 @@ async def acknowledge(channel: BuiltInChannel, handle: Callable[[], Awaitable[ob
     turn = hub.start_task(persist())
     await asyncio.wait([turn], timeout=_TURN_SECONDS)
     if not turn.done():
-        await hub.engine.conversations.store.ping(_PING_SECONDS)
+        await hub.engine.conversations.store.probe(_PROBE_SECONDS)
     if turn.done() and (refusal := turn.result()):
         raise refusal
     acknowledged = True

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from assistant._conversation.replies import Reply, replies_json
+from assistant._conversation.routing import Routing
 from assistant._conversation.serialisation import Json
 from assistant._plugins.options import Options
 from assistant.channels import Channel
@@ -25,6 +26,10 @@ class BuiltInChannel(Channel):
     def format(self, reply: Reply, sender: str) -> Iterable[Json]:
         """The platform's messages for one reply. `respond` returns them, and `send` gets them."""
         return replies_json([reply], sender)
+
+    def recipient(self, sender: str, routing: Routing) -> str:
+        """What `send` gets as its sender."""
+        return sender
 
     async def disconnect(self) -> None:
         """Ends the clients' connections, as the server begins to stop."""

@@ -9,14 +9,18 @@ import sanic
 
 from assistant._channels.base import BuiltInChannel
 from assistant._channels.outbox import Outbox
-from assistant._conversation.events import user_metadata
+from assistant._conversation.events import Restarted, user_metadata
 from assistant._conversation.replies import Reply, replies_json
 from assistant._conversation.routing import ReplyAddress, Routing
 from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError, UnavailableError
+from assistant._exits import contained
 from assistant._http.bodies import to_sanic
+from assistant._http.peers import Peers
 from assistant._runtime.engine import Delivery, Engine
+from assistant._runtime.limits import checked_metadata
+from assistant._text import without_surrogates
 from assistant.channels import Channel, Request, Response
 
 Result = TypeVar("Result")
@@ -24,8 +28,11 @@ Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 class Hub:
-    def __init__(self, app: "sanic.Sanic[Any, Any]", engine: Engine, cors: Sequence[str]) -> None:
+    def __init__(
+        self, app: "sanic.Sanic[Any, Any]", engine: Engine, peers: Peers, cors: Sequence[str]
+    ) -> None:
         self.app = app
+        self.peers = peers
         self.engine = engine
         self.cors = cors
         self.channels: dict[str, Channel] = {}
@@ -47,6 +54,7 @@ class Hub:
 
         async def webhook(request: Request) -> Response:
             work = channel.receive(request, respond)
+            work = work if built_in else contained(work)
             always = built_in and built_in.answers_while_stopping
             # A client that hangs up must not cut a turn short: its actions may already have acted.
             return await asyncio.shield(work if always else self.start_task(work))
@@ -91,45 +99,59 @@ class Hub:
         message_id: str | None = None,
         deliver: bool = False,
         input_channel: str | None = None,
+        user: str | None = None,
     ) -> list[Json]:
-        """Runs a turn for `channel`. `input_channel` overrides the name that is stored."""
+        """Runs a turn for `channel`. `input_channel` overrides the name that is stored.
+
+        `user` is who the channel has verified, if `sender` does not say that.
+        """
         if not (isinstance(text, str) and isinstance(sender, str)):
             raise AssistantError("A message and its sender must both be text.")
+        sender = without_surrogates(sender)
         if deliver:
             self._outbox.check_capacity(sender)
-        address = ReplyAddress(channel.name, user_metadata(metadata or {}))
+        address = ReplyAddress(channel.name, user_metadata(checked_metadata(metadata or {})))
         replies = await self.engine.respond(
             text,
             sender,
             input_channel or channel.name,
             address.metadata,
-            None if message_id is None else str(message_id),
-            partial(_admit, channel),
+            None if message_id is None else without_surrogates(str(message_id)),
+            partial(_admit, channel, user),
         )
         if not deliver:
             return _formatted(channel, replies, sender)
-        self._deliver(Delivery(sender, address, replies))
+        owner = channel.name if channel.verifies_sender else None
+        self._deliver(Delivery(sender, Routing(owner, address, user), replies))
         return []
 
     def _deliver(self, delivery: Delivery) -> None:
-        sender, address, replies = delivery
+        sender, routing, replies = delivery
+        address = routing.reply_address
         if replies and (channel := self.channels.get(address.channel or "")):
 
             async def send() -> None:
-                messages = _formatted(channel, replies, sender)
-                if messages:
-                    await channel.send(sender, messages, dict(address.metadata))
+                to = sender
+                if isinstance(channel, BuiltInChannel):
+                    to = channel.recipient(sender, routing)
+                if messages := _formatted(channel, replies, sender):
+                    await contained(channel.send(to, messages, dict(address.metadata)))
 
             self._outbox.put(sender, channel.name, send)
 
     def _built_in(self) -> list[BuiltInChannel]:
         return [c for c in self.channels.values() if isinstance(c, BuiltInChannel)]
 
-    async def _drain(self, _: object) -> None:
-        self.stopping = True
+    async def finish(self, _: object = None) -> None:
+        """Waits for the turns under way and, if the server is stopping, for their replies."""
         if self._tasks:
             await asyncio.wait(self._tasks)
-        await self._outbox.drain()
+        if self.stopping:
+            await self._outbox.drain()
+
+    async def _drain(self, _: object) -> None:
+        self.stopping = True
+        await self.finish()
         for channel in self._built_in():
             await channel.disconnect()
 
@@ -139,12 +161,21 @@ class Hub:
             await channel.close()
 
 
-def _admit(channel: Channel, tracker: Tracker) -> None:
-    """Refuses another channel's conversation. A channel that verifies senders takes ownership."""
-    if tracker.routing.owner not in (None, channel.name):
+def check_owner(routing: Routing, channel: Channel, user: str | None) -> None:
+    """Raises unless `user`, on `channel`, may enter the conversation."""
+    if routing.owner not in (None, channel.name):
         raise AssistantError("That conversation belongs to another channel. Use another id.")
+    if routing.user not in (None, user):
+        raise AssistantError("That conversation belongs to another user. Use another id.")
+
+
+def _admit(channel: Channel, user: str | None, tracker: Tracker) -> None:
+    """Refuses another's conversation. A channel that verifies senders takes ownership."""
+    check_owner(routing := tracker.routing, channel, user)
     if channel.verifies_sender:
-        tracker.routing = Routing(channel.name, tracker.routing.reply_address)
+        if not routing.owner and routing.reply_address.channel not in (None, channel.name):
+            tracker.append(Restarted())  # anyone could have set its slots and reminders
+        tracker.routing = Routing(channel.name, routing.reply_address, user)
 
 
 def _formatted(channel: Channel, replies: Sequence[Reply], sender: str) -> list[Json]:

@@ -10,6 +10,7 @@ from sanic import Sanic
 
 from assistant._channels.hub import Hub
 from assistant._errors import AssistantError
+from assistant._http.peers import Peers
 from assistant._plugins.class_paths import describe_error, load_class
 from assistant._plugins.options import Options
 from assistant._project.model.config import Component
@@ -35,12 +36,13 @@ _GUIDE = "docs/channels.md"
 def add_channels(
     app: "Sanic[Any, Any]",
     engine: Engine,
+    peers: Peers,
     entries: Sequence[Component],
     problems: Problems,
     cors: Sequence[str] = (),
 ) -> None:
     """Serves REST, and the channels of `entries`."""
-    hub = Hub(app, engine, cors)
+    hub = Hub(app, engine, peers, cors)
     for name, entry in ({"rest": Component("rest")} | {e.name: e for e in entries}).items():
         if name in BUILT_IN:
             options = Options(entry, f"channel '{name}'", problems, secret=True)

@@ -20,10 +20,12 @@ async def restore(engine: Engine, sender: str, value: str) -> str | None:
     """Undoes `shorten` from the stored conversation, which every process can read."""
     if not value.startswith(_DIGEST_MARK):
         return value
-    replies = replies_in(await engine.conversations.store.history(sender))
-    parts = (part for reply in reversed(replies) for part in reply.parts())
-    payloads = (button.payload for part in parts for button in part.flat_buttons())
-    return next((payload for payload in payloads if shorten(payload, 0) == value), None)
+    async for events in await engine.conversations.store.read(sender):
+        parts = (part for reply in replies_in(events) for part in reply.parts())
+        for payload in (button.payload for part in parts for button in part.flat_buttons()):
+            if shorten(payload, 0) == value:
+                return payload
+    return None
 
 
 def utf16_length(text: str) -> int:

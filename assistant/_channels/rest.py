@@ -8,6 +8,7 @@ from assistant._channels.base import BuiltInChannel
 from assistant._channels.loading import BUILT_IN
 from assistant._errors import AssistantError
 from assistant._http.bodies import read_body
+from assistant._json import encode_json
 from assistant.channels import Request, Respond, Response
 
 
@@ -40,6 +41,6 @@ class RestChannel(BuiltInChannel):
             self, body.message, sender, metadata=body.metadata, input_channel=alias
         )
         if request.query.get("stream", "").lower() == "true":
-            lines = b"".join(msgspec.json.encode(reply) + b"\n" for reply in replies)
+            lines = b"".join(encode_json(reply) + b"\n" for reply in replies)
             return Response(lines, headers={"content-type": "text/event-stream"})
         return Response(replies)

@@ -22,6 +22,7 @@ from assistant._conversation.replies import Reply
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._http.bodies import failure, read_body
+from assistant._json import decode_json
 from assistant._plugins.options import Options
 from assistant._project.model.config import HttpEndpoint
 from assistant.channels import Request, Respond, Response
@@ -153,7 +154,7 @@ class SlackChannel(BuiltInChannel):
         if not payload:  # Slack's check of the certificate, or a slash command
             return
         try:
-            click = msgspec.json.decode(payload[0], type=_Interaction)
+            click: _Interaction = decode_json(payload[0].encode(), _Interaction)
         except (msgspec.DecodeError, RecursionError) as error:
             raise AssistantError(f"Bad interaction payload: {error}.") from None
         if not click.actions or not (choice := click.actions[0].choice):  # such as a link

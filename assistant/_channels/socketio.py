@@ -1,30 +1,36 @@
 """The Socket.IO channel, which web chat widgets use."""
 
 import asyncio
+import hashlib
 import json
+import logging
 import uuid
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-import msgspec
 import sanic
 import socketio
 from sanic.exceptions import Forbidden, NotFound, Unauthorized
 
 from assistant._channels.base import BuiltInChannel
-from assistant._channels.hub import Hub
+from assistant._channels.hub import Hub, check_owner
 from assistant._conversation.replies import Reply
+from assistant._conversation.routing import Routing
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError, UnavailableError
 from assistant._http.auth import JwtVerifier, origin_is_among
-from assistant._http.bodies import MAX_NESTING, is_too_deep
 from assistant._plugins.options import Options
 from assistant._runtime.conversations import check_sender
+from assistant._text import without_surrogates
 from assistant.channels import Request, Respond, Response
 
 _DISCONNECT_SECONDS = 2
+_PEER_SECONDS = 5
+_RELAY_SECONDS = 0.25
+_CHANGING_CLAIMS = ("exp", "iat", "nbf", "jti")
 
 
 class SocketIOChannel(BuiltInChannel):
@@ -38,9 +44,14 @@ class SocketIOChannel(BuiltInChannel):
         self._persistent = options.flag("session_persistence")
         self._metadata_key = options.text("metadata_key", "metadata")
         self._jwt = _jwt_verifier(options)
+        self.verifies_sender = self._jwt is not None
+        self._has_queue = (queue := _shared_rooms(options)) is not None
         self._server = socketio.AsyncServer(
             async_mode="sanic",
-            client_manager=_shared_rooms(options),
+            client_manager=queue,
+            # Or else they would write to standard error themselves, with what clients sent.
+            logger=logging.getLogger("socketio"),
+            engineio_logger=logging.getLogger("engineio"),
             cors_allowed_origins=[],  # `_handle` checks the origin, and the app adds the headers
             max_http_buffer_size=hub.app.config.REQUEST_MAX_SIZE,
         )
@@ -48,6 +59,11 @@ class SocketIOChannel(BuiltInChannel):
         self._tasks: set[asyncio.Task[Any]] = set()
         self._polls: set[asyncio.Timeout] = set()
         self._server.eio.start_background_task = self._start_task
+        if hub.peers.ports:
+            # A session's id names its worker, to which any other passes its requests on.
+            new_id = self._server.eio.generate_id
+            self._server.eio.generate_id = lambda: f"{hub.peers.number}-{new_id()}"
+            hub.peers.procedures |= {"emit": self._emit, "finish": hub.finish}
         handlers = {
             "connect": self._connect,
             "session_request": self._confirm_session,
@@ -67,14 +83,21 @@ class SocketIOChannel(BuiltInChannel):
             raise Forbidden("This origin may not connect. Add it to --cors.")
         if self.hub.stopping and "sid" not in request.args:
             raise UnavailableError("The server is stopping. Try again.")
-        async with asyncio.timeout(None) as limit:
-            if request.method == "GET" and "upgrade" not in request.headers:
-                self._polls.add(limit)
-            try:
-                response: sanic.HTTPResponse = await self._server.handle_request(request)
-            finally:
-                self._polls.discard(limit)
-        return response
+        is_poll = request.method == "GET" and "upgrade" not in request.headers
+        session, peers = request.args.get("sid", ""), self.hub.peers
+        holder = next((number for number in peers.ports if session.startswith(f"{number}-")), None)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as limit:
+                if is_poll:
+                    self._polls.add(limit)
+                try:
+                    if holder is not None:
+                        return await peers.forward(holder, request)
+                    response: sanic.HTTPResponse = await self._server.handle_request(request)
+                    return response
+                finally:
+                    self._polls.discard(limit)
+        raise UnavailableError("The server is stopping. Try again.")
 
     def _start_task(
         self, work: Callable[..., Coroutine[Any, Any, Any]], *args: Any, **kwargs: Any
@@ -90,22 +113,35 @@ class SocketIOChannel(BuiltInChannel):
         is_own = not origin or origin.partition("://")[2] == request.host.lower()
         return is_own or origin_is_among(request, self.hub.cors)
 
-    async def _connect(self, _socket: str, _environ: object, auth: object = None) -> bool:
+    async def _connect(self, socket: str, _environ: object, auth: object = None) -> bool:
         try:
             if self._jwt:
                 token = auth.get("token") if isinstance(auth, dict) else None
-                self._jwt.claims(str(token).removeprefix("Bearer "))
+                claims = self._jwt.claims(str(token).removeprefix("Bearer "))
+                await self._server.save_session(socket, {"user": _user_in(claims)}, self._namespace)
         except Unauthorized:
             return False
         return True
 
+    async def _user_of(self, socket: str) -> str | None:
+        try:
+            session = await self._server.get_session(socket, self._namespace) if self._jwt else None
+            return session and str(session["user"])
+        except KeyError:
+            raise AssistantError("The socket has closed.") from None
+
     async def _confirm_session(self, socket: str, data: object = None, *_: object) -> Json | None:
         try:
-            session = _session_in(data) or uuid.uuid4().hex
+            asked, user = _session_in(data), await self._user_of(socket)
+            if asked and user and self._persistent:
+                with suppress(UnavailableError):  # it hears nothing of another's all the same
+                    if routing := await self.hub.engine.conversations.owner(asked):
+                        check_owner(routing, self, user)
         except AssistantError as error:
             return {"error": str(error)}
+        session = asked or uuid.uuid4().hex
         if self._persistent:
-            await self._join(socket, session)
+            await self._join(socket, session, user)
         await self._server.emit("session_confirm", session, to=socket, namespace=self._namespace)
         return None
 
@@ -117,32 +153,48 @@ class SocketIOChannel(BuiltInChannel):
             sender = _session_in(data) if self._persistent else socket
             if not sender:
                 raise AssistantError("'session_id' is missing. Get one with session_request.")
-            metadata = _read_metadata(data.get(self._metadata_key) or {})
-            await self._join(socket, sender)
-            turn = self.hub.respond(self, data["message"], sender, metadata=metadata, deliver=True)
-            await self.hub.start_task(turn)
+            metadata, user = (
+                _read_metadata(data.get(self._metadata_key)),
+                await self._user_of(socket),
+            )
+            await self._join(socket, sender, user)
+            respond = partial(self.hub.respond, metadata=metadata, deliver=True, user=user)
+            await self.hub.start_task(respond(self, data["message"], sender))
         except AssistantError as error:
             return {"error": str(error)}
         return None
 
-    async def _join(self, socket: str, sender: str) -> None:
-        """Moves a socket into a conversation's room, and out of any other."""
-        rooms = self._server.rooms(socket, self._namespace)
-        if socket in rooms and _room(sender) not in rooms:  # still connected, and not yet there
-            for room in set(rooms) - {socket}:
+    async def _join(self, socket: str, sender: str, user: str | None) -> None:
+        """Moves a socket into a conversation's rooms, and out of any other."""
+        rooms = set(self._server.rooms(socket, self._namespace))
+        wanted = {socket, _room(sender), _room(sender, user and self.name, user)}
+        if socket in rooms:  # it is still connected
+            for room in rooms - wanted:
                 await self._server.leave_room(socket, room, self._namespace)
-            await self._server.enter_room(socket, _room(sender), self._namespace)
+            for room in wanted - rooms:
+                await self._server.enter_room(socket, room, self._namespace)
+
+    def recipient(self, sender: str, routing: Routing) -> str:
+        return _room(sender, routing.owner, routing.user)
 
     def format(self, reply: Reply, sender: str) -> Iterator[Json]:
         return ({"data": _event_data(part)} for part in reply.parts())
 
     async def send(self, sender: str, replies: list[Json], metadata: Json) -> None:
+        await self._emit([sender, replies])
+        if not self._has_queue:
+            await self.hub.peers.call("emit", [sender, replies], _PEER_SECONDS)
+
+    async def _emit(self, delivery: list[Any]) -> None:
+        room, replies = delivery
         for reply in replies:
-            room = _room(sender)
             await self._server.emit(self._bot_event, reply["data"], room, namespace=self._namespace)
 
     async def disconnect(self) -> None:
         """Closes the transports and not the sessions, so that browsers connect again."""
+        # Another worker's turns may have replies for the clients of this one.
+        if await self.hub.peers.call("finish", None, self.hub.app.config.RESPONSE_TIMEOUT):
+            await asyncio.sleep(_RELAY_SECONDS)
         closing = map(self._server.eio.disconnect, list(self._server.eio.sockets))
         with suppress(TimeoutError):  # a client that has stopped polling
             await asyncio.wait_for(asyncio.gather(*closing), _DISCONNECT_SECONDS)
@@ -157,8 +209,17 @@ class SocketIOChannel(BuiltInChannel):
             await asyncio.wait(self._tasks, timeout=_DISCONNECT_SECONDS)
 
 
-def _room(sender: str) -> str:
-    return f"conversation:{sender}"
+def _room(sender: str, owner: str | None = None, user: str | None = None) -> str:
+    """Where replies go. An owned conversation has a room that only its user can join."""
+    return f"{owner}/{user}:{sender}" if owner else f"conversation:{sender}"
+
+
+def _user_in(claims: Json) -> str:
+    """A digest of who a token is for: its subject, or user, or else all its lasting claims."""
+    user = claims.get("user")
+    user = claims.get("sub") or (user.get("username") if isinstance(user, dict) else user)
+    lasting = {name: value for name, value in claims.items() if name not in _CHANGING_CLAIMS}
+    return hashlib.sha256(json.dumps(user or lasting, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def _session_in(data: object) -> str | None:
@@ -167,19 +228,16 @@ def _session_in(data: object) -> str | None:
         return None
     if not isinstance(session, str | int):
         raise AssistantError("'session_id' must be text.")
-    check_sender(str(session))
-    return str(session)
+    check_sender(session := without_surrogates(str(session)))
+    return session
 
 
-def _read_metadata(given: object) -> Json:
+def _read_metadata(given: Any) -> Any:
+    """Some widgets send it as text. The hub checks what comes of it."""
     try:
-        written = given if isinstance(given, str) else json.dumps(given)
-        metadata = msgspec.json.decode(written, type=dict[str, Any])
-    except (TypeError, ValueError, msgspec.DecodeError, RecursionError):
-        raise AssistantError("The metadata must be a JSON object.") from None
-    if is_too_deep(written.encode()):
-        raise AssistantError(f"The metadata must be at most {MAX_NESTING} levels deep.")
-    return metadata
+        return json.loads(given) if isinstance(given, str) else given
+    except (ValueError, RecursionError):
+        return given
 
 
 def _event_data(reply: Reply) -> Any:

@@ -90,7 +90,8 @@ class TelegramChannel(BuiltInChannel):
         self._registered_at = 0.0
         if self._webhook_url:
             hub.route("/webhooks/telegram/set_webhook", self._set_webhook, ["GET", "POST"])
-            hub.app.after_server_start(self._start)
+            if hub.peers.number == 0:
+                hub.app.after_server_start(self._start)
 
     async def _start(self, _: object) -> None:
         self._register_soon()

@@ -62,6 +62,12 @@ def positive_number(given: str) -> float:
     raise argparse.ArgumentTypeError(f"'{given}' is not a number above 0")
 
 
+def positive_integer(given: str) -> int:
+    if not given.isdecimal() or int(given) < 1:
+        raise argparse.ArgumentTypeError(f"'{given}' is not a whole number above 0")
+    return int(given)
+
+
 def is_quiet(arguments: argparse.Namespace) -> bool:
     return getattr(arguments, "log_level", logging.INFO) > logging.INFO
 
@@ -107,7 +113,9 @@ def project_paths(arguments: argparse.Namespace) -> "ProjectPaths":
 
 
 def load_engine(
-    arguments: argparse.Namespace, persistence: "Persistence" = "configured"
+    arguments: argparse.Namespace,
+    persistence: "Persistence" = "configured",
+    archive: Path | None = None,
 ) -> "Engine":
     use_one_blas_thread()
     from assistant._runtime.engine import Engine
@@ -117,4 +125,5 @@ def load_engine(
         endpoints=arguments.endpoints,
         actions=arguments.actions,
         persistence=persistence,
+        archive=archive,
     )

@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -33,6 +34,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if sys.platform != "win32" and [*(sys.argv[1:] if argv is None else argv)][:1] == ["run"]:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])  # until the server can take it
     parser = build_parser()
     completion.complete_if_asked(parser)
     arguments = parser.parse_args(argv)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from assistant._cli import flags
 from assistant._errors import AssistantError
 from assistant._project.problems import Problems
+from assistant._threads import use_one_blas_thread
 
 if TYPE_CHECKING:
     from assistant._project.model.config import Component
@@ -48,6 +49,13 @@ def add_command(commands: flags.Commands) -> None:
         help="the address to listen on (default: 127.0.0.1, this machine only)",
     )
     add("-p", "--port", type=int, help="default: 5005, or 5055 for actions")
+    add(
+        "--workers",
+        type=flags.positive_integer,
+        default=1,
+        metavar="N",
+        help="how many processes serve; each uses about one core (default: 1)",
+    )
     add("--credentials", type=Path, metavar="FILE", help="default: the bot's credentials.yml")
     add("--connector", metavar="CHANNEL", help="of the credentials' channels, open only this one")
     add("--cors", nargs="*", metavar="ORIGIN", help='web origins that may call, or "*" for all')
@@ -110,33 +118,39 @@ def _run_actions(arguments: argparse.Namespace, cors: list[str]) -> None:
         if _value(arguments, flag):
             raise AssistantError(f"{flag} is not for the action server. Leave it out.")
     token = _setting(arguments, "--auth-token", "ASSISTANT_ACTION_TOKEN")
-    listening = _listening(arguments, 5055)
+    listening = _listening(arguments, 5055, "The action server")
     executor = ActionExecutor.load(arguments.actions or "actions", Namespace(Path()))
     serve_actions(executor, cors=cors, token=token, **listening)
 
 
 def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
-    access, listening = _access(arguments, cors), _listening(arguments, 5005)
+    access = _access(arguments, cors)
     arguments.endpoints, credentials = _settings_files(arguments)
     channels = _channels(credentials, arguments.connector)
-    engine = flags.load_engine(arguments, "durable")
+    listening = _listening(arguments, 5005, "The assistant")
+    worker = listening["worker"]
+    if worker:  # the library reads it when it is imported
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(worker.folder)
+    use_one_blas_thread()
     from assistant._channels.loading import add_channels
     from assistant._http.serving import serve
-    from assistant._server.app import build_app
+    from assistant._server.app import build_server
     from assistant._server.monitoring import check_store
+    from assistant._server.swapping import chosen_model
 
+    archive, choice = chosen_model(worker and worker.folder) or (None, "")
+    engine = flags.load_engine(arguments, "shared" if worker else "durable", archive)
     logger.info("Loaded %s", engine.model.path)
     if engine.model.ensemble is None:
         logger.warning("This model has no dialogue. Use /model/parse, which --enable-api serves.")
-    app = build_app(
-        engine, access, model=arguments.model, cors=cors, enable_api=arguments.enable_api
-    )
+    options = {"model": arguments.model, "cors": cors, "enable_api": arguments.enable_api}
+    app, peers, swapper = build_server(engine, access, **options, worker=worker, choice=choice)
     problems = Problems()
-    add_channels(app, engine, channels, problems, cors)
+    add_channels(app, engine, peers, channels, problems, cors)
     problems.report(logger.warning)
     check_store(engine)
     gc.freeze()  # what is loaded by now lasts, so no collection need look at it
-    serve(app, title="The assistant", **listening)
+    serve(app, **listening, on_hangup=swapper.reload)
 
 
 def _access(arguments: argparse.Namespace, cors: list[str]) -> "Access":
@@ -161,9 +175,10 @@ def _access(arguments: argparse.Namespace, cors: list[str]) -> "Access":
     return access
 
 
-def _listening(arguments: argparse.Namespace, default_port: int) -> dict[str, Any]:
+def _listening(arguments: argparse.Namespace, default_port: int, title: str) -> dict[str, Any]:
+    """The arguments of `serve`. With --workers, it forks, and returns in each worker."""
     from assistant._http.client import timeout_seconds
-    from assistant._http.serving import Timeouts, tls_context
+    from assistant._http.serving import Timeouts, start_workers, tls_context
 
     tls = None
     if arguments.ssl_certificate:
@@ -174,12 +189,10 @@ def _listening(arguments: argparse.Namespace, default_port: int) -> dict[str, An
         raise AssistantError("HTTPS needs a certificate. Give --ssl-certificate too.")
     # Longer than an action may take, so that the action's own time-out speaks first.
     response = arguments.response_timeout or timeout_seconds() + 30
-    return {
-        "host": arguments.interface,
-        "port": default_port if arguments.port is None else arguments.port,
-        "tls": tls,
-        "timeouts": Timeouts(arguments.request_timeout or 60, response),
-    }
+    port = default_port if arguments.port is None else arguments.port
+    address = {"host": arguments.interface, "port": port, "tls": tls, "title": title}
+    timeouts = Timeouts(arguments.request_timeout or 60, response)
+    return address | {"timeouts": timeouts, "worker": start_workers(arguments.workers, **address)}
 
 
 def _settings_files(arguments: argparse.Namespace) -> Iterator[Path | None]:

@@ -1,13 +1,11 @@
 """Selects from a conversation's events: by time, by session, or those not undone."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
 
 from assistant._conversation import events as ev
 from assistant._conversation.tracker import Tracker
 from assistant._project.model.domain import LISTEN, SESSION_START, Domain
-
-Selection = Callable[[Sequence[ev.Event]], list[ev.Event]]
 
 _TURN_TAKING = (ev.ActionExecuted, ev.UserUttered, ev.UserFeaturization)
 
@@ -47,11 +45,6 @@ def opens_session(event: ev.Event) -> bool:
     return isinstance(event, ev.ActionExecuted) and event.name == SESSION_START
 
 
-def after_restart(events: Sequence[ev.Event]) -> list[ev.Event]:
-    restarts = (at for at, event in enumerate(events) if isinstance(event, ev.Restarted))
-    return list(events[max(restarts, default=-1) + 1 :])
-
-
 def applied(events: Sequence[ev.Event]) -> list[ev.Event]:
     """The session's events, without those undone and the turns in which a form got its answer."""
     tracker = Tracker("", Domain())
@@ -79,11 +72,3 @@ def _drop_through(kept: dict[int, ev.Event], kind: type) -> None:
     while kept:
         if isinstance(kept.popitem()[1], kind):
             return
-
-
-SELECTIONS: dict[str, Selection] = {
-    "AFTER_RESTART": after_restart,
-    "ALL": list,
-    "APPLIED": applied,
-    "NONE": lambda _: [],
-}

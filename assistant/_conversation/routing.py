@@ -24,6 +24,8 @@ class Routing(Struct, frozen=True):
     # The channel that verified who the user is. No other may speak in the conversation.
     owner: str | None = field(default=None, name="owner")
     reply_address: ReplyAddress = field(default_factory=ReplyAddress, name="reply_address")
+    # For an owner whose users choose their conversations' ids: a digest of who the user is.
+    user: str | None = field(default=None, name="user")
 
     def after(self, events: Iterable[Event]) -> "Routing":
         """The routing once `events` are added: each message from a channel moves the address."""
@@ -32,4 +34,4 @@ class Routing(Struct, frozen=True):
             if isinstance(event, UserUttered) and (channel := event.input_channel):
                 owner = owner or (channel if channel in _VERIFYING_CHANNELS else None)
                 address = address if event.is_external else ReplyAddress(channel, event.metadata)
-        return Routing(owner, address)
+        return Routing(owner, address, self.user)

@@ -1,14 +1,29 @@
 """Serialises a tracker in the shape that Rasa's clients and action servers expect."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
 from assistant._conversation.events import Event
+from assistant._conversation.lazy_events import events_as_dicts
 from assistant._conversation.tracker import Tracker
 
 Json = dict[str, Any]
+
+
+def lazy_tracker_json(tracker: Tracker) -> Json:
+    """The tracker with its session's events, for an author's code in this process."""
+    events = events_as_dicts(tracker.events, tracker.session_from)
+    return tracker_json(tracker, ()) | {"events": events}
+
+
+async def raw_tracker_json(tracker: Tracker, start: int | None = None) -> Json:
+    """The tracker for `encode_json`, with the events from `start`, or else of the session."""
+    log, first = tracker.events.copy(), tracker.session_from if start is None else start
+    events = await asyncio.to_thread(log.to_json, first) if log.packed_bytes else log.to_json(first)
+    return tracker_json(tracker, ()) | {"events": msgspec.Raw(events)}
 
 
 def tracker_json(tracker: Tracker, events: Sequence[Event] | None = None) -> Json:

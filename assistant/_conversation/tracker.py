@@ -2,12 +2,14 @@
 
 import copy
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from assistant._conversation import events as ev
+from assistant._conversation.event_log import EventLog
 from assistant._conversation.loops import (
     REPAIR,
     Loop,
@@ -27,6 +29,8 @@ from assistant._project.model.domain import (
     Domain,
     Form,
 )
+
+_KEPT_ACTIONS = 200  # how far back the policies can see, and a rewind can go, after `compact`
 
 
 class Snapshot(Struct, frozen=True):
@@ -85,8 +89,10 @@ class Tracker:
     def __init__(self, sender: str, domain: Domain) -> None:
         self.sender = sender
         self.domain = domain
-        self.events: list[ev.Event] = []
-        self.session_from = 0
+        self.events = EventLog()
+        self.session_at = 0  # the position at which the latest session opens
+        self.restarted_at = -1
+        self.session_from = 0  # the same, but after a restart if one came later
         self.last_message_time: float | None = None
         self.just_rewound = False
         self.routing = Routing()
@@ -107,6 +113,11 @@ class Tracker:
         forked.reminders = self.reminders.copy()
         forked.extend(events)
         return forked
+
+    def compact(self) -> None:
+        """Packs old events and forgets old snapshots, so that a long session stays cheap."""
+        self.events.compact()
+        del self.history[:-_KEPT_ACTIONS], self.story_history[:-_KEPT_ACTIONS]
 
     def extend(self, events: Iterable[ev.Event]) -> None:
         for event in events:
@@ -244,12 +255,15 @@ class Tracker:
         opening = self.history[-1] if self.history else None
         self._reset()
         if isinstance(event, ev.Restarted):
-            self.session_from = len(self.events) + 1
+            self.restarted_at = len(self.events)
+            self.session_from = self.restarted_at + 1
             self.current = replace(self.current, followup=SESSION_START)
-        elif opening and opening.action == SESSION_START:
-            self.session_from = opening.at
-        else:
-            self.session_from = len(self.events)
+            return
+        is_opened = opening and opening.action == SESSION_START
+        at = self.session_from = opening.at if opening and is_opened else len(self.events)
+        # The first message's metadata is set ahead of its session.
+        is_first = all(isinstance(event, ev.SlotSet) for event in islice(self.events, at))
+        self.session_at = 0 if is_first else at
 
     def _rewind(self) -> None:
         """Takes back the latest message and the action before it."""

@@ -2,8 +2,7 @@
 
 import logging
 from http import HTTPStatus
-from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from sanic import HTTPResponse, Request, raw
@@ -11,6 +10,7 @@ from sanic.exceptions import PayloadTooLarge, SanicException
 
 from assistant import channels
 from assistant._errors import AssistantError, BusyError, UnavailableError
+from assistant._json import MAX_NESTING, decode_json, encode_json, is_too_deep
 from assistant._text import without_surrogates
 from assistant._version import __version__
 
@@ -19,42 +19,30 @@ logger = logging.getLogger(__name__)
 Body = TypeVar("Body")
 
 MAX_BODY_BYTES = 2**20
-MAX_NESTING = 64
 
 _RETRY_AFTER_SECONDS = "1"
 _REASONS = {401: "NotAuthenticated", 403: "NotAuthorized", 413: "PayloadTooLarge"}
-_DEPTH_CHANGES = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 
 
 def read_body(request: Request | channels.Request, shape: type[Body], example: str) -> Body:
     if is_too_deep(request.body):
         raise AssistantError(f"Bad request body: it is nested more than {MAX_NESTING} levels deep.")
     try:
-        return msgspec.json.decode(request.body, type=shape)
+        return cast(Body, decode_json(request.body, shape))
     except (ValueError, msgspec.DecodeError) as error:
         raise AssistantError(f"Bad request body: {error}. Send JSON like {example}.") from None
 
 
-def is_too_deep(body: bytes) -> bool:
-    if body.count(b"[") + body.count(b"{") <= MAX_NESTING:
-        return False
-    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
-    outside_strings = b"".join(unescaped.split(b'"')[::2])
-    changes = memoryview(outside_strings.translate(_DEPTH_CHANGES, _NOT_BRACKETS)).cast("b")
-    return MAX_NESTING + 1 in accumulate(changes)
-
-
 def json_response(body: Any) -> HTTPResponse:
-    return raw(msgspec.json.encode(body), content_type="application/json")
+    return raw(encode_json(body), content_type="application/json")
 
 
 def to_sanic(response: channels.Response) -> HTTPResponse:
     body, kind = response.body, "application/octet-stream"
     if isinstance(body, str):
-        body, kind = body.encode(), "text/plain; charset=utf-8"
+        body, kind = without_surrogates(body).encode(), "text/plain; charset=utf-8"
     elif not isinstance(body, bytes):
-        body, kind = msgspec.json.encode(body), "application/json"
+        body, kind = encode_json(body), "application/json"
     headers = {key.lower(): value for key, value in response.headers.items()}
     kind = headers.pop("content-type", kind)
     return raw(body, response.status, headers, kind)

@@ -1,6 +1,7 @@
 """The HTTP client that posts JSON to action servers, NLG servers and messaging platforms."""
 
 import base64
+import io
 import math
 import os
 import ssl
@@ -11,10 +12,13 @@ from urllib.parse import urlsplit
 import msgspec
 
 from assistant._errors import AssistantError
+from assistant._json import MAX_REPLY_NESTING, decode_json, encode_json, is_too_deep
 from assistant._project.model.config import HttpEndpoint
 
 if TYPE_CHECKING:
     import aiohttp
+
+_SENT_AT_ONCE = 2**18  # bytes; a longer body goes in chunks, between which other turns run
 
 
 def timeout_seconds() -> float:
@@ -27,7 +31,7 @@ def timeout_seconds() -> float:
 
 class HttpResponse(NamedTuple):
     status: int
-    body: Any  # None if it is not JSON
+    body: Any  # None if it is not JSON, or is nested too deeply
     headers: Mapping[str, str]
 
 
@@ -75,6 +79,7 @@ class HttpClient:
         import aiohttp
 
         total, read = self._timeouts
+        data = encode_json(body)
         self._session = self._session or aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=self._connections, ssl=self._trust or True),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -85,7 +90,7 @@ class HttpClient:
                 self._endpoint.url + path,
                 params=self._endpoint.params,
                 headers=self._headers,
-                data=msgspec.json.encode(body),
+                data=io.BytesIO(data) if len(data) > _SENT_AT_ONCE else data,
                 **self._options,
             ) as response:
                 content = await response.read()
@@ -98,9 +103,10 @@ class HttpClient:
                 message = f"{self.title} did not answer in time."
             raise NoResponseError(message, cause=cause, was_sent=was_sent) from None
         try:
-            return HttpResponse(response.status, msgspec.json.decode(content), response.headers)
+            answer = None if is_too_deep(content, MAX_REPLY_NESTING) else decode_json(content)
         except (ValueError, msgspec.DecodeError):
-            return HttpResponse(response.status, None, response.headers)
+            answer = None
+        return HttpResponse(response.status, answer, response.headers)
 
     async def close(self) -> None:
         if self._session:

@@ -1,6 +1,5 @@
 """Creates and runs a Sanic app, for the main server, the action server and the inspector."""
 
-import asyncio
 import errno
 import json
 import logging
@@ -12,13 +11,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sanic import HTTPResponse, Request, Sanic, response
-from sanic.http import Http
 from sanic.response import BaseHTTPResponse
 
 from assistant._errors import AssistantError
 from assistant._http.auth import origin_is_among
+from assistant._http.lifecycle import Lifecycle
+from assistant._http.workers import Worker, fork_workers
 
 logger = logging.getLogger(__name__)
+
+_BACKLOG = 1024
 
 
 class Timeouts(NamedTuple):
@@ -50,7 +52,9 @@ def serve(
     title: str,
     tls: ssl.SSLContext | None = None,
     timeouts: Timeouts | None = None,
+    worker: Worker | None = None,
     on_ready: Callable[[str], None] | None = None,
+    on_hangup: Callable[[], None] | None = None,
 ) -> None:
     """Serves in this process until SIGINT or SIGTERM. Port 0 takes any free port.
 
@@ -58,26 +62,23 @@ def serve(
     """
     if timeouts:
         app.config.update(REQUEST_TIMEOUT=timeouts.request, RESPONSE_TIMEOUT=timeouts.response)
-    _drain_on_stop(app)
-    with _bind(host, port) as listener:
-        address = f"[{host}]" if ":" in host else host
-        url = f"{'https' if tls else 'http'}://{address}:{listener.getsockname()[1]}"
+    with worker.listener if worker else _bind(host, port) as listener:
 
-        async def announce() -> None:
-            # Sanic loses a signal that comes before its main loop has begun.
-            while not app.state.is_running:
-                await asyncio.sleep(0.005)
-            logger.info("%s is running on %s", title, url)
-            if on_ready:
-                on_ready(url)
+        def announce() -> None:
+            if not worker:
+                logger.info("%s is running on %s", title, url := _url(host, listener, tls))
+                if on_ready:
+                    on_ready(url)
 
-        app.add_task(announce())
+        lifecycle = Lifecycle(app, worker, announce, on_hangup)
         Sanic.register_app(app)
         try:
             app.run(
                 sock=listener,
                 ssl=tls,
-                backlog=1024,
+                protocol=lifecycle.protocol,
+                backlog=_BACKLOG,
+                register_sys_signals=False,
                 single_process=True,
                 motd=False,
                 access_log=False,
@@ -86,22 +87,19 @@ def serve(
             Sanic.unregister_app(app)
 
 
-def _drain_on_stop(app: "Sanic[Any, Any]") -> None:
-    """Turns keep-alive off at shutdown, so that Sanic's wait for connections ends."""
-    app.config.GRACEFUL_SHUTDOWN_TIMEOUT = app.config.RESPONSE_TIMEOUT
-    stopping = False
+def start_workers(
+    count: int, *, host: str, port: int, title: str, tls: ssl.SSLContext | None
+) -> Worker | None:
+    """Forks, unless `count` is 1. Call it before any thread starts, and pass on what it gives."""
+    if count == 1:
+        return None
+    listener = _bind(host, port)
+    return fork_workers(count, listener, f"{title} is running on {_url(host, listener, tls)}")
 
-    async def begin(_: object) -> None:
-        nonlocal stopping
-        stopping = True
-        logger.info("Stopping, once the requests under way are answered.")
 
-    def hang_up_afterwards(request: Request, response: BaseHTTPResponse) -> None:
-        if stopping and isinstance(request.stream, Http):
-            request.stream.keep_alive = False
-
-    app.before_server_stop(begin)
-    app.add_signal(hang_up_afterwards, "http.lifecycle.response")
+def _url(host: str, listener: socket.socket, tls: ssl.SSLContext | None) -> str:
+    address = f"[{host}]" if ":" in host else host
+    return f"{'https' if tls else 'http'}://{address}:{listener.getsockname()[1]}"
 
 
 def tls_context(
@@ -138,7 +136,7 @@ def _bind(host: str, port: int) -> socket.socket:
         raise AssistantError(f"{port} is not a port. Give --port a number from 0 to 65535.")
     try:
         family, address = _resolve(host, port)
-        return socket.create_server(address, family=family)
+        return socket.create_server(address, family=family, backlog=_BACKLOG)
     except (OSError, UnicodeError) as error:
         code = getattr(error, "errno", None)
         if code == errno.EADDRINUSE:

@@ -15,7 +15,8 @@ from assistant._conversation.replies import replies_json
 from assistant._conversation.serialisation import Json, tracker_json
 from assistant._errors import AssistantError
 from assistant._runtime.conversations import check_sender
-from assistant._runtime.engine import Engine, check_message
+from assistant._runtime.engine import Engine
+from assistant._runtime.limits import check_message
 
 Result = TypeVar("Result")
 

@@ -1,39 +1,29 @@
-"""Locks, loads and stores conversations, and caches the recent ones."""
+"""Locks, loads and stores conversations."""
 
 import asyncio
 import re
-from collections import OrderedDict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import NamedTuple
 
 from assistant._conversation.events import Event, SessionStarted
 from assistant._conversation.routing import Routing
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError, BusyError, UnavailableError
 from assistant._project.model.domain import Domain
-from assistant._stores.backend import Row
-from assistant._stores.store import LoadedEvents, Store
+from assistant._runtime.tracker_cache import Cached, TrackerCache
+from assistant._stores.reading import Reading
+from assistant._stores.store import Store
 
 MAX_SENDER_LENGTH = 255  # Rasa's column
 MAX_WAITING = 32  # on one conversation
 MAX_IN_FLIGHT = 2_000
-_CACHED_BYTES = 8 * 2**20  # of JSON; as objects, events take several times as much
-_REPLAYED_IN_LINE = 200  # more events than this are replayed in a thread
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-
-
-class _Cached(NamedTuple):
-    tracker: Tracker
-    last: Row
-    size: int
 
 
 class Conversations:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._cache: OrderedDict[str, _Cached] = OrderedDict()
-        self._cached_bytes = 0
+        self._cache = TrackerCache()
 
     @asynccontextmanager
     async def open(self, sender: str, domain: Domain) -> AsyncIterator[Tracker]:
@@ -41,17 +31,19 @@ class Conversations:
 
         The tracker's events go back at least to the start of the session.
         """
-        async with self._locked(sender):
+        async with self._locked(sender, for_turn=True):
             # Out of the cache meanwhile, so that a turn that fails leaves no trace there.
-            cached = self._take_cached(sender)
+            cached = self._cache.take(sender)
             if cached and cached.tracker.domain is not domain:
                 cached = None
-            async with self.store.opened(sender, cached.last if cached else None) as loaded:
-                cached = cached if loaded.continues else None
+            async with self.store.opened(sender, cached.last if cached else None) as reading:
+                cached = cached if reading.continues else None
                 tracker = cached.tracker if cached else Tracker(sender, domain)
-                await _replay(tracker, loaded)
-                routing = tracker.routing = loaded.routing or tracker.routing
-                stored, last, size = len(tracker.events), loaded.last, 0
+                async for events in reading:
+                    await extend(tracker, events)
+                if reading.routing or not cached:
+                    tracker.routing = await self._routing(sender, reading)
+                routing, stored, last, size = tracker.routing, len(tracker.events), reading.last, 0
                 yield tracker
                 added = tracker.events[stored:]
                 starts_session = any(isinstance(event, SessionStarted) for event in added)
@@ -63,25 +55,50 @@ class Conversations:
                     last, size = await self.store.append(sender, last, added, due, update)
             # Reading it again, after a new session has begun, sheds the earlier ones.
             if last and not (stored and starts_session):
-                size += loaded.size + (cached.size if cached else 0)
-                self._keep(sender, _Cached(tracker, last, size))
+                await extend(tracker, ())
+                size += reading.size + (cached.size if cached else 0)
+                self._cache.put(sender, Cached(tracker, last, size))
+
+    async def owner(self, sender: str) -> Routing | None:
+        """The routing, if a channel owns the conversation. It does not wait for a turn."""
+        reading = await self.store.read(sender, all_sessions=False)
+        async for _ in reading:
+            if reading.routing and reading.routing.owner:
+                break
+        routing = await self._routing(sender, reading)
+        return routing if routing.owner else None
+
+    async def _routing(self, sender: str, reading: Reading) -> Routing:
+        """The routing at the end of a `reading` that is done."""
+        if reading.last and not reading.routing:  # Rasa, or an earlier release, stored the session
+            reading = await self.store.read(sender)
+            reading.routing = Routing()
+            async for _ in reading:
+                pass
+        return reading.routing or Routing()
 
     async def replace(self, sender: str, events: Sequence[Event], domain: Domain) -> None:
         """Replaces a conversation's events, and keeps its routing. With none, it is deleted."""
-        tracker = Tracker(sender, domain)
+        tracker, routing = Tracker(sender, domain), None
         tracker.extend(events)
-        async with self._locked(sender), self.store.opened(sender, None) as loaded:
-            self._take_cached(sender)
-            routing = (loaded.routing or Routing()).after(events)
+        async with self._locked(sender), self.store.opened(sender, None) as reading:
+            self._cache.take(sender)
+            if events:
+                async for _ in reading:
+                    pass
+                routing = (await self._routing(sender, reading)).after(events)
             await self.store.replace(sender, events, _next_reminder(tracker), routing)
 
     async def expire(self, sender: str, before: float) -> None:
         """Deletes the conversation, unless it has changed since `before` or has a reminder."""
-        async with self._locked(sender), self.store.opened(sender, None) as loaded:
+        async with self._locked(sender), self.store.opened(sender, None) as reading:
             tracker = Tracker(sender, Domain())
-            await _replay(tracker, loaded)
-            if not tracker.reminders and all(event.timestamp < before for event in loaded.events):
-                self._take_cached(sender)
+            async for events in reading:
+                if any(event.timestamp >= before for event in events):
+                    return
+                await extend(tracker, events)
+            if not tracker.reminders:
+                self._cache.take(sender)
                 await self.store.replace(sender, [], None)
 
     def check_capacity(self, sender: str) -> None:
@@ -91,20 +108,9 @@ class Conversations:
         if self.store.waiting(sender) >= MAX_WAITING:
             raise BusyError(f"{MAX_WAITING} turns wait on this conversation. Await their replies.")
 
-    def _locked(self, sender: str) -> AbstractAsyncContextManager[None]:
+    def _locked(self, sender: str, *, for_turn: bool = False) -> AbstractAsyncContextManager[None]:
         self.check_capacity(sender)
-        return self.store.locked(sender)
-
-    def _take_cached(self, sender: str) -> _Cached | None:
-        if cached := self._cache.pop(sender, None):
-            self._cached_bytes -= cached.size
-        return cached
-
-    def _keep(self, sender: str, cached: _Cached) -> None:
-        self._cache[sender] = cached
-        self._cached_bytes += cached.size
-        while self._cached_bytes > _CACHED_BYTES and len(self._cache) > 1:
-            self._take_cached(next(iter(self._cache)))
+        return self.store.locked(sender, for_turn=for_turn)
 
 
 def check_sender(sender: str) -> None:
@@ -115,11 +121,11 @@ def check_sender(sender: str) -> None:
         )
 
 
-async def _replay(tracker: Tracker, loaded: LoadedEvents) -> None:
-    if len(loaded.events) > _REPLAYED_IN_LINE:
-        await asyncio.to_thread(tracker.extend, loaded.events)
-    else:
-        tracker.extend(loaded.events)
+async def extend(tracker: Tracker, events: Iterable[Event]) -> None:
+    """Adds a few stored events to a tracker, and compacts it when that is due."""
+    tracker.extend(events)
+    if tracker.events.can_compact:
+        await asyncio.to_thread(tracker.compact)
 
 
 def _next_reminder(tracker: Tracker) -> float | None:

@@ -2,11 +2,12 @@
 
 import logging
 
-from assistant._conversation.serialisation import tracker_json
+from assistant._conversation.serialisation import lazy_tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import CustomSettings
 from assistant._dialogue.policies.prediction import Policy, Prediction
 from assistant._errors import AssistantError
+from assistant._exits import exits_as_errors
 from assistant._plugins.class_paths import describe_error, load_class
 from assistant._plugins.namespace import Namespace
 from assistant.sdk import Tracker as SdkTracker
@@ -32,7 +33,8 @@ class CustomPolicy(Policy[CustomSettings]):
 
     def predict(self, tracker: Tracker) -> list[Prediction]:
         try:
-            scores = self._predict(SdkTracker.from_dict(tracker_json(tracker))) or {}
+            with exits_as_errors():
+                scores = self._predict(SdkTracker.from_dict(lazy_tracker_json(tracker))) or {}
             if unknown := scores.keys() - set(tracker.domain.action_names()):
                 raise ValueError(f"the domain has no action named {unknown.pop()!r}")
             return [self.prediction(action, float(score)) for action, score in scores.items()]

@@ -11,9 +11,11 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from assistant._conversation.events import Event, UserUttered
 from assistant._conversation.replies import Reply, replies_in
-from assistant._conversation.routing import ReplyAddress
+from assistant._conversation.routing import ReplyAddress, Routing
 from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
@@ -24,7 +26,8 @@ from assistant._runtime.actions.custom import connect_actions
 from assistant._runtime.bot import BotLoader
 from assistant._runtime.conversations import Conversations
 from assistant._runtime.inference import Inference
-from assistant._runtime.intent_messages import external_message
+from assistant._runtime.intent_messages import drop_undeclared_entities, external_message
+from assistant._runtime.limits import check_message
 from assistant._runtime.model import Model
 from assistant._runtime.repair.turn import take_turn
 from assistant._runtime.responses import ResponseGenerator
@@ -35,17 +38,16 @@ from assistant._stores.opening import open_store
 from assistant._stores.store import Store
 from assistant._text import without_surrogates
 
-MAX_MESSAGE_LENGTH = 10_000
-
-# Which store to use: memory; that of endpoints.yml, or else memory; that, or else SQLite.
-Persistence = Literal["memory", "configured", "durable"]
+# Which store to use: memory; that of endpoints.yml, or else memory; that, or else SQLite; the
+# same, but it must be one that processes can share.
+Persistence = Literal["memory", "configured", "durable", "shared"]
 
 
 class Delivery(NamedTuple):
     """Replies that no request is waiting for, and where they go."""
 
     sender: str
-    address: ReplyAddress
+    routing: Routing  # with the address that they go to
     replies: list[Reply]
 
 
@@ -60,6 +62,7 @@ class Engine:
         # Each is given the events of every turn, once they are stored, and its length in seconds.
         self.observers: list[Callable[[Sequence[Event], float], None]] = []
         self._loader = loader
+        self._check_store = store.check
         self._limit = action_limit()
         self._swapping = asyncio.Lock()
         self._scheduler: Scheduler | None = None
@@ -75,30 +78,37 @@ class Engine:
         actions: str | None = None,
         seed: int | None = None,
         persistence: Persistence = "configured",
+        archive: Path | None = None,
     ) -> "Engine":
-        archive = find_archive(model)
-        folder = project_folder(archive)
+        """`model` shows the bot's folder. Its newest archive is loaded, or else `archive`."""
+        folder = project_folder(newest := find_archive(model))
         services = read_endpoints(endpoints, folder)
         store = open_store(
             StoreSettings() if persistence == "memory" else services.store,
             folder,
-            default="sqlite" if persistence == "durable" else "memory",
+            default="memory" if persistence in ("memory", "configured") else "sqlite",
         )
+        if persistence == "shared" and not store.is_shared:
+            raise AssistantError(
+                f"{services.store.place}: workers cannot share conversations in memory. "
+                "Choose SQLite, PostgreSQL or Redis, or leave out --workers."
+            )
         responses = ResponseGenerator(services.nlg, seed)
-        return cls(archive, BotLoader(folder, connect_actions(services, actions), responses), store)
+        loader = BotLoader(folder, connect_actions(services, actions), responses)
+        return cls(archive or newest, loader, store)
 
     @property
     def model(self) -> Model:
         return self.bot.model
 
-    def start(self, serving: bool = True) -> None:
-        """Starts to fire reminders and to expire conversations. Call it on the event loop.
+    def start(self, serving: bool = True, *, expires: bool = True) -> None:
+        """Starts to fire reminders and, with `expires`, to expire conversations. Needs the loop.
 
         Unless `serving`, it fires only the reminders of conversations that it has taken a turn
         in, since the replies of the others would reach nobody.
         """
         self._own_reminders = None if serving else set()
-        self._scheduler = Scheduler(self.conversations, self._remind, self._own_reminders)
+        self._scheduler = Scheduler(self.conversations, self._remind, self._own_reminders, expires)
 
     async def swap(self, model: Path, *, reload_actions: bool = False) -> None:
         """Replaces the model. Turns under way end on the old one, which stays if loading fails."""
@@ -107,7 +117,9 @@ class Engine:
 
     async def parse(self, text: str) -> Json:
         check_message(text)
-        return await self._inference.parse(self.model, without_surrogates(text))
+        parse = await self._inference.parse(model := self.model, without_surrogates(text))
+        drop_undeclared_entities(parse, model.domain)
+        return parse
 
     async def respond(
         self,
@@ -124,19 +136,20 @@ class Engine:
         """
         check_message(text)
         self.conversations.check_capacity(sender)
-        text = without_surrogates(text)
+        text, given = without_surrogates(text), metadata or {}
         parsing = self._inference.analyse(self.model, text)  # while the lock is taken
         try:
             async with self.turn(sender, channel) as turn:
                 if admit:
                     admit(turn.tracker)
-                if message_id is None or not _has_message(turn.tracker, message_id):
-                    identity, given = message_id or uuid.uuid4().hex, metadata or {}
-                    analysis = await parsing
+                if message_id is None or not turn.tracker.events.has_message(message_id):
+                    analysis, identity = await parsing, message_id or uuid.uuid4().hex
+                    drop_undeclared_entities(analysis.parse, turn.tracker.domain, turn.tracker)
                     message = UserUttered(text, analysis.parse, channel, identity, metadata=given)
                     await take_turn(turn, message, analysis)
         finally:
-            parsing.cancel()
+            if not parsing.cancel():
+                parsing.exception()  # or it would be logged as never retrieved
         return turn.replies
 
     @asynccontextmanager
@@ -149,7 +162,7 @@ class Engine:
         async with self.conversations.open(sender, bot.model.domain) as tracker:
             start = len(tracker.events)
             channel = channel or tracker.routing.reply_address.channel or ""
-            turn = Turn(tracker, channel, bot, self._limit, self._inference)
+            turn = Turn(tracker, channel, bot, self._limit, self._inference, self._check_store)
             yield turn
             added = tracker.events[start:]
             if (own := self._own_reminders) is not None:
@@ -161,7 +174,8 @@ class Engine:
         for observe in self.observers if committed else ():
             observe(committed, seconds)
         if turn.deliver_to and turn.replies:
-            self.deliver(Delivery(turn.tracker.sender, turn.deliver_to, turn.replies))
+            routing = replace(turn.tracker.routing, reply_address=turn.deliver_to)
+            self.deliver(Delivery(turn.tracker.sender, routing, turn.replies))
 
     def conversation(self, sender: str) -> AbstractAsyncContextManager[Tracker]:
         """Locks a conversation. What is added to the tracker is stored if the block succeeds."""
@@ -188,14 +202,3 @@ class Engine:
         await self._loader.close()
         await self.conversations.store.aclose()
         self._inference.close()
-
-
-def check_message(text: str) -> None:
-    if len(text) > MAX_MESSAGE_LENGTH:
-        raise AssistantError(
-            f"The message has {len(text):,} characters. Send at most {MAX_MESSAGE_LENGTH:,}."
-        )
-
-
-def _has_message(tracker: Tracker, message_id: str) -> bool:
-    return any(isinstance(e, UserUttered) and e.message_id == message_id for e in tracker.events)

@@ -29,6 +29,7 @@ from assistant._repair.model import FOLDER as REPAIR_FOLDER
 from assistant._repair.model import RepairSpec
 from assistant._runtime.custom_policy import CustomPolicy
 from assistant._runtime.intent_messages import parse_intent_message
+from assistant._runtime.limits import MAX_ENTITIES
 from assistant._runtime.settings import project_folder
 
 
@@ -92,6 +93,7 @@ class Model:
         parsed = iter(self.interpreter.parse_batch(worded) if self.interpreter else ())
         for text, result in zip(texts, named, strict=True):
             doc, parse = (None, result) if result else next(parsed, (None, empty_parse(text)))
+            del parse["entities"][MAX_ENTITIES:]
             yield doc, self.with_responses(parse)
 
     def with_responses(self, parse_data: dict[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """The operations of the HTTP API on a conversation: read, append, trigger and execute."""
 
 import asyncio
+import math
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from assistant._conversation.events import Event, UserUttered, event_from_json
-from assistant._conversation.history import opens_session
+from assistant._conversation.history import opens_session, up_to
 from assistant._conversation.replies import Reply
 from assistant._conversation.routing import ReplyAddress
 from assistant._conversation.serialisation import Json
@@ -16,14 +17,15 @@ from assistant._errors import AssistantError
 from assistant._nlu.interpreter import empty_parse
 from assistant._project.model.domain import BUILT_IN_INTENTS
 from assistant._repair.analysis.analyzer import Analysis
-from assistant._runtime.conversations import check_sender
-from assistant._runtime.engine import Engine, check_message
+from assistant._runtime.conversations import check_sender, extend
+from assistant._runtime.engine import Engine
 from assistant._runtime.intent_messages import external_message
+from assistant._runtime.limits import check_entities, check_message
 from assistant._runtime.repair.turn import take_turn
 from assistant._runtime.turn import Turn
 
 _LATEST_CHANNEL = "latest"
-_NO_CONVERSATION = "No conversation has this id."
+NO_CONVERSATION = "No conversation has this id."
 
 
 class NotFoundError(AssistantError):
@@ -41,8 +43,19 @@ async def read(engine: Engine, sender: str, *, must_exist: bool = False) -> list
     check_sender(sender)
     events = await engine.conversations.store.history(sender)
     if must_exist and not events:
-        raise NotFoundError(_NO_CONVERSATION)
+        raise NotFoundError(NO_CONVERSATION)
     return events
+
+
+async def load(engine: Engine, sender: str, until: float = math.inf) -> Tracker:
+    """Like `read`, but gives the tracker as it was at the time `until`."""
+    check_sender(sender)
+    tracker = Tracker(sender, engine.model.domain)
+    async for events in await engine.conversations.store.read(sender):
+        await extend(tracker, earlier := up_to(events, until))
+        if len(earlier) < len(events):
+            break
+    return tracker
 
 
 async def replay(engine: Engine, sender: str, events: Sequence[Event]) -> Tracker:
@@ -101,7 +114,7 @@ async def execute(
 
     async def work(turn: Turn) -> None:
         if not turn.tracker.events:
-            raise NotFoundError(_NO_CONVERSATION)
+            raise NotFoundError(NO_CONVERSATION)
         await turn.ensure_session()
         await turn.act(Prediction(action, policy, confidence or 0.0))
 
@@ -134,6 +147,7 @@ def _completed(message: UserUttered) -> UserUttered:
     given = message.parse_data
     event_from_json({"event": "user", "parse_data": given})  # refuses a malformed one
     entities = [{"value": None} | entity for entity in given.get("entities") or ()]
+    check_entities(entities)
     message.parse_data = empty_parse(message.text or "") | given | {"entities": entities}
     message.message_id = uuid.uuid4().hex
     return message

@@ -4,7 +4,7 @@ import logging
 import random
 from typing import Any
 
-from assistant._conversation.serialisation import tracker_json
+from assistant._conversation.serialisation import raw_tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.display import shown_values
 from assistant._dialogue.responses import Content, choose_variation, fill_content
@@ -39,7 +39,7 @@ class ResponseGenerator:
                 "template": response,
                 "id": chosen.id if chosen else None,
                 "arguments": arguments,
-                "tracker": tracker_json(tracker),
+                "tracker": await raw_tracker_json(tracker),
                 "channel": {"name": channel},
             }
         )

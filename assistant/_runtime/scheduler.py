@@ -12,7 +12,7 @@ from assistant._runtime.conversations import Conversations
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.5
-_RETRY_SECONDS = 30
+_LONGEST_RETRY_SECONDS = 30
 _EXPIRED_AT_ONCE = 10_000
 
 
@@ -24,15 +24,17 @@ class Scheduler:
         conversations: Conversations,
         remind: Callable[[str], Awaitable[None]],
         senders: Collection[str] | None,
+        expires: bool,
     ) -> None:
         """With `senders`, which may change later, only their reminders are fired."""
         self._senders = senders
         self._conversations = conversations
         self._remind = remind
         self._reminding: dict[str, asyncio.Task[None]] = {}
+        self._pauses: dict[str, float] = {}  # before the next try, for those that have failed
         self._stopping = asyncio.Event()
         self._loops = [asyncio.create_task(self._fire_reminders())]
-        if keep := conversations.store.keep_seconds:
+        if expires and (keep := conversations.store.keep_seconds):
             self._loops.append(asyncio.create_task(self._expire(keep)))
 
     async def stop(self) -> None:
@@ -52,18 +54,24 @@ class Scheduler:
 
     async def _due(self) -> list[str]:
         store, senders = self._conversations.store, self._senders
-        if senders is None:
-            return await store.due()
-        return [sender for sender in await store.due() if sender in senders] if senders else []
+        if senders is not None and not senders:
+            return []
+        await store.check()  # so that an outage uses up no reminder's quick retries
+        due = [sender for sender in await store.due() if senders is None or sender in senders]
+        self._pauses = {sender: self._pauses[sender] for sender in due if sender in self._pauses}
+        return due
 
     async def _fire(self, sender: str) -> None:
         try:
             await self._remind(sender)
+            self._pauses.pop(sender, None)
         except Exception as error:
             is_logged = isinstance(error, AssistantError)
             logger.error("A reminder failed, and will be tried again.", exc_info=not is_logged)
+            pause = self._pauses.get(sender, _POLL_SECONDS)
+            self._pauses[sender] = min(2 * pause, _LONGEST_RETRY_SECONDS)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._stopping.wait(), _RETRY_SECONDS)
+                await asyncio.wait_for(self._stopping.wait(), pause)
         finally:
             del self._reminding[sender]
 

@@ -45,6 +45,7 @@ class Turn:
     bot: Bot
     limit: int  # of actions
     inference: Inference
+    check_store: Callable[[], Awaitable[None]]  # raises if the turn could not be stored
     deliver_to: ReplyAddress | None = None  # where to send the replies, once they are stored
     replies: list[Reply] = field(default_factory=list)  # set once they are stored
     rejected: list[str] = field(default_factory=list)  # the actions that just refused to run
@@ -147,6 +148,7 @@ class Turn:
     async def act(self, prediction: Prediction, revise: Revision | None = None) -> bool:
         """Runs one action and records its events. Returns False when the turn is over."""
         name, tracker = prediction.action, self.tracker
+        await self.check_store()
         tracker.extend(prediction.events)
         try:
             events = await self.bot.actions.run(name, tracker, self.channel)
@@ -265,6 +267,7 @@ class Turn:
 
     async def run_internal(self, name: str, tracker: Tracker) -> list[ev.Event]:
         """Runs an action that no policy chose. If it fails, the turn goes on without it."""
+        await self.check_store()
         try:
             return await self.bot.actions.run(name, tracker, self.channel)
         except Exception as error:

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import ssl
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +11,8 @@ from sanic import HTTPResponse, Request, response
 from sanic.exceptions import BadRequest, Forbidden, PayloadTooLarge, SanicException
 
 from assistant._http.auth import has_token, origin_is_among, unauthenticated
-from assistant._http.serving import Timeouts, create_app, is_loopback, serve
+from assistant._http.serving import create_app, is_loopback, serve
+from assistant._json import replace_surrogates
 from assistant._runtime.actions.executor import ActionExecutor, ActionNotFoundError
 from assistant.sdk._action import ActionExecutionRejection
 
@@ -44,14 +44,11 @@ class _ActionCall(msgspec.Struct):
 def serve_actions(
     executor: ActionExecutor,
     *,
-    host: str,
-    port: int,
     cors: Sequence[str] = (),
     token: str | None = None,
-    tls: ssl.SSLContext | None = None,
-    timeouts: Timeouts | None = None,
+    **listening: Any,
 ) -> None:
-    """Serve the executor's actions until SIGINT or SIGTERM."""
+    """Serves the executor's actions until SIGINT or SIGTERM. `listening` goes to `serve`."""
     app = create_app("actions", cors, _error_as_json)
     app.config.REQUEST_MAX_SIZE = MAX_BODY_BYTES
     names = sorted(executor.names)
@@ -78,9 +75,9 @@ def serve_actions(
         return await _answer(executor, _read_call(request))
 
     logger.info("Actions: %s", ", ".join(names) or "none were found")
-    if not token and not is_loopback(host):
+    if not token and not is_loopback(listening["host"]):
         logger.warning("Whoever reaches this server can run its actions. Give --auth-token.")
-    serve(app, host=host, port=port, title="The action server", tls=tls, timeouts=timeouts)
+    serve(app, **listening)
 
 
 def _error_as_json(request: Request, error: Exception) -> HTTPResponse:
@@ -108,7 +105,7 @@ async def _answer(executor: ActionExecutor, call: dict[str, Any]) -> HTTPRespons
 
 def _read_call(request: Request) -> dict[str, Any]:
     try:
-        call: dict[str, Any] = json.loads(_decompressed(request))
+        call: dict[str, Any] = json.loads(replace_surrogates(_decompressed(request)))
     except ValueError as error:
         raise BadRequest(f"The body is not JSON: {error}.") from error
     except RecursionError as error:

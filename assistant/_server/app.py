@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sanic import HTTPResponse, Request, Sanic, text
 
 from assistant._http.bodies import MAX_BODY_BYTES, failure_from
+from assistant._http.peers import Peers
 from assistant._http.serving import create_app
+from assistant._http.workers import Worker
 from assistant._runtime.engine import Engine
 from assistant._server.access import Access
 from assistant._server.monitoring import add_monitoring
@@ -15,20 +17,33 @@ from assistant._server.swapping import Swapper
 from assistant._version import __version__
 
 
-def build_app(
-    engine: Engine, access: Access, *, model: Path, cors: Sequence[str], enable_api: bool
-) -> "Sanic[Any, Any]":
-    """Builds the app, without the channels. `model` is where SIGHUP looks for a new model."""
+class Server(NamedTuple):
+    app: "Sanic[Any, Any]"
+    peers: Peers
+    swapper: Swapper
+
+
+def build_server(
+    engine: Engine,
+    access: Access,
+    *,
+    model: Path,
+    cors: Sequence[str],
+    enable_api: bool,
+    worker: Worker | None = None,
+    choice: str = "",
+) -> Server:
+    """Builds the app, without the channels. `model` and `choice` are for the `Swapper`."""
     app = create_app("assistant", cors, failure_from)
     app.config.REQUEST_MAX_SIZE = MAX_BODY_BYTES
-    swapper = Swapper(engine, model, add_monitoring(app, engine, access))
+    peers = Peers(app, worker)
+    swapper = Swapper(engine, model, add_monitoring(app, engine, access, peers), peers, choice)
 
     async def hello(_: Request) -> HTTPResponse:
         return text(f"Hello from assistant {__version__}")
 
     async def start(_: object) -> None:
-        engine.start()
-        swapper.listen_for_sighup()
+        engine.start(expires=peers.number == 0)
 
     async def close(_: object) -> None:
         await engine.close()
@@ -40,4 +55,4 @@ def build_app(
         from assistant._server.api import add_api
 
         add_api(app, engine, access, swapper)
-    return app
+    return Server(app, peers, swapper)

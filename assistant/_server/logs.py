@@ -16,10 +16,11 @@ _SECRETS = re.compile(
     re.IGNORECASE,
 )
 _WITHHELD = "(the message may quote a user; --debug shows it)"
+_QUOTING_REQUESTS = ("aiohttp", "engineio", "sanic", "socketio", "websockets")  # libraries
 
 
 def log_handlers(file: Path | None, *, debug: bool) -> list[logging.Handler]:
-    """The log's handlers. Unless `debug`, they withhold the messages of exceptions."""
+    """The log's handlers. Unless `debug`, they withhold what may quote a user."""
     handlers: list[logging.Handler] = [logging.StreamHandler(sys.stderr)]
     if file:
         from logging.handlers import WatchedFileHandler  # reopens the file after a rotation
@@ -40,10 +41,19 @@ class _Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         when = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
-        lines = [f"{when}.{int(record.msecs):03}Z {record.levelname} {record.getMessage()}"]
+        lines = [f"{when}.{int(record.msecs):03}Z {record.levelname} {self._message(record)}"]
         if record.exc_info and (error := record.exc_info[1]):
             lines += (f"  {line}" for line in self._traceback(error, set()))
         return "\n".join(map(_cleaned, lines))
+
+    def _message(self, record: logging.LogRecord) -> str:
+        library, message = record.name.partition(".")[0], record.getMessage()
+        if self._debug:
+            return message
+        if library in _QUOTING_REQUESTS:
+            return f"{library} reports a problem in {record.funcName} {_WITHHELD}"
+        # asyncio's further lines show a task, with its exception's message.
+        return message.partition("\n")[0] if library == "asyncio" else message
 
     def _traceback(self, error: BaseException, seen: set[int]) -> Iterator[str]:
         seen.add(id(error))

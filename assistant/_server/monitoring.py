@@ -8,24 +8,27 @@ from sanic import HTTPResponse, Request, Sanic
 
 from assistant._errors import AssistantError, UnavailableError
 from assistant._http.bodies import json_response
+from assistant._http.peers import Peers
 from assistant._runtime.engine import Engine
 from assistant._server.access import Access
 from assistant._server.metrics import ServerMetrics
 
 logger = logging.getLogger(__name__)
 
-_PING_SECONDS = 3
+_PROBE_SECONDS = 3
 
 
-def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> ServerMetrics:
-    metrics = ServerMetrics(engine)
+def add_monitoring(
+    app: "Sanic[Any, Any]", engine: Engine, access: Access, peers: Peers
+) -> ServerMetrics:
+    metrics = ServerMetrics(engine, peers)
 
     async def health(_: Request) -> HTTPResponse:
         return json_response({"status": "ok"})
 
     async def ready(_: Request) -> HTTPResponse:
         try:
-            await engine.conversations.store.ping(_PING_SECONDS)
+            await engine.conversations.store.probe(_PROBE_SECONDS)
         except AssistantError:
             raise UnavailableError("The store of conversations cannot be used.") from None
         return json_response({"status": "ok"})
@@ -33,7 +36,7 @@ def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> Se
     async def scrape(request: Request) -> HTTPResponse:
         if access.authenticates:
             access.check(request)
-        return metrics.exposition()
+        return await metrics.exposition()
 
     app.add_route(health, "/health")
     app.add_route(ready, "/ready")
@@ -44,9 +47,9 @@ def add_monitoring(app: "Sanic[Any, Any]", engine: Engine, access: Access) -> Se
 
 
 def check_store(engine: Engine) -> None:
-    """Pings the store at start. Raises if it is unusable, but not if it is only down."""
+    """Probes the store at start. Raises if it is unusable, but not if it is only down."""
     logger.info("Conversations are kept in %s", engine.conversations.store.title)
     try:
-        asyncio.run(engine.conversations.store.ping(_PING_SECONDS))
+        asyncio.run(engine.conversations.store.probe(_PROBE_SECONDS))
     except UnavailableError:
-        logger.warning("The store does not answer. Until it does, messages and /ready get a 503.")
+        logger.warning("The store cannot be used. Until it can, messages and /ready get a 503.")

@@ -7,6 +7,7 @@ from assistant._errors import AssistantError, UnavailableError
 from assistant._project.model.config import StoreSettings
 
 FORMAT_VERSION = 1
+DRIVER_SECONDS = 4  # for the drivers' own time-outs, which should speak before our deadline
 
 
 class Row(NamedTuple):
@@ -24,6 +25,16 @@ class NewEvent(NamedTuple):
     data: str
 
 
+class Append(NamedTuple):
+    """A turn's events, to be stored if `last` is still the conversation's last row."""
+
+    sender: str
+    last: Row | None
+    events: Sequence[NewEvent]
+    due: float | None  # the time of the conversation's next reminder
+    deadline: float  # by `time.monotonic`; after it, the client has been told of a failure
+
+
 class Summary(NamedTuple):
     sender: str
     updated: float
@@ -36,7 +47,9 @@ class ConflictError(UnavailableError):
 
 class Backend(Protocol):
     title: str  # for messages, so with no secret in it
-    threads: int  # how many calls may run at once
+    is_shared: bool  # other processes can open it too
+    writers: int  # how many writes may run at once
+    group_size: int  # how many turns one call of `append` should get, if so many are waiting
     errors: tuple[type[Exception], ...]  # those that mean that the database cannot be used now
 
     def prepare(self) -> None:
@@ -47,16 +60,11 @@ class Backend(Protocol):
 
     def unlock(self, sender: str) -> None: ...
 
-    def read(self, sender: str, start: int | None) -> list[Row]:
+    def read(self, sender: str, start: int | None, limit: int) -> list[Row]:
         """Reads from position `start`, or for None, from the row before the latest session."""
 
-    def append(
-        self, sender: str, last: Row | None, events: Sequence[NewEvent], due: float | None
-    ) -> Row:
-        """Appends atomically, if `last` is still the last row. Returns the new last row.
-
-        `due` is the time of the conversation's next reminder.
-        """
+    def append(self, turns: Sequence[Append]) -> list[Row | None]:
+        """Stores each turn atomically. Gives its new last row, or None if `last` is not last."""
 
     def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
         """Replaces all events atomically. With none, it deletes the conversation."""
@@ -70,9 +78,17 @@ class Backend(Protocol):
         It may be slow, so it is called from a thread of its own.
         """
 
-    def ping(self) -> None: ...
+    def probe(self, events: Sequence[NewEvent]) -> None:
+        """Raises unless `events` could be stored. It leaves nothing of them behind."""
 
-    def close(self) -> None: ...
+    def interrupt(self) -> None:
+        """Makes the calls that wait for the database fail, if it can. It must not block."""
+
+    def disconnect(self) -> None:
+        """Closes the connection of the calling thread, which is about to end."""
+
+    def close(self) -> None:
+        """Releases the rest. It must not block."""
 
 
 def invalid_address(settings: StoreSettings) -> AssistantError:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from assistant._errors import AssistantError
 from assistant._project.model.config import StoreSettings
-from assistant._stores.backend import ConflictError, NewEvent, Row, Summary
+from assistant._stores.backend import Append, NewEvent, Row, Summary
 
 
 def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "MemoryBackend":
@@ -16,7 +16,8 @@ def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "Me
 
 class MemoryBackend:
     title = "memory"
-    threads = 1
+    is_shared = False
+    writers = group_size = 1
     errors: tuple[type[Exception], ...] = ()
 
     def __init__(self) -> None:
@@ -32,21 +33,24 @@ class MemoryBackend:
     def unlock(self, sender: str) -> None:
         """No other process can see these conversations."""
 
-    def read(self, sender: str, start: int | None) -> list[Row]:
+    def read(self, sender: str, start: int | None, limit: int) -> list[Row]:
         events = self._events.get(sender, [])
         if start is None:
-            sessions = (at for at, e in enumerate(events) if e.type_name == "session_started")
-            start = max(max(sessions, default=0) - 1, 0)
-        return [Row(at, event.data) for at, event in enumerate(events[start:], start)]
+            backwards = reversed(range(len(events)))
+            sessions = (at for at in backwards if events[at].type_name == "session_started")
+            start = max(next(sessions, 0) - 1, 0)
+        return [Row(at, e.data) for at, e in enumerate(events[start : start + limit], start)]
 
-    def append(
-        self, sender: str, last: Row | None, events: Sequence[NewEvent], due: float | None
-    ) -> Row:
-        if self.read(sender, last.position if last else 0) != ([last] if last else []):
-            raise ConflictError
+    def append(self, turns: Sequence[Append]) -> list[Row | None]:
+        return [*map(self._append, turns)]
+
+    def _append(self, turn: Append) -> Row | None:
+        sender, last = turn.sender, turn.last
+        if self.read(sender, last.position if last else 0, 2) != ([last] if last else []):
+            return None
         stored = self._events.setdefault(sender, [])
-        stored += events
-        self._schedule(sender, due)
+        stored += turn.events
+        self._schedule(sender, turn.due)
         return Row(len(stored) - 1, stored[-1].data)
 
     def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
@@ -61,15 +65,21 @@ class MemoryBackend:
             self._due[sender] = due
 
     def due(self, now: float) -> list[str]:
-        return [sender for sender, due in self._due.items() if due <= now]
+        return [sender for sender, due in self._due.copy().items() if due <= now]
 
     def summaries(self, before: float, limit: int) -> list[Summary]:
         stored = self._events.copy().items()
         every = (Summary(s, max(e.timestamp for e in events)) for s, events in stored if events)
         return sorted((s for s in every if s.updated < before), key=lambda s: -s.updated)[:limit]
 
-    def ping(self) -> None:
-        """Does nothing, since memory is always available."""
+    def probe(self, events: Sequence[NewEvent]) -> None:
+        """Memory is always available."""
+
+    def interrupt(self) -> None:
+        """No call waits."""
+
+    def disconnect(self) -> None:
+        """There is no connection."""
 
     def close(self) -> None:
         self._events.clear()

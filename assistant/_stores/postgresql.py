@@ -1,33 +1,40 @@
 """Stores conversations in PostgreSQL, and locks them with its advisory locks."""
 
 import os
+import socket
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 
 from assistant._project.model.config import StoreSettings
-from assistant._stores.backend import invalid_address
-from assistant._stores.sql import Execute, Result, SqlBackend, lock_number
+from assistant._stores.backend import DRIVER_SECONDS, NewEvent, invalid_address
+from assistant._stores.sql import PROBE_SENDER, Execute, Result, SqlBackend, insert, lock_number
 
 _Connection = psycopg.Connection[Any]
 
 # So that either end notices within seconds that the other's machine is gone.
 _CLIENT_DEFAULTS = {
     "application_name": "assistant",
-    "connect_timeout": 5,
+    "connect_timeout": DRIVER_SECONDS,
     "keepalives_idle": 5,
     "keepalives_interval": 2,
     "keepalives_count": 3,
     "tcp_user_timeout": 15_000,
 }
-_SESSION_SETTINGS = """SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;
-    SET tcp_keepalives_count = 3; SET lock_timeout = '10s'"""
+_SESSION_SETTINGS = f"""SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;
+    SET tcp_keepalives_count = 3; SET lock_timeout = '{DRIVER_SECONDS}s'"""
 _LOCKS = "locks"
+
+
+class _Link(NamedTuple):
+    connection: _Connection
+    socket: socket.socket  # a duplicate, by which another thread can end a wait
 
 
 def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "PostgresBackend":
@@ -46,7 +53,8 @@ def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "Po
 
 
 class PostgresBackend(SqlBackend):
-    threads = 8
+    writers = 4
+    group_size = 1
     errors: tuple[type[Exception], ...] = (psycopg.Error,)
     _serial = "BIGSERIAL"
     _index = "sender_id, id"
@@ -58,7 +66,8 @@ class PostgresBackend(SqlBackend):
         self._login_db = login_db
         self._schema = schema
         # One for each thread, and one that holds all the locks, so that slow turns tie up none.
-        self._connections: dict[int | str, _Connection] = {}
+        self._links: dict[int | str, _Link] = {}
+        self._interruptions = 0
         self._locking = threading.Lock()
         host, name = self._settings.get("host", "localhost"), self._settings.get("dbname", "")
         self.title = f"PostgreSQL at {host}:{self._settings.get('port', 5432)}/{name}"
@@ -74,16 +83,28 @@ class PostgresBackend(SqlBackend):
 
     def _using(self, key: int | str, work: Callable[[_Connection], Result]) -> Result:
         """Runs `work` on the connection kept under `key`, or on a new one if that has died."""
-        if kept := self._connections.get(key):
-            try:
-                return work(kept)
-            except psycopg.OperationalError:
-                self._connections.pop(key).close()
-        connection = self._connections[key] = psycopg.connect(autocommit=True, **self._settings)
+        interruptions = self._interruptions
+        try:
+            if kept := self._links.get(key):
+                try:
+                    return work(kept.connection)
+                except psycopg.OperationalError as error:
+                    has_died = kept.connection.broken or str(error.sqlstate).startswith("57P")
+                    if not has_died or interruptions != self._interruptions:
+                        raise
+            return work(self._connect(key))
+        except psycopg.errors.ReadOnlySqlTransaction:
+            self.interrupt()  # all connections would stay read-only, or with the standby
+            raise
+
+    def _connect(self, key: int | str) -> _Connection:
+        self._drop(key)
+        connection = psycopg.connect(autocommit=True, **self._settings)
+        self._links[key] = _Link(connection, socket.socket(fileno=socket.dup(connection.fileno())))
         connection.execute(_SESSION_SETTINGS)
         if self._schema:
             connection.execute("SELECT set_config('search_path', %s, false)", [self._schema])
-        return work(connection)
+        return connection
 
     def _reading(self, work: Callable[[Execute], Result]) -> Result:
         return self._using(threading.get_ident(), lambda connection: work(_executor(connection)))
@@ -103,7 +124,7 @@ class PostgresBackend(SqlBackend):
         return self._on_lock("SELECT pg_try_advisory_lock(?)", sender)
 
     def unlock(self, sender: str) -> None:
-        if _LOCKS in self._connections:  # otherwise the lock has ended with it
+        if _LOCKS in self._links:  # otherwise the lock has ended with it
             self._on_lock("SELECT pg_advisory_unlock(?)", sender)
 
     def _on_lock(self, statement: str, sender: str) -> bool:
@@ -111,9 +132,32 @@ class PostgresBackend(SqlBackend):
             rows = self._using(_LOCKS, lambda c: _executor(c)(statement, [lock_number(sender)]))
         return bool(rows[0][0])
 
+    def probe(self, events: Sequence[NewEvent]) -> None:
+        def write(execute: Execute) -> None:
+            execute("SAVEPOINT probe")
+            insert(execute, PROBE_SENDER, events, None)
+            execute("ROLLBACK TO probe")  # unlike DELETE, it needs no privilege
+
+        self._writing(PROBE_SENDER, write)
+
+    def interrupt(self) -> None:
+        self._interruptions += 1
+        for link in self._links.copy().values():
+            with suppress(OSError):
+                link.socket.shutdown(socket.SHUT_RDWR)
+
+    def disconnect(self) -> None:
+        self._drop(threading.get_ident())
+
     def close(self) -> None:
-        while self._connections:
-            self._connections.popitem()[1].close()
+        if self._locking.acquire(blocking=False):
+            self._drop(_LOCKS)
+        self.interrupt()
+
+    def _drop(self, key: int | str) -> None:
+        if link := self._links.pop(key, None):
+            link.connection.close()
+            link.socket.close()
 
 
 def _executor(connection: _Connection) -> Execute:

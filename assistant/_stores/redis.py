@@ -26,7 +26,10 @@ _LEASE = """
     if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end"""
 _READ = """
     local start = tonumber(ARGV[2]) or tonumber(redis.call('HGET', KEYS[2], ARGV[1])) or 0
-    return {start, redis.call('LRANGE', KEYS[1], start, -1)}"""
+    return {start, redis.call('LRANGE', KEYS[1], start, start + ARGV[3] - 1)}"""
+_PROBE = """
+    redis.call('RPUSH', KEYS[1], unpack(ARGV))
+    redis.call('DEL', KEYS[1])"""
 _WRITE = """
     local events, sessions, reminders, updated = unpack(KEYS)
     local sender, mode, last, due, time, session = unpack(ARGV, 1, 6)
@@ -65,22 +68,24 @@ def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "Re
 
 
 class RedisBackend:
-    threads = 8
+    is_shared = True
+    writers = 4
+    group_size = 1
     errors: tuple[type[Exception], ...] = (redis.RedisError,)
 
     def __init__(self, url: str | None, settings: dict[str, Any], key_prefix: str | None) -> None:
         options: dict[str, Any] = settings | {
             "decode_responses": True,
-            "socket_timeout": 5,
-            "socket_connect_timeout": 5,
-            "retry": Retry(NoBackoff(), 1),
+            "socket_timeout": backend.DRIVER_SECONDS,
+            "socket_connect_timeout": backend.DRIVER_SECONDS,
+            "retry": Retry(NoBackoff(), 1, (redis.ConnectionError,)),
         }
         self._client: Any = redis.Redis.from_url(url, **options) if url else redis.Redis(**options)
         address = self._client.connection_pool.connection_kwargs
         self.title = f"Redis at {address.get('host', 'a socket')}:{address.get('port', 6379)}"
         self._prefix = f"{key_prefix}:assistant:" if key_prefix else "assistant:"
-        self._lock, self._lease, self._read, self._write = map(
-            self._client.register_script, (_LOCK, _LEASE, _READ, _WRITE)
+        self._lock, self._lease, self._read, self._write, self._probe = map(
+            self._client.register_script, (_LOCK, _LEASE, _READ, _WRITE, _PROBE)
         )
         self._holder = uuid.uuid4().hex
         self._held: set[str] = set()
@@ -93,7 +98,8 @@ class RedisBackend:
 
     def prepare(self) -> None:
         [key] = self._keys("format")
-        self._client.set(key, backend.FORMAT_VERSION, nx=True)
+        if not self._client.exists(key):
+            self._client.set(key, backend.FORMAT_VERSION, nx=True)
         backend.check_format(self._client.get(key), self.title)
 
     def try_lock(self, sender: str) -> bool:
@@ -111,22 +117,15 @@ class RedisBackend:
                 for sender in self._held.copy():
                     self._lease(self._keys(f"lock:{sender}"), [self._holder, _LEASE_MILLISECONDS])
 
-    def read(self, sender: str, start: int | None) -> list[backend.Row]:
+    def read(self, sender: str, start: int | None, limit: int) -> list[backend.Row]:
         keys = self._keys(f"events:{sender}", "sessions")
-        first, events = self._read(keys, [sender, "" if start is None else start])
+        first, events = self._read(keys, [sender, "" if start is None else start, limit])
         return [backend.Row(*row) for row in enumerate(events, first)]
 
-    def append(
-        self,
-        sender: str,
-        last: backend.Row | None,
-        events: Sequence[backend.NewEvent],
-        due: float | None,
-    ) -> backend.Row:
+    def append(self, turns: Sequence[backend.Append]) -> list[backend.Row | None]:
+        [(sender, last, events, due, _)] = turns
         length = self._store(sender, "append", last.data if last else "", events, due)
-        if length < 0:
-            raise backend.ConflictError
-        return backend.Row(length - 1, events[-1].data)
+        return [None if length < 0 else backend.Row(length - 1, events[-1].data)]
 
     def replace(self, sender: str, events: Sequence[backend.NewEvent], due: float | None) -> None:
         self._store(sender, "replace", "", events, due)
@@ -153,8 +152,19 @@ class RedisBackend:
         found = self._client.zrevrangebyscore(key, f"({before}", "-inf", 0, limit, withscores=True)
         return [backend.Summary(*pair) for pair in found]
 
-    def ping(self) -> None:
-        self._client.ping()
+    def probe(self, events: Sequence[backend.NewEvent]) -> None:
+        try:
+            self._probe(self._keys("probe"), [event.data for event in events])
+        except redis.ResponseError:
+            # After a failover, the address may lead to the new primary.
+            self._client.connection_pool.disconnect(inuse_connections=False)
+            raise
+
+    def interrupt(self) -> None:
+        """Each call ends by the socket's time-out."""
+
+    def disconnect(self) -> None:
+        """The threads share a pool of connections."""
 
     def close(self) -> None:
         self._closed.set()

@@ -9,6 +9,7 @@ import msgspec
 from assistant._conversation.events import Event, UserUttered, event_from_json
 from assistant._conversation.routing import Routing
 from assistant._errors import AssistantError
+from assistant._json import encode_json, replace_surrogates
 from assistant._stores.backend import NewEvent, Row
 from assistant._text import without_surrogates
 
@@ -24,10 +25,7 @@ def encode(events: Sequence[Event], routing: Routing | None = None) -> list[NewE
 
 def _row(event: Event, routing: Routing | None) -> NewEvent:
     content = msgspec.to_builtins(event) | {_ROUTING: routing} if routing else event
-    try:
-        data = msgspec.json.encode(content).decode()
-    except UnicodeEncodeError:  # half of an emoji, which an escape can hold and UTF-8 cannot
-        data = json.dumps(msgspec.to_builtins(content))
+    data = encode_json(content).decode()
     intent = event.intent if isinstance(event, UserUttered) else None
     kind, name = str(event.__struct_config__.tag), getattr(event, "name", None)
     return NewEvent(kind, event.timestamp, _column(intent), _column(name), data)
@@ -37,20 +35,24 @@ def _column(name: object) -> str | None:
     return without_surrogates(name).replace("\0", "")[:255] if isinstance(name, str) else None
 
 
-def decode(rows: Iterable[Row]) -> tuple[list[Event], Routing | None]:
-    """The events, and the routing after the last one, if any of the rows stores a routing.
+def decode(rows: Iterable[Row], routing: Routing | None) -> tuple[list[Event], Routing | None]:
+    """The events, and what becomes of `routing`. None stays None, unless a row stores a routing.
 
     An event that cannot be read stays in the store, and the conversation goes on without it.
     """
-    events, routing = [], None
+    events = []
     for row in rows:
         try:
-            content = json.loads(row.data)
+            content = json.loads(replace_surrogates(row.data.encode()))  # Rasa may have stored NaN
             events.append(event_from_json(content))
             if _ROUTING in content:
                 routing = msgspec.convert(content[_ROUTING], Routing)
             elif routing:
                 routing = routing.after(events[-1:])
-        except (AssistantError, ValueError, TypeError, msgspec.ValidationError):
+        except (AssistantError, ValueError, TypeError, RecursionError, msgspec.ValidationError):
             logger.warning("The stored event at position %d cannot be read.", row.position)
     return events, routing
+
+
+def size_of(rows: Iterable[Row | NewEvent]) -> int:
+    return sum(len(row.data) for row in rows)

@@ -1,6 +1,8 @@
 """The base of the SQL stores. It uses Rasa's `events` table, and two small ones of ours."""
 
 import hashlib
+import time
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
@@ -8,6 +10,8 @@ from typing import Any, Protocol, TypeVar
 from assistant._stores import backend
 
 Result = TypeVar("Result")
+
+PROBE_SENDER = uuid.uuid4().hex
 
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS events (
@@ -20,6 +24,7 @@ _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS assistant_format (version INTEGER NOT NULL)",
 )
 _FROM_POSITION = "SELECT id, data FROM events WHERE sender_id = ? AND id >= ? ORDER BY id"
+_PAGE = f"{_FROM_POSITION} LIMIT ?"
 # `id + 0` keeps the planner on the sender's index, and off a walk down the whole table.
 _BEFORE_SESSION = """
     SELECT max(id + 0) FROM events WHERE sender_id = ? AND id < (
@@ -35,6 +40,7 @@ class Execute(Protocol):
 
 class SqlBackend(ABC):
     title: str
+    is_shared = True
     _serial: str
     _index: str
 
@@ -50,44 +56,32 @@ class SqlBackend(ABC):
 
     def prepare(self) -> None:
         def create(execute: Execute) -> None:
-            # Asking first spares a user who may not create tables.
             if not self._has_table(execute, "assistant_format"):
                 for statement in _SCHEMA:
                     execute(statement.format(serial=self._serial, index=self._index))
                 execute("INSERT INTO assistant_format VALUES (?)", [backend.FORMAT_VERSION])
-            [(version,)] = execute("SELECT max(version) FROM assistant_format")
-            backend.check_format(str(version), self.title)
 
-        self._writing("the schema", create)
+        # Asking first spares a user who may not create tables, and a store that is read-only.
+        if not self._reading(lambda execute: self._has_table(execute, "assistant_format")):
+            self._writing("the schema", create)
+        [(version,)] = self._select("SELECT max(version) FROM assistant_format", [])
+        backend.check_format(str(version), self.title)
 
-    def read(self, sender: str, start: int | None) -> list[backend.Row]:
+    def read(self, sender: str, start: int | None, limit: int) -> list[backend.Row]:
         def select(execute: Execute) -> list[backend.Row]:
             first = execute(_BEFORE_SESSION, [sender, sender])[0][0] if start is None else start
-            return [backend.Row(*row) for row in execute(_FROM_POSITION, [sender, first or 0])]
+            return [backend.Row(*row) for row in execute(_PAGE, [sender, first or 0, limit])]
 
         return self._reading(select)
 
-    def append(
-        self,
-        sender: str,
-        last: backend.Row | None,
-        events: Sequence[backend.NewEvent],
-        due: float | None,
-    ) -> backend.Row:
-        def insert(execute: Execute) -> backend.Row:
-            rows = execute(_FROM_POSITION, [sender, last.position if last else 0])
-            if rows == ([last] if last else []):
-                return backend.Row(_insert(execute, sender, events, due), events[-1].data)
-            if rows and rows[-1][1] == events[-1].data:  # a retry, after a lost confirmation
-                return backend.Row(*rows[-1])
-            raise backend.ConflictError
-
-        return self._writing(sender, insert)
+    def append(self, turns: Sequence[backend.Append]) -> list[backend.Row | None]:
+        # Only SQLite gets several at once, and it has one lock for all subjects.
+        return self._writing(turns[0].sender, lambda execute: [_append(execute, t) for t in turns])
 
     def replace(self, sender: str, events: Sequence[backend.NewEvent], due: float | None) -> None:
         def overwrite(execute: Execute) -> None:
             execute("DELETE FROM events WHERE sender_id = ?", [sender])
-            _insert(execute, sender, events, due)
+            insert(execute, sender, events, due)
 
         self._writing(sender, overwrite)
 
@@ -100,16 +94,23 @@ class SqlBackend(ABC):
             HAVING max(timestamp) < ? ORDER BY 2 DESC LIMIT ?"""
         return [backend.Summary(*row) for row in self._select(query, [before, limit])]
 
-    def ping(self) -> None:
-        self._select("SELECT version FROM assistant_format", [])
-
     def _select(self, query: str, values: Sequence[Any]) -> Iterable[Any]:
         return self._reading(lambda execute: execute(query, values))
 
 
-def _insert(
+def _append(execute: Execute, turn: backend.Append) -> backend.Row | None:
+    sender, last, events, due, deadline = turn
+    rows = execute(_FROM_POSITION, [sender, last.position if last else 0])
+    if rows == ([last] if last else []) and time.monotonic() < deadline:
+        return backend.Row(insert(execute, sender, events, due), events[-1].data)
+    # A retry, after a confirmation was lost.
+    return backend.Row(*rows[-1]) if rows and rows[-1][1] == events[-1].data else None
+
+
+def insert(
     execute: Execute, sender: str, events: Sequence[backend.NewEvent], due: float | None
 ) -> int:
+    """Inserts events, and returns the position of the last."""
     execute("DELETE FROM assistant_reminders WHERE sender_id = ?", [sender])
     if due is not None:
         execute("INSERT INTO assistant_reminders VALUES (?, ?)", [sender, due])

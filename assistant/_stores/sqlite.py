@@ -4,8 +4,8 @@ import os
 import sqlite3
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,19 @@ from typing import Any
 from assistant._errors import AssistantError
 from assistant._project.model.config import StoreSettings
 from assistant._stores import memory
-from assistant._stores.backend import Backend, Summary
-from assistant._stores.sql import Execute, Result, SqlBackend, lock_number
+from assistant._stores.backend import DRIVER_SECONDS, Backend, NewEvent
+from assistant._stores.sql import PROBE_SENDER, Execute, Result, SqlBackend, insert, lock_number
 
 if sys.platform != "win32":
     import fcntl
 
 
 DEFAULT_FILE = Path(".assistant/conversations.db")
+
+# On macOS, only `fullfsync` makes the drive itself flush.
+_SETTINGS = ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "secure_delete = ON")
+_CHECKPOINT_MILLISECONDS = 50  # for which it may keep writers waiting
+_WRITER = 2**62  # a lock that no conversation has
 
 
 def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> Backend:
@@ -36,7 +41,8 @@ def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> Bac
 
 
 class SqliteBackend(SqlBackend):
-    threads = 1
+    writers = 1
+    group_size = 64  # they share one flush
     errors: tuple[type[Exception], ...] = (sqlite3.DatabaseError, OSError)
     _serial = "INTEGER"
     _index = "sender_id"
@@ -45,34 +51,67 @@ class SqliteBackend(SqlBackend):
         self.title = str(path)
         self._path = path.absolute()
         self._held: set[str] = set()
+        self._connections: dict[int, sqlite3.Connection] = {}  # by thread
+        self._has_deleted = False  # and the write-ahead log may still hold the text
 
-    @cached_property
-    def _connection(self) -> sqlite3.Connection:
+    def _connect(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         if not self._path.exists():
             self._path.touch(0o600)  # what users say is for the owner alone
-        connection = sqlite3.connect(self._path, timeout=5, isolation_level=None)
-        for setting in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+        connection = sqlite3.connect(self._path, timeout=DRIVER_SECONDS, isolation_level=None)
+        self._connections[threading.get_ident()] = connection
+        for setting in _SETTINGS:
             connection.execute(f"PRAGMA {setting}")
         return connection
 
-    def _execute(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
-        return self._connection.execute(statement, values).fetchall()
-
     def _reading(self, work: Callable[[Execute], Result]) -> Result:
-        return work(self._execute)
+        def execute(statement: str, values: Sequence[Any] = ()) -> list[Any]:
+            return connection.execute(statement, values).fetchall()
+
+        try:
+            connection = self._connections.get(threading.get_ident()) or self._connect()
+            return work(execute)
+        except BaseException:
+            # This rolls back. And a file that was read-only when opened would stay so for us.
+            self.disconnect()
+            raise
 
     def _writing(self, subject: str, work: Callable[[Execute], Result]) -> Result:
-        with self._connection:
-            self._execute("BEGIN IMMEDIATE")
-            return work(self._execute)
+        def transact(execute: Execute) -> Result:
+            with self._locks.writing():
+                execute("BEGIN IMMEDIATE")
+                result = work(execute)
+                execute("COMMIT")
+            return result
+
+        return self._reading(transact)
 
     def _has_table(self, execute: Execute, name: str) -> bool:
         return bool(execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
-    def summaries(self, before: float, limit: int) -> list[Summary]:
-        with closing(SqliteBackend(self._path)) as scanner:  # a connection belongs to its thread
-            return SqlBackend.summaries(scanner, before, limit)
+    def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
+        super().replace(sender, events, due)
+        self._reading(self._empty_log)
+
+    def due(self, now: float) -> list[str]:
+        if self._has_deleted:
+            self._reading(self._empty_log)
+        return super().due(now)
+
+    def _empty_log(self, execute: Execute) -> None:
+        """Truncates the write-ahead log. If a reader is in the way, a later poll tries again."""
+        self._has_deleted = False
+        execute(f"PRAGMA busy_timeout = {_CHECKPOINT_MILLISECONDS}")
+        [(is_blocked, _, _)] = execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        execute(f"PRAGMA busy_timeout = {1000 * DRIVER_SECONDS}")
+        self._has_deleted |= bool(is_blocked)
+
+    def probe(self, events: Sequence[NewEvent]) -> None:
+        def write(execute: Execute) -> None:  # a rollback would never reach the disk
+            last = insert(execute, PROBE_SENDER, events, None)
+            execute("DELETE FROM events WHERE id > ?", [last - len(events)])
+
+        self._writing(PROBE_SENDER, write)
 
     def try_lock(self, sender: str) -> bool:
         if taken := self._locks.take(lock_number(sender)):
@@ -88,9 +127,15 @@ class SqliteBackend(SqlBackend):
     def _locks(self) -> "_LockFile":
         return _lock_file(self._path.with_name(f"{self._path.name}-locks").resolve())
 
-    def close(self) -> None:
-        if connection := vars(self).pop("_connection", None):
+    def interrupt(self) -> None:
+        """Nothing can interrupt a call to the disk."""
+
+    def disconnect(self) -> None:
+        if connection := self._connections.pop(threading.get_ident(), None):
             connection.close()
+
+    def close(self) -> None:
+        """The file of locks stays open, since another store in this process may use it."""
 
 
 class _LockFile:
@@ -112,6 +157,17 @@ class _LockFile:
                     return False
             self._taken.add(number)
             return True
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Waits until no other process writes. SQLite itself would sleep, and wake up late."""
+        if sys.platform != "win32":
+            fcntl.lockf(self._descriptor, fcntl.LOCK_EX, 1, _WRITER)
+        try:
+            yield
+        finally:
+            if sys.platform != "win32":
+                fcntl.lockf(self._descriptor, fcntl.LOCK_UN, 1, _WRITER)
 
     def release(self, number: int) -> None:
         with self._guard:

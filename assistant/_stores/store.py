@@ -1,27 +1,25 @@
-"""The async wrapper of a backend: runs its calls in threads, and locks conversations."""
+"""The async interface to a backend: locks conversations, reads them and stores their turns."""
 
 import asyncio
-import logging
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections import deque
+from collections.abc import AsyncIterator, Collection, Sequence
+from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import partial
 
 from assistant._conversation.events import Event
 from assistant._conversation.routing import Routing
-from assistant._errors import BusyError, UnavailableError
-from assistant._stores.backend import Backend, NewEvent, Row, Summary
-from assistant._stores.rows import decode, encode
-
-logger = logging.getLogger(__name__)
-
-Result = TypeVar("Result")
+from assistant._errors import BusyError
+from assistant._stores.backend import Append, Backend, ConflictError, Row, Summary
+from assistant._stores.calls import DEADLINE_SECONDS, Calls, ended
+from assistant._stores.reading import PAGE, Reading
+from assistant._stores.rows import encode, size_of
 
 _LONGEST_WAIT = 310  # seconds for another process's lock: longer than an action may take
-_LONGEST_QUEUE = 20  # seconds for a thread; once a call runs, the driver's time-outs apply
+_SCAN_SECONDS = 300
 
 
 @dataclass
@@ -30,43 +28,39 @@ class _Queue:
     length: int = 0
 
 
-@dataclass
-class LoadedEvents:
-    """What was read of a locked conversation."""
-
-    events: list[Event]
-    last: Row | None
-    size: int  # of `events`, as JSON
-    continues: bool  # `events` follow the row that the caller knew; otherwise they start afresh
-    routing: Routing | None  # None if it continues, and the new rows store none
-
-
 class Store:
     def __init__(self, backend: Backend, keep_seconds: float | None = None) -> None:
         self.title = backend.title
         self.keep_seconds = keep_seconds
+        self.is_shared = backend.is_shared
         self.in_flight = 0  # the sum of `waiting` over all conversations
         self._backend = backend
-        self._threads = ThreadPoolExecutor(backend.threads, thread_name_prefix="store")
-        self._scans = ThreadPoolExecutor(1, thread_name_prefix="scan")  # no turn waits for one
+        self._calls = Calls(backend)
+        # These raise unless a turn could be stored: the first asks only if the store has failed.
+        self.check, self.probe = self._calls.check, self._calls.probe
         self._queues: dict[str, _Queue] = {}
-        self._unlocked: set[str] = set()  # by `append`, ahead of the end of `opened`
-        self._outages: tuple[type[Exception], ...] = (TimeoutError, *backend.errors)
-        self._prepared = False
-        self._down = False
+        self._appends: deque[tuple[Append, Future[Row | None]]] = deque()
+        self._unlocks: dict[str, Future[Row | None]] = {}  # by `append`, before `opened` ends
+        self._pausing = asyncio.Lock()
 
     def waiting(self, sender: str) -> int:
         """How many in this process hold the conversation's lock, or wait for it."""
         return self._queues[sender].length if sender in self._queues else 0
 
     @asynccontextmanager
-    async def locked(self, sender: str) -> AsyncIterator[None]:
-        """Locks out this process's other turns, which then run in the order of their arrival."""
+    async def locked(self, sender: str, *, for_turn: bool = False) -> AsyncIterator[None]:
+        """Locks out this process's other turns, which then run in the order of their arrival.
+
+        `for_turn` refuses to go on while the store is known to be down.
+        """
         queue = self._queues.setdefault(sender, _Queue())
         queue.length += 1
         self.in_flight += 1
+        has_queued = queue.length > 1
         try:
             async with queue.lock:
+                if for_turn:
+                    await self.check(has_queued=has_queued)
                 yield
         finally:
             queue.length -= 1
@@ -75,36 +69,42 @@ class Store:
                 del self._queues[sender]
 
     @asynccontextmanager
-    async def opened(self, sender: str, known: Row | None) -> AsyncIterator[LoadedEvents]:
-        """Locks out other processes, and reads the rows after `known`. Call it inside `locked`."""
-        self._unlocked.discard(sender)
+    async def opened(self, sender: str, known: Row | None) -> AsyncIterator[Reading]:
+        """Locks out other processes. Call it inside `locked`.
+
+        It gives the events after `known`, or if that row is gone, those of the latest session.
+        """
+        calls, lock_and_read = self._calls, partial(self._lock_and_read, sender, known)
         deadline, pause = time.monotonic() + _LONGEST_WAIT, 0.002
+        self._unlocks.pop(sender, None)
+        call = calls.submit(calls.readers, lock_and_read)
         try:
-            while not (loaded := await self._call(lambda: self._lock_and_read(sender, known))):
+            while (rows := await calls.result(call)) is None:
                 if time.monotonic() > deadline:
                     raise BusyError("Another process has held this conversation for five minutes.")
                 await asyncio.sleep(pause := min(pause * 1.5, 0.05))
-            yield loaded
+                call = calls.submit(calls.readers, lock_and_read)
+            yield Reading(rows, known, partial(self._page, sender), self.pause)
         finally:
-            if sender in self._unlocked:
-                self._unlocked.remove(sender)
-            else:
-                with suppress(UnavailableError):  # then the lock ends with its connection or lease
-                    await asyncio.shield(self._call(lambda: self._backend.unlock(sender), None))
+            await self._unlock(sender, self._unlocks.pop(sender, None), call)
 
-    def _lock_and_read(self, sender: str, known: Row | None) -> LoadedEvents | None:
+    def _lock_and_read(self, sender: str, known: Row | None) -> list[Row] | None:
         if not self._backend.try_lock(sender):
             return None
-        if known and (rows := self._backend.read(sender, known.position))[:1] == [known]:
-            events, routing = decode(rows[1:])
-            return LoadedEvents(events, rows[-1], _size(rows[1:]), True, routing)
-        rows = self._backend.read(sender, None)
-        events, routing = decode(rows)
-        if rows and routing is None:  # Rasa, or an earlier release, stored this session
-            history, routing = decode(self._backend.read(sender, 0))
-            routing = routing or Routing().after(history)
-        last = rows[-1] if rows else None
-        return LoadedEvents(events, last, _size(rows), False, routing or Routing())
+        if known and (rows := self._backend.read(sender, known.position, PAGE))[:1] == [known]:
+            return rows
+        return self._backend.read(sender, None, PAGE)
+
+    async def _unlock(
+        self, sender: str, append: Future[Row | None] | None, lock: Future[list[Row] | None]
+    ) -> None:
+        if append and not append.cancelled():
+            return
+        calls, unlock = self._calls, partial(self._backend.unlock, sender)
+        if not lock.done():  # it was given up on, and may yet take the lock
+            lock.add_done_callback(lambda _: calls.readers.submit(unlock))
+            return
+        await ended(calls.readers.submit(unlock), 0 if calls.is_down else DEADLINE_SECONDS)
 
     async def append(
         self,
@@ -119,15 +119,37 @@ class Store:
         It is the last thing to do inside `opened`: it unlocks too, to spare the turn a call.
         """
         rows = encode(events, routing)
+        size = size_of(rows)
+        stored = self._unlocks[sender] = Future()
+        turn = Append(sender, last, rows, due, time.monotonic() + DEADLINE_SECONDS)
+        self._appends.append((turn, stored))
+        self._calls.writers.submit(self._commit_waiting)
+        if (end := await self._calls.result(stored, size=size)) is None:
+            raise ConflictError
+        return end, size
 
-        def append_and_unlock() -> Row:
-            end = self._backend.append(sender, last, rows, due)
-            with suppress(*self._outages):  # the turn is stored all the same
-                self._backend.unlock(sender)
-                self._unlocked.add(sender)
-            return end
-
-        return await self._call(append_and_unlock), _size(rows)
+    def _commit_waiting(self) -> None:
+        """Stores the turns that have queued up as one group, and unlocks their conversations."""
+        group: dict[Future[Row | None], Append] = {}
+        with suppress(IndexError):
+            while len(group) < self._backend.group_size:
+                turn, stored = self._appends.popleft()
+                if stored.set_running_or_notify_cancel():
+                    group[stored] = turn
+        if not group:
+            return
+        ends: Sequence[Row | Exception | None]
+        try:
+            ends = self._calls.prepared(lambda: self._backend.append([*group.values()]))
+        except Exception as error:
+            ends = [error] * len(group)
+        for (stored, turn), end in zip(group.items(), ends, strict=True):
+            with suppress(*self._calls.outages):  # then the lock ends with its connection or lease
+                self._backend.unlock(turn.sender)
+            if isinstance(end, Exception):
+                stored.set_exception(end)
+            else:
+                stored.set_result(end)
 
     async def replace(
         self,
@@ -136,17 +158,34 @@ class Store:
         due: float | None,
         routing: Routing | None = None,
     ) -> None:
-        await self._call(lambda: self._backend.replace(sender, encode(events, routing), due))
+        replace = partial(self._backend.replace, sender, encode(events, routing), due)
+        await self._calls.run(self._calls.writers, replace)
+
+    async def read(self, sender: str, *, all_sessions: bool = True) -> Reading:
+        """Reads without a lock, and so without waiting for a turn."""
+        rows = await self._page(sender, 0 if all_sessions else None)
+        return Reading(rows, None, partial(self._page, sender), self.pause)
 
     async def history(self, sender: str) -> list[Event]:
-        return await self._call(lambda: decode(self._backend.read(sender, 0))[0])
+        return [event async for events in await self.read(sender) for event in events]
+
+    async def _page(self, sender: str, start: int | None) -> list[Row]:
+        read = partial(self._backend.read, sender, start, PAGE)
+        return await self._calls.run(self._calls.readers, read)
+
+    async def pause(self) -> None:
+        """Lets other turns run, between the steps of long work on the event loop."""
+        async with self._pausing:
+            # Their threads need the GIL too, which a loop that never sleeps hardly gives up.
+            await asyncio.sleep(0.001 if self.in_flight > 1 else 0)
 
     async def due(self) -> list[str]:
-        return await self._call(lambda: self._backend.due(time.time()))
+        return await self._calls.run(self._calls.readers, lambda: self._backend.due(time.time()))
 
     async def summaries(self, limit: int, before: float = math.inf) -> list[Summary]:
-        await self.ping()  # so that the backend is prepared on one of its own threads
-        return await self._call(lambda: self._backend.summaries(before, limit), None, self._scans)
+        await self.due()  # so that a store that hangs fails by the short deadline
+        scan = partial(self._backend.summaries, before, limit)
+        return await self._calls.run(self._calls.scanners, scan, _SCAN_SECONDS)
 
     async def read_all(
         self,
@@ -160,63 +199,5 @@ class Store:
         wanted = (s for s in found if senders is None or s.sender in senders)
         return [(summary, await self.history(summary.sender)) for summary in wanted]
 
-    async def ping(self, timeout: float | None = None) -> None:
-        try:
-            await asyncio.wait_for(self._call(self._backend.ping), timeout)
-        except TimeoutError:
-            raise UnavailableError("The store of conversations is slow. Try again.") from None
-
     async def aclose(self) -> None:
-        await asyncio.wrap_future(self._threads.submit(self._backend.close))
-        self._threads.shutdown(wait=False)
-        self._scans.shutdown(wait=False)
-
-    async def _call(
-        self,
-        work: Callable[[], Result],
-        queue_timeout: int | None = _LONGEST_QUEUE,
-        threads: Executor | None = None,
-    ) -> Result:
-        def prepared_work() -> Result:
-            if not self._prepared:
-                self._backend.prepare()
-                self._prepared = True
-            return work()
-
-        try:
-            result = await _result_of(
-                (threads or self._threads).submit(prepared_work), queue_timeout
-            )
-        except self._outages as error:
-            if not self._down:
-                cause = str(error).strip().partition("\n")[0] or "it does not answer"
-                logger.error("The conversations in %s cannot be reached: %s", self.title, cause)
-            self._down = True
-            raise UnavailableError(
-                "The store of conversations cannot be reached; the log has the cause. Try again."
-            ) from None
-        if self._down:
-            self._down = False
-            logger.info("The conversations in %s can be reached again.", self.title)
-        return result
-
-
-def _size(rows: Sequence[Row | NewEvent]) -> int:
-    return sum(len(row.data) for row in rows)
-
-
-async def _result_of(work: Future[Result], queue_timeout: int | None) -> Result:
-    """Awaits `work`. Once begun, it is awaited even if cancelled, as it may write or lock."""
-    loop, ended = asyncio.get_running_loop(), asyncio.Event()
-    work.add_done_callback(lambda _: loop.call_soon_threadsafe(ended.set))
-    timer = loop.call_later(queue_timeout, work.cancel) if queue_timeout else None
-    try:
-        await ended.wait()
-    finally:
-        if timer:
-            timer.cancel()
-        if not work.cancel():
-            await ended.wait()
-    if work.cancelled():
-        raise TimeoutError
-    return work.result()
+        await self._calls.close()

@@ -10,12 +10,9 @@ from assistant._threads import in_daemon_thread
 
 async def call(function: Callable[..., Any], *args: Any) -> Any:
     """Awaits an async function, and runs any other in a thread."""
-    try:
-        if inspect.iscoroutinefunction(function):
-            return await function(*args)
-        return await resolved(await asyncio.wrap_future(in_daemon_thread(function, *args)))
-    except SystemExit as error:
-        raise RuntimeError("The action called exit(), which would stop the server.") from error
+    if inspect.iscoroutinefunction(function):
+        return await function(*args)
+    return await resolved(await asyncio.wrap_future(in_daemon_thread(function, *args)))
 
 
 async def resolved(value: Any) -> Any:

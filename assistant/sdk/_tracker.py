@@ -66,7 +66,7 @@ class Tracker:
             "latest_action_name": self.latest_action_name,
             "active_loop": self.active_loop,
             "paused": self._paused,
-            "events": self.events,
+            "events": list(self.events),
         }
 
     def copy(self) -> "Tracker":
@@ -140,15 +140,17 @@ class Tracker:
 
     def applied_events(self) -> list[EventType]:
         """The events since the last restart, without those that were reverted."""
-        kept: list[EventType] = []
-        for event in self.events_after_latest_restart():
-            if event.get("event") not in _REVERTS:
-                kept.append(event)
-                continue
-            for kind in _REVERTS[event["event"]]:
-                while kept and kept.pop().get("event") != kind:
-                    pass
-        return kept
+        return list(self._applied_backwards())[::-1]
+
+    def _applied_backwards(self) -> Iterator[EventType]:
+        pending: list[str] = []  # the kinds that a revert has yet to reach, the next one last
+        for event in takewhile(lambda e: e.get("event") != "restart", reversed(self.events)):
+            if (kind := event.get("event")) in _REVERTS:
+                pending += reversed(_REVERTS[kind])
+            elif not pending:
+                yield event
+            elif kind == pending[-1]:
+                pending.pop()
 
     def get_last_event_for(
         self, event_type: str, exclude: Collection[str] = (), skip: int = 0
@@ -156,7 +158,7 @@ class Tracker:
         """The latest applied event of a type, passing over `skip` and the actions in `exclude`."""
         matches = (
             event
-            for event in reversed(self.applied_events())
+            for event in self._applied_backwards()
             if event.get("event") == event_type
             and not (event_type == "action" and event.get("name") in exclude)
         )

@@ -53,7 +53,11 @@ class Trusting(Kiosk):
     name = "trusting"
     verifies_sender = False
 """
-DOMAIN = "{actions: [action_act], entities: [say, times, sleep, remind, metadata, menu, custom]}"
+DOMAIN = """
+actions: [action_act]
+entities: [say, times, sleep, remind, metadata, menu, custom]
+slots: {say: {type: any}, verified: {type: any}}
+"""
 
 
 @pytest.fixture(scope="session")

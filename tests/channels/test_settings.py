@@ -70,7 +70,7 @@ def test_rest_alone_imports_no_other_channel():
         import sys, types
         from assistant._channels.loading import add_channels
         from sanic import Sanic
-        add_channels(Sanic("a"), types.SimpleNamespace(), [], None)
+        add_channels(Sanic("a"), types.SimpleNamespace(), None, [], None)
         print(*sys.modules)
     """
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()

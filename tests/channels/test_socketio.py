@@ -5,32 +5,13 @@ import json
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
 
 import jwt
 import pytest
 import socketio
 
-from tests.processes import free_port, http
-
-TOKEN = jwt.encode({"user": "ann"}, "k" * 32)
-
-
-@asynccontextmanager
-async def connected(server, token=TOKEN, namespace="/", **options):
-    """The client, and a function that awaits its next event."""
-    client, events = socketio.AsyncClient(reconnection=False, handle_sigint=False), asyncio.Queue()
-    client.on("*", lambda *event: events.put_nowait(event), namespace)
-    try:
-        await client.connect(
-            server.url, auth={"token": token}, namespaces=[namespace], wait_timeout=20, **options
-        )
-        yield client, lambda: asyncio.wait_for(events.get(), 30)
-    finally:
-        with suppress(TimeoutError):  # a polling client waits for its last poll to time out
-            await asyncio.wait_for(client.disconnect(), 0.5)
-        if client.eio.http:
-            await client.eio.http.close()
+from tests.channels.sockets import connected
+from tests.processes import eventually, free_port, http, metrics_of
 
 
 @pytest.mark.parametrize("transports", [["websocket"], ["polling"], ["polling", "websocket"]])
@@ -48,14 +29,15 @@ def test_a_session_outlives_its_socket(server, transports):
         async with connected(server, transports=transports) as (client, hear):
             await client.emit("session_request", {"session_id": session})
             assert await hear() == ("session_confirm", session)
-            body = {"sender": session, "message": "/greet"}
-            http(f"{server.url}/webhooks/rest/webhook", body)  # whose replies stay with REST
             await client.emit(
                 "user_uttered", {"message": '/act{"remind":1}', "session_id": session}
             )
             assert await hear() == ("bot_uttered", {"text": "ring"})
 
     asyncio.run(talk())
+    if "websocket" in transports:
+        eventually(lambda: any(key[-1] == "101" for key in metrics_of(server)))
+    assert not any(key[-1] == "500" for key in metrics_of(server))
 
 
 def test_sockets_are_conversations_and_no_poll_delays_the_end(folder, serve, tmp_path):

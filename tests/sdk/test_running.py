@@ -1,8 +1,8 @@
 import asyncio
-import copy
 
 import pytest
 
+from assistant import AssistantError
 from assistant._runtime.actions.executor import ActionNotFoundError
 from assistant.sdk import ActionExecutionRejection
 
@@ -96,14 +96,41 @@ def test_what_is_not_an_event_is_logged_and_left_out(act, caplog, returned, kept
     assert "which was ignored" in caplog.text
 
 
-def test_an_action_cannot_change_the_callers_slots_or_domain(act):
-    request = {"slots": {"cart": ["tea"]}, "events": [], "domain": {"intents": ["greet"]}}
-    before = copy.deepcopy(request)
-    act(
-        "tracker.slots['cart'].clear(); tracker.add_slots([SlotSet('x')]); domain['intents'].pop()",
-        **request,
-    )
-    assert request == before
+def test_an_action_cannot_change_the_conversation_or_the_domain(bot):
+    action = """
+    class Meddle(Action):
+        def name(self): return "action_meddle"
+        def run(self, dispatcher, tracker, domain):
+            seen = tracker.slots["cart"], tracker.events[-1]["text"], "go" in domain["intents"]
+            dispatcher.utter_message(str(seen))
+            tracker.slots["cart"].clear(); domain["intents"].clear()
+            tracker.latest_message["intent"].clear(); tracker.events[-1]["parse_data"].clear()
+            tracker.add_slots([SlotSet("cart")])
+    """
+    rule = "rules: [{rule: r, steps: [{intent: go}, {action: action_meddle}]}]"
+    domain = "{actions: [action_meddle], slots: {cart: {type: any, initial_value: [tea]}}}"
+    chat = bot(rule, domain, actions=action)
+    assert chat("/go") == chat("/go") == ["(['tea'], '/go', True)"]
+    messages = [event for event in chat.tracker["events"] if event["event"] == "user"]
+    assert [event["parse_data"]["intent"]["name"] for event in messages] == ["go", "go"]
+
+
+@pytest.mark.parametrize("prefix", ["", "async "])
+@pytest.mark.parametrize("raised", ["KeyboardInterrupt", "GeneratorExit", "BaseException"])
+def test_whatever_an_action_raises_is_an_ordinary_error(act, prefix, raised):
+    with pytest.raises(RuntimeError, match=f"{raised} would have stopped"):
+        act(f"raise {raised}", prefix)
+
+
+def test_so_is_an_exit_in_a_task_that_an_action_starts(act):
+    body = "import asyncio; exec('async def f(): sys.exit()', globals()); await asyncio.gather(f())"
+    with pytest.raises(RuntimeError, match="SystemExit would have stopped"):
+        act(body, "async ")
+
+
+def test_a_deeply_nested_value_is_refused(act):
+    with pytest.raises(AssistantError, match="more than 128 levels deep"):
+        act("import json; return [SlotSet('x', json.loads('[' * 600 + ']' * 600))]")
 
 
 def test_rasa_1_gets_form_events_under_their_old_names(act):

@@ -8,7 +8,7 @@ from openapi_spec_validator import validate
 
 from assistant._runtime.engine import Engine
 from assistant._server.access import Access
-from assistant._server.app import build_app
+from assistant._server.app import build_server
 from tests.processes import cli, http
 
 
@@ -50,7 +50,7 @@ def test_the_server_does_what_its_openapi_document_says(server):
 def test_the_document_has_every_route(greeter, server):
     engine = Engine.load(greeter)
     access = Access(None, None, (), exposed=False)
-    app = build_app(engine, access, model=greeter, cors=(), enable_api=True)
+    app = build_server(engine, access, model=greeter, cors=(), enable_api=True).app
     documented = {(m, p) for p, m, _ in operations(http(f"{server.url}/openapi.json")[1])}
     for route in app.router.routes:
         parts = ("{conversation_id}" if "<" in part else part for part in route.parts)

@@ -8,12 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 import assistant
 from assistant._runtime.turn import APOLOGY
 from tests.bots import write_files
-from tests.processes import eventually, http
+from tests.processes import eventually, http, metrics_of
 
 
 def retrain(folder, old, new):
@@ -134,15 +133,10 @@ def test_metrics_count_turns_and_the_log_quotes_no_user(greeter, serve):
     assert http(f"{server.url}/ready")[0] == 200
     for message in ("/greet", "/greet", '/crash{"town": "Privateville"}'):
         server.say(message, "Secret Sam")
-    text = http(f"{server.url}/metrics")[1]
-    values = {
-        (sample.name, *sample.labels.values()): sample.value
-        for family in text_string_to_metric_families(text)
-        for sample in family.samples
-    }
+    values = metrics_of(server)
     assert values["assistant_messages_total", "greet"] == 2
     assert values["assistant_actions_total", "action_crash", "failed"] == 1
     assert values["assistant_turn_seconds_count",] == 3
     assert "ValueError: (the message may quote a user; --debug shows it)" in server.log
     for private in ("Privateville", "Secret"):
-        assert private not in server.log + text
+        assert private not in server.log + str(values)

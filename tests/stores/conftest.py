@@ -10,9 +10,11 @@ RULES = """
 rules:
 - {rule: count, steps: [{intent: count}, {action: action_count}]}
 - {rule: later, steps: [{intent: later}, {action: action_later}]}
+- {rule: twice, steps: [{intent: twice}, {action: action_count}, {action: action_count}]}
 """
 DOMAIN = """
 slots: {count: {type: any, initial_value: 0, mappings: [{type: custom}]}}
+entities: [slowly]
 actions: [action_count, action_later]
 """
 ACTIONS = """
@@ -24,6 +26,8 @@ class Count(Action):
             pathlib.Path("waiting").touch()
             while not os.path.exists("go"):
                 time.sleep(0.02)
+        if os.path.isdir("runs"):
+            pathlib.Path("runs", str(time.time())).touch()
         dispatcher.utter_message(str(tracker.get_slot("count") + 1))
         return [SlotSet("count", tracker.get_slot("count") + 1)]
 class Later(Action):

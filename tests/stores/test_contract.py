@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import time
 
 import pytest
@@ -9,16 +10,18 @@ import pytest
 from assistant import Assistant, AssistantError
 from assistant._conversation import events as ev
 from assistant._conversation.routing import ReplyAddress, Routing
+from assistant._project.model.domain import Domain
 from assistant._project.problems import Problems
 from assistant._project.readers.settings.endpoints import load_endpoints
-from assistant._stores.backend import ConflictError
+from assistant._runtime.conversations import Conversations
+from assistant._stores.backend import Append, ConflictError, NewEvent
 from assistant._stores.opening import open_store
 from tests.bots import Chat
 from tests.processes import eventually
 
 pytestmark = pytest.mark.parametrize("kind", ["memory", "sqlite", "postgresql", "redis"])
 
-ODD = "'); DROP TABLE events; -- %s ? {x} \0 😀 \ud83d"
+ODD = "'); DROP TABLE events; -- %s ? {x} \0 😀"
 
 
 @pytest.fixture
@@ -38,8 +41,9 @@ def with_store(section, tmp_path):
 
 
 async def read(store, sender, known=None):
-    async with store.opened(sender, known) as log:
-        return log
+    async with store.opened(sender, known) as reading:
+        reading.events = [event async for events in reading for event in events]
+        return reading
 
 
 def test_events_come_back_as_they_went_in(with_store):
@@ -54,6 +58,41 @@ def test_events_come_back_as_they_went_in(with_store):
         await store.append(sender, None, events, None)
         assert await store.history(sender) == (await read(store, sender)).events == events
         assert await store.history("a") == []
+
+    with_store(work)
+
+
+def test_half_an_emoji_is_replaced_even_if_an_earlier_release_stored_it(with_store):
+    async def work(store):
+        last, _ = await store.append("ann", None, [ev.SlotSet("\ud83d", {"\ude00": "😀"})], None)
+        old = NewEvent("bot", 1.0, None, None, r'{"event": "bot", "text": "\ud83d \\ud83d"}')
+        turn = Append("ann", last, [old], None, math.inf)
+        await store._calls.run(store._calls.writers, lambda: store._backend.append([turn]))
+        slot, message = await store.history("ann")
+        assert (slot.name, slot.value) == ("\ufffd", {"\ufffd": "😀"})
+        assert message.text == "\ufffd \\ud83d"
+
+    with_store(work)
+
+
+def test_turns_stored_together_succeed_or_fail_each_on_its_own(with_store):
+    async def work(store):
+        await store.append("7", None, [ev.Paused()], None)
+        turns = (store.append(str(n), None, [ev.SlotSet("n", n)], None) for n in range(100))
+        ends = await asyncio.gather(*turns, return_exceptions=True)
+        assert [n for n, end in enumerate(ends) if isinstance(end, ConflictError)] == [7]
+        for n in (0, 6, 8, 99):
+            assert (await read(store, str(n))).last == ends[n][0]
+            assert [event.value for event in await store.history(str(n))] == [n]
+
+    with_store(work)
+
+
+def test_a_probe_leaves_nothing_behind(with_store):
+    async def work(store):
+        await store.append("ann", None, [ev.Paused(timestamp=1)], None)
+        await store.probe(30)
+        assert await store.summaries(9) == [("ann", 1)]
 
     with_store(work)
 
@@ -130,9 +169,9 @@ def test_a_conversation_stored_without_a_routing_has_that_of_its_earlier_session
 
     async def work(store):
         await store.append("ann", None, [message, *session], None)
-        log = await read(store, "ann")
-        assert log.events == session
-        assert log.routing == Routing("slack", ReplyAddress("slack", {"out_channel": "D1"}))
+        async with Conversations(store).open("ann", Domain()) as tracker:
+            assert list(tracker.events) == session
+            assert tracker.routing == Routing("slack", ReplyAddress("slack", {"out_channel": "D1"}))
 
     with_store(work)
 
@@ -155,9 +194,9 @@ def test_a_newer_format_is_refused(with_store, kind, monkeypatch):
         pytest.skip("memory outlives no release")
     with monkeypatch.context() as later:
         later.setattr("assistant._stores.backend.FORMAT_VERSION", 99)
-        with_store(lambda store: store.ping())
+        with_store(lambda store: store.probe(30))
     with pytest.raises(AssistantError, match=r"have format 99.*Upgrade"):
-        with_store(lambda store: store.ping())
+        with_store(lambda store: store.probe(30))
 
 
 def test_8238_each_event_is_stored_once_however_often_the_conversation_restarts(counter):

@@ -107,13 +107,20 @@ def test_while_the_store_is_down_the_answer_is_503(counter, serve, kind, request
 
 
 @pytest.mark.parametrize("kind", ["default"])
-def test_while_sqlite_cannot_be_written_the_answer_is_503(counter, serve):
-    server = serve(counter)
-    assert server.say("/count") == ["1"]
-    with closing(sqlite3.connect(counter / ".assistant/conversations.db")) as intruder:
-        intruder.execute("BEGIN IMMEDIATE")
-        assert status_of(server) == 503
-    assert server.say("/count") == ["2"]
+def test_what_is_deleted_from_sqlite_is_in_none_of_its_files(counter, serve):
+    def is_on_disk(text):
+        return any(text in file.read_bytes() for file in (counter / ".assistant").glob("conv*"))
+
+    server = serve(counter, "--enable-api")
+    for sender in ("ann", "bob"):
+        server.say(f"{sender} has a secret " * 400, sender)
+    assert is_on_disk(b"ann has a secret")
+    assert http(f"{server.url}/conversations/ann", method="DELETE")[0] == 204
+    assert not is_on_disk(b"ann has a secret")
+    with closing(sqlite3.connect(counter / ".assistant/conversations.db")) as reader:
+        reader.executescript("BEGIN; SELECT count(*) FROM events")
+        assert http(f"{server.url}/conversations/bob", method="DELETE")[0] == 204
+    eventually(lambda: not is_on_disk(b"bob has a secret"))
 
 
 @pytest.mark.parametrize("kind", ["memory"])

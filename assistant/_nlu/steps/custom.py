@@ -15,6 +15,7 @@ import msgspec
 from msgspec import Struct, field
 
 from assistant._errors import AssistantError
+from assistant._exits import exits_as_errors
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.steps.base import NluStep, ParseData, Planner, StepFiles, Trainer
 from assistant._plugins.class_paths import describe_error, load_class
@@ -97,7 +98,7 @@ class CustomStep(NluStep, tag="Custom"):
     def process(self, doc: Doc, data: ParseData) -> None:
         draft = copy.deepcopy(data)
         try:
-            with self._lock:
+            with self._lock, exits_as_errors():
                 self._component.process(draft)
             written = _to_json(draft)
             msgspec.json.decode(written, type=_ValidParse)

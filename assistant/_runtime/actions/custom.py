@@ -5,6 +5,8 @@ import logging
 from abc import ABC, abstractmethod
 from typing import Any
 
+from assistant._conversation.serialisation import lazy_tracker_json, raw_tracker_json
+from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._http.client import HttpClient, timeout_seconds
 from assistant._plugins.namespace import Namespace
@@ -21,8 +23,11 @@ DEFAULT_MODULE = "actions"
 
 class CustomActions(ABC):
     @abstractmethod
-    async def call(self, request: dict[str, Any]) -> object:
-        """Returns the action's result, unchecked, or raises `ActionExecutionRejection`."""
+    async def call(self, request: dict[str, Any], tracker: Tracker) -> object:
+        """Returns the action's result, unchecked, or raises `ActionExecutionRejection`.
+
+        `request` is the webhook's body, but for the tracker.
+        """
 
     def prepare(self, model: Model, namespace: Namespace, reload: bool) -> None:  # noqa: B027
         """Gets ready for a model that is about to be used. It may block."""
@@ -62,7 +67,7 @@ class LocalActions(CustomActions):
                 ", ".join(missing),
             )
 
-    async def call(self, request: dict[str, Any]) -> object:
+    async def call(self, request: dict[str, Any], tracker: Tracker) -> object:
         if self._executor is None or request["next_action"] not in self._executor.names:
             raise MissingCodeError(
                 f"no code was found for it. Write it in the module '{self._module}', "
@@ -70,7 +75,7 @@ class LocalActions(CustomActions):
             )
         try:
             async with asyncio.timeout(self._seconds) as limit:
-                return await self._executor.run(request)
+                return await self._executor.run(request | {"tracker": lazy_tracker_json(tracker)})
         except TimeoutError:
             if limit.expired():
                 raise AssistantError(f"it did not end within {self._seconds:g} seconds.") from None
@@ -96,13 +101,14 @@ class RemoteActions(CustomActions):
             and not (action.send_domain or name.startswith("validate_") or name in domain.forms)
         }
 
-    async def call(self, request: dict[str, Any]) -> object:
-        name, loop = request["next_action"], request["tracker"]["active_loop"]
+    async def call(self, request: dict[str, Any], tracker: Tracker) -> object:
+        name, state = request["next_action"], await raw_tracker_json(tracker)
+        loop = state["active_loop"]
         if name in self._without_domain:
             request = {key: value for key, value in request.items() if key != "domain"}
         # The 1.x SDK looks for the loop under this name.
-        request["tracker"]["active_form"] = loop and loop | {"validate": not loop["is_interrupted"]}
-        status, body, _ = await self._client.post(request)
+        state["active_form"] = loop and loop | {"validate": not loop["is_interrupted"]}
+        status, body, _ = await self._client.post(request | {"tracker": state})
         if status == 200:
             return body
         if status == 400 and isinstance(body, dict) and "action_name" in body:

@@ -3,13 +3,15 @@
 import json
 import logging
 from collections.abc import Iterable, Mapping
-from copy import deepcopy
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
 import msgspec
 
+from assistant._errors import AssistantError
+from assistant._exits import contained, exits_as_errors
+from assistant._json import MAX_REPLY_NESTING, is_too_deep, replace_surrogates
 from assistant._plugins.namespace import Namespace
 from assistant._runtime.actions.discovery import find_actions
 from assistant.sdk._action import Action
@@ -54,20 +56,20 @@ class ActionExecutor:
             raise ActionNotFoundError(name)
         state = request["tracker"]
         dispatcher = CollectingDispatcher()
-        # In process these are the runtime's own objects, and actions do change what they are given.
         tracker = Tracker.from_dict({"sender_id": request.get("sender_id", "default"), **state})
-        tracker.slots = deepcopy(tracker.slots)
-        tracker.latest_message = deepcopy(tracker.latest_message)
-        tracker.events = list(tracker.events)
-        domain = msgspec.to_builtins(request.get("domain") or {})
+        domain = msgspec.to_builtins(request.get("domain") or {})  # a copy: actions do change it
 
         self._namespace.activate()
-        events = _events_in(await call(self._actions[name].run, dispatcher, tracker, domain), name)
+        returned = await contained(call(self._actions[name].run, dispatcher, tracker, domain))
+        with exits_as_errors():  # it may be a generator
+            events = _events_in(returned, name)
         if "active_form" in state and "active_loop" not in state:
             events = [_for_rasa_1(event) for event in events]
         # Through JSON even in process, so that an action behaves the same wherever it runs.
         reply = json.dumps({"events": events, "responses": dispatcher.messages}, default=_plain)
-        return dict(json.loads(reply, parse_constant=lambda _: None))
+        if is_too_deep(reply.encode(), MAX_REPLY_NESTING):
+            raise AssistantError(f"its reply is nested more than {MAX_REPLY_NESTING} levels deep.")
+        return dict(json.loads(replace_surrogates(reply.encode()), parse_constant=lambda _: None))
 
 
 def _events_in(returned: Any, action: str) -> list[EventType]:

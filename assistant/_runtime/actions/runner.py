@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from assistant._conversation.events import ActionRejected, Event, event_from_json
-from assistant._conversation.serialisation import tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.default_actions import run_default_action
 from assistant._dialogue.loops.forms import run_form
@@ -71,12 +70,11 @@ class ActionRunner:
         request = {
             "next_action": name,
             "sender_id": tracker.sender,
-            "tracker": tracker_json(tracker),
             "domain": self._domain_json,
             "version": _PROTOCOL_VERSION,
         }
         try:
-            body = await self._custom.call(request)
+            body = await self._custom.call(request, tracker)
         except ActionExecutionRejection:
             return [ActionRejected(name)]
         try:

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -12,7 +11,7 @@ from sanic.exceptions import SanicException
 from assistant._conversation import history
 from assistant._conversation.events import Event, event_from_json
 from assistant._conversation.replies import replies_json
-from assistant._conversation.serialisation import Json, tracker_json
+from assistant._conversation.serialisation import Json, raw_tracker_json, tracker_json
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError
 from assistant._http.bodies import json_response, read_body
@@ -20,6 +19,7 @@ from assistant._project.problems import Problems
 from assistant._runtime import operations
 from assistant._runtime.engine import Engine
 
+_SELECTIONS = ("AFTER_RESTART", "ALL", "APPLIED", "NONE")
 _EVENTS_EXAMPLE = '[{"event": "slot", "name": "town", "value": "Leeds"}]'
 
 
@@ -48,9 +48,8 @@ class ConversationRoutes:
 
     async def tracker(self, request: Request, sender: str) -> HTTPResponse:
         select, until = _event_selection(request), _until(request)
-        events = history.up_to(await operations.read(self._engine, sender), until)
-        tracker = await operations.replay(self._engine, sender, events)
-        return json_response(await _tracker_json(tracker, select, events))
+        tracker = await operations.load(self._engine, sender, until)
+        return json_response(await _tracker_json(tracker, select))
 
     async def append_events(self, request: Request, sender: str) -> HTTPResponse:
         select, events = _event_selection(request), _events(request, single=True)
@@ -58,13 +57,13 @@ class ConversationRoutes:
             raise AssistantError(f"The body has no event. Send JSON like {_EVENTS_EXAMPLE}.")
         output = _output(request) if _flag(request, "execute_side_effects") else None
         result = await operations.append(self._engine, sender, events, output)
-        return json_response(await _tracker_json(result.tracker, select))
+        return json_response(await _session_json(result.tracker, select))
 
     async def replace_events(self, request: Request, sender: str) -> HTTPResponse:
         select, events = _event_selection(request), _events(request)
         tracker = await operations.replay(self._engine, sender, events)
         await self._engine.conversations.replace(sender, events, tracker.domain)
-        return json_response(await _tracker_json(tracker, select, events))
+        return json_response(await _tracker_json(tracker, select))
 
     async def delete(self, _: Request, sender: str) -> HTTPResponse:
         await self._engine.conversations.replace(sender, [], self._engine.model.domain)
@@ -88,7 +87,7 @@ class ConversationRoutes:
         select = _event_selection(request)
         body = read_body(request, _MessageBody, '{"text": "Hello", "sender": "user"}')
         result = await operations.add_message(self._engine, sender, body.text, body.parse_data)
-        return json_response(await _tracker_json(result.tracker, select))
+        return json_response(await _session_json(result.tracker, select))
 
     async def trigger_intent(self, request: Request, sender: str) -> HTTPResponse:
         select = _event_selection(request)
@@ -107,20 +106,19 @@ class ConversationRoutes:
         return await _with_messages(result, select)
 
     async def predict(self, request: Request, sender: str) -> HTTPResponse:
-        events = await operations.read(self._engine, sender, must_exist=True)
-        return await self._prediction(request, sender, history.sessions(events)[-1])
+        if not (tracker := await operations.load(self._engine, sender)).events:
+            raise operations.NotFoundError(operations.NO_CONVERSATION)
+        return await self._prediction(request, tracker, tracker.session_at)
 
     async def predict_from_events(self, request: Request) -> HTTPResponse:
-        return await self._prediction(request, "default", _events(request))
+        tracker = await operations.replay(self._engine, "default", _events(request))
+        return await self._prediction(request, tracker, 0)
 
-    async def _prediction(
-        self, request: Request, sender: str, events: Sequence[Event]
-    ) -> HTTPResponse:
+    async def _prediction(self, request: Request, tracker: Tracker, start: int) -> HTTPResponse:
         select, model = _event_selection(request), self._engine.model
         if model.ensemble is None:
             message = "This model has no dialogue. Train it with stories or rules."
             raise SanicException(message, status_code=409)
-        tracker = await operations.replay(self._engine, sender, events)
         chosen = await asyncio.to_thread(model.ensemble.predict, tracker)
         others = sorted(set(model.domain.action_names()) - {chosen.action})
         scores = {chosen.action: chosen.confidence} | dict.fromkeys(others, 0.0)
@@ -129,21 +127,26 @@ class ConversationRoutes:
                 "scores": [{"action": name, "score": score} for name, score in scores.items()],
                 "policy": chosen.policy,
                 "confidence": chosen.confidence,
-                "tracker": await _tracker_json(tracker, select, events),
+                "tracker": await _tracker_json(tracker, select, start),
             }
         )
 
 
-async def _tracker_json(
-    tracker: Tracker, select: history.Selection, events: Sequence[Event] | None = None
-) -> Json:
-    """The tracker as JSON, with a selection from `events`, or else from the current session."""
-    among = history.sessions(tracker.events)[-1] if events is None else events
-    return await asyncio.to_thread(lambda: tracker_json(tracker, select(among)))
+async def _tracker_json(tracker: Tracker, selection: str, start: int = 0) -> Json:
+    """The tracker for `json_response`, with a selection from the events from `start` on."""
+    if selection == "APPLIED":
+        events = await asyncio.to_thread(lambda: history.applied(tracker.events[start:]))
+        return await asyncio.to_thread(tracker_json, tracker, events)
+    later = {"AFTER_RESTART": tracker.restarted_at + 1, "NONE": len(tracker.events)}
+    return await raw_tracker_json(tracker, max(start, later.get(selection, 0)))
 
 
-async def _with_messages(result: operations.TurnResult, select: history.Selection) -> HTTPResponse:
-    tracker = await _tracker_json(result.tracker, select)
+async def _session_json(tracker: Tracker, selection: str) -> Json:
+    return await _tracker_json(tracker, selection, tracker.session_at)
+
+
+async def _with_messages(result: operations.TurnResult, selection: str) -> HTTPResponse:
+    tracker = await _session_json(result.tracker, selection)
     return json_response(
         {"tracker": tracker, "messages": replies_json(result.replies, result.tracker.sender)}
     )
@@ -161,12 +164,11 @@ def _events(request: Request, *, single: bool = False) -> list[Event]:
     return events
 
 
-def _event_selection(request: Request) -> history.Selection:
-    wanted = request.args.get("include_events", "AFTER_RESTART").upper()
-    if wanted not in history.SELECTIONS:
-        names = ", ".join(history.SELECTIONS)
-        raise AssistantError(f"include_events is '{wanted}'. Use one of: {names}.")
-    return history.SELECTIONS[wanted]
+def _event_selection(request: Request) -> str:
+    wanted: str = request.args.get("include_events", "AFTER_RESTART").upper()
+    if wanted not in _SELECTIONS:
+        raise AssistantError(f"include_events is '{wanted}'. Use one of: {', '.join(_SELECTIONS)}.")
+    return wanted
 
 
 def _until(request: Request) -> float:

@@ -16,7 +16,8 @@ from assistant._project.model.domain import REQUESTED_SLOT
 from assistant._project.model.stories import Story
 from assistant._runtime.actions.custom import connect_actions
 from assistant._runtime.bot import BotLoader
-from assistant._runtime.engine import MAX_MESSAGE_LENGTH, Engine
+from assistant._runtime.engine import Engine
+from assistant._runtime.limits import MAX_MESSAGE_LENGTH
 from assistant._runtime.model import Model
 from assistant._runtime.responses import ResponseGenerator
 from assistant._runtime.settings import project_folder, read_endpoints

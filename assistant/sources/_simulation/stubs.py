@@ -6,6 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from assistant._conversation.tracker import Tracker
 from assistant._project.model.stories import ActionStep, Rule, SlotStep, Story
 from assistant._runtime.actions.custom import CustomActions
 from assistant.sources._simulation.scripts import read_project
@@ -27,11 +28,11 @@ class Stubs(CustomActions):
                     outcome = {s.name: "filled" if s.bare else s.value for s in slots}
                     self._outcomes[step.name].append(outcome)
 
-    async def call(self, request: dict[str, Any]) -> object:
+    async def call(self, request: dict[str, Any], tracker: Tracker) -> object:
         name = request["next_action"]
         if name in self._silent or name == "action_session_start" or "validate_" in name:
             return {}
-        rng = random.Random(f"{request['sender_id']} {len(request['tracker']['events'])}")
+        rng = random.Random(f"{tracker.sender} {len(tracker.events) - tracker.session_from}")
         slots = rng.choice(self._outcomes.get(name) or [{}])
         events = [{"event": "slot", "name": slot, "value": value} for slot, value in slots.items()]
         return {"events": events, "responses": [{"text": f"[{name}]"}]}
