@@ -62,8 +62,10 @@ class Connections:
 def _awaits_client(connection: HttpProtocol, transport: asyncio.Transport) -> bool:
     """Whether it waits for the rest of a request, or for room to send."""
     http = connection.http
-    is_receiving = getattr(http, "stage", None) is Stage.REQUEST or getattr(http, "request_body", 0)
-    return bool(is_receiving or transport.get_write_buffer_size())
+    is_receiving = getattr(http, "stage", None) is Stage.REQUEST
+    return bool(
+        is_receiving or getattr(http, "request_body", None) or transport.get_write_buffer_size()
+    )
 
 
 def _abort(transport: asyncio.Transport) -> None:
