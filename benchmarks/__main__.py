@@ -4,7 +4,17 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, bots, locator, near_misses, repair, serving, sources, training
+from benchmarks import (
+    accuracy,
+    bots,
+    endurance,
+    locator,
+    near_misses,
+    repair,
+    serving,
+    sources,
+    training,
+)
 from benchmarks.frameworks import OURS, Framework
 from benchmarks.setting import Setting
 
@@ -17,6 +27,9 @@ PARTS = {
     "retraining": training.after_an_edit,
     "scaling": training.scaling,
     "serving": serving.speed,
+    "stages": serving.stages,
+    "long-conversation": endurance.long_conversation,
+    "soak": endurance.soak,
     "conversations": serving.many_conversations,
     "bots": bots.real_bots,
     "repair": repair.accuracy,

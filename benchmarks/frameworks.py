@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -62,17 +62,26 @@ class Server:
             await asyncio.sleep(0.02)
         raise SystemExit("The server ended; benchmark.log in the work folder says why.")
 
+    async def timed(self, sender: str, message: str) -> float:
+        """A turn's milliseconds."""
+        began = time.perf_counter()
+        await self.say(sender, message)
+        return 1000 * (time.perf_counter() - began)
+
+    def pids(self) -> list[int]:
+        """The process's, and those of all its descendants. Linux only."""
+        found = [self._process.pid]
+        for pid in found:
+            for file in Path(f"/proc/{pid}").glob("task/*/children"):
+                with suppress(OSError):  # the thread has ended
+                    found += map(int, file.read_text().split())
+        return found
+
     def megabytes(self) -> float:
-        """The proportional set size of the process and all its descendants. Linux only."""
-        total, waiting = 0, [str(self._process.pid)]
-        while waiting:
-            process = Path("/proc", waiting.pop())
-            lines = (process / "smaps_rollup").read_text().splitlines()
-            total += sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
-            waiting += [
-                c for file in process.glob("task/*/children") for c in file.read_text().split()
-            ]
-        return total / 1024
+        """The proportional set size of all its processes."""
+        files = (Path(f"/proc/{pid}/smaps_rollup") for pid in self.pids())
+        lines = (line for file in files for line in file.read_text().splitlines())
+        return sum(int(line.split()[1]) for line in lines if line.startswith("Pss:")) / 1024
 
 
 @dataclass(frozen=True)

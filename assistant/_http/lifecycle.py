@@ -89,6 +89,7 @@ class Lifecycle:
         if self._private:
             self._private.close()
         self._connections.abort_all()
-        for task in self._tasks:
+        left = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in left:
             task.cancel()
-        await asyncio.sleep(0.01)  # for them, and the connections' tasks, to end
+        await asyncio.wait(left, timeout=1)
