@@ -1,7 +1,8 @@
 """Runs a trained pipeline on messages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 
 from assistant._arrays import Array
 from assistant._nlu.entities.entity import Entity
@@ -13,6 +14,9 @@ from assistant._nlu.steps.fallback import FallbackStep
 from assistant._nlu.steps.responses import ResponseStep
 from assistant._nlu.steps.synonyms import SynonymStep
 from assistant._text import without_surrogates
+
+# Starts work in another thread, which spares the parse that work if it is done in time.
+Helper = Callable[[Callable[[], None]], object]
 
 
 class Interpreter:
@@ -51,9 +55,12 @@ class Interpreter:
     def parse(self, text: str) -> ParseData:
         return self.parse_batch([text])[0][1]
 
-    def parse_batch(self, texts: Sequence[str]) -> list[tuple[Doc, ParseData]]:
+    def parse_batch(
+        self, texts: Sequence[str], helper: Helper | None = None
+    ) -> list[tuple[Doc, ParseData]]:
         """Parses each text on its own, a step at a time, so that the weights stay in cache."""
-        featurize = self._featurizer.featurize
+        on_encoding = helper and (lambda doc: helper(partial(self._prefetch, doc)))
+        featurize = partial(self._featurizer.featurize, on_encoding=on_encoding)
         parses = [empty_parse(without_surrogates(text)) for text in texts]
         docs = [(data["text"], featurize(data["text"])) for data in parses]
         for step in self._steps:
@@ -64,6 +71,10 @@ class Interpreter:
                 if doc.tokens:
                     step.process(doc, data)
         return [(doc, data) for (_, doc), data in zip(docs, parses, strict=True)]
+
+    def _prefetch(self, doc: Doc) -> None:
+        for step in self._steps if doc.tokens else ():
+            step.prefetch(doc)
 
 
 def _with_selector_before_fallback(steps: Sequence[NluStep]) -> list[NluStep]:

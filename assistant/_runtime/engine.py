@@ -137,18 +137,21 @@ class Engine:
         check_message(text)
         self.conversations.check_capacity(sender)
         text, given = without_surrogates(text), metadata or {}
-        parsing = self._inference.analyse(self.model, text)  # while the lock is taken
+        # While the lock is taken; but one conversation's many messages must not fill the threads.
+        is_queued = self.conversations.store.waiting(sender)
+        parsing = None if is_queued else self._inference.analyse(self.model, text)
         try:
             async with self.turn(sender, channel) as turn:
                 if admit:
                     admit(turn.tracker)
                 if message_id is None or not turn.tracker.events.has_message(message_id):
+                    parsing = parsing or self._inference.analyse(turn.bot.model, text)
                     analysis, identity = await parsing, message_id or uuid.uuid4().hex
                     drop_undeclared_entities(analysis.parse, turn.tracker.domain, turn.tracker)
                     message = UserUttered(text, analysis.parse, channel, identity, metadata=given)
                     await take_turn(turn, message, analysis)
         finally:
-            if not parsing.cancel():
+            if parsing and not parsing.cancel():
                 parsing.exception()  # or it would be logged as never retrieved
         return turn.replies
 

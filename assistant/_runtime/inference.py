@@ -12,6 +12,7 @@ from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.ensemble import Ensemble
 from assistant._dialogue.policies.prediction import Prediction
+from assistant._nlu.interpreter import Helper
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._runtime.model import Model
 
@@ -20,17 +21,20 @@ Result = TypeVar("Result")
 _BATCH = 32
 _SHORT = 300  # characters
 
+_Work = Callable[[list[str], Helper | None], Sequence[Any]]  # gives a result for each text
+
 
 class _Job(NamedTuple):
-    work: Callable[[list[Any]], Sequence[Any]]  # gives a result for each argument
-    argument: Any
+    work: _Work
+    text: str
     future: asyncio.Future[Any]
 
 
 class Inference:
-    """Runs quick jobs on one thread, since more would only contend for the GIL.
+    """Parses short messages on one thread, since more would only contend for the GIL.
 
-    Jobs that queue up there run as a batch, which is faster and gives the same results.
+    Messages that queue up there run as a batch, which is faster and gives the same results. For
+    one that comes alone, the event loop finds the sparse features while the encoder runs.
     """
 
     def __init__(self) -> None:
@@ -46,22 +50,22 @@ class Inference:
     def analyse(self, model: Model, text: str) -> asyncio.Future[Analysis]:
         return self._started(model.analyse_batch, text, model.may_wait)
 
-    def _started(
-        self, work: Callable[[list[str]], Sequence[Result]], text: str, may_wait: bool
-    ) -> asyncio.Future[Result]:
+    def _started(self, work: _Work, text: str, may_wait: bool) -> asyncio.Future[Any]:
         if len(text) > _SHORT or may_wait:
-            return self._in_own_thread(lambda: work([text])[0])
-        return self._queued(work, text)
+            return self._in_own_thread(lambda: work([text], None)[0])
+        future = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Job(work, text, future))
+        if not self._is_due:
+            self._is_due = True
+            self._quick.submit(self._drain, future.get_loop())
+        return future
 
     async def predict(
         self, ensemble: Ensemble, tracker: Tracker, rejected: Collection[str]
     ) -> Prediction:
         if known := ensemble.look_up(tracker, rejected):
             return known
-        predict = partial(ensemble.predict, tracker, rejected)
-        return await (
-            self._in_own_thread(predict) if ensemble.may_wait else self._queued(_call, predict)
-        )
+        return await self._in_own_thread(partial(ensemble.predict, tracker, rejected))
 
     def close(self) -> None:
         self._quick.shutdown()
@@ -70,34 +74,23 @@ class Inference:
     def _in_own_thread(self, work: Callable[[], Result]) -> asyncio.Future[Result]:
         return asyncio.wrap_future(self._slow.submit(work))
 
-    def _queued(self, work: Callable[[list[Any]], Sequence[Any]], one: Any) -> asyncio.Future[Any]:
-        future = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Job(work, one, future))
-        if not self._is_due:
-            self._is_due = True
-            self._quick.submit(self._drain, future.get_loop())
-        return future
-
     def _drain(self, loop: asyncio.AbstractEventLoop) -> None:
         self._is_due = False  # first, so that no job is added without a later drain
         while self._waiting:
             jobs = [self._waiting.popleft() for _ in range(min(len(self._waiting), _BATCH))]
+            helper = None if jobs[1:] else loop.call_soon_threadsafe
             for work in dict.fromkeys(job.work for job in jobs):
                 batch = [job for job in jobs if job.work == work]
-                results = _results(work, [job.argument for job in batch])
+                results = _results(work, [job.text for job in batch], helper)
                 loop.call_soon_threadsafe(_set_results, batch, results)
 
 
-def _call(calls: list[Callable[[], Result]]) -> list[Result]:
-    return [call() for call in calls]
-
-
-def _results(work: Callable[[list[Any]], Sequence[Any]], arguments: list[Any]) -> Sequence[Any]:
-    """Runs a batch. If it fails, only the argument at fault gets the exception."""
+def _results(work: _Work, texts: list[str], helper: Helper | None = None) -> Sequence[Any]:
+    """Runs a batch. If it fails, only the text at fault gets the exception."""
     try:
-        return work(arguments)
+        return work(texts, helper)
     except Exception as error:
-        return [error] if len(arguments) == 1 else [_results(work, [a])[0] for a in arguments]
+        return [error] if len(texts) == 1 else [_results(work, [text])[0] for text in texts]
 
 
 def _set_results(jobs: list[_Job], results: Sequence[Any]) -> None:

@@ -20,7 +20,7 @@ from assistant._model.archive import find_archive, under
 from assistant._model.layout import Part, read_model
 from assistant._model.nlu import load_interpreter
 from assistant._nlu.features.doc import Doc
-from assistant._nlu.interpreter import Interpreter, empty_parse
+from assistant._nlu.interpreter import Helper, Interpreter, empty_parse
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.domain import Domain
 from assistant._repair.analysis.analyzer import Analysis, Analyzer
@@ -76,21 +76,23 @@ class Model:
         """Whether parsing may block on I/O."""
         return self.interpreter is not None and self.interpreter.may_wait
 
-    def parse_batch(self, texts: list[str]) -> list[dict[str, Any]]:
+    def parse_batch(self, texts: list[str], helper: Helper | None = None) -> list[dict[str, Any]]:
         """Returns each text's parse data. It blocks, and is safe to call from any thread."""
-        return [parse for _, parse in self._parsed(texts)]
+        return [parse for _, parse in self._parsed(texts, helper)]
 
-    def analyse_batch(self, texts: list[str]) -> list[Analysis]:
+    def analyse_batch(self, texts: list[str], helper: Helper | None = None) -> list[Analysis]:
         """Like `parse_batch`, with what conversation repair can tell without the context."""
         return [
             self.analyzer.analyse(doc, parse) if self.analyzer and doc else Analysis(parse)
-            for doc, parse in self._parsed(texts)
+            for doc, parse in self._parsed(texts, helper)
         ]
 
-    def _parsed(self, texts: list[str]) -> Iterator[tuple[Doc | None, dict[str, Any]]]:
+    def _parsed(
+        self, texts: list[str], helper: Helper | None
+    ) -> Iterator[tuple[Doc | None, dict[str, Any]]]:
         named = [parse_intent_message(text, self.domain) for text in texts]
         worded = [text for text, result in zip(texts, named, strict=True) if result is None]
-        parsed = iter(self.interpreter.parse_batch(worded) if self.interpreter else ())
+        parsed = iter(self.interpreter.parse_batch(worded, helper) if self.interpreter else ())
         for text, result in zip(texts, named, strict=True):
             doc, parse = (None, result) if result else next(parsed, (None, empty_parse(text)))
             del parse["entities"][MAX_ENTITIES:]

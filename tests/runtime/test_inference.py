@@ -3,12 +3,13 @@ import threading
 from types import SimpleNamespace
 
 from assistant._runtime.inference import Inference
+from assistant._runtime.model import Model
 
 
 def test_queued_messages_are_parsed_together_and_one_fails_alone():
     batches, begun, go = [], threading.Event(), threading.Event()
 
-    def parse_batch(texts):
+    def parse_batch(texts, _):
         begun.set()
         go.wait()
         batches.append(texts)
@@ -26,3 +27,10 @@ def test_queued_messages_are_parsed_together_and_one_fails_alone():
     assert [one["number"], two["number"], three["number"]] == [1, 2, 3]
     assert isinstance(failure, ValueError)
     assert batches[:2] == [["1"], ["2", "x", "3"]]
+
+
+def test_features_found_meanwhile_give_the_same_parse(locator):
+    model, helped = Model.load(locator), []
+    texts = ["hospitals near Fresno", "I do not want a nursing home", "thnks", " "]
+    parses = model.parse_batch(texts, lambda work: helped.append(work()))
+    assert (parses, len(helped)) == (model.parse_batch(texts), len(texts))

@@ -33,7 +33,7 @@ class Ensemble:
         return self._decide(tracker, rejected, allow_slow=True)
 
     def look_up(self, tracker: Tracker, rejected: Collection[str] = ()) -> Prediction | None:
-        """Like `predict`, but takes microseconds, and returns None if it needs a slow policy."""
+        """Like `predict`, but returns None if it needs a slow policy."""
         try:
             return self._decide(tracker, rejected, allow_slow=False)
         except _SlowPolicyNeededError:

@@ -104,7 +104,6 @@ class Network:
 class LearnedPolicy(Policy[LearnedSettings]):
     def __init__(self, settings: LearnedSettings, model: DialogueModel, network: Network) -> None:
         super().__init__(settings)
-        self.is_slow = True
         self._rule_only = model.rule_only
         self._network = network
         graph = model.graph

@@ -39,7 +39,7 @@ class Prediction:
 
 
 class Policy(ABC, Generic[Settings]):
-    is_slow = False  # it does more than a look-up, so it must run off the event loop
+    is_slow = False  # it may take milliseconds, so it must run off the event loop
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

@@ -99,6 +99,14 @@ class Tagger:
         self._decoder = CrfDecoder(self._weights["transitions"])
         self._borders = list(pairwise(accumulate(self._spec.output_sizes, initial=0)))
 
+    def prefetch(self, doc: Doc) -> None:
+        doc.prefetch(self._sparse_states)
+
+    def _sparse_states(self, doc: Doc) -> Array:
+        states: Array = self._weights["traits"][lexical_ids(doc, self._spec)].sum(axis=1)
+        states += self._linear("clues", match_features(doc, self._spec))
+        return states
+
     def logits(self, doc: Doc) -> Array:
         """A row per token: the scores of the tags, then of the roles, then of the groups."""
         weights = self._weights
@@ -106,8 +114,7 @@ class Tagger:
         count = len(vectors)
         vectors -= CENTRING / count * vectors.sum(axis=0) + weights["centre"]
         vectors *= weights["scale"]
-        sparse = weights["traits"][lexical_ids(doc, self._spec)].sum(axis=1)
-        sparse += self._linear("clues", match_features(doc, self._spec))
+        sparse = doc.features(self._sparse_states)
         states = np.concatenate([self._linear("meaning", vectors), sparse], 1)
         for layer, dilation in enumerate(DILATIONS):
             own = _layer_norm(states)

@@ -68,9 +68,13 @@ class Encoder:
         if self._run(probe.ids).ndim != 2:
             raise ValueError("the ONNX model's first output is not a vector for each token")
 
-    def encode(self, text: str, tokens: list[Token]) -> Vectors:
+    def encode(
+        self, text: str, tokens: list[Token], on_start: Callable[[], None] | None = None
+    ) -> Vectors:
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         pieces, size = encoding.ids[:_MAX_PIECES], self._spec.window
+        if on_start:
+            on_start()
         windows = [
             self._run(pieces[start : start + size]) for start in range(0, len(pieces) or 1, size)
         ]

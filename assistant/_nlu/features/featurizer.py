@@ -1,6 +1,8 @@
 """Turns a text into a `Doc`, in the same way for training and for serving."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.features.encoder import Encoder, Vectors
@@ -18,9 +20,12 @@ class Featurizer:
     patterns: Patterns | None = None
     spacy: SpacyFeaturizer | None = None
 
-    def featurize(self, text: str) -> Doc:
+    def featurize(self, text: str, on_encoding: Callable[[Doc], None] | None = None) -> Doc:
+        """`on_encoding` gets the doc without its vectors, as the encoder lets go of the GIL."""
         doc = self.preprocess(text)
-        return replace(doc, vectors=self.vectors(doc)) if self.encoder else doc
+        if not self.encoder:
+            return doc
+        return replace(doc, vectors=self.vectors(doc, on_encoding and partial(on_encoding, doc)))
 
     def preprocess(self, text: str) -> Doc:
         """Computes all but the vectors, which are the costly part."""
@@ -29,9 +34,9 @@ class Featurizer:
         matches = self.patterns.find(text, tokens) if self.patterns else []
         return Doc(text, self.spacy.split(text, tokens) if self.spacy else tokens, matches, None)
 
-    def vectors(self, doc: Doc) -> Vectors:
+    def vectors(self, doc: Doc, on_start: Callable[[], None] | None = None) -> Vectors:
         assert self.encoder
-        sentence, tokens = self.encoder.encode(doc.text, doc.tokens)
+        sentence, tokens = self.encoder.encode(doc.text, doc.tokens, on_start)
         if self.spacy:
             tokens = self.spacy.append_vectors(tokens, doc.text, doc.tokens)
         return Vectors(sentence, tokens)

@@ -141,17 +141,27 @@ class Classifier:
         self._indptr, self._indices = arrays["starts"], arrays["holders"]
         self._tfidf = arrays["weights"]
 
+    def prefetch(self, doc: Doc) -> None:
+        doc.prefetch(self._sparse_cosines)
+        doc.prefetch(self._matches)
+
+    def _matches(self, doc: Doc) -> tuple[list[int], list[int]]:
+        """The labels of the examples that it equals, or else of those that are a typo away."""
+        words = doc.words(cased=not self._spec.words.lowercase)
+        exact = self._exact.labels(words)
+        return exact, [] if exact else self._exact.labels_if_mistyped(words)
+
     def rank(self, doc: Doc) -> Ranking:
         """Every label with its confidence, best first."""
         spec, calibration = self._spec, self._spec.calibration
         scores, scope = self.score(doc)
-        words = doc.words(cased=not spec.words.lowercase)
-        if exact := self._exact.labels(words):
+        exact, mistyped = doc.features(self._matches)
+        if exact:
             confidences = np.zeros_like(scores)
             confidences[exact] = calibration.probs(scores[exact])
         else:
             confidences = calibration.probs(scores) * calibration.in_scope(scope)
-            if mistyped := self._exact.labels_if_mistyped(words):
+            if mistyped:
                 confidences *= 1 - _TYPO_PROBABILITY
                 confidences[mistyped] += _TYPO_PROBABILITY * calibration.probs(scores[mistyped])
         order = np.lexsort((-scores, -confidences))
@@ -165,7 +175,8 @@ class Classifier:
         spec, vector = self._spec, self._embedder.embed(doc)
         # One matrix product would start BLAS threads to fight with those of other messages.
         # A product per row starts none, nor does einsum, which is slower on long rows.
-        dense, sparse = (self._centres[:, None] @ vector)[:, 0], self._sparse_cosines(doc)
+        dense = (self._centres[:, None] @ vector)[:, 0]
+        sparse = doc.features(self._sparse_cosines)
         outputs = np.einsum("c,cl->l", spec.kernel(dense, sparse), self._dual_coef).astype(float)
         scores = outputs[:-1] + np.einsum("ld,d->l", self._prototypes, vector)
         nearest, unlabelled = (

@@ -54,10 +54,17 @@ class Ranker:
         folder = f"{prefix}{HESITATION}/"
         self._hesitation = Classifier(files, folder) if folder + SPEC in files else None
 
+    def prefetch(self, doc: Doc) -> None:
+        self._classifier.prefetch(doc)
+        doc.prefetch(self._negated_clauses)
+
+    def _negated_clauses(self, doc: Doc) -> list[NegatedClause]:
+        return list(self._finder.clauses(doc.text)) if self._finder else []
+
     def rank(self, doc: Doc, depth: int = _MAX_CLAUSES) -> Ranking:
         """Every label with its confidence, best first."""
         ranking = self._classifier.rank(doc)
-        clauses = list(self._finder.clauses(doc.text))[:depth] if self._finder else []
+        clauses = doc.features(self._negated_clauses)[:depth]
         answers = ranking[0][0] in self._spec.answers
         if not (clauses or answers) or self._classifier.is_example(doc):
             return ranking

@@ -73,6 +73,9 @@ class NluStep(Struct, tag_field="step", dict=True):
     def load(self, files: StepFiles, namespace: Namespace) -> None:
         """Prepares for `process`, from the files that training returned."""
 
+    def prefetch(self, doc: Doc) -> None:
+        """Does what it can for `process` while the encoder runs. The result must be the same."""
+
     def process(self, doc: Doc, data: ParseData) -> None:
         """Adds to `data`. Called from several threads at once."""
         raise NotImplementedError

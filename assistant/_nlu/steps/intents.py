@@ -44,6 +44,9 @@ class IntentStep(NluStep, tag="Intents"):
 
         self._ranker = Ranker(files, self._featurize)
 
+    def prefetch(self, doc: Doc) -> None:
+        self._ranker.prefetch(doc)
+
     def process(self, doc: Doc, data: ParseData) -> None:
         confidences = defaultdict[str, float](float)
         for label, confidence in self._ranker.rank(doc):  # such as `greet` or `faq/hours`

@@ -54,6 +54,9 @@ class TaggerStep(NluStep, tag="Entities"):
         self._tagger = Tagger(files)
         self._annotations = msgspec.json.decode(files[ANNOTATIONS], type=KnownAnnotations)
 
+    def prefetch(self, doc: Doc) -> None:
+        self._tagger.prefetch(doc)
+
     def process(self, doc: Doc, data: ParseData) -> None:
         text = doc.text
         if annotated := self._annotations.by_text.get(text):
