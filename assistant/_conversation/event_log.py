@@ -2,14 +2,14 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from typing import overload
+from typing import Any, overload
 
 import msgspec
 
 from assistant._conversation.events import Event, UserUttered
 from assistant._json import encode_json
 
-_BLOCK = 128  # events
+_BLOCK, _CHUNK = 128, 8  # events
 _DECODER = msgspec.json.Decoder(list[Event])
 
 
@@ -61,6 +61,14 @@ class EventLog(Sequence[Event]):
         ]
         parts = [part for array in arrays if array != b"[]" for part in (b",", array[1:-1])]
         return b"".join([b"[", *parts[1:], b"]"])
+
+    def dicts_around(self, at: int) -> Iterator[tuple[int, Any]]:
+        """The event at `at` as a dict, and those that are cheap to make with it, by position."""
+        if at < self._packed:
+            block = zlib.decompress(self._blocks[at // _BLOCK])
+            return enumerate(msgspec.json.decode(block), at - at % _BLOCK)
+        first = at - at % _CHUNK
+        return enumerate(msgspec.to_builtins(self[first : first + _CHUNK]), first)
 
     def __len__(self) -> int:
         return self._packed + len(self._recent)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
+from itertools import chain
 from typing import Any, SupportsIndex
 
 import msgspec
@@ -9,7 +10,6 @@ import msgspec
 from assistant._conversation.event_log import EventLog
 
 _EAGER_UP_TO = 500  # events
-_CHUNK = 16
 # The methods of a list that need all its items.
 _NEEDING_ALL = (
     *("__add__", "__mul__", "__rmul__", "__imul__", "__contains__", "__repr__"),
@@ -22,54 +22,58 @@ def events_as_dicts(log: EventLog, start: int) -> list[Any]:
     """The events from `start` on, for an author's code, which may change them."""
     if len(log) - start <= _EAGER_UP_TO:
         return list(msgspec.to_builtins(log[start:]))
-    return _LazyEvents(log.copy(), start, len(log) - start - _CHUNK, {})
+    return _LazyEvents(_Dicts(log.copy()), range(start, len(log)))
+
+
+class _Dicts(dict[int, Any]):
+    """The events by position. Each is made once, so that a change to it lasts."""
+
+    def __init__(self, log: EventLog) -> None:
+        self.log = log
+
+    def __missing__(self, at: int) -> Any:
+        self.update(self.log.dicts_around(at))
+        return self[at]
 
 
 class _LazyEvents(list[Any]):
-    """The list itself holds the latest events. The `_earlier` ones before them are in the log."""
+    """The events at `positions`, and then what the list itself holds."""
 
-    def __init__(
-        self, log: EventLog, start: int, earlier: int, chunks: dict[int, list[Any]]
-    ) -> None:
-        super().__init__(msgspec.to_builtins(log[start + earlier :]))
-        self._log, self._start, self._earlier, self._chunks = log, start, earlier, chunks
+    def __init__(self, dicts: _Dicts, positions: range) -> None:
+        self._dicts, self._positions = dicts, positions
 
     def __len__(self) -> int:
-        return self._earlier + super().__len__()
+        return len(self._positions) + super().__len__()
 
     def __getitem__(self, index: SupportsIndex | slice) -> Any:
-        at = range(len(self))[index]
-        return [*map(self._event_at, at)] if isinstance(at, range) else self._event_at(at)
+        at, lazy = range(len(self))[index], len(self._positions)
+        if isinstance(at, int):
+            return self._dicts[self._positions[at]] if at < lazy else super().__getitem__(at - lazy)
+        if len(at) > _EAGER_UP_TO and lazy == len(self) and isinstance(index, slice):
+            return _LazyEvents(self._dicts, self._positions[index])  # such as `events[::-1]`
+        return [self[one] for one in at]
 
     def __iter__(self) -> Iterator[Any]:
-        return map(self._event_at, range(len(self)))
+        return chain(map(self._dicts.__getitem__, self._positions), super().__iter__())
 
     def __reversed__(self) -> Iterator[Any]:
-        return map(self._event_at, reversed(range(len(self))))
+        return chain(super().__reversed__(), map(self._dicts.__getitem__, self._positions[::-1]))
 
     def __radd__(self, other: list[Any]) -> list[Any]:
         return other + list(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "_LazyEvents":
-        other = _LazyEvents(self._log, self._start, self._earlier, deepcopy(self._chunks, memo))
-        list.__init__(other, deepcopy(list.copy(self), memo))
+        other = _LazyEvents(_Dicts(self._dicts.log), self._positions)
+        other._dicts.update(deepcopy(dict(self._dicts), memo))
+        other.extend(deepcopy(list.copy(self), memo))
         return other
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         return list, (list(self),)
 
-    def _event_at(self, at: int) -> Any:
-        if at >= self._earlier:
-            return super().__getitem__(at - self._earlier)
-        number, offset = divmod(at, _CHUNK)
-        if number not in self._chunks:
-            first = self._start + at - offset
-            self._chunks[number] = msgspec.to_builtins(self._log[first : first + _CHUNK])
-        return self._chunks[number][offset]
-
     def _load(self) -> None:
-        super().__setitem__(slice(0), [*map(self._event_at, range(self._earlier))])
-        self._earlier = 0
+        super().__setitem__(slice(0), [self._dicts[at] for at in self._positions])
+        self._positions = range(0)
 
 
 def _loading_first(method: Callable[..., Any]) -> Callable[..., Any]:

@@ -59,7 +59,11 @@ class Interpreter:
         self, texts: Sequence[str], helper: Helper | None = None
     ) -> list[tuple[Doc, ParseData]]:
         """Parses each text on its own, a step at a time, so that the weights stay in cache."""
-        on_encoding = helper and (lambda doc: helper(partial(self._prefetch, doc)))
+
+        def on_encoding(doc: Doc) -> None:
+            if helper:
+                helper(partial(self._prefetch, doc))
+
         featurize = partial(self._featurizer.featurize, on_encoding=on_encoding)
         parses = [empty_parse(without_surrogates(text)) for text in texts]
         docs = [(data["text"], featurize(data["text"])) for data in parses]

@@ -33,6 +33,7 @@ class Count(Action):
     def name(self): return "action_count"
     def run(self, dispatcher, tracker, domain):
         assert tracker.events[-1]["text"] == tracker.get_last_event_for("user")["text"] == "/count"
+        assert tracker.events[::-1][0] is tracker.events[-1]
         assert tracker.copy().get_latest_input_channel() == "rest"
         dispatcher.utter_message(str(count := tracker.get_slot("count") + 1))
         return [SlotSet("count", count)]
@@ -76,6 +77,7 @@ def test_a_compacted_log_reads_as_a_list_does(events):
         "e[0], e[-1], e[300:340], e[::-50], len(e), bool(e), isinstance(e, list)",
         "list(e), [*reversed(e)], tuple(e), [*enumerate(e)], sorted(e, key=str)",
         "json.dumps(e), json.dumps({'e': e}, indent=1), repr(e)",
+        "list(e[::-1]), e[::-1][1:][:3], len(e[3:]), e.append(1), list(e[::-1]), json.dumps(e[1:])",
         "e + [1]",
         "[1] + e",
         "e == list(e), e.index(e[7]), e[9] in e, e.count(e[3])",
