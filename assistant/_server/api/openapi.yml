@@ -25,7 +25,7 @@ paths:
         default: &failure {$ref: "#/components/responses/Failure"}
   /ready:
     get:
-      summary: Whether the store of conversations answers too
+      summary: Whether a turn could be stored
       security: []
       responses: *fine
   /metrics:
