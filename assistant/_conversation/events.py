@@ -259,12 +259,16 @@ def event_from_json(raw: object) -> Event:
     elif fields.get("event") == "form_validation":
         fields |= {"event": "loop_interrupted", "is_interrupted": not fields.get("validate")}
     try:
-        event: Event = msgspec.convert(fields, Event)
-        if isinstance(event, UserUttered):
-            msgspec.convert(event.parse_data, _ParseData)
-        elif isinstance(event, ReminderScheduled):
-            msgspec.convert(event.entities, list[_Entity] | dict[str, Any] | None)
-            event.date_time.timestamp()  # not every date has one
+        return checked(msgspec.convert(fields, Event))
     except (msgspec.ValidationError, ValueError, OverflowError) as error:
         raise AssistantError(f"malformed {raw.get('event')!r} event: {error}.") from None
+
+
+def checked(event: Event) -> Event:
+    """Raises unless the parts of an event that its type leaves open are well formed."""
+    if isinstance(event, UserUttered):
+        msgspec.convert(event.parse_data, _ParseData)
+    elif isinstance(event, ReminderScheduled):
+        msgspec.convert(event.entities, list[_Entity] | dict[str, Any] | None)
+        event.date_time.timestamp()  # not every date has one
     return event

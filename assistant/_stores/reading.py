@@ -9,7 +9,7 @@ from assistant._stores.rows import decode
 
 PAGE = 256  # rows
 
-_BATCH_ROWS, _BATCH_BYTES = 16, 2**15  # a fraction of a millisecond's work
+_BATCH_ROWS, _BATCH_BYTES = 32, 2**15  # a fraction of a millisecond's work
 _WITHOUT_PAUSE = 4  # batches
 
 

@@ -3,10 +3,11 @@
 import json
 import logging
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import msgspec
 
-from assistant._conversation.events import Event, UserUttered, event_from_json
+from assistant._conversation.events import Event, UserUttered, checked, event_from_json
 from assistant._conversation.routing import Routing
 from assistant._errors import AssistantError
 from assistant._json import encode_json, replace_surrogates
@@ -16,6 +17,7 @@ from assistant._text import without_surrogates
 logger = logging.getLogger(__name__)
 
 _ROUTING = "assistant_routing"  # a key beside an event's own, which Rasa ignores
+_DECODER = msgspec.json.Decoder(Event)
 
 
 def encode(events: Sequence[Event], routing: Routing | None = None) -> list[NewEvent]:
@@ -43,15 +45,24 @@ def decode(rows: Iterable[Row], routing: Routing | None) -> tuple[list[Event], R
     events = []
     for row in rows:
         try:
-            content = json.loads(replace_surrogates(row.data.encode()))  # Rasa may have stored NaN
-            events.append(event_from_json(content))
-            if _ROUTING in content:
-                routing = msgspec.convert(content[_ROUTING], Routing)
-            elif routing:
-                routing = routing.after(events[-1:])
+            event, stored = _read(row.data)
+            events.append(event)
+            if stored:
+                routing = stored
+            elif routing and isinstance(event, UserUttered):
+                routing = routing.after([event])
         except (AssistantError, ValueError, TypeError, RecursionError, msgspec.ValidationError):
             logger.warning("The stored event at position %d cannot be read.", row.position)
     return events, routing
+
+
+def _read(data: str) -> tuple[Event, Routing | None]:
+    if _ROUTING not in data:
+        with suppress(msgspec.DecodeError, ValueError, OverflowError):  # the quick way
+            return checked(_DECODER.decode(data)), None
+    content = json.loads(replace_surrogates(data.encode()))  # Rasa may have stored NaN
+    event, routing = event_from_json(content), content.get(_ROUTING)
+    return event, routing and msgspec.convert(routing, Routing)
 
 
 def size_of(rows: Iterable[Row | NewEvent]) -> int:

@@ -20,6 +20,7 @@ from assistant._stores.rows import encode, size_of
 
 _LONGEST_WAIT = 310  # seconds for another process's lock: longer than an action may take
 _SCAN_SECONDS = 300
+_PAUSE_SECONDS = 0.005
 
 
 @dataclass
@@ -84,7 +85,7 @@ class Store:
                     raise BusyError("Another process has held this conversation for five minutes.")
                 await asyncio.sleep(pause := min(pause * 1.5, 0.05))
                 call = calls.submit(calls.readers, lock_and_read)
-            yield Reading(rows, known, partial(self._page, sender), self.pause)
+            yield Reading(rows, known, partial(self._page, sender), partial(self._pause, 1))
         finally:
             await self._unlock(sender, self._unlocks.pop(sender, None), call)
 
@@ -164,7 +165,8 @@ class Store:
     async def read(self, sender: str, *, all_sessions: bool = True) -> Reading:
         """Reads without a lock, and so without waiting for a turn."""
         rows = await self._page(sender, 0 if all_sessions else None)
-        return Reading(rows, None, partial(self._page, sender), self.pause)
+        own_turns = min(self.waiting(sender), 1)
+        return Reading(rows, None, partial(self._page, sender), partial(self._pause, own_turns))
 
     async def history(self, sender: str) -> list[Event]:
         return [event async for events in await self.read(sender) for event in events]
@@ -173,11 +175,11 @@ class Store:
         read = partial(self._backend.read, sender, start, PAGE)
         return await self._calls.run(self._calls.readers, read)
 
-    async def pause(self) -> None:
-        """Lets other turns run, between the steps of long work on the event loop."""
+    async def _pause(self, own_turns: int) -> None:
+        """Lets other turns run, between the steps of a long read."""
         async with self._pausing:
             # Their threads need the GIL too, which a loop that never sleeps hardly gives up.
-            await asyncio.sleep(0.001 if self.in_flight > 1 else 0)
+            await asyncio.sleep(_PAUSE_SECONDS if self.in_flight > own_turns else 0)
 
     async def due(self) -> list[str]:
         return await self._calls.run(self._calls.readers, lambda: self._backend.due(time.time()))
