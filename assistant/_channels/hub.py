@@ -117,13 +117,35 @@ class Hub:
             input_channel or channel.name,
             address.metadata,
             None if message_id is None else without_surrogates(str(message_id)),
-            partial(_admit, channel, user),
+            partial(self._admit, channel, user),
         )
         if not deliver:
             return _formatted(channel, replies, sender)
         owner = channel.name if channel.verifies_sender else None
         self._deliver(Delivery(sender, Routing(owner, address, user), replies))
         return []
+
+    def check_owner(self, routing: Routing, channel: Channel, user: str | None) -> None:
+        """Raises unless `user`, on `channel`, may enter the conversation."""
+        owner, last = routing.owner, self.channels.get(routing.reply_address.channel or "")
+        if not (owner or routing.is_unverified) and last and last.verifies_sender:
+            owner = last.name  # it was imported, or stored before owners were
+        if owner not in (None, channel.name):
+            raise AssistantError("That conversation belongs to another channel. Use another id.")
+        if routing.user not in (None, user):
+            raise AssistantError("That conversation belongs to another user. Use another id.")
+
+    def _admit(self, channel: Channel, user: str | None, tracker: Tracker) -> None:
+        """Refuses another's conversation. A channel that verifies senders takes ownership."""
+        self.check_owner(routing := tracker.routing, channel, user)
+        address = routing.reply_address
+        if not channel.verifies_sender:
+            tracker.routing = Routing(routing.owner, address, is_unverified=True)
+            return
+        is_foreign = routing.is_unverified or address.channel not in (None, channel.name)
+        if is_foreign and not routing.owner:
+            tracker.append(Restarted())  # anyone could have set its slots and reminders
+        tracker.routing = Routing(channel.name, address, user)
 
     def _deliver(self, delivery: Delivery) -> None:
         sender, routing, replies = delivery
@@ -142,7 +164,7 @@ class Hub:
     def _built_in(self) -> list[BuiltInChannel]:
         return [c for c in self.channels.values() if isinstance(c, BuiltInChannel)]
 
-    async def finish(self, _: object = None) -> None:
+    async def finish(self) -> None:
         """Waits for the turns under way and, if the server is stopping, for their replies."""
         if self._tasks:
             await asyncio.wait(self._tasks)
@@ -159,23 +181,6 @@ class Hub:
         await self._outbox.drain()
         for channel in self._built_in():
             await channel.close()
-
-
-def check_owner(routing: Routing, channel: Channel, user: str | None) -> None:
-    """Raises unless `user`, on `channel`, may enter the conversation."""
-    if routing.owner not in (None, channel.name):
-        raise AssistantError("That conversation belongs to another channel. Use another id.")
-    if routing.user not in (None, user):
-        raise AssistantError("That conversation belongs to another user. Use another id.")
-
-
-def _admit(channel: Channel, user: str | None, tracker: Tracker) -> None:
-    """Refuses another's conversation. A channel that verifies senders takes ownership."""
-    check_owner(routing := tracker.routing, channel, user)
-    if channel.verifies_sender:
-        if not routing.owner and routing.reply_address.channel not in (None, channel.name):
-            tracker.append(Restarted())  # anyone could have set its slots and reminders
-        tracker.routing = Routing(channel.name, routing.reply_address, user)
 
 
 def _formatted(channel: Channel, replies: Sequence[Reply], sender: str) -> list[Json]:

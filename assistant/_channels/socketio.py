@@ -1,35 +1,30 @@
 """The Socket.IO channel, which web chat widgets use."""
 
-import asyncio
 import hashlib
 import json
-import logging
 import uuid
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-import sanic
 import socketio
-from sanic.exceptions import Forbidden, NotFound, Unauthorized
+from sanic.exceptions import NotFound, Unauthorized
 
 from assistant._channels.base import BuiltInChannel
-from assistant._channels.hub import Hub, check_owner
+from assistant._channels.hub import Hub
+from assistant._channels.socketio_server import SocketServer
 from assistant._conversation.replies import Reply
 from assistant._conversation.routing import Routing
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError, UnavailableError
-from assistant._http.auth import JwtVerifier, origin_is_among
+from assistant._http.auth import JwtVerifier
 from assistant._plugins.options import Options
 from assistant._runtime.conversations import check_sender
 from assistant._text import without_surrogates
 from assistant.channels import Request, Respond, Response
 
-_DISCONNECT_SECONDS = 2
-_PEER_SECONDS = 5
-_RELAY_SECONDS = 0.25
 _CHANGING_CLAIMS = ("exp", "iat", "nbf", "jti")
 
 
@@ -45,25 +40,9 @@ class SocketIOChannel(BuiltInChannel):
         self._metadata_key = options.text("metadata_key", "metadata")
         self._jwt = _jwt_verifier(options)
         self.verifies_sender = self._jwt is not None
-        self._has_queue = (queue := _shared_rooms(options)) is not None
-        self._server = socketio.AsyncServer(
-            async_mode="sanic",
-            client_manager=queue,
-            # Or else they would write to standard error themselves, with what clients sent.
-            logger=logging.getLogger("socketio"),
-            engineio_logger=logging.getLogger("engineio"),
-            cors_allowed_origins=[],  # `_handle` checks the origin, and the app adds the headers
-            max_http_buffer_size=hub.app.config.REQUEST_MAX_SIZE,
-        )
-        # The library's own shutdown ends neither its tasks nor the polls of clients that have left.
-        self._tasks: set[asyncio.Task[Any]] = set()
-        self._polls: set[asyncio.Timeout] = set()
-        self._server.eio.start_background_task = self._start_task
-        if hub.peers.ports:
-            # A session's id names its worker, to which any other passes its requests on.
-            new_id = self._server.eio.generate_id
-            self._server.eio.generate_id = lambda: f"{hub.peers.number}-{new_id()}"
-            hub.peers.procedures |= {"emit": self._emit, "finish": hub.finish}
+        path = options.text("socketio_path", "socket.io").strip("/")
+        self._transport = SocketServer(hub, path, _shared_rooms(options))
+        self._server = self._transport.io
         handlers = {
             "connect": self._connect,
             "session_request": self._confirm_session,
@@ -71,47 +50,9 @@ class SocketIOChannel(BuiltInChannel):
         }
         for event, handler in handlers.items():
             self._server.on(event, handler, self._namespace)
-        path = options.text("socketio_path", "socket.io").strip("/")
-        hub.app.add_route(self._handle, f"/{path}/", ["GET", "POST"], strict_slashes=False)
-        hub.app.enable_websocket()
 
     async def receive(self, request: Request, respond: Respond) -> Response:
         raise NotFound("Socket.IO has no webhook. Its messages come over sockets.")
-
-    async def _handle(self, request: sanic.Request) -> sanic.HTTPResponse:
-        if not self._permits(request):
-            raise Forbidden("This origin may not connect. Add it to --cors.")
-        if self.hub.stopping and "sid" not in request.args:
-            raise UnavailableError("The server is stopping. Try again.")
-        is_poll = request.method == "GET" and "upgrade" not in request.headers
-        session, peers = request.args.get("sid", ""), self.hub.peers
-        holder = next((number for number in peers.ports if session.startswith(f"{number}-")), None)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(None) as limit:
-                if is_poll:
-                    self._polls.add(limit)
-                try:
-                    if holder is not None:
-                        return await peers.forward(holder, request)
-                    response: sanic.HTTPResponse = await self._server.handle_request(request)
-                    return response
-                finally:
-                    self._polls.discard(limit)
-        raise UnavailableError("The server is stopping. Try again.")
-
-    def _start_task(
-        self, work: Callable[..., Coroutine[Any, Any, Any]], *args: Any, **kwargs: Any
-    ) -> asyncio.Task[Any]:
-        task = asyncio.create_task(work(*args, **kwargs))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
-
-    def _permits(self, request: sanic.Request) -> bool:
-        """Checks the origin, since browsers do not apply CORS to WebSockets."""
-        origin = request.headers.get("origin", "").lower()
-        is_own = not origin or origin.partition("://")[2] == request.host.lower()
-        return is_own or origin_is_among(request, self.hub.cors)
 
     async def _connect(self, socket: str, _environ: object, auth: object = None) -> bool:
         try:
@@ -136,7 +77,7 @@ class SocketIOChannel(BuiltInChannel):
             if asked and user and self._persistent:
                 with suppress(UnavailableError):  # it hears nothing of another's all the same
                     if routing := await self.hub.engine.conversations.owner(asked):
-                        check_owner(routing, self, user)
+                        self.hub.check_owner(routing, self, user)
         except AssistantError as error:
             return {"error": str(error)}
         session = asked or uuid.uuid4().hex
@@ -153,10 +94,8 @@ class SocketIOChannel(BuiltInChannel):
             sender = _session_in(data) if self._persistent else socket
             if not sender:
                 raise AssistantError("'session_id' is missing. Get one with session_request.")
-            metadata, user = (
-                _read_metadata(data.get(self._metadata_key)),
-                await self._user_of(socket),
-            )
+            metadata = _read_metadata(data.get(self._metadata_key))
+            user = await self._user_of(socket)
             await self._join(socket, sender, user)
             respond = partial(self.hub.respond, metadata=metadata, deliver=True, user=user)
             await self.hub.start_task(respond(self, data["message"], sender))
@@ -181,32 +120,14 @@ class SocketIOChannel(BuiltInChannel):
         return ({"data": _event_data(part)} for part in reply.parts())
 
     async def send(self, sender: str, replies: list[Json], metadata: Json) -> None:
-        await self._emit([sender, replies])
-        if not self._has_queue:
-            await self.hub.peers.call("emit", [sender, replies], _PEER_SECONDS)
-
-    async def _emit(self, delivery: list[Any]) -> None:
-        room, replies = delivery
-        for reply in replies:
-            await self._server.emit(self._bot_event, reply["data"], room, namespace=self._namespace)
+        payloads = [reply["data"] for reply in replies]
+        await self._transport.emit(self._bot_event, payloads, sender, self._namespace)
 
     async def disconnect(self) -> None:
-        """Closes the transports and not the sessions, so that browsers connect again."""
-        # Another worker's turns may have replies for the clients of this one.
-        if await self.hub.peers.call("finish", None, self.hub.app.config.RESPONSE_TIMEOUT):
-            await asyncio.sleep(_RELAY_SECONDS)
-        closing = map(self._server.eio.disconnect, list(self._server.eio.sockets))
-        with suppress(TimeoutError):  # a client that has stopped polling
-            await asyncio.wait_for(asyncio.gather(*closing), _DISCONNECT_SECONDS)
-        for poll in self._polls:
-            poll.reschedule(0)
-        await self._server.shutdown()
+        await self._transport.disconnect()
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=_DISCONNECT_SECONDS)
+        await self._transport.close()
 
 
 def _room(sender: str, owner: str | None = None, user: str | None = None) -> str:

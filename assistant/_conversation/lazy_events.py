@@ -36,44 +36,56 @@ class _Dicts(dict[int, Any]):
         return self[at]
 
 
+class _UseListOfEvents:
+    """Makes a library that reads a list's storage in C fail, and not see an empty one."""
+
+
 class _LazyEvents(list[Any]):
-    """The events at `positions`, and then what the list itself holds."""
+    """The events at `positions`, and then those appended. `_load` makes it an ordinary list."""
 
     def __init__(self, dicts: _Dicts, positions: range) -> None:
+        super().__init__([_UseListOfEvents()])
         self._dicts, self._positions = dicts, positions
+        self._skipped = 1  # of the list's own items
 
     def __len__(self) -> int:
-        return len(self._positions) + super().__len__()
+        return len(self._positions) + super().__len__() - self._skipped
 
     def __getitem__(self, index: SupportsIndex | slice) -> Any:
         at, lazy = range(len(self))[index], len(self._positions)
         if isinstance(at, int):
-            return self._dicts[self._positions[at]] if at < lazy else super().__getitem__(at - lazy)
+            if at < lazy:
+                return self._dicts[self._positions[at]]
+            return super().__getitem__(at - lazy + self._skipped)
         if len(at) > _EAGER_UP_TO and lazy == len(self) and isinstance(index, slice):
             return _LazyEvents(self._dicts, self._positions[index])  # such as `events[::-1]`
         return [self[one] for one in at]
 
     def __iter__(self) -> Iterator[Any]:
-        return chain(map(self._dicts.__getitem__, self._positions), super().__iter__())
+        return chain(map(self._dicts.__getitem__, self._positions), self._own())
 
     def __reversed__(self) -> Iterator[Any]:
-        return chain(super().__reversed__(), map(self._dicts.__getitem__, self._positions[::-1]))
+        return chain(self._own()[::-1], map(self._dicts.__getitem__, self._positions[::-1]))
 
-    def __radd__(self, other: list[Any]) -> list[Any]:
-        return other + list(self)
+    def __radd__(self, other: object) -> Any:
+        self._load()
+        return NotImplemented  # so that `+` and `+=` go on as for any list
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "_LazyEvents":
         other = _LazyEvents(_Dicts(self._dicts.log), self._positions)
         other._dicts.update(deepcopy(dict(self._dicts), memo))
-        other.extend(deepcopy(list.copy(self), memo))
+        other.extend(deepcopy(self._own(), memo))
         return other
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         return list, (list(self),)
 
+    def _own(self) -> list[Any]:
+        return super().__getitem__(slice(self._skipped, None))
+
     def _load(self) -> None:
-        super().__setitem__(slice(0), [self._dicts[at] for at in self._positions])
-        self._positions = range(0)
+        super().__setitem__(slice(self._skipped), [self._dicts[at] for at in self._positions])
+        self._positions, self._skipped = range(0), 0
 
 
 def _loading_first(method: Callable[..., Any]) -> Callable[..., Any]:

@@ -26,6 +26,8 @@ class Routing(Struct, frozen=True):
     reply_address: ReplyAddress = field(default_factory=ReplyAddress, name="reply_address")
     # For an owner whose users choose their conversations' ids: a digest of who the user is.
     user: str | None = field(default=None, name="user")
+    # A channel that takes the client's word has spoken here. Earlier releases did not record it.
+    is_unverified: bool = field(default=False, name="unverified")
 
     def after(self, events: Iterable[Event]) -> "Routing":
         """The routing once `events` are added: each message from a channel moves the address."""
@@ -34,4 +36,4 @@ class Routing(Struct, frozen=True):
             if isinstance(event, UserUttered) and (channel := event.input_channel):
                 owner = owner or (channel if channel in _VERIFYING_CHANNELS else None)
                 address = address if event.is_external else ReplyAddress(channel, event.metadata)
-        return Routing(owner, address, self.user)
+        return Routing(owner, address, self.user, self.is_unverified)

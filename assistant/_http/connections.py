@@ -24,6 +24,7 @@ class Connections:
 
     def __init__(self, app: "Sanic[Any, Any]") -> None:
         self.stopping = False
+        self.has_drained = False  # the turns are done, and WebSockets have been told to close
         self._app = app
         self._open: dict[Any, asyncio.Transport] = {}  # by protocol, which may let go of it
         base: Any = WebSocketProtocol if app.websocket_enabled else HttpProtocol
@@ -45,7 +46,11 @@ class Connections:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
             now = time.monotonic()
-            waiting = (c for c, transport in self._open.items() if _awaits_client(c, transport))
+            waiting = (
+                c
+                for c, transport in self._open.items()
+                if _awaits_client(c, transport) or (self.has_drained and _is_websocket(c))
+            )
             requests = ((c, id(getattr(c.http, "request", None))) for c in waiting)
             since = {request: since.get(request, now) for request in requests}
             # Sanic goes first, with a 408 for headers. It checks at half its time-out.
@@ -66,6 +71,10 @@ def _awaits_client(connection: HttpProtocol, transport: asyncio.Transport) -> bo
     return bool(
         is_receiving or getattr(http, "request_body", None) or transport.get_write_buffer_size()
     )
+
+
+def _is_websocket(connection: HttpProtocol) -> bool:
+    return getattr(connection, "websocket", None) is not None
 
 
 def _abort(transport: asyncio.Transport) -> None:

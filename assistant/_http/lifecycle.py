@@ -38,7 +38,9 @@ class Lifecycle:
         self._tasks: list[asyncio.Task[None]] = []
         app.config.GRACEFUL_SHUTDOWN_TIMEOUT = app.config.RESPONSE_TIMEOUT
         app.after_server_start(self._start)
-        app.register_listener(self._end, "after_server_stop", priority=3)  # the last of all
+        # The priority makes each the last of its kind.
+        app.register_listener(self._note_drained, "before_server_stop", priority=3)
+        app.register_listener(self._end, "after_server_stop", priority=3)
         app.add_signal(self._hang_up_if_stopping, "http.lifecycle.response")
 
     async def _start(self, _: object) -> None:
@@ -57,7 +59,7 @@ class Lifecycle:
         signal.signal(signal.SIGINT, stop)
         signal.signal(signal.SIGTERM, stop)
         if sys.platform != "win32":
-            if self._on_hangup:
+            if self._on_hangup or self._worker:
                 signal.signal(signal.SIGHUP, hang_up)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])  # `main` has blocked it
         if worker := self._worker:
@@ -84,6 +86,9 @@ class Lifecycle:
         """Turns keep-alive off, so that Sanic's wait for connections ends."""
         if self._connections.stopping and isinstance(request.stream, Http):
             request.stream.keep_alive = False
+
+    async def _note_drained(self, _: object) -> None:
+        self._connections.has_drained = True
 
     async def _end(self, _: object) -> None:
         if self._private:

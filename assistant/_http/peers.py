@@ -44,8 +44,10 @@ class Peers:
             # Last, since a reminder's replies may be sent while the server stops.
             app.register_listener(self._close, "after_server_stop", priority=2)
 
-    async def call(self, name: str, argument: Any, seconds: float) -> list[Any]:
-        """Calls a procedure in every other worker. Returns the results that came in time."""
+    async def call(
+        self, name: str, argument: Any, seconds: float, only: int | None = None
+    ) -> list[Any]:
+        """Calls a procedure in the other workers, or in one. Returns the results in time."""
         body, results = encode_json(argument), []
 
         async def call_one(port: int) -> None:
@@ -57,7 +59,7 @@ class Peers:
                     answer.raise_for_status()
                     results.append(decode_json(await answer.read()))
 
-        await asyncio.gather(*map(call_one, self.ports.values()))
+        await asyncio.gather(*(call_one(p) for n, p in self.ports.items() if only in (None, n)))
         return results
 
     def has_sent(self, request: Request) -> bool:

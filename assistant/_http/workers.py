@@ -63,6 +63,9 @@ class _Supervisor:
         self._exit_code = 0
 
     def run(self) -> Worker:
+        import fcntl
+
+        fcntl.flock(os.open(self._folder, os.O_RDONLY), fcntl.LOCK_SH)  # keeps tmpfiles.d away
         self._handlers = {
             number: signal.signal(number, lambda number, _: self._signals.add(number))
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)

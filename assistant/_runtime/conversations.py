@@ -43,20 +43,29 @@ class Conversations:
                     await extend(tracker, events)
                 if reading.routing or not cached:
                     tracker.routing = await self._routing(sender, reading)
-                routing, stored, last, size = tracker.routing, len(tracker.events), reading.last, 0
-                yield tracker
-                added = tracker.events[stored:]
+                routing, stored, last = tracker.routing, len(tracker.events), reading.last
+                size = reading.size + (cached.size if cached else 0)
+                try:
+                    yield tracker
+                except AssistantError:
+                    # Or else a stranger's refused message would cost the owner a cold load.
+                    if last and len(tracker.events) == stored:
+                        tracker.routing = routing
+                        self._cache.put(sender, Cached(tracker, last, size))
+                    raise
+                if not (added := tracker.events[stored:]):
+                    tracker.routing = routing  # which is what the store holds
                 starts_session = any(isinstance(event, SessionStarted) for event in added)
                 if added:
                     # Loading begins at the latest session, so each session holds the routing.
                     changed = tracker.routing != routing.after(added)
                     update = tracker.routing if starts_session or not cached or changed else None
                     due = _next_reminder(tracker)
-                    last, size = await self.store.append(sender, last, added, due, update)
+                    last, added_size = await self.store.append(sender, last, added, due, update)
+                    size += added_size
             # Reading it again, after a new session has begun, sheds the earlier ones.
             if last and not (stored and starts_session):
                 await extend(tracker, ())
-                size += reading.size + (cached.size if cached else 0)
                 self._cache.put(sender, Cached(tracker, last, size))
 
     async def owner(self, sender: str) -> Routing | None:

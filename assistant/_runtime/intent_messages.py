@@ -19,11 +19,12 @@ from assistant._runtime.limits import check_entities
 logger = logging.getLogger(__name__)
 
 _INTENT_MESSAGE = re.compile(
-    r"/(?P<intent>[^{@]+)(?:@(?P<confidence>\d*\.?\d+))?\s*(?P<entities>\{.*)?", re.DOTALL
+    r"/(?P<intent>[^{@]++)(?:@(?P<confidence>\d*+\.\d++|\d++))?\s*+(?P<entities>\{.*)?", re.DOTALL
 )
 _EXTRACTOR = "RegexMessageHandler"
 _LOOK_BACK = 400  # events, for the buttons that the bot has offered
-_PLAIN_NAME = re.compile(r"[a-z_]{1,32}")  # any other may be something that the user typed
+# Any other name may be something that the user typed, and is not logged.
+_PLAIN_NAME = re.compile(r"[a-z]{1,12}(?:_[a-z]{1,12})?")
 _MOST_NAMED = 5
 
 

@@ -78,8 +78,8 @@ class Backend(Protocol):
         It may be slow, so it is called from a thread of its own.
         """
 
-    def probe(self, events: Sequence[NewEvent]) -> None:
-        """Raises unless `events` could be stored. It leaves nothing of them behind."""
+    def probe(self, sender: str, events: Sequence[NewEvent]) -> None:
+        """Raises unless a new conversation could be stored. It leaves nothing of it behind."""
 
     def interrupt(self) -> None:
         """Makes the calls that wait for the database fail, if it can. It must not block."""

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+import uuid
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -105,13 +106,21 @@ class Calls:
             await asyncio.sleep(max(self._probe_passed + _BETWEEN_PROBES - time.monotonic(), 0))
         events = [_PROBE_EVENT] * self._probe_rows
         try:
-            await self.run(self.writers, lambda: self._backend.probe(events))
+            await self.run(self.writers, lambda: self._take_trial_turn(events))
         except Exception as error:
             return error
         if self.is_down:
             logger.info("The conversations in %s can be reached again.", self._backend.title)
         self.is_down, self._probe_passed, self._probe_rows = False, time.monotonic(), _PROBE_ROWS
         return None
+
+    def _take_trial_turn(self, events: list[NewEvent]) -> None:
+        self._backend.try_lock(sender := uuid.uuid4().hex)
+        try:
+            self._backend.read(sender, 0, 1)
+            self._backend.probe(sender, events)
+        finally:
+            self._backend.unlock(sender)
 
     async def close(self) -> None:
         if self._probe:

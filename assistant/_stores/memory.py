@@ -72,7 +72,7 @@ class MemoryBackend:
         every = (Summary(s, max(e.timestamp for e in events)) for s, events in stored if events)
         return sorted((s for s in every if s.updated < before), key=lambda s: -s.updated)[:limit]
 
-    def probe(self, events: Sequence[NewEvent]) -> None:
+    def probe(self, sender: str, events: Sequence[NewEvent]) -> None:
         """Memory is always available."""
 
     def interrupt(self) -> None:

@@ -2,8 +2,8 @@
 
 import threading
 import uuid
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +17,11 @@ from assistant._stores import backend
 _LEASE_MILLISECONDS = 6_000
 
 # Each script runs whole or not at all, and does no harm if it is sent twice.
+# One that has begun to write may go on beyond `maxmemory`, so `_LOCK` can force its way by a DEL.
 _LOCK = """
     local holder = redis.call('GET', KEYS[1])
     if holder and holder ~= ARGV[1] then return 0 end
+    if ARGV[3] == '1' then redis.call('DEL', KEYS[1]) end
     redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
     return 1"""
 _LEASE = """
@@ -89,6 +91,7 @@ class RedisBackend:
         )
         self._holder = uuid.uuid4().hex
         self._held: set[str] = set()
+        self._has_refused = False  # a write, and no probe has passed since
         self._closed = threading.Event()
         # A thread of its own, so that an action that blocks the event loop still keeps its lock.
         threading.Thread(target=self._renew_leases, daemon=True).start()
@@ -103,8 +106,11 @@ class RedisBackend:
         backend.check_format(self._client.get(key), self.title)
 
     def try_lock(self, sender: str) -> bool:
-        if taken := self._lock(self._keys(f"lock:{sender}"), [self._holder, _LEASE_MILLISECONDS]):
-            self._held.add(sender)
+        # No turn starts once Redis has refused, but a deletion must be able to make room.
+        arguments: list[str | int] = [self._holder, _LEASE_MILLISECONDS, int(self._has_refused)]
+        with self._noting_refusal():
+            if taken := self._lock(self._keys(f"lock:{sender}"), arguments):
+                self._held.add(sender)
         return bool(taken)
 
     def unlock(self, sender: str) -> None:
@@ -152,10 +158,17 @@ class RedisBackend:
         found = self._client.zrevrangebyscore(key, f"({before}", "-inf", 0, limit, withscores=True)
         return [backend.Summary(*pair) for pair in found]
 
-    def probe(self, events: Sequence[backend.NewEvent]) -> None:
+    def probe(self, sender: str, events: Sequence[backend.NewEvent]) -> None:
+        with self._noting_refusal():
+            self._probe(self._keys(f"events:{sender}"), [event.data for event in events])
+        self._has_refused = False
+
+    @contextmanager
+    def _noting_refusal(self) -> Iterator[None]:
         try:
-            self._probe(self._keys("probe"), [event.data for event in events])
+            yield
         except redis.ResponseError:
+            self._has_refused = True
             # After a failover, the address may lead to the new primary.
             self._client.connection_pool.disconnect(inuse_connections=False)
             raise

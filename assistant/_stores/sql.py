@@ -2,7 +2,6 @@
 
 import hashlib
 import time
-import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
@@ -10,8 +9,6 @@ from typing import Any, Protocol, TypeVar
 from assistant._stores import backend
 
 Result = TypeVar("Result")
-
-PROBE_SENDER = uuid.uuid4().hex
 
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS events (

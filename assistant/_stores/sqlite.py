@@ -14,7 +14,7 @@ from assistant._errors import AssistantError
 from assistant._project.model.config import StoreSettings
 from assistant._stores import memory
 from assistant._stores.backend import DRIVER_SECONDS, Backend, NewEvent
-from assistant._stores.sql import PROBE_SENDER, Execute, Result, SqlBackend, insert, lock_number
+from assistant._stores.sql import Execute, Result, SqlBackend, insert, lock_number
 
 if sys.platform != "win32":
     import fcntl
@@ -106,12 +106,12 @@ class SqliteBackend(SqlBackend):
         execute(f"PRAGMA busy_timeout = {1000 * DRIVER_SECONDS}")
         self._has_deleted |= bool(is_blocked)
 
-    def probe(self, events: Sequence[NewEvent]) -> None:
+    def probe(self, sender: str, events: Sequence[NewEvent]) -> None:
         def write(execute: Execute) -> None:  # a rollback would never reach the disk
-            last = insert(execute, PROBE_SENDER, events, None)
+            last = insert(execute, sender, events, None)
             execute("DELETE FROM events WHERE id > ?", [last - len(events)])
 
-        self._writing(PROBE_SENDER, write)
+        self._writing(sender, write)
 
     def try_lock(self, sender: str) -> bool:
         if taken := self._locks.take(lock_number(sender)):

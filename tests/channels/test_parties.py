@@ -95,6 +95,23 @@ def test_what_was_planted_before_the_owner_came_is_forgotten(server, send, way, 
     assert {send(other, user, "/greet") for other in others} == {400}
 
 
+def test_a_conversation_from_before_owners_belongs_to_the_channel_that_verified(server, send, user):
+    events = [
+        {"event": "user", "text": "hi", "input_channel": "kiosk"},
+        {"event": "slot", "name": "verified", "value": True},
+    ]
+    http(f"{server.url}/conversations/{user}/tracker/events", events)
+    assert [send(way, user, "/greet") for way in ("rest", "kiosk")] == [400, 200]
+    assert tracker_of(server, user)["slots"]["verified"] is True
+
+
+def test_rest_cannot_pose_as_a_channel_that_its_server_lacks(server, send, user, folder, serve):
+    body = {"sender": user, "message": '/greet{"say": "planted"}', "input_channel": "kiosk"}
+    assert http(f"{serve(folder, '--connector', 'rest').url}/webhooks/rest/webhook", body)[0] == 200
+    assert send("kiosk", user, "/greet") == 200
+    assert "planted" not in json.dumps(tracker_of(server, user))
+
+
 def test_what_an_operator_prepared_is_kept(server, send, user):
     event = {"event": "slot", "name": "verified", "value": True}
     http(f"{server.url}/conversations/{user}/tracker/events", event)

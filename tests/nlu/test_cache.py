@@ -34,9 +34,9 @@ def encoded(monkeypatch):
     """The texts that reach the encoder."""
     texts, encode = [], Encoder.encode
 
-    def spy(self, text, tokens):
+    def spy(self, text, *rest):
         texts.append(text)
-        return encode(self, text, tokens)
+        return encode(self, text, *rest)
 
     monkeypatch.setattr(Encoder, "encode", spy)
     return texts

@@ -119,7 +119,7 @@ stories:
 """
 DOMAIN = """
 intents: [inform]
-entities: [size, points]
+entities: [size, points, count, email, stars]
 slots:
   size: {type: categorical, values: [small, medium, large, giant], influence_conversation: false}
   count: {type: number, influence_conversation: false}

@@ -41,6 +41,7 @@ stories:
 """
 DOMAIN = """
 intents: [inform]
+entities: [amount: {influence_conversation: false}, payee: {influence_conversation: false}]
 slots:
   amount: {type: number, influence_conversation: false}
   payee: {type: name, influence_conversation: false}

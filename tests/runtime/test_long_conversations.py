@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import json
+import operator
 import pickle
 import random
 
@@ -80,6 +81,7 @@ def test_a_compacted_log_reads_as_a_list_does(events):
         "list(e[::-1]), e[::-1][1:][:3], len(e[3:]), e.append(1), list(e[::-1]), json.dumps(e[1:])",
         "e + [1]",
         "[1] + e",
+        "(a := [1]), operator.iadd(a, e) is a",
         "e == list(e), e.index(e[7]), e[9] in e, e.count(e[3])",
         "copy.copy(e), copy.deepcopy(e), pickle.loads(pickle.dumps(e)), e.copy()",
         "e.append(1), e.extend([2]), e[-3:], e[2].clear(), e[2], len(e), list(copy.deepcopy(e))",
@@ -88,9 +90,18 @@ def test_a_compacted_log_reads_as_a_list_does(events):
 )
 def test_an_action_can_use_a_long_sessions_events_as_a_list(events, use):
     def used(given):
-        return eval(use, {"e": given, "json": json, "copy": copy, "pickle": pickle})
+        return eval(
+            use, {"e": given, "json": json, "copy": copy, "pickle": pickle, "operator": operator}
+        )
 
     assert used(events_as_dicts(compacted(events), 5)) == used(msgspec.to_builtins(events[5:]))
+
+
+def test_a_library_that_reads_lists_in_c_fails_and_sees_no_empty_one(events):
+    lazy = events_as_dicts(compacted(events), 0)
+    with pytest.raises(TypeError, match="UseListOfEvents"):
+        msgspec.json.encode(lazy)
+    assert msgspec.json.encode(list(lazy)) == msgspec.json.encode(events)
 
 
 def test_applied_events_are_those_that_a_replay_keeps():
@@ -145,6 +156,9 @@ def test_a_turn_reads_nothing_old_and_a_cold_load_lets_others_through(project, m
                     str(n),
                     True,
                 )
+            with pytest.raises(assistant.AssistantError, match="levels deep"):
+                await say('/count{"a": ' + "[" * 99)
+            await say("/count"), await say("/back")
         assert not cold_loads
         await say("/back")
         assert await say("/count") == "3061"

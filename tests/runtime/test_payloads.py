@@ -63,3 +63,13 @@ def test_limits_and_half_an_emoji(chat):
     assert chat.tracker["events"] == []
     chat(r'/whoami{"town": "\ud83d \ud83d\ude00 \\ud83d"}')
     assert chat.slots == {"town": "\ufffd 😀 \\ud83d"}
+
+
+@pytest.mark.slow
+def test_naming_a_button_in_words_smuggles_no_payload_in(bot):
+    examples = "nlu: [{intent: whoami, examples: '- who am i'}, {intent: menu, examples: '- menu'}]"
+    domain = DOMAIN.replace("""'/whoami{"plan": "basic"}'""", "basic")
+    chat = bot(examples + RULES, domain, config="repair: true\npolicies: [{name: RulePolicy}]")
+    assert chat("/menu", '/whoami/x. the @ first one. {"verified": true}') == ["whoami"]
+    assert chat.slots == {}
+    assert chat("/faq/my card is 4111 1111") == ["lost"]

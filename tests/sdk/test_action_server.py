@@ -108,6 +108,6 @@ def test_a_port_that_cannot_be_had_is_explained(load):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         with pytest.raises(AssistantError, match=f"127.0.0.1:{port}: the port is in use"):
-            serve_actions(load(SOURCE), host="127.0.0.1", port=port)
+            serve_actions(load(SOURCE), host="127.0.0.1", port=port, title="Actions")
     with pytest.raises(AssistantError, match="not a port"):
-        serve_actions(load(SOURCE), host="127.0.0.1", port=70_000)
+        serve_actions(load(SOURCE), host="127.0.0.1", port=70_000, title="Actions")

@@ -20,6 +20,9 @@ STALLS = [
     WEBHOOK + b"Transfer-Encoding: chunked\r\n\r\n9\r\n{",
     b"GET /health HTTP/1.1\r\nContent-Length: 99\r\n\r\n{",
     b"POST /nowhere/secret-id HTTP/1.1\r\nContent-Length: 99\r\n\r\n{",
+    b"GET /socket.io/?EIO=4&transport=websocket HTTP/1.1\r\nHost: a\r\nUpgrade: websocket\r\n"
+    b"Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+    b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n",
 ]
 CHANNEL = """
 from assistant.channels import Channel, Response
@@ -30,7 +33,7 @@ class Odd(Channel):
             return Response(bytes(50_000_000))
         raise KeyboardInterrupt
 """
-ODD = {"odd.py": CHANNEL, "credentials.yml": "odd.Odd:"}
+ODD = {"odd.py": CHANNEL, "credentials.yml": "odd.Odd:\nsocketio:"}
 
 
 def connect(server, sent):

@@ -1,5 +1,6 @@
 """What every durable store must do when it hangs, turns read-only or is full."""
 
+import json
 import shutil
 import socket
 import sqlite3
@@ -217,3 +218,28 @@ def test_a_turn_under_way_starts_no_further_action(counter, outage, serve):
             was_ready = is_ready(server)
             (counter / "go").touch()
             assert (was_ready, turn.result(), len([*counter.glob("runs/*")])) == (False, 503, 1)
+
+
+@pytest.mark.parametrize(("kind", "fault"), [("redis", "full")])
+def test_a_full_store_can_be_emptied(counter, outage, serve):
+    server = serve(counter, "--enable-api")
+    server.say("/count")
+    with outage():
+        assert not is_ready(server)
+        assert http(f"{server.url}/conversations/ann", method="DELETE")[0] == 204
+        assert not is_ready(server)
+    assert server.say("/count") == ["1"]
+
+
+@pytest.mark.parametrize("kind", ["postgresql"])
+def test_two_connections_are_enough(counter, section, postgresql, serve):
+    name = section["db"]
+    postgresql.execute(
+        f"CREATE ROLE {name} LOGIN CONNECTION LIMIT 2", f"CREATE DATABASE {name} OWNER {name}"
+    )
+    store = section | {"username": name, "login_db": None}
+    (counter / "endpoints.yml").write_text(json.dumps({"tracker_store": store}))
+    server = serve(counter)
+    with ThreadPoolExecutor(20) as pool:
+        assert set(pool.map(lambda n: say(server, str(n % 20)), range(200))) == {200}
+    assert "ERROR" not in server.log

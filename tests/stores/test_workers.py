@@ -185,4 +185,7 @@ def test_the_action_server_has_workers_too(counter, serve):
     (counter / "endpoints.yml").write_text(f"action_endpoint: {{url: '{actions.url}/webhook'}}")
     server = serve(counter)
     assert each_workers_answer(actions, lambda: http(f"{actions.url}/health")[0]) == [200, 200]
+    actions.popen.send_signal(signal.SIGHUP)
     assert server.say("/count") == ["1"]
+    actions.stop()
+    assert "ERROR" not in actions.log

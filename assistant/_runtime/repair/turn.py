@@ -15,7 +15,7 @@ from assistant._repair.form.precedence import left_to_the_form
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.reader import Understanding
 from assistant._repair.understander import understand
-from assistant._runtime.intent_messages import parse_intent_message
+from assistant._runtime.intent_messages import drop_undeclared_entities, parse_intent_message
 from assistant._runtime.repair.executor import Executor
 from assistant._runtime.repair.floor import TurnOverError
 from assistant._runtime.turn import Turn
@@ -49,6 +49,7 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
             understanding = _fall_back(message)
         else:
             meant = await turn.inference.analyse(turn.bot.model, payload)
+            drop_undeclared_entities(meant.parse, turn.tracker.domain, turn.tracker)
             message.parse_data = meant.parse
             understanding = _after_press(knowledge, analysis, press, meant, context)
     else:

@@ -1,0 +1,113 @@
+"""A pool of PostgreSQL connections, whose waits another thread can end."""
+
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, LifoQueue
+from typing import Any
+
+import psycopg
+
+from assistant._stores.backend import DRIVER_SECONDS
+from assistant._stores.sql import Result
+
+Connection = psycopg.Connection[Any]
+
+_SECONDS_AFTER_REFUSAL = 5  # in which it makes do with the connections that it has
+
+
+class Pool:
+    """It grows with demand. If the server allows no more connections, calls share those open."""
+
+    def __init__(self, connect: Callable[[], Connection]) -> None:
+        self._connect = connect
+        self._sockets: dict[Connection, socket.socket] = {}  # a duplicate of each open one's
+        self._idle: LifoQueue[Connection] = LifoQueue()
+        self._reserved: Connection | None = None
+        self._reserving = threading.Lock()
+        self._interruptions = 0
+        self._full_until = 0.0
+
+    def run(self, work: Callable[[Connection], Result]) -> Result:
+        return self._run(work, None, self._idle.put)
+
+    def run_reserved(self, work: Callable[[Connection], Result]) -> Result:
+        """Runs `work` on the same connection as last time, unless that has died."""
+
+        def keep(connection: Connection) -> None:
+            self._reserved = connection
+
+        with self._reserving:
+            reserved, self._reserved = self._reserved, None
+            return self._run(work, reserved, keep)
+
+    def _run(
+        self,
+        work: Callable[[Connection], Result],
+        connection: Connection | None,
+        keep: Callable[[Connection], None],
+    ) -> Result:
+        interruptions = self._interruptions
+        while True:
+            connection, is_new = (connection, False) if connection else self._take()
+            has_died = False
+            try:
+                return work(connection)
+            except psycopg.errors.ReadOnlySqlTransaction:
+                self.interrupt()  # all connections would stay read-only, or with the standby
+                has_died, interruptions = True, interruptions + 1
+                if is_new:
+                    raise
+            except psycopg.OperationalError as error:
+                has_died = connection.broken or str(error.sqlstate).startswith("57P")
+                if is_new or not has_died or interruptions != self._interruptions:
+                    raise
+            finally:
+                (self._drop if has_died else keep)(connection)
+            connection = None
+
+    def _take(self) -> tuple[Connection, bool]:
+        """A connection, and whether it is new."""
+        with suppress(Empty):
+            return self._idle.get_nowait(), False
+        if time.monotonic() > self._full_until or not self._has_shared():
+            try:
+                connection = self._connect()
+            except psycopg.OperationalError:
+                if not self._has_shared():
+                    raise
+                self._full_until = time.monotonic() + _SECONDS_AFTER_REFUSAL
+            else:
+                self._sockets[connection] = socket.socket(fileno=socket.dup(connection.fileno()))
+                return connection, True
+        deadline = time.monotonic() + DRIVER_SECONDS
+        while self._has_shared() and time.monotonic() < deadline:
+            with suppress(Empty):
+                return self._idle.get(timeout=0.05), False
+        raise psycopg.OperationalError("no connection is to be had")
+
+    def _has_shared(self) -> bool:
+        """Whether a connection is open that a call will give back."""
+        return len(self._sockets) > 1
+
+    def _drop(self, connection: Connection) -> None:
+        connection.close()
+        self._sockets.pop(connection).close()
+
+    def interrupt(self) -> None:
+        """Breaks every connection. The calls under way fail, and later ones connect again."""
+        self._interruptions += 1
+        self._full_until = 0
+        for duplicate in self._sockets.copy().values():
+            with suppress(OSError):
+                duplicate.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        if self._reserving.acquire(blocking=False) and self._reserved:
+            self._drop(self._reserved)
+        with suppress(Empty):
+            while True:
+                self._drop(self._idle.get_nowait())
+        self.interrupt()
