@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 import time
 import uuid
 from collections.abc import Callable
@@ -38,6 +39,7 @@ class Calls:
         self.scanners = DaemonPool(1, backend.disconnect)  # no turn waits for these
         self._backend = backend
         self._is_prepared = False
+        self._preparing = threading.Lock()
         self._probe: asyncio.Task[Exception | None] | None = None
         self._probe_began = self._probe_passed = 0.0
         self._probe_rows = _PROBE_ROWS
@@ -47,8 +49,10 @@ class Calls:
 
     def prepared(self, work: Callable[[], Result]) -> Result:
         if not self._is_prepared:
-            self._backend.prepare()
-            self._is_prepared = True
+            with self._preparing:
+                if not self._is_prepared:
+                    self._backend.prepare()
+                    self._is_prepared = True
         return work()
 
     async def run(

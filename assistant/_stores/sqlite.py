@@ -125,7 +125,8 @@ class SqliteBackend(SqlBackend):
 
     @cached_property
     def _locks(self) -> "_LockFile":
-        return _lock_file(self._path.with_name(f"{self._path.name}-locks").resolve())
+        with _opening:
+            return _lock_file(self._path.with_name(f"{self._path.name}-locks").resolve())
 
     def interrupt(self) -> None:
         """Nothing can interrupt a call to the disk."""
@@ -178,3 +179,4 @@ class _LockFile:
 
 # The system's locks belong to the process, and closing the file would drop them all.
 _lock_file = cache(_LockFile)
+_opening = threading.Lock()

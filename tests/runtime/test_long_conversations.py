@@ -121,6 +121,7 @@ def test_applied_events_are_those_that_a_replay_keeps():
         assert Tracker(events=events).applied_events() == replayed(events)
 
 
+@pytest.mark.slow
 def test_a_turn_reads_nothing_old_and_a_cold_load_lets_others_through(project, monkeypatch):
     files = bot_files(RULES, DOMAIN, actions=ACTIONS)
     archive = assistant.train(project(files | {"endpoints.yml": "tracker_store: {type: sql}"}))
@@ -158,11 +159,11 @@ def test_a_turn_reads_nothing_old_and_a_cold_load_lets_others_through(project, m
                 )
             with pytest.raises(assistant.AssistantError, match="levels deep"):
                 await say('/count{"a": ' + "[" * 99)
-            await say("/count"), await say("/back")
+            assert await say("/count") == "3062"
         assert not cold_loads
         await say("/back")
-        assert await say("/count") == "3061"
-        assert (await say("/all")).split() == [*map(str, range(1, 3062)), "3061"]
+        assert await say("/count") == "3062"
+        assert (await say("/all")).split() == [*map(str, range(1, 3063)), "3062"]
 
     async def run():
         engine = Engine.load(archive)
