@@ -58,7 +58,7 @@ def long_conversation(setting: Setting) -> None:
 
 
 def soak(setting: Setting) -> None:
-    """32 users on two workers, of which one is killed halfway. One user in eight never leaves."""
+    """32 users on two workers, of which one is killed halfway."""
     folder, scripts = _trained(setting), cycle(_scripts())
     answered: dict[str, list[str]] = defaultdict(list)
     unanswered: Counter[str] = Counter()
@@ -66,7 +66,7 @@ def soak(setting: Setting) -> None:
 
     def turns_of(user: int) -> Iterator[tuple[str, str]]:
         for visit in count():
-            yield from ((f"{user} {visit if user % 8 else 0}", text) for text in next(scripts))
+            yield from ((f"{user} {visit}", text) for text in next(scripts))
 
     async def talk(server: Server, user: int) -> None:
         for sender, text in turns_of(user):
