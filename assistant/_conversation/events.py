@@ -259,12 +259,12 @@ def event_from_json(raw: object) -> Event:
     elif fields.get("event") == "form_validation":
         fields |= {"event": "loop_interrupted", "is_interrupted": not fields.get("validate")}
     try:
-        return checked(msgspec.convert(fields, Event))
+        return checked_event(msgspec.convert(fields, Event))
     except (msgspec.ValidationError, ValueError, OverflowError) as error:
         raise AssistantError(f"malformed {raw.get('event')!r} event: {error}.") from None
 
 
-def checked(event: Event) -> Event:
+def checked_event(event: Event) -> Event:
     """Raises unless the parts of an event that its type leaves open are well formed."""
     if isinstance(event, UserUttered):
         msgspec.convert(event.parse_data, _ParseData)

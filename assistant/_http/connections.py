@@ -16,7 +16,7 @@ _SECONDS_WHEN_STOPPING = 2
 
 
 class Connections:
-    """Serve with `protocol`, and run `sweep`.
+    """The open connections. Serve with `protocol`, and run `sweep` to close those that stall.
 
     Sanic's own time-outs do not cover a body, or a response that is not read, and any byte restarts
     them.

@@ -11,6 +11,7 @@ import msgspec
 from assistant._conversation.events import BotUttered, UserUttered
 from assistant._conversation.routing import ReplyAddress
 from assistant._conversation.tracker import Tracker
+from assistant._dialogue.loops.memory import LOOK_BACK
 from assistant._errors import AssistantError
 from assistant._json import MAX_NESTING, decode_json, is_too_deep
 from assistant._project.model.domain import BUILT_IN_INTENTS, NLU_FALLBACK, Domain
@@ -22,7 +23,6 @@ _INTENT_MESSAGE = re.compile(
     r"/(?P<intent>[^{@]++)(?:@(?P<confidence>\d*+\.\d++|\d++))?\s*+(?P<entities>\{.*)?", re.DOTALL
 )
 _EXTRACTOR = "RegexMessageHandler"
-_LOOK_BACK = 400  # events, for the buttons that the bot has offered
 # Any other name may be something that the user typed, and is not logged.
 _PLAIN_NAME = re.compile(r"[a-z]{1,12}(?:_[a-z]{1,12})?")
 _MOST_NAMED = 5
@@ -55,7 +55,7 @@ def parse_intent_message(text: str, domain: Domain) -> dict[str, Any] | None:
 def drop_undeclared_entities(
     parse_data: dict[str, Any], domain: Domain, tracker: Tracker | None = None
 ) -> None:
-    """Keeps a user's payload from setting whatever slot it names.
+    """Removes from a payload's parse data the entities that the domain does not declare.
 
     A payload that the bot has offered as a button stays whole, as bots of Rasa 1 and 2 expect.
     """
@@ -75,7 +75,7 @@ def drop_undeclared_entities(
 
 
 def _has_offered(tracker: Tracker, payload: str) -> bool:
-    recent = islice(reversed(tracker.events), _LOOK_BACK)
+    recent = islice(reversed(tracker.events), LOOK_BACK)
     return payload.strip() in _payloads([e.data for e in recent if isinstance(e, BotUttered)])
 
 

@@ -26,7 +26,7 @@ class Cached(NamedTuple):
 
 
 class TrackerCache:
-    """Long conversations have room of their own, so that they and the others evict only alike."""
+    """Two LRU caches of trackers, so that long and short conversations never evict each other."""
 
     def __init__(self) -> None:
         self._short, self._long = _Lru(_SHORT_BUDGET), _Lru(_LONG_BUDGET)

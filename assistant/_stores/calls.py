@@ -29,7 +29,10 @@ _UNAVAILABLE = "The store of conversations cannot be used; the log has the cause
 
 
 class Calls:
-    """A circuit breaker. Any call that fails opens it, and only a write that succeeds closes it."""
+    """Runs a backend's calls in thread pools, behind a circuit breaker.
+
+    Any call that fails opens the breaker, and only a trial write that succeeds closes it.
+    """
 
     def __init__(self, backend: Backend) -> None:
         self.is_down = False
@@ -63,7 +66,7 @@ class Calls:
     async def result(
         self, call: Future[Result], seconds: float = DEADLINE_SECONDS, size: int = 0
     ) -> Result:
-        """Awaits a call, which writes `size` bytes. One that has not begun by then never does."""
+        """Awaits a call that writes `size` bytes. If it has not begun in time, it never runs."""
         try:
             await ended(call, seconds)
             if not call.done():

@@ -19,7 +19,7 @@ _SECONDS_AFTER_REFUSAL = 5  # in which it makes do with the connections that it 
 
 
 class Pool:
-    """It grows with demand. If the server allows no more connections, calls share those open."""
+    """A connection pool that grows with demand, for as long as the server allows."""
 
     def __init__(self, connect: Callable[[], Connection]) -> None:
         self._connect = connect

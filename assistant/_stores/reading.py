@@ -14,7 +14,7 @@ _WITHOUT_PAUSE = 4  # batches
 
 
 class Reading:
-    """Iterate over it once, for batches of events. Its attributes follow what has been read."""
+    """A conversation's stored events, in batches. Iterate once; the attributes follow along."""
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
-from assistant._conversation.events import Event, UserUttered, checked, event_from_json
+from assistant._conversation.events import Event, UserUttered, checked_event, event_from_json
 from assistant._conversation.routing import Routing
 from assistant._errors import AssistantError
 from assistant._json import encode_json, replace_surrogates
@@ -59,7 +59,7 @@ def decode(rows: Iterable[Row], routing: Routing | None) -> tuple[list[Event], R
 def _read(data: str) -> tuple[Event, Routing | None]:
     if _ROUTING not in data:
         with suppress(msgspec.DecodeError, ValueError, OverflowError):  # the quick way
-            return checked(_DECODER.decode(data)), None
+            return checked_event(_DECODER.decode(data)), None
     content = json.loads(replace_surrogates(data.encode()))  # Rasa may have stored NaN
     event, routing = event_from_json(content), content.get(_ROUTING)
     return event, routing and msgspec.convert(routing, Routing)

@@ -41,7 +41,7 @@ class Store:
         self.check, self.probe = self._calls.check, self._calls.probe
         self._queues: dict[str, _Queue] = {}
         self._appends: deque[tuple[Append, Future[Row | None]]] = deque()
-        self._unlocks: dict[str, Future[Row | None]] = {}  # by `append`, before `opened` ends
+        self._commits: dict[str, Future[Row | None]] = {}  # each unlocks its conversation too
         self._pausing = asyncio.Lock()
 
     def waiting(self, sender: str) -> int:
@@ -77,7 +77,7 @@ class Store:
         """
         calls, lock_and_read = self._calls, partial(self._lock_and_read, sender, known)
         deadline, pause = time.monotonic() + _LONGEST_WAIT, 0.002
-        self._unlocks.pop(sender, None)
+        self._commits.pop(sender, None)
         call = calls.submit(calls.readers, lock_and_read)
         try:
             while (rows := await calls.result(call)) is None:
@@ -87,7 +87,7 @@ class Store:
                 call = calls.submit(calls.readers, lock_and_read)
             yield Reading(rows, known, partial(self._page, sender), partial(self._pause, 1))
         finally:
-            await self._unlock(sender, self._unlocks.pop(sender, None), call)
+            await self._unlock(sender, self._commits.pop(sender, None), call)
 
     def _lock_and_read(self, sender: str, known: Row | None) -> list[Row] | None:
         if not self._backend.try_lock(sender):
@@ -121,7 +121,7 @@ class Store:
         """
         rows = encode(events, routing)
         size = size_of(rows)
-        stored = self._unlocks[sender] = Future()
+        stored = self._commits[sender] = Future()
         turn = Append(sender, last, rows, due, time.monotonic() + DEADLINE_SECONDS)
         self._appends.append((turn, stored))
         self._calls.writers.submit(self._commit_waiting)

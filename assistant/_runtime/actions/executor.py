@@ -67,9 +67,9 @@ class ActionExecutor:
             events = [_for_rasa_1(event) for event in events]
         # Through JSON even in process, so that an action behaves the same wherever it runs.
         reply = json.dumps({"events": events, "responses": dispatcher.messages}, default=_plain)
-        if is_too_deep(reply.encode(), MAX_REPLY_NESTING):
+        if is_too_deep(data := reply.encode(), MAX_REPLY_NESTING):
             raise AssistantError(f"its reply is nested more than {MAX_REPLY_NESTING} levels deep.")
-        return dict(json.loads(replace_surrogates(reply.encode()), parse_constant=lambda _: None))
+        return dict(json.loads(replace_surrogates(data), parse_constant=lambda _: None))
 
 
 def _events_in(returned: Any, action: str) -> list[EventType]:
