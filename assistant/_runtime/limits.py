@@ -1,4 +1,4 @@
-"""The limits on what one message may hold. docs/deployment.md lists them."""
+"""The limits on what one message may hold. docs/operations.md lists them."""
 
 from collections.abc import Sized
 

@@ -94,7 +94,7 @@ class Backend(Protocol):
 def invalid_address(settings: StoreSettings) -> AssistantError:
     return AssistantError(
         f"{settings.place}: the store's 'url', 'db' or 'query' is not valid. "
-        "docs/deployment.md has examples."
+        "docs/operations.md has examples."
     )
 
 

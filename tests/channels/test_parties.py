@@ -1,4 +1,4 @@
-"""Each line of "Who can do what" in docs/deployment.md that no other file tests."""
+"""Each line of "Who can do what" in docs/operations.md that no other file tests."""
 
 import asyncio
 import json

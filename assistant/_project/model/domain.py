@@ -100,6 +100,7 @@ class Slot(Placed):
     min_value: float = 0.0
     max_value: float = 1.0
     mappings: tuple[SlotMapping, ...] = ()
+    sensitive: bool = False  # `assistant export --redact` masks its values
 
     @property
     def auto_fill(self) -> bool:
