@@ -64,6 +64,7 @@ class _Slot(_Named):
     min_value: float = field(name="min_value")
     max_value: float = field(name="max_value")
     mappings: tuple[_Mapping, ...] = field(name="mappings")
+    sensitive: bool = field(name="sensitive", default=False)
 
 
 class _Form(_Named):

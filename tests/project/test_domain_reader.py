@@ -9,6 +9,7 @@ from assistant._project.model.domain import (
     MappingCondition,
     SlotMapping,
 )
+from assistant._project.writers.yaml_files import domain_to_yaml
 
 SLOT = "slots: {town: {type: text}}"
 MAPPED = "slots: {town: {type: text, mappings: []}}"
@@ -98,6 +99,19 @@ def test_a_domain_split_over_a_folder_that_also_holds_data(load):
     assert bot.warnings == [
         "data/b/c.yml:2: response 'utter_hi' is ignored here, as data/a.yml:2 defines it. Keep one."
     ]
+
+
+def test_a_sensitive_slot_stays_so_when_it_is_written_stored_or_defined_twice(load):
+    files = {
+        "domain/a.yml": "slots: {pin: {type: text, sensitive: true}, id: {type: any}}",
+        "domain/b.yml": "slots: {id: {type: any, sensitive: yes}, town: {type: text}}",
+    }
+    domain = load(files, domain=Path("domain")).domain
+    written = load({"domain.yml": domain_to_yaml(domain)}).domain
+    for read in (domain, written, decode_domain(encode_domain(domain))):
+        assert [name for name, slot in read.slots.items() if slot.sensitive] == ["pin", "id"]
+    unclear = load({"domain.yml": "slots: {pin: {type: text, sensitive: very}}"})
+    assert unclear.errors == ["domain.yml:1: 'sensitive' must be true or false."]
 
 
 def test_a_response_in_the_data_takes_the_place_of_the_domains(load):

@@ -76,6 +76,8 @@ def _slot(slot: dm.Slot, with_defaults: bool) -> dict[str, Any]:
     if (with_defaults and slot.type == "float") or (slot.min_value, slot.max_value) != (0, 1):
         number = float if with_defaults else _tidy
         body |= {"min_value": number(slot.min_value), "max_value": number(slot.max_value)}
+    if slot.sensitive:
+        body["sensitive"] = True
     if slot.auto_fill:
         body["auto_fill"] = True
     if with_defaults or not slot.auto_fill:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -93,7 +93,11 @@ def read_domain(
             entities = (_entity(*item) for item in _declared(root, "entities", "entity"))
             _merge(domain.entities, entities, "entity", problems)
         with draft.reading("slot", root):
-            _merge(domain.slots, _slots(root, auto_fill, repair), "slot", problems)
+            slots = list(_slots(root, auto_fill, repair))
+            _merge(domain.slots, slots, "slot", problems)
+            # Even a definition that is ignored must not leave the slot's values unmasked.
+            for name in (slot.name for slot in slots if slot.sensitive):
+                domain.slots[name] = replace(domain.slots[name], sensitive=True)
         with draft.reading("action", root):
             actions = (_action(*item) for item in _declared(root, "actions", "action"))
             _merge(domain.actions, actions, "action", problems)

@@ -14,7 +14,7 @@ _OTHER_LANGUAGES = {"string": "text", "str": "text", "int": "float", "integer": 
 }
 _SLOT_KEYS = (
     *("type", "initial_value", "influence_conversation", "mappings", "auto_fill"),
-    *("values", "min_value", "max_value", "value_reset_delay"),
+    *("values", "min_value", "max_value", "value_reset_delay", "sensitive"),
 )
 _MAPPING_KEYS = (
     *("type", "entity", "role", "group", "value", "action"),
@@ -50,6 +50,7 @@ def read_slot(name: str, body: Node, *, auto_fill: bool, repair: bool) -> dm.Slo
         float(low),
         float(high),
         mappings,
+        body.get("sensitive").flag("'sensitive'", False),
         place=body.place,
     )
 
