@@ -61,7 +61,16 @@ class Backend(Protocol):
     def unlock(self, sender: str) -> None: ...
 
     def read(self, sender: str, start: int | None, limit: int) -> list[Row]:
-        """Reads from position `start`, or for None, from the row before the latest session."""
+        """Reads from position `start`, or for None, from the row before the latest session.
+
+        A negative `start` counts rows back from the end.
+        """
+
+    def recent(self, limit: int) -> dict[str, float]:
+        """At least the conversations of the newest `limit` events. It must be quick.
+
+        Each comes with a number that changes with each of its turns.
+        """
 
     def append(self, turns: Sequence[Append]) -> list[Row | None]:
         """Stores each turn atomically. Gives its new last row, or None if `last` is not last."""

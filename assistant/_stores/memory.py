@@ -39,7 +39,12 @@ class MemoryBackend:
             backwards = reversed(range(len(events)))
             sessions = (at for at in backwards if events[at].type_name == "session_started")
             start = max(next(sessions, 0) - 1, 0)
+        elif start < 0:
+            start = max(len(events) + start, 0)
         return [Row(at, e.data) for at, e in enumerate(events[start : start + limit], start)]
+
+    def recent(self, limit: int) -> dict[str, float]:
+        return {sender: len(events) for sender, events in self._events.copy().items()}
 
     def append(self, turns: Sequence[Append]) -> list[Row | None]:
         return [*map(self._append, turns)]

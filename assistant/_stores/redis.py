@@ -28,6 +28,7 @@ _LEASE = """
     if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end"""
 _READ = """
     local start = tonumber(ARGV[2]) or tonumber(redis.call('HGET', KEYS[2], ARGV[1])) or 0
+    if start < 0 then start = math.max(redis.call('LLEN', KEYS[1]) + start, 0) end
     return {start, redis.call('LRANGE', KEYS[1], start, start + ARGV[3] - 1)}"""
 _PROBE = """
     redis.call('RPUSH', KEYS[1], unpack(ARGV))
@@ -127,6 +128,9 @@ class RedisBackend:
         keys = self._keys(f"events:{sender}", "sessions")
         first, events = self._read(keys, [sender, "" if start is None else start, limit])
         return [backend.Row(*row) for row in enumerate(events, first)]
+
+    def recent(self, limit: int) -> dict[str, float]:
+        return dict(self._client.zrevrange(*self._keys("updated"), 0, limit - 1, withscores=True))
 
     def append(self, turns: Sequence[backend.Append]) -> list[backend.Row | None]:
         [(sender, last, events, due, _)] = turns

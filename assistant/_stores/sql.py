@@ -26,6 +26,12 @@ _PAGE = f"{_FROM_POSITION} LIMIT ?"
 _BEFORE_SESSION = """
     SELECT max(id + 0) FROM events WHERE sender_id = ? AND id < (
         SELECT max(id + 0) FROM events WHERE sender_id = ? AND type_name = 'session_started')"""
+_FROM_END = """
+    SELECT min(id) FROM (
+        SELECT id FROM events WHERE sender_id = ? ORDER BY id DESC LIMIT ?) AS newest"""
+_RECENT = """
+    SELECT sender_id, max(id) FROM (
+        SELECT sender_id, id FROM events ORDER BY id DESC LIMIT ?) AS newest GROUP BY sender_id"""
 _INSERT = "INSERT INTO events (sender_id, type_name, timestamp, intent_name, action_name, data)"
 _ROWS_AT_ONCE = 500
 
@@ -67,9 +73,14 @@ class SqlBackend(ABC):
     def read(self, sender: str, start: int | None, limit: int) -> list[backend.Row]:
         def select(execute: Execute) -> list[backend.Row]:
             first = execute(_BEFORE_SESSION, [sender, sender])[0][0] if start is None else start
+            if first and first < 0:
+                first = execute(_FROM_END, [sender, -first])[0][0]
             return [backend.Row(*row) for row in execute(_PAGE, [sender, first or 0, limit])]
 
         return self._reading(select)
+
+    def recent(self, limit: int) -> dict[str, float]:
+        return dict(self._select(_RECENT, [limit]))
 
     def append(self, turns: Sequence[backend.Append]) -> list[backend.Row | None]:
         # Only SQLite gets several at once, and it has one lock for all subjects.

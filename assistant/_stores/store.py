@@ -85,7 +85,7 @@ class Store:
                     raise BusyError("Another process has held this conversation for five minutes.")
                 await asyncio.sleep(pause := min(pause * 1.5, 0.05))
                 call = calls.submit(calls.readers, lock_and_read)
-            yield Reading(rows, known, partial(self._page, sender), partial(self._pause, 1))
+            yield Reading(rows, known, partial(self.page, sender), partial(self._pause, 1))
         finally:
             await self._unlock(sender, self._commits.pop(sender, None), call)
 
@@ -164,16 +164,20 @@ class Store:
 
     async def read(self, sender: str, *, all_sessions: bool = True) -> Reading:
         """Reads without a lock, and so without waiting for a turn."""
-        rows = await self._page(sender, 0 if all_sessions else None)
+        rows = await self.page(sender, 0 if all_sessions else None)
         own_turns = min(self.waiting(sender), 1)
-        return Reading(rows, None, partial(self._page, sender), partial(self._pause, own_turns))
+        return Reading(rows, None, partial(self.page, sender), partial(self._pause, own_turns))
 
     async def history(self, sender: str) -> list[Event]:
         return [event async for events in await self.read(sender) for event in events]
 
-    async def _page(self, sender: str, start: int | None) -> list[Row]:
+    async def page(self, sender: str, start: int | None) -> list[Row]:
+        """Reads up to `PAGE` rows, without a lock. `start` is as for `Backend.read`."""
         read = partial(self._backend.read, sender, start, PAGE)
         return await self._calls.run(self._calls.readers, read)
+
+    async def recent(self, limit: int) -> dict[str, float]:
+        return await self._calls.run(self._calls.readers, partial(self._backend.recent, limit))
 
     async def _pause(self, own_turns: int) -> None:
         """Lets other turns run, between the steps of a long read."""

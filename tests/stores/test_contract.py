@@ -46,6 +46,21 @@ async def read(store, sender, known=None):
         return reading
 
 
+def test_the_end_of_a_conversation_and_the_latest_changes_can_be_read(with_store):
+    async def work(store):
+        assert (await store.page("ann", -2), await store.recent(9)) == ([], {})
+        last, _ = await store.append("ann", None, [ev.BotUttered(text) for text in "abc"], None)
+        await store.append("bob", None, [ev.BotUttered("d")], None)
+        rows, before = await store.page("ann", 0), await store.recent(9)
+        assert (await store.page("ann", -2), await store.page("ann", -9)) == (rows[1:], rows)
+        await store.append("ann", last, [ev.BotUttered("e")], None)
+        after = await store.recent(9)
+        assert [sender for sender in before if before[sender] != after[sender]] == ["ann"]
+        assert "ann" in await store.recent(1)
+
+    with_store(work)
+
+
 def test_events_come_back_as_they_went_in(with_store):
     sender = "a'?%s:* ü"
     events = [
