@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import sanic
+from msgspec.structs import replace
 
 from assistant._channels.base import BuiltInChannel
 from assistant._channels.outbox import Outbox
@@ -118,6 +119,7 @@ class Hub:
             address.metadata,
             None if message_id is None else without_surrogates(str(message_id)),
             partial(self._admit, channel, user),
+            catch_up=not _can_send(channel),
         )
         if not deliver:
             return _formatted(channel, replies, sender)
@@ -140,12 +142,14 @@ class Hub:
         self.check_owner(routing := tracker.routing, channel, user)
         address = routing.reply_address
         if not channel.verifies_sender:
-            tracker.routing = Routing(routing.owner, address, is_unverified=True)
+            tracker.routing = replace(routing, is_unverified=True)
             return
         is_foreign = routing.is_unverified or address.channel not in (None, channel.name)
         if is_foreign and not routing.owner:
             tracker.append(Restarted())  # anyone could have set its slots and reminders
-        tracker.routing = Routing(channel.name, address, user)
+        tracker.routing = replace(
+            tracker.routing, owner=channel.name, user=user, is_unverified=False
+        )
 
     def _deliver(self, delivery: Delivery) -> None:
         sender, routing, replies = delivery
@@ -181,6 +185,11 @@ class Hub:
         await self._outbox.drain()
         for channel in self._built_in():
             await channel.close()
+
+
+def _can_send(channel: Channel) -> bool:
+    """Whether it can reach a user who has not just sent a message."""
+    return type(channel).send is not Channel.send
 
 
 def _formatted(channel: Channel, replies: Sequence[Reply], sender: str) -> list[Json]:

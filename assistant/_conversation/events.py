@@ -13,7 +13,7 @@ from assistant._errors import AssistantError
 
 # Keys of the metadata, where Rasa's JSON has room for these facts. A user may not set them.
 _EXTERNAL, _REMINDER, _FAILED = "is_external", "reminder", "failed"
-_FORM = "form"
+_FORM, _AGENT = "form", "agent"
 # The keys that conversation repair adds to a message's parse data.
 COMMANDS, SLOT_VALUES, IS_PART = "commands", "slot_values", "is_part"
 
@@ -89,6 +89,14 @@ class BotUttered(BaseEvent, tag="bot"):
 class AgentUttered(BaseEvent, tag="agent"):
     text: str | None = None
     data: Any = None
+
+    @classmethod
+    def by(cls, agent: str, text: str | None = None) -> "AgentUttered":
+        return cls(text, metadata={_AGENT: agent})
+
+    @property
+    def agent(self) -> str | None:
+        return str(name) if (name := self.metadata.get(_AGENT)) else None
 
 
 class ActionEvent(BaseEvent):

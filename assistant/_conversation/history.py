@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
 
 from assistant._conversation import events as ev
+from assistant._conversation.handoff import HandoffEvent, handoff_after
 from assistant._conversation.tracker import Tracker
 from assistant._project.model.domain import LISTEN, SESSION_START, Domain
 
@@ -27,6 +28,17 @@ def turn_spans(events: Sequence[ev.Event]) -> list[tuple[int, int]]:
 
 def up_to(events: Sequence[ev.Event], time: float) -> list[ev.Event]:
     return list(takewhile(lambda event: event.timestamp <= time, events))
+
+
+def without_handoffs(events: Iterable[ev.Event]) -> list[ev.Event]:
+    """The events, less what users and agents said to each other while the bot was silent."""
+    kept, handoff = [], None
+    for event in events:
+        if not (handoff and isinstance(event, ev.UserUttered | ev.AgentUttered)):
+            kept.append(event)
+        if isinstance(event, HandoffEvent):
+            handoff = handoff_after(handoff, event)
+    return kept
 
 
 def sessions(events: Sequence[ev.Event]) -> list[Sequence[ev.Event]]:

@@ -1,15 +1,19 @@
-"""The bot's replies, as they are handed to a channel."""
+"""The replies of the bot or an agent, as they are handed to a channel."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 import msgspec
 
-from assistant._conversation.events import BotUttered, Event
+from assistant._conversation import events as ev
+from assistant._conversation.handoff import is_ending
 from assistant._conversation.serialisation import Json
+from assistant._project.model.domain import LISTEN
 
 _BUTTON_KEYS = ("title", "payload")
+_LOOK_BACK = 1_000  # events
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
@@ -20,7 +24,7 @@ class Button(NamedTuple):
 
 
 class Reply(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One message of the bot's. Its parts other than the text are as the author wrote them."""
+    """One message to the user. Its parts other than the text are as the author wrote them."""
 
     text: str | None = None
     buttons: Any = None
@@ -50,9 +54,31 @@ class Reply(msgspec.Struct, frozen=True, omit_defaults=True):
         return list(_flattened(self.buttons or ()))
 
 
-def replies_in(events: Iterable[Event]) -> list[Reply]:
-    rich = Reply.__struct_fields__[1:]
-    return [Reply(e.text, *map(e.data.get, rich)) for e in events if isinstance(e, BotUttered)]
+def replies_in(events: Iterable[ev.Event]) -> list[Reply]:
+    replies, rich = [], Reply.__struct_fields__[1:]
+    for event in events:
+        if isinstance(event, ev.BotUttered):
+            replies.append(Reply(event.text, *map(event.data.get, rich)))
+        elif isinstance(event, ev.AgentUttered) and (event.text or event.data):
+            data = event.data if isinstance(event.data, dict) else {}
+            replies.append(Reply(event.text, *map(data.get, rich)))
+    return replies
+
+
+def replies_between_turns(events: Sequence[ev.Event]) -> list[Reply]:
+    """What agents have said since the user's last turn, and the bot when it took over again."""
+    recent = islice(reversed(events), _LOOK_BACK)
+    since = takewhile(lambda e: not isinstance(e, ev.UserUttered) or e.is_external, recent)
+    missed: list[ev.Event] = []
+    is_in_turn = has_resumed = False
+    for event in reversed([*since]):
+        if isinstance(event, ev.ActionExecuted | ev.Paused):
+            is_in_turn = isinstance(event, ev.ActionExecuted) and event.name != LISTEN
+            has_resumed &= is_in_turn or isinstance(event, ev.Paused)
+        has_resumed |= is_ending(event)
+        if has_resumed or (isinstance(event, ev.AgentUttered) and not is_in_turn):
+            missed.append(event)
+    return replies_in(missed)
 
 
 def replies_json(replies: Iterable[Reply], recipient: str) -> list[Json]:

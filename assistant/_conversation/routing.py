@@ -1,4 +1,4 @@
-"""Which channel owns a conversation, and where its replies go."""
+"""Which channel owns a conversation, where its replies go, and whether a person has it."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,6 +6,9 @@ from typing import Any
 from msgspec import Struct, field
 
 from assistant._conversation.events import Event, UserUttered
+from assistant._conversation.handoff import Handoff, HandoffEvent, handoff_after
+
+RoutingEvent = UserUttered | HandoffEvent  # those that can change a routing
 
 # A message from one of these shows the owner, even if it was imported or Rasa stored it.
 _VERIFYING_CHANNELS = ("slack", "telegram")
@@ -28,12 +31,21 @@ class Routing(Struct, frozen=True):
     user: str | None = field(default=None, name="user")
     # A channel that takes the client's word has spoken here. Earlier releases did not record it.
     is_unverified: bool = field(default=False, name="unverified")
+    handoff: Handoff | None = field(default=None, name="handoff")  # it ends with its session
+    # Since the user last wrote, an agent has replied or the bot has resumed. Not every channel can
+    # send that at once.
+    has_new_replies: bool = field(default=False, name="new_replies")
 
     def after(self, events: Iterable[Event]) -> "Routing":
         """The routing once `events` are added: each message from a channel moves the address."""
-        owner, address = self.owner, self.reply_address
+        owner, address, handoff = self.owner, self.reply_address, self.handoff
+        has_new = self.has_new_replies
         for event in events:
+            if isinstance(event, UserUttered) and not event.is_external:
+                has_new = False
             if isinstance(event, UserUttered) and (channel := event.input_channel):
                 owner = owner or (channel if channel in _VERIFYING_CHANNELS else None)
                 address = address if event.is_external else ReplyAddress(channel, event.metadata)
-        return Routing(owner, address, self.user, self.is_unverified)
+            elif isinstance(event, HandoffEvent):
+                handoff = handoff_after(handoff, event)
+        return Routing(owner, address, self.user, self.is_unverified, handoff, has_new)

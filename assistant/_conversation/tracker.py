@@ -19,7 +19,7 @@ from assistant._conversation.loops import (
     pushed,
     updated,
 )
-from assistant._conversation.routing import Routing
+from assistant._conversation.routing import Routing, RoutingEvent
 from assistant._conversation.slots import stored_value
 from assistant._project.model.domain import (
     BUILT_IN_SLOTS,
@@ -30,6 +30,7 @@ from assistant._project.model.domain import (
     Form,
 )
 
+_Utterance = ev.BotUttered | ev.AgentUttered
 _KEPT_ACTIONS = 200  # how far back the policies can see, and a rewind can go, after `compact`
 
 
@@ -104,6 +105,13 @@ class Tracker:
         self.story_history: list[HistoryEntry] = []  # `history` without rule-only turns
         self.reminders: dict[str, ev.ReminderScheduled] = {}
 
+    @property
+    def due(self) -> float | None:
+        """When the next reminder fires, or else a handoff times out. Reminders wait for its end."""
+        if handoff := self.routing.handoff:
+            return handoff.deadline
+        return min((r.date_time.timestamp() for r in self.reminders.values()), default=None)
+
     def fork(self, events: Iterable[ev.Event] = ()) -> "Tracker":
         """Returns a copy with `events` applied. This tracker does not change."""
         forked = copy.copy(self)
@@ -127,6 +135,9 @@ class Tracker:
         match event:
             case ev.UserUttered():
                 self._apply_message(event)
+            case ev.Resumed() if self.routing.handoff:
+                self.current = self._after(event)
+                self.last_message_time = event.timestamp  # or an open form might expire at once
             case ev.ActionExecuted():
                 self._apply_action(event)
             case ev.Restarted() | ev.SessionStarted():
@@ -141,7 +152,9 @@ class Tracker:
                 self._cancel_reminders(event)
             case _:
                 self.current = self._after(event)
-        if not isinstance(event, ev.BotUttered):
+        if isinstance(event, RoutingEvent):
+            self.routing = self.routing.after([event])
+        if not isinstance(event, _Utterance):
             self.just_rewound = isinstance(event, ev.Rewind)
         self.events.append(event)
 
@@ -202,16 +215,16 @@ class Tracker:
 
     def _apply_message(self, message: ev.UserUttered) -> None:
         at = len(self.events)
-        self.current = replace(
-            self.current,
-            message=message,
-            message_at=at,
-            visible_message=message,
-            visible_at=at,
-            followup=None,
-        )
+        if not self.routing.handoff:  # what is said to an agent is not for the dialogue
+            self.current = replace(
+                self.current,
+                message=message,
+                message_at=at,
+                visible_message=message,
+                visible_at=at,
+                followup=None,
+            )
         self.last_message_time = message.timestamp
-        self.routing = self.routing.after([message])
         if message.is_external:
             self.reminders.pop(message.reminder or "", None)
         elif self.reminders:

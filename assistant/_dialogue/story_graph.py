@@ -47,6 +47,10 @@ class StoryGraph(Struct):
     def state_at(self, node: int) -> State:
         return self.states[self.nodes[node].state]
 
+    def actions_after(self, action: str | None) -> set[str]:
+        """The actions that some story has straight after `action`."""
+        return {n.action for n in self.nodes if self.states[n.state].previous_action == action}
+
     def children(self) -> list[list[int]]:
         children: list[list[int]] = [[] for _ in self.nodes]
         for index, node in enumerate(self.nodes):

@@ -5,6 +5,7 @@ from itertools import islice
 
 from assistant._conversation import events as ev
 from assistant._conversation.commands import Command
+from assistant._conversation.handoff import is_ending
 from assistant._conversation.replies import Button, replies_in
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.memory import LOOK_BACK
@@ -37,6 +38,8 @@ class Context:
         for event in islice(reversed(tracker.events), min(session, LOOK_BACK)):
             if isinstance(event, ev.BotUttered):
                 said.insert(0, event)
+            elif is_ending(event):
+                break
             elif ev.is_sent_message(event):
                 previous = event.commands
                 if not previous or previous[-1].kind != "wait":

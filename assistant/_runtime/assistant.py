@@ -21,12 +21,13 @@ from assistant._runtime.limits import check_message
 Result = TypeVar("Result")
 
 _CONVERSATIONS_AT_ONCE = 64
+_PYTHON = "python"  # the channel's name
 
 
 class Assistant:
     """A trained bot. Make one with `Assistant.load`. It may be called from any thread."""
 
-    def __init__(self, _engine: Engine, _channel: str = "python") -> None:
+    def __init__(self, _engine: Engine, _channel: str = _PYTHON) -> None:
         self._channel = _channel
         self._engine = _engine
         self._process = os.getpid()
@@ -94,7 +95,9 @@ class Assistant:
                     if failures:
                         return
                     try:
-                        turn = await self._engine.respond(texts[at], sender, self._channel)
+                        turn = await self._engine.respond(
+                            texts[at], sender, self._channel, catch_up=self._channel == _PYTHON
+                        )
                         replies[at] = replies_json(turn, sender)
                     except Exception as error:
                         failures.append(error)

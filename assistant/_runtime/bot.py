@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant._plugins.namespace import Namespace
+from assistant._project.model.config import HandoffSettings
 from assistant._runtime.actions.custom import CustomActions
 from assistant._runtime.actions.runner import ActionRunner
 from assistant._runtime.model import Model
@@ -22,7 +23,14 @@ class Bot:
 class BotLoader:
     """Holds what outlasts a model swap: the author's code, and the connections to services."""
 
-    def __init__(self, folder: Path, custom: CustomActions, responses: ResponseGenerator) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        custom: CustomActions,
+        responses: ResponseGenerator,
+        handoff: HandoffSettings | None = None,
+    ) -> None:
+        self.handoff = handoff or HandoffSettings()
         self.namespace = Namespace(folder)  # that of the latest model
         self._custom = custom
         self._responses = responses
@@ -34,7 +42,8 @@ class BotLoader:
         model = Model.load(archive, namespace)
         self._custom.prepare(model, namespace, reload_actions)
         self.namespace = namespace
-        return Bot(model, ActionRunner(model, self._custom, self._responses), self._responses)
+        actions = ActionRunner(model, self._custom, self._responses, self.handoff)
+        return Bot(model, actions, self._responses)
 
     async def close(self) -> None:
         await self._custom.close()

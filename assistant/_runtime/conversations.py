@@ -5,12 +5,15 @@ import re
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
+from msgspec.structs import replace
+
 from assistant._conversation.events import Event, SessionStarted
 from assistant._conversation.routing import Routing
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError, BusyError, UnavailableError
 from assistant._project.model.domain import Domain
 from assistant._runtime.tracker_cache import Cached, TrackerCache
+from assistant._stores.handoff_queue import encoded_entry
 from assistant._stores.reading import Reading
 from assistant._stores.store import Store
 
@@ -60,8 +63,11 @@ class Conversations:
                     # Loading begins at the latest session, so each session holds the routing.
                     changed = tracker.routing != routing.after(added)
                     update = tracker.routing if starts_session or not cached or changed else None
-                    due = _next_reminder(tracker)
-                    last, added_size = await self.store.append(sender, last, added, due, update)
+                    is_queued = routing.handoff or tracker.routing.handoff
+                    entry = encoded_entry(tracker) if is_queued else None
+                    last, added_size = await self.store.append(
+                        sender, last, added, tracker.due, update, entry
+                    )
                     size += added_size
             # Reading it again, after a new session has begun, sheds the earlier ones.
             if last and not (stored and starts_session):
@@ -95,18 +101,18 @@ class Conversations:
             if events:
                 async for _ in reading:
                     pass
-                routing = (await self._routing(sender, reading)).after(events)
-            await self.store.replace(sender, events, _next_reminder(tracker), routing)
+                routing = replace(await self._routing(sender, reading), handoff=None).after(events)
+            await self.store.replace(sender, events, tracker.due, routing, encoded_entry(tracker))
 
     async def expire(self, sender: str, before: float) -> None:
-        """Deletes the conversation, unless it has changed since `before` or has a reminder."""
+        """Deletes the conversation, unless it has changed since `before` or has something due."""
         async with self._locked(sender), self.store.opened(sender, None) as reading:
             tracker = Tracker(sender, Domain())
             async for events in reading:
                 if any(event.timestamp >= before for event in events):
                     return
                 await extend(tracker, events)
-            if not tracker.reminders:
+            if tracker.due is None:
                 self._cache.take(sender)
                 await self.store.replace(sender, [], None)
 
@@ -135,7 +141,3 @@ async def extend(tracker: Tracker, events: Iterable[Event]) -> None:
     tracker.extend(events)
     if tracker.events.can_compact:
         await asyncio.to_thread(tracker.compact)
-
-
-def _next_reminder(tracker: Tracker) -> float | None:
-    return min((r.date_time.timestamp() for r in tracker.reminders.values()), default=None)

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from assistant._conversation.events import Event, UserUttered
-from assistant._conversation.replies import Reply, replies_in
+from assistant._conversation.replies import Reply, replies_between_turns, replies_in
 from assistant._conversation.routing import ReplyAddress, Routing
 from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
@@ -25,6 +25,7 @@ from assistant._repair.analysis.analyzer import Analysis
 from assistant._runtime.actions.custom import connect_actions
 from assistant._runtime.bot import BotLoader
 from assistant._runtime.conversations import Conversations
+from assistant._runtime.handoff import time_out
 from assistant._runtime.inference import Inference
 from assistant._runtime.intent_messages import drop_undeclared_entities, external_message
 from assistant._runtime.limits import check_message
@@ -58,7 +59,9 @@ class Engine:
         self.bot = loader.load(archive)
         self.namespace = loader.namespace
         self.conversations = Conversations(store)
+        self.handoff_settings = loader.handoff
         self.deliver: Callable[[Delivery], None] = lambda _: None
+        self.on_handoff: Callable[[Tracker], None] = lambda _: None  # once it is stored
         # Each is given the events of every turn, once they are stored, and its length in seconds.
         self.observers: list[Callable[[Sequence[Event], float], None]] = []
         self._loader = loader
@@ -94,7 +97,7 @@ class Engine:
                 "Choose SQLite, PostgreSQL or Redis, or leave out --workers."
             )
         responses = ResponseGenerator(services.nlg, seed)
-        loader = BotLoader(folder, connect_actions(services, actions), responses)
+        loader = BotLoader(folder, connect_actions(services, actions), responses, services.handoff)
         return cls(archive or newest, loader, store)
 
     @property
@@ -129,10 +132,13 @@ class Engine:
         metadata: Json | None = None,
         message_id: str | None = None,
         admit: Callable[[Tracker], None] | None = None,
+        *,
+        catch_up: bool = False,
     ) -> list[Reply]:
         """Takes a turn, and returns its replies: none, if the session has had `message_id`.
 
         `admit` is called once the conversation is locked, and may refuse the message by raising.
+        `catch_up` is for a channel that cannot send unasked: what agents have said comes first.
         """
         check_message(text)
         self.conversations.check_capacity(sender)
@@ -140,11 +146,14 @@ class Engine:
         # While the lock is taken; but one conversation's many messages must not fill the threads.
         is_queued = self.conversations.store.waiting(sender)
         parsing = None if is_queued else self._inference.analyse(self.model, text)
+        missed: list[Reply] = []
         try:
             async with self.turn(sender, channel) as turn:
                 if admit:
                     admit(turn.tracker)
                 if message_id is None or not turn.tracker.events.has_message(message_id):
+                    if catch_up and turn.tracker.routing.has_new_replies:
+                        missed = replies_between_turns(turn.tracker.events)
                     parsing = parsing or self._inference.analyse(turn.bot.model, text)
                     analysis, identity = await parsing, message_id or uuid.uuid4().hex
                     drop_undeclared_entities(analysis.parse, turn.tracker.domain, turn.tracker)
@@ -153,7 +162,7 @@ class Engine:
         finally:
             if parsing and not parsing.cancel():
                 parsing.exception()  # or it would be logged as never retrieved
-        return turn.replies
+        return [*missed, *turn.replies]
 
     @asynccontextmanager
     async def turn(self, sender: str, channel: str | None) -> AsyncIterator[Turn]:
@@ -163,34 +172,40 @@ class Engine:
         """
         bot, began = self.bot, time.perf_counter()
         async with self.conversations.open(sender, bot.model.domain) as tracker:
-            start = len(tracker.events)
+            start, earlier = len(tracker.events), tracker.routing.handoff
             channel = channel or tracker.routing.reply_address.channel or ""
             turn = Turn(tracker, channel, bot, self._limit, self._inference, self._check_store)
             yield turn
             added = tracker.events[start:]
             if (own := self._own_reminders) is not None:
-                (own.add if tracker.reminders else own.discard)(sender)
+                (own.discard if tracker.due is None else own.add)(sender)
         self._publish(turn, added, time.perf_counter() - began)
+        if (handoff := tracker.routing.handoff) and handoff.since != (earlier and earlier.since):
+            self.on_handoff(tracker)
 
     def _publish(self, turn: Turn, committed: Sequence[Event], seconds: float) -> None:
         turn.replies = replies_in(committed)
         for observe in self.observers if committed else ():
             observe(committed, seconds)
-        if turn.deliver_to and turn.replies:
+        replies = turn.replies if turn.deliver_only is None else turn.deliver_only
+        if turn.deliver_to and replies:
             routing = replace(turn.tracker.routing, reply_address=turn.deliver_to)
-            self.deliver(Delivery(turn.tracker.sender, routing, turn.replies))
+            self.deliver(Delivery(turn.tracker.sender, routing, replies))
 
     def conversation(self, sender: str) -> AbstractAsyncContextManager[Tracker]:
         """Locks a conversation. What is added to the tracker is stored if the block succeeds."""
         return self.conversations.open(sender, self.model.domain)
 
     async def _remind(self, sender: str) -> None:
-        """Fires the earliest reminder, unless another process has done so meanwhile."""
+        """Does what is due in a conversation, unless another process has done so meanwhile."""
         async with self.turn(sender, None) as turn:
-            reminders = turn.tracker.reminders.values()
-            first = min(reminders, key=lambda r: r.date_time.timestamp(), default=None)
-            is_due = first and first.date_time.timestamp() <= time.time()
-            if first and is_due and not turn.drop_if_unknown(first):
+            if (due := turn.tracker.due) is None or due > time.time():
+                return
+            if handoff := turn.tracker.routing.handoff:
+                await time_out(turn, handoff)
+                return
+            first = min(turn.tracker.reminders.values(), key=lambda r: r.date_time.timestamp())
+            if not turn.drop_if_unknown(first):
                 address = turn.tracker.routing.reply_address
                 message = external_message(first.intent, first.entities, address, first.name)
                 turn.deliver_to = ReplyAddress(address.channel, message.metadata)

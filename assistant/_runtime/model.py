@@ -22,7 +22,7 @@ from assistant._model.nlu import load_interpreter
 from assistant._nlu.features.doc import Doc
 from assistant._nlu.interpreter import Helper, Interpreter, empty_parse
 from assistant._plugins.namespace import Namespace
-from assistant._project.model.domain import Domain
+from assistant._project.model.domain import HANDOFF, Domain
 from assistant._repair.analysis.analyzer import Analysis, Analyzer
 from assistant._repair.knowledge import Knowledge, knowledge_of
 from assistant._repair.model import FOLDER as REPAIR_FOLDER
@@ -43,6 +43,14 @@ class Model:
     id: str  # a digest of what it was trained from
     analyzer: Analyzer | None = None  # these two are set if conversation repair is on
     knowledge: Knowledge | None = None
+
+    @property
+    def hands_off(self) -> bool:
+        """Whether a story or rule has the built-in `action_handoff`."""
+        if self.dialogue is None or HANDOFF in self.domain.actions:
+            return False
+        in_stories = any(node.action == HANDOFF for node in self.dialogue.graph.nodes)
+        return in_stories or any(rule.action == HANDOFF for rule in self.dialogue.rules)
 
     @classmethod
     def load(cls, path: Path, namespace: Namespace | None = None) -> "Model":

@@ -6,19 +6,26 @@ import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from assistant._conversation.events import Event, UserUttered, event_from_json
+from assistant._conversation.events import (
+    AgentUttered,
+    Event,
+    Resumed,
+    UserUttered,
+    event_from_json,
+)
 from assistant._conversation.history import opens_session, up_to
-from assistant._conversation.replies import Reply
+from assistant._conversation.replies import Reply, replies_in
 from assistant._conversation.routing import ReplyAddress
 from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._errors import AssistantError
 from assistant._nlu.interpreter import empty_parse
-from assistant._project.model.domain import BUILT_IN_INTENTS
+from assistant._project.model.domain import BUILT_IN_INTENTS, HANDOFF
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._runtime.conversations import check_sender, extend
 from assistant._runtime.engine import Engine
+from assistant._runtime.handoff import hand_back, leave_to_agent
 from assistant._runtime.intent_messages import external_message
 from assistant._runtime.limits import check_entities, check_message
 from assistant._runtime.repair.turn import take_turn
@@ -68,7 +75,16 @@ async def append(
     async def work(turn: Turn) -> None:
         if not turn.tracker.events and not opens_session(events[0]):
             await turn.ensure_session()
-        turn.tracker.extend(events)
+        turn.tracker.extend(events[:-1])
+        is_live = not any(isinstance(event, UserUttered) for event in events)  # and no import
+        if is_live and turn.tracker.routing.handoff and isinstance(events[-1], Resumed):
+            await hand_back(turn, "handed_back")
+            return
+        turn.tracker.append(events[-1])
+        from_agents = replies_in(event for event in events if isinstance(event, AgentUttered))
+        if is_live and from_agents and not output:
+            turn.deliver_to_user()
+            turn.deliver_only = from_agents
 
     return await _in_turn(engine, sender, output, work)
 
@@ -81,8 +97,9 @@ async def add_message(
     message = _completed(UserUttered(text, parse_data or await engine.parse(text)))
 
     async def work(turn: Turn) -> None:
-        await turn.interpret(message)
-        await turn.fill_slots()
+        if not leave_to_agent(turn, message):
+            await turn.interpret(message)
+            await turn.fill_slots()
 
     return await _in_turn(engine, sender, None, work)
 
@@ -116,7 +133,9 @@ async def execute(
         if not turn.tracker.events:
             raise NotFoundError(NO_CONVERSATION)
         await turn.ensure_session()
-        await turn.act(Prediction(action, policy, confidence or 0.0))
+        # An agent who steps in is no part of the story, which goes on afterwards.
+        steps_in = action == HANDOFF and action not in engine.model.domain.actions
+        await turn.act(Prediction(action, policy, confidence or 0.0, rule_only=steps_in))
 
     return await _in_turn(engine, sender, output, work)
 

@@ -1,4 +1,4 @@
-"""Fires reminders, and deletes conversations that have expired."""
+"""Fires reminders, times handoffs out, and deletes conversations that have expired."""
 
 import asyncio
 import logging

@@ -6,6 +6,8 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from msgspec import structs
+
 from assistant._conversation import events as ev
 from assistant._conversation.replies import Reply
 from assistant._conversation.routing import ReplyAddress
@@ -47,6 +49,7 @@ class Turn:
     inference: Inference
     check_store: Callable[[], Awaitable[None]]  # raises if the turn could not be stored
     deliver_to: ReplyAddress | None = None  # where to send the replies, once they are stored
+    deliver_only: list[Reply] | None = None  # if not all of them
     replies: list[Reply] = field(default_factory=list)  # set once they are stored
     rejected: list[str] = field(default_factory=list)  # the actions that just refused to run
     # With conversation repair, the events that take back each value that no form has checked yet.
@@ -81,8 +84,12 @@ class Turn:
             await self._start_session()
         elif tracker.current.previous_action != dm.LISTEN and not self._is_paused(message.intent):
             tracker.append(ev.ActionExecuted(dm.LISTEN))  # as after a pause
+        self.drop_stale_state()
+
+    def drop_stale_state(self) -> None:
+        """Ends a form, or clears its answers, if this model cannot use them."""
         self._end_missing_loop()
-        self.record(outdated_answers(tracker))
+        self.record(outdated_answers(self.tracker))
 
     def drop_if_unknown(self, reminder: ev.ReminderScheduled) -> bool:
         """Cancels a reminder if the domain lacks its intent. Returns whether it did."""
@@ -180,18 +187,32 @@ class Turn:
             return tracker.current.previous_action != dm.LISTEN
         return name != dm.LISTEN
 
+    def deliver_to_user(self) -> None:
+        """Has the replies sent unasked, or else kept for the user's next message."""
+        self.deliver_to = self.tracker.routing.reply_address
+        self.tracker.routing = structs.replace(self.tracker.routing, has_new_replies=True)
+
+    def listen(self, chosen: Prediction | None, reason: str | None = None) -> None:
+        """Ends the turn: as the policies have `chosen`, if that is to listen."""
+        history = self.tracker.history
+        if chosen is None or chosen.action != dm.LISTEN:
+            chosen = Prediction(dm.LISTEN, reason, rule_only=bool(history) and history[-1].hidden)
+        self.record([chosen.event()])
+
     async def ensure_session(self) -> None:
         """Starts a session, if there is none or it has expired."""
         if self._needs_session():
             await self._start_session()
 
     def _is_paused(self, intent: str | None) -> bool:
-        return self.tracker.current.paused and intent != "restart"
+        is_paused = self.tracker.current.paused and intent != "restart"
+        return is_paused or self.tracker.routing.handoff is not None
 
     def _needs_session(self) -> bool:
         seconds = self.tracker.domain.session_expiration_minutes * 60
         last = self.tracker.last_message_time
         expired = seconds > 0 and last is not None and time.time() - last > seconds
+        expired &= self.tracker.routing.handoff is None
         return (expired and not self._has_started_session) or not self.tracker.history
 
     def _set_session_metadata(self, message: ev.UserUttered) -> None:

@@ -1,11 +1,25 @@
 """Authorises calls to the API: by token or JWT, or without those, from this machine only."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sanic import Request
 from sanic.exceptions import Forbidden
 
 from assistant._http import auth
+
+
+class Caller(NamedTuple):
+    role: object
+    name: str | None = None  # the `username` of a JWT
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == "admin"
+
+    def require_admin(self, what: str) -> None:
+        if not self.is_admin:
+            raise Forbidden(f"{what} takes the role 'admin'.")
 
 
 class Access:
@@ -28,12 +42,24 @@ class Access:
 
     def check(self, request: Request, sender: str | None = None) -> None:
         """Raises unless the request is allowed. `sender` is the conversation that it is about."""
+        caller = self._identify(request)
+        is_own = sender is not None and caller.name == sender
+        if not caller.is_admin and not (caller.role == "user" and is_own):
+            raise Forbidden("This takes the role 'admin', or 'user' for one's own conversation.")
+
+    def check_agent(self, request: Request) -> Caller:
+        """Raises unless the caller may work in the inbox."""
+        caller = self._identify(request)
+        if not caller.is_admin and not (caller.role == "agent" and caller.name):
+            raise Forbidden("This takes the role 'admin', or 'agent' with a username.")
+        return caller
+
+    def _identify(self, request: Request) -> Caller:
         if not self.authenticates:
             self._keep_web_pages_out(request)
-        elif not (self._token and auth.has_token(request, self._token)):
-            self._check_jwt(request, sender)
-
-    def _check_jwt(self, request: Request, sender: str | None) -> None:
+            return Caller("admin")
+        if self._token and auth.has_token(request, self._token):
+            return Caller("admin")
         given = auth.bearer_token(request)
         if self._jwt is None or given is None:
             raise auth.unauthenticated(
@@ -41,9 +67,8 @@ class Access:
             )
         user = self._jwt.claims(given).get("user")
         user = user if isinstance(user, dict) else {}
-        role, is_own = user.get("role"), sender is not None and user.get("username") == sender
-        if role != "admin" and not (role == "user" and is_own):
-            raise Forbidden("This takes the role 'admin', or 'user' for one's own conversation.")
+        name = user.get("username")
+        return Caller(user.get("role"), name if isinstance(name, str) else None)
 
     def _keep_web_pages_out(self, request: Request) -> None:
         """Refuses web pages, which can post to loopback or point their own host name there."""

@@ -1,5 +1,6 @@
 """Builds the main server's Sanic app."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,8 @@ from assistant._server.access import Access
 from assistant._server.monitoring import add_monitoring
 from assistant._server.swapping import Swapper
 from assistant._version import __version__
+
+logger = logging.getLogger(__name__)
 
 
 class Server(NamedTuple):
@@ -51,6 +54,12 @@ def build_server(
     app.add_route(hello, "/")
     app.before_server_start(start)
     app.after_server_stop(close)
+    if endpoint := engine.handoff_settings.notify:
+        from assistant._server.notifier import add_notifier
+
+        add_notifier(app, engine, endpoint)
+    if not enable_api and engine.model.hands_off:
+        logger.warning("This bot hands users to a person. For the inbox, give --enable-api.")
     if enable_api:
         from assistant._server.api import add_api
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from assistant._errors import AssistantError, UnavailableError
 from assistant._project.model.config import StoreSettings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 had no handoffs, and is raised by the first
 DRIVER_SECONDS = 4  # for the drivers' own time-outs, which should speak before our deadline
 
 
@@ -31,8 +31,9 @@ class Append(NamedTuple):
     sender: str
     last: Row | None
     events: Sequence[NewEvent]
-    due: float | None  # the time of the conversation's next reminder
+    due: float | None  # the time of the conversation's next reminder or time-out
     deadline: float  # by `time.monotonic`; after it, the client has been told of a failure
+    entry: str | None = None  # for the handoff queue; "" takes it out, and None means it was not in
 
 
 class Summary(NamedTuple):
@@ -75,11 +76,22 @@ class Backend(Protocol):
     def append(self, turns: Sequence[Append]) -> list[Row | None]:
         """Stores each turn atomically. Gives its new last row, or None if `last` is not last."""
 
-    def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
+    def replace(
+        self, sender: str, events: Sequence[NewEvent], due: float | None, entry: str
+    ) -> None:
         """Replaces all events atomically. With none, it deletes the conversation."""
 
+    def handoffs(self) -> dict[str, str]:
+        """The entries of the handoff queue, by conversation."""
+
+    def latest(self, rank: float, limit: int) -> list[tuple[float, Summary]]:
+        """The conversations that were last written, with their ranks, from `rank` downwards.
+
+        Those of one rank come by their ids, downwards too. It is quick, however many there are.
+        """
+
     def due(self, now: float) -> list[str]:
-        """The conversations that have a reminder to fire."""
+        """The conversations that have a reminder to fire, or a handoff to time out."""
 
     def summaries(self, before: float, limit: int) -> list[Summary]:
         """The conversations that last changed before this time, newest first.

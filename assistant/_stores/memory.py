@@ -1,5 +1,6 @@
 """Stores conversations in this process's memory, until it ends."""
 
+import heapq
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,6 +24,7 @@ class MemoryBackend:
     def __init__(self) -> None:
         self._events: dict[str, list[NewEvent]] = {}
         self._due: dict[str, float] = {}
+        self._handoffs: dict[str, str] = {}
 
     def prepare(self) -> None:
         """There is nothing to set up."""
@@ -55,19 +57,33 @@ class MemoryBackend:
             return None
         stored = self._events.setdefault(sender, [])
         stored += turn.events
-        self._schedule(sender, turn.due)
+        self._index(sender, turn.due, turn.entry)
         return Row(len(stored) - 1, stored[-1].data)
 
-    def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
+    def replace(
+        self, sender: str, events: Sequence[NewEvent], due: float | None, entry: str
+    ) -> None:
         self._events.pop(sender, None)
         if events:
             self._events[sender] = list(events)
-        self._schedule(sender, due)
+        self._index(sender, due, entry)
 
-    def _schedule(self, sender: str, due: float | None) -> None:
+    def _index(self, sender: str, due: float | None, entry: str | None) -> None:
         self._due.pop(sender, None)
         if due is not None:
             self._due[sender] = due
+        if entry:
+            self._handoffs[sender] = entry
+        elif entry is not None:
+            self._handoffs.pop(sender, None)
+
+    def handoffs(self) -> dict[str, str]:
+        return self._handoffs.copy()
+
+    def latest(self, rank: float, limit: int) -> list[tuple[float, Summary]]:
+        ends = ((events[-1].timestamp, s) for s, events in self._events.copy().items() if events)
+        found = heapq.nlargest(limit, (end for end in ends if end[0] <= rank))
+        return [(time, Summary(sender, time)) for time, sender in found]
 
     def due(self, now: float) -> list[str]:
         return [sender for sender, due in self._due.copy().items() if due <= now]

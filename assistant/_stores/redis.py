@@ -34,8 +34,8 @@ _PROBE = """
     redis.call('RPUSH', KEYS[1], unpack(ARGV))
     redis.call('DEL', KEYS[1])"""
 _WRITE = """
-    local events, sessions, reminders, updated = unpack(KEYS)
-    local sender, mode, last, due, time, session = unpack(ARGV, 1, 6)
+    local events, sessions, reminders, updated, handoffs, format = unpack(KEYS)
+    local sender, mode, last, due, time, session, entry = unpack(ARGV, 1, 7)
     if mode == 'replace' then
         redis.call('DEL', events)
         redis.call('HDEL', sessions, sender)
@@ -46,13 +46,18 @@ _WRITE = """
         if found ~= last then return -1 end
     end
     local before = redis.call('LLEN', events)
-    for index = 7, #ARGV do redis.call('RPUSH', events, ARGV[index]) end
+    for index = 8, #ARGV do redis.call('RPUSH', events, ARGV[index]) end
     if session ~= '' then
         redis.call('HSET', sessions, sender, math.max(before + session - 1, 0))
     end
     if time ~= '' then redis.call('ZADD', updated, 'GT', time, sender) end
     if due == '' then redis.call('ZREM', reminders, sender)
     else redis.call('ZADD', reminders, due, sender) end
+    if entry == '' then redis.call('HDEL', handoffs, sender)
+    else
+        redis.call('HSET', handoffs, sender, entry)
+        if redis.call('GET', format) == '1' then redis.call('SET', format, '2') end
+    end
     return redis.call('LLEN', events)"""
 
 
@@ -133,12 +138,14 @@ class RedisBackend:
         return dict(self._client.zrevrange(*self._keys("updated"), 0, limit - 1, withscores=True))
 
     def append(self, turns: Sequence[backend.Append]) -> list[backend.Row | None]:
-        [(sender, last, events, due, _)] = turns
-        length = self._store(sender, "append", last.data if last else "", events, due)
+        [(sender, last, events, due, _, entry)] = turns
+        length = self._store(sender, "append", last.data if last else "", events, due, entry or "")
         return [None if length < 0 else backend.Row(length - 1, events[-1].data)]
 
-    def replace(self, sender: str, events: Sequence[backend.NewEvent], due: float | None) -> None:
-        self._store(sender, "replace", "", events, due)
+    def replace(
+        self, sender: str, events: Sequence[backend.NewEvent], due: float | None, entry: str
+    ) -> None:
+        self._store(sender, "replace", "", events, due, entry)
 
     def _store(
         self,
@@ -147,15 +154,25 @@ class RedisBackend:
         last: str,
         events: Sequence[backend.NewEvent],
         due: float | None,
+        entry: str,
     ) -> int:
-        keys = self._keys(f"events:{sender}", "sessions", "reminders", "updated")
+        indexes = "sessions", "reminders", "updated", "handoffs", "format"
+        keys = self._keys(f"events:{sender}", *indexes)
         time = max((event.timestamp for event in events), default="")
         sessions = (at for at, event in enumerate(events) if event.type_name == "session_started")
         head = [sender, mode, last, "" if due is None else due, time, max(sessions, default="")]
-        return int(self._write(keys, [*head, *(event.data for event in events)]))
+        return int(self._write(keys, [*head, entry, *(event.data for event in events)]))
 
     def due(self, now: float) -> list[str]:
         return list(self._client.zrangebyscore(*self._keys("reminders"), "-inf", now, 0, 1000))
+
+    def handoffs(self) -> dict[str, str]:
+        return dict(self._client.hgetall(*self._keys("handoffs")))
+
+    def latest(self, rank: float, limit: int) -> list[tuple[float, backend.Summary]]:
+        [key] = self._keys("updated")
+        found = self._client.zrevrangebyscore(key, rank, "-inf", 0, limit, withscores=True)
+        return [(time, backend.Summary(sender, time)) for sender, time in found]
 
     def summaries(self, before: float, limit: int) -> list[backend.Summary]:
         [key] = self._keys("updated")

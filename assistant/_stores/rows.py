@@ -8,7 +8,7 @@ from contextlib import suppress
 import msgspec
 
 from assistant._conversation.events import Event, UserUttered, checked_event, event_from_json
-from assistant._conversation.routing import Routing
+from assistant._conversation.routing import Routing, RoutingEvent
 from assistant._errors import AssistantError
 from assistant._json import encode_json, replace_surrogates
 from assistant._stores.backend import NewEvent, Row
@@ -49,7 +49,7 @@ def decode(rows: Iterable[Row], routing: Routing | None) -> tuple[list[Event], R
             events.append(event)
             if stored:
                 routing = stored
-            elif routing and isinstance(event, UserUttered):
+            elif routing and isinstance(event, RoutingEvent):
                 routing = routing.after([event])
         except (AssistantError, ValueError, TypeError, RecursionError, msgspec.ValidationError):
             logger.warning("The stored event at position %d cannot be read.", row.position)

@@ -1,4 +1,4 @@
-"""The base of the SQL stores. It uses Rasa's `events` table, and two small ones of ours."""
+"""The base of the SQL stores. It uses Rasa's `events` table, and three small ones of ours."""
 
 import hashlib
 import time
@@ -10,6 +10,8 @@ from assistant._stores import backend
 
 Result = TypeVar("Result")
 
+_HANDOFFS = """CREATE TABLE IF NOT EXISTS assistant_handoffs (
+    sender_id VARCHAR(255) PRIMARY KEY, entry TEXT NOT NULL)"""
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS events (
         id {serial} PRIMARY KEY, sender_id VARCHAR(255) NOT NULL, type_name VARCHAR(255) NOT NULL,
@@ -18,6 +20,7 @@ _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS assistant_reminders (
         sender_id VARCHAR(255) PRIMARY KEY, due FLOAT NOT NULL)""",
     "CREATE INDEX IF NOT EXISTS ix_assistant_reminders_due ON assistant_reminders (due)",
+    _HANDOFFS,
     "CREATE TABLE IF NOT EXISTS assistant_format (version INTEGER NOT NULL)",
 )
 _FROM_POSITION = "SELECT id, data FROM events WHERE sender_id = ? AND id >= ? ORDER BY id"
@@ -32,6 +35,11 @@ _FROM_END = """
 _RECENT = """
     SELECT sender_id, max(id) FROM (
         SELECT sender_id, id FROM events ORDER BY id DESC LIMIT ?) AS newest GROUP BY sender_id"""
+_LAST_ROWS = """
+    SELECT id, sender_id, timestamp FROM events WHERE id <= ? AND NOT EXISTS (
+        SELECT 1 FROM events AS later
+        WHERE later.sender_id = events.sender_id AND later.id > events.id)
+    ORDER BY id DESC LIMIT ?"""
 _INSERT = "INSERT INTO events (sender_id, type_name, timestamp, intent_name, action_name, data)"
 _ROWS_AT_ONCE = 500
 
@@ -83,15 +91,44 @@ class SqlBackend(ABC):
         return dict(self._select(_RECENT, [limit]))
 
     def append(self, turns: Sequence[backend.Append]) -> list[backend.Row | None]:
+        if any(turn.entry for turn in turns):
+            self._add_queue()
         # Only SQLite gets several at once, and it has one lock for all subjects.
         return self._writing(turns[0].sender, lambda execute: [_append(execute, t) for t in turns])
 
-    def replace(self, sender: str, events: Sequence[backend.NewEvent], due: float | None) -> None:
+    def replace(
+        self, sender: str, events: Sequence[backend.NewEvent], due: float | None, entry: str
+    ) -> None:
         def overwrite(execute: Execute) -> None:
             execute("DELETE FROM events WHERE sender_id = ?", [sender])
             insert(execute, sender, events, due)
+            if self._has_queue(execute):
+                _enqueue(execute, sender, entry)
 
+        if entry:
+            self._add_queue()
         self._writing(sender, overwrite)
+
+    def _has_queue(self, execute: Execute) -> bool:
+        return self._has_table(execute, "assistant_handoffs")
+
+    def _add_queue(self) -> None:
+        """Migrates format 1. Doing so only now spares readers, and bots with no handoff."""
+
+        def migrate(execute: Execute) -> None:
+            execute(_HANDOFFS)
+            execute("UPDATE assistant_format SET version = 2 WHERE version < 2")
+
+        if not self._reading(self._has_queue):
+            self._writing("the schema", migrate)
+
+    def handoffs(self) -> dict[str, str]:
+        query = "SELECT sender_id, entry FROM assistant_handoffs"
+        return dict(self._select(query, [])) if self._reading(self._has_queue) else {}
+
+    def latest(self, rank: float, limit: int) -> list[tuple[float, backend.Summary]]:
+        rows = self._select(_LAST_ROWS, [int(min(max(rank, 0), 2**62)), limit])
+        return [(at, backend.Summary(sender, updated or 0)) for at, sender, updated in rows]
 
     def due(self, now: float) -> list[str]:
         query = "SELECT sender_id FROM assistant_reminders WHERE due <= ? ORDER BY due LIMIT 1000"
@@ -107,12 +144,20 @@ class SqlBackend(ABC):
 
 
 def _append(execute: Execute, turn: backend.Append) -> backend.Row | None:
-    sender, last, events, due, deadline = turn
+    sender, last, events, due, deadline, entry = turn
     rows = execute(_FROM_POSITION, [sender, last.position if last else 0])
     if rows == ([last] if last else []) and time.monotonic() < deadline:
+        if entry is not None:
+            _enqueue(execute, sender, entry)
         return backend.Row(insert(execute, sender, events, due), events[-1].data)
     # A retry, after a confirmation was lost.
     return backend.Row(*rows[-1]) if rows and rows[-1][1] == events[-1].data else None
+
+
+def _enqueue(execute: Execute, sender: str, entry: str) -> None:
+    execute("DELETE FROM assistant_handoffs WHERE sender_id = ?", [sender])
+    if entry:
+        execute("INSERT INTO assistant_handoffs VALUES (?, ?)", [sender, entry])
 
 
 def insert(

@@ -89,8 +89,10 @@ class SqliteBackend(SqlBackend):
     def _has_table(self, execute: Execute, name: str) -> bool:
         return bool(execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
-    def replace(self, sender: str, events: Sequence[NewEvent], due: float | None) -> None:
-        super().replace(sender, events, due)
+    def replace(
+        self, sender: str, events: Sequence[NewEvent], due: float | None, entry: str
+    ) -> None:
+        super().replace(sender, events, due, entry)
         self._reading(self._empty_log)
 
     def due(self, now: float) -> list[str]:

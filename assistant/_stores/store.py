@@ -15,6 +15,7 @@ from assistant._conversation.routing import Routing
 from assistant._errors import BusyError
 from assistant._stores.backend import Append, Backend, ConflictError, Row, Summary
 from assistant._stores.calls import DEADLINE_SECONDS, Calls, ended
+from assistant._stores.handoff_queue import QueueEntry, decoded_entry
 from assistant._stores.reading import PAGE, Reading
 from assistant._stores.rows import encode, size_of
 
@@ -114,6 +115,7 @@ class Store:
         events: Sequence[Event],
         due: float | None,
         routing: Routing | None = None,
+        entry: str | None = None,
     ) -> tuple[Row, int]:
         """Stores `events`. Returns the new last row, and their size as JSON.
 
@@ -122,7 +124,7 @@ class Store:
         rows = encode(events, routing)
         size = size_of(rows)
         stored = self._commits[sender] = Future()
-        turn = Append(sender, last, rows, due, time.monotonic() + DEADLINE_SECONDS)
+        turn = Append(sender, last, rows, due, time.monotonic() + DEADLINE_SECONDS, entry)
         self._appends.append((turn, stored))
         self._calls.writers.submit(self._commit_waiting)
         if (end := await self._calls.result(stored, size=size)) is None:
@@ -158,8 +160,9 @@ class Store:
         events: Sequence[Event],
         due: float | None,
         routing: Routing | None = None,
+        entry: str = "",
     ) -> None:
-        replace = partial(self._backend.replace, sender, encode(events, routing), due)
+        replace = partial(self._backend.replace, sender, encode(events, routing), due, entry)
         await self._calls.run(self._calls.writers, replace)
 
     async def read(self, sender: str, *, all_sessions: bool = True) -> Reading:
@@ -187,6 +190,22 @@ class Store:
 
     async def due(self) -> list[str]:
         return await self._calls.run(self._calls.readers, lambda: self._backend.due(time.time()))
+
+    async def handoffs(self) -> dict[str, QueueEntry]:
+        entries = await self._calls.run(self._calls.readers, self._backend.handoffs)
+        return {sender: decoded_entry(entry) for sender, entry in entries.items()}
+
+    async def latest(self, after: tuple[float, str], limit: int) -> list[tuple[float, Summary]]:
+        """The conversations that were last written, with their ranks, after a rank and an id."""
+        await self.due()  # so that a store that hangs fails by the short deadline
+        asked = limit + 1
+        while True:
+            scan = partial(self._backend.latest, after[0], asked)
+            found = await self._calls.run(self._calls.scanners, scan, _SCAN_SECONDS)
+            later = [(rank, summary) for rank, summary in found if (rank, summary.sender) < after]
+            if len(later) >= limit or len(found) < asked:
+                return later[:limit]
+            asked *= 2  # many share the first rank
 
     async def summaries(self, limit: int, before: float = math.inf) -> list[Summary]:
         await self.due()  # so that a store that hangs fails by the short deadline

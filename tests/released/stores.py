@@ -13,6 +13,7 @@ from tests.processes import ASSISTANT, Process
 from tests.released.probing import MODEL, read
 
 TELEGRAM_SECRET = "telegram-secret"
+_FORMAT = "SELECT version FROM assistant_format"
 
 
 class SqliteStore:
@@ -29,6 +30,10 @@ class SqliteStore:
 
     def restore(self, path):
         shutil.copy(path, self._path)
+
+    def format(self):
+        with closing(sqlite3.connect(self._path)) as connection:
+            return connection.execute(_FORMAT).fetchone()[0]
 
     def close(self):
         """It has no server."""
@@ -54,6 +59,12 @@ class PostgresStore:
 
         with psycopg.connect(self._url) as connection:
             connection.execute(path.read_text("utf-8"))
+
+    def format(self):
+        import psycopg
+
+        with psycopg.connect(self._url) as connection:
+            return connection.execute(_FORMAT).fetchone()[0]
 
 
 class RedisStore:
@@ -88,6 +99,9 @@ class RedisStore:
         }
         for key, entry in read(path).items():
             writers[entry["type"]](key, entry["value"])
+
+    def format(self):
+        return int(self._client.get("shop:assistant:format"))
 
     def close(self):
         self._client.close()

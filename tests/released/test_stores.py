@@ -9,6 +9,7 @@ import pytest
 
 from assistant import Assistant
 from tests.channels.platforms import Platforms, telegram_press
+from tests.handoff.desks import Desk
 from tests.processes import cli, http
 from tests.released.probing import MODEL, RELEASES, differences
 from tests.released.stores import STORES, TELEGRAM_SECRET, new_store, serving, tell_telegram
@@ -31,6 +32,7 @@ def old(request, tmp_path_factory):
         yield SimpleNamespace(
             release=release,
             kind=kind,
+            store=store,
             endpoints=folder / "endpoints.yml",
             exported=exported,
             platforms=platforms,
@@ -105,6 +107,17 @@ def test_a_triggered_message_is_still_external(old):
 def test_the_latest_session_goes_on(old):
     assert old.server.say("/complain", "sessions") == ["A person will take over."]  # the second
     assert tracker(old, "sessions")["slots"]["cabin"] == "economy"  # "business" in the one before
+
+
+def test_the_format_is_raised_only_by_the_first_handoff(old):
+    desk, exported = Desk(old.server), [*map(json.loads, old.exported.splitlines())]
+    assert sorted(desk.ids()) == sorted(found["sender_id"] for found in exported)
+    old.server.say("/greet", "new")
+    assert desk.call("new", "", method="DELETE")[0] == 204
+    assert (desk.ids(status="waiting"), old.store.format()) == ([], 1)
+    old.server.say("/greet", "new")
+    desk.call("new", "/execute", {"name": "action_handoff"})
+    assert (desk.ids(status="waiting"), old.store.format()) == (["new"], 2)
 
 
 def test_a_paused_conversation_stays_paused(old):

@@ -33,6 +33,8 @@ def test_the_server_does_what_its_openapi_document_says(server):
     for path, method, operation in operations(document):
         server.say("/greet")
         url = server.url + path.format(conversation_id="ann")
+        if "/handoff" in path:
+            http(f"{server.url}/conversations/ann/execute", {"name": "action_handoff"})
         taken = operation.get("requestBody", {}).get("content", {}).get("application/json")
         status, body, headers = http(url, taken and taken["example"], method=method)
         assert str(status) in operation["responses"], (path, body)

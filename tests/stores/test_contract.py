@@ -9,6 +9,7 @@ import pytest
 
 from assistant import Assistant, AssistantError
 from assistant._conversation import events as ev
+from assistant._conversation.handoff import Timeouts, beginning
 from assistant._conversation.routing import ReplyAddress, Routing
 from assistant._project.model.domain import Domain
 from assistant._project.problems import Problems
@@ -230,3 +231,50 @@ def test_old_conversations_expire(counter, section):
         assert Chat(bot)("/count") == ["1"]
         eventually(lambda: not bot.tracker()["events"])
         assert Chat(bot)("/count") == ["1"]
+
+
+def test_pages_of_the_latest_conversations_miss_none_that_share_a_time(with_store):
+    senders = [*"abcdefg", "é", "z"]
+
+    async def work(store):
+        first, _ = await store.append("old", None, [ev.Paused(timestamp=1)], None)
+        for sender in senders:
+            await store.append(sender, None, [ev.Paused(timestamp=5)] * 2, None)
+        await store.append("old", first, [ev.Resumed(timestamp=9)], None)
+        seen, after = [], (math.inf, "")
+        while page := await store.latest(after, 2):
+            seen += [summary for _, summary in page]
+            after = page[-1][0], page[-1][1].sender
+        assert seen[0] == ("old", 9)
+        assert sorted(seen[1:]) == [(sender, 5) for sender in sorted(senders)]
+
+    with_store(work)
+
+
+def test_the_handoff_queue_follows_the_events(with_store):
+    begun = [ev.UserUttered(ODD), beginning(Timeouts(0, 60))]
+
+    async def work(store):
+        conversations = Conversations(store)
+        for sender in ("ann", "bob"):
+            async with conversations.open(sender, Domain()) as tracker:
+                tracker.extend(begun)
+        await conversations.replace("cy", begun, Domain())
+        async with conversations.open("ann", Domain()) as tracker:
+            tracker.append(ev.AgentUttered.by("Kim"))
+        queue = await store.handoffs()
+        assert {s: e.agent for s, e in queue.items()} == {"ann": "Kim", "bob": None, "cy": None}
+        assert queue["ann"].last_message == ODD
+        assert sorted(await store.due()) == ["bob", "cy"]
+
+        await conversations.expire("ann", math.inf)
+        async with Conversations(store).open("ann", Domain()) as tracker:
+            assert tracker.routing.handoff.agent == "Kim"
+            tracker.append(ev.Resumed())
+        await conversations.replace("bob", [], Domain())
+        await conversations.replace("cy", begun[:1], Domain())
+        assert (await store.handoffs(), await store.due()) == ({}, [])
+        async with conversations.open("cy", Domain()) as tracker:
+            assert tracker.routing.handoff is None
+
+    with_store(work)

@@ -63,9 +63,17 @@ class StoreSettings(Placed):
 
 
 @dataclass(frozen=True)
+class HandoffSettings:
+    notify: HttpEndpoint | None = None
+    timeout: float = 300  # seconds for an agent to claim a conversation
+    idle_timeout: float = 1800  # seconds for which that agent may be silent
+
+
+@dataclass(frozen=True)
 class Endpoints:
     action_server: HttpEndpoint | None = None
     actions_module: str | None = None
     selective_domain: bool = False
     nlg: HttpEndpoint | None = None
     store: StoreSettings = field(default_factory=StoreSettings)
+    handoff: HandoffSettings = field(default_factory=HandoffSettings)

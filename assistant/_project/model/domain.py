@@ -27,6 +27,7 @@ REVERT_FALLBACK = "action_revert_fallback_events"
 TWO_STAGE_FALLBACK = "action_two_stage_fallback"
 UNLIKELY_INTENT = "action_unlikely_intent"
 EXTRACT_SLOTS = "action_extract_slots"
+HANDOFF = "action_handoff"
 BUILT_IN_ACTIONS = (
     LISTEN,
     RESTART,
@@ -41,6 +42,7 @@ BUILT_IN_ACTIONS = (
     TWO_STAGE_FALLBACK,
     UNLIKELY_INTENT,
     EXTRACT_SLOTS,
+    HANDOFF,
 )
 
 RasaSlotType = Literal["text", "bool", "categorical", "float", "list", "any"]

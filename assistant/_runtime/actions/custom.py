@@ -11,6 +11,7 @@ from assistant._errors import AssistantError
 from assistant._http.client import HttpClient, timeout_seconds
 from assistant._plugins.namespace import Namespace
 from assistant._project.model.config import Endpoints, HttpEndpoint
+from assistant._project.model.domain import HANDOFF
 from assistant._runtime.actions.errors import MissingCodeError
 from assistant._runtime.actions.executor import ActionExecutor
 from assistant._runtime.model import Model
@@ -66,6 +67,8 @@ class LocalActions(CustomActions):
                 self._module,
                 ", ".join(missing),
             )
+        if HANDOFF in missing:
+            logger.warning("For the built-in %s, take it out of the domain's 'actions'.", HANDOFF)
 
     async def call(self, request: dict[str, Any], tracker: Tracker) -> object:
         if self._executor is None or request["next_action"] not in self._executor.names:

@@ -6,13 +6,16 @@ from typing import Any
 import msgspec
 
 from assistant._conversation.events import ActionRejected, Event, event_from_json
+from assistant._conversation.handoff import Timeouts
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.default_actions import run_default_action
+from assistant._dialogue.handoff import run_handoff
 from assistant._dialogue.loops.forms import run_form
 from assistant._dialogue.model import DialogueModel
 from assistant._dialogue.responses import RICH_PARTS, utterance
 from assistant._errors import AssistantError
-from assistant._project.model.domain import BUILT_IN_ACTIONS
+from assistant._project.model.config import HandoffSettings
+from assistant._project.model.domain import BUILT_IN_ACTIONS, HANDOFF
 from assistant._project.writers.domain import domain_to_dict
 from assistant._runtime.actions.custom import CustomActions
 from assistant._runtime.model import Model
@@ -29,12 +32,19 @@ class _ActionResult(msgspec.Struct):
 
 
 class ActionRunner:
-    def __init__(self, model: Model, custom: CustomActions, responses: ResponseGenerator) -> None:
+    def __init__(
+        self,
+        model: Model,
+        custom: CustomActions,
+        responses: ResponseGenerator,
+        handoff: HandoffSettings,
+    ) -> None:
         self.on_custom_action: Callable[[str], None] = lambda _: None  # is given its name
         self._model = model
         self._custom = custom
         self._nlu_fallback = (model.dialogue or DialogueModel()).nlu_fallback
         self._responses = responses
+        self._timeouts = Timeouts(handoff.timeout, handoff.idle_timeout)
         self._domain_json = domain_to_dict(model.domain, with_defaults=True)
         self._retrieval = model.domain.retrieval_actions()
 
@@ -51,6 +61,8 @@ class ActionRunner:
             return await self._call_custom(name, tracker, channel)
         if name in domain.forms:
             return await run_form(domain.forms[name], tracker, run_nested)
+        if name == HANDOFF:
+            return await run_handoff(self._timeouts, tracker, run_nested)
         if name in BUILT_IN_ACTIONS:
             return await run_default_action(name, tracker, self._nlu_fallback, run_nested)
         raise AssistantError("the domain has no such action. Add it under 'actions'.")

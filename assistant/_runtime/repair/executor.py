@@ -1,6 +1,6 @@
 """Carries out a message's commands: requests first, then the open form's, then another task."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import get_args
 
 import msgspec
@@ -11,6 +11,7 @@ from assistant._conversation.loops import REPAIR
 from assistant._conversation.serialisation import Json
 from assistant._dialogue.loops import memory
 from assistant._dialogue.loops.stale import has_lost_question, outdated_answers
+from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.slot_mappings import implied_slot_events
 from assistant._project.model import domain as dm
 from assistant._repair.context import MAX_MISSES, Context
@@ -53,14 +54,24 @@ class Executor:
             await self._go_on_with(form, is_last=not tasks)
         if tasks:
             await self._request(tasks)
-        await self._take_up_waiting_tasks()
-        if self._tracker.current.loop_name in self._domain.forms and not self._floor.has_asked:
-            await self._ask_again(self._domain.forms[str(self._tracker.current.loop_name)])
+        await self._return_to_tasks()
         if not form and (offers := self._of("clarify")) and self._floor.has_only_spoken:
             self._turn.record(await self._replies.clarify(offers[0].value))
         elif self._floor.fell_back_in_silence:
             self._turn.record(await self._replies.say("utter_default"))
         self._floor.listen()
+
+    async def resume(self, until: Callable[[Prediction], bool]) -> None:
+        """Finishes the message's turn, which a handoff has interrupted."""
+        self._floor.go_on_with_earlier_turn()
+        await self._floor.follow_policies(until)
+        await self._return_to_tasks()
+        self._floor.listen()
+
+    async def _return_to_tasks(self) -> None:
+        await self._take_up_waiting_tasks()
+        if self._tracker.current.loop_name in self._domain.forms and not self._floor.has_asked:
+            await self._ask_again(self._domain.forms[str(self._tracker.current.loop_name)])
 
     def _of(self, *kinds: str) -> list[Command]:
         return [command for command in self._commands if command.kind in kinds]
@@ -102,10 +113,10 @@ class Executor:
             await self._floor.follow_policies()
         finally:
             self._turn.record(memory.undoing(lent, before))
-        if loop in self._domain.forms and self._tracker.current.loop_name == loop:
-            # The request's values were not for this form, and its validator has not seen them.
-            required = self._domain.forms[loop].required_slots
-            self._turn.take_back([*required, *memory.collected_slots(loop, before)])
+            if loop in self._domain.forms and self._tracker.current.loop_name == loop:
+                # The request's values were not for this form, and its validator has not seen them.
+                required = self._domain.forms[loop].required_slots
+                self._turn.take_back([*required, *memory.collected_slots(loop, before)])
 
     def _lent_values(self) -> list[ev.Event]:
         """The values that a request's entities give the form's slots, for its own actions alone."""

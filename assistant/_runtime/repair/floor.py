@@ -4,7 +4,7 @@ A message may hold several requests. The policies see each as a message of its o
 author's rules and stories answer it as they would if it had come alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import msgspec
 
@@ -113,9 +113,13 @@ class Floor:
         if not await self._turn.act(self._ensemble.built_in(name, reason), revise):
             raise TurnOverError
 
-    async def follow_policies(self) -> None:
+    def go_on_with_earlier_turn(self) -> None:
+        """Counts what has happened since the message, which was recorded before, as this turn."""
+        self._start = self._noted = self._tracker.current.message_at
+
+    async def follow_policies(self, until: Callable[[Prediction], bool] = lambda _: False) -> None:
         """Runs the author's actions, until they would listen or go back to a form that gave way."""
-        self._next = await self._turn.decide_and_act(self._is_done)
+        self._next = await self._turn.decide_and_act(lambda p: self._is_done(p) or until(p))
         if self._next is None:
             raise TurnOverError
         current = self._tracker.current
@@ -157,7 +161,4 @@ class Floor:
         self.has_asked = True
 
     def listen(self) -> None:
-        history, chosen = self._tracker.history, self._next
-        if chosen is None or chosen.action != dm.LISTEN:
-            chosen = Prediction(dm.LISTEN, REPAIR, rule_only=bool(history) and history[-1].hidden)
-        self._turn.record([chosen.event()])
+        self._turn.listen(self._next, REPAIR)

@@ -15,6 +15,7 @@ from assistant._repair.form.precedence import left_to_the_form
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.reader import Understanding
 from assistant._repair.understander import understand
+from assistant._runtime.handoff import leave_to_agent
 from assistant._runtime.intent_messages import drop_undeclared_entities, parse_intent_message
 from assistant._runtime.repair.executor import Executor
 from assistant._runtime.repair.floor import TurnOverError
@@ -24,6 +25,8 @@ _COMMAND_INTENTS = ("restart", "back", "session_start")
 
 
 async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> None:
+    if leave_to_agent(turn, message):
+        return
     knowledge = None if turn.asks_for_due_session(message) else turn.bot.model.knowledge
     if knowledge:
         await turn.prepare_for(message)

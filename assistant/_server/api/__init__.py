@@ -1,4 +1,4 @@
-"""Rasa's HTTP API, served under `--enable-api`. openapi.yml describes it."""
+"""Rasa's HTTP API and our routes for agents, under `--enable-api`. See openapi.yml."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -12,11 +12,14 @@ from sanic import HTTPResponse, Request, Sanic
 from sanic.exceptions import NotFound, SanicException
 
 from assistant._http.bodies import json_response
+from assistant._runtime.agents import ClaimError
 from assistant._runtime.engine import Engine
 from assistant._runtime.operations import NotFoundError
 from assistant._server.access import Access
 from assistant._server.api.conversations import ConversationRoutes
+from assistant._server.api.handoff import HandoffRoutes
 from assistant._server.api.model import ModelRoutes
+from assistant._server.inbox import add_inbox
 from assistant._server.swapping import Swapper
 from assistant._version import __version__
 
@@ -48,21 +51,38 @@ def add_api(app: "Sanic[Any, Any]", engine: Engine, access: Access, swapper: Swa
         ("POST", "/model/test/stories", _lacking("Run 'assistant test core'.")),
         ("POST", "/model/test/intents", _lacking("Run 'assistant test nlu'.")),
     ]
-    for number, (method, path, handler) in enumerate(routes):
-        app.add_route(_guarded(handler, access), path, methods=[method], name=f"api_{number}")
+    handoff = HandoffRoutes(engine)
+    for_agents: list[tuple[str, str, Handler]] = [
+        ("GET", "/conversations", handoff.conversations),
+        ("GET", f"{_CONVERSATION}/handoff", handoff.read),
+        ("POST", f"{_CONVERSATION}/handoff/claim", handoff.claim),
+        ("POST", f"{_CONVERSATION}/handoff/reply", handoff.reply),
+        ("POST", f"{_CONVERSATION}/handoff/end", handoff.hand_back),
+    ]
+    for number, route in enumerate([*routes, *for_agents]):
+        method, path, handler = route
+        guarded = _guarded(handler, access, is_for_agents=route in for_agents)
+        app.add_route(guarded, path, methods=[method], name=f"api_{number}")
+    add_inbox(app, access)
     app.add_route(_version, "/version", name="version")
     app.add_route(_openapi, "/openapi.json", name="openapi")
 
 
-def _guarded(handler: Handler, access: Access) -> Handler:
+def _guarded(handler: Handler, access: Access, *, is_for_agents: bool) -> Handler:
     async def guarded(request: Request, **parts: str) -> HTTPResponse:
         parts = {name: unquote(part, errors="surrogateescape") for name, part in parts.items()}
-        access.check(request, parts.get("sender"))
+        if is_for_agents:
+            work = handler(request, access.check_agent(request), **parts)
+        else:
+            access.check(request, parts.get("sender"))
+            work = handler(request, **parts)
         try:
             # A client that hangs up must not cut a turn short: its actions may already have acted.
-            return await asyncio.shield(handler(request, **parts))
+            return await asyncio.shield(work)
         except NotFoundError as error:
             raise NotFound(str(error)) from None
+        except ClaimError as error:
+            raise SanicException(str(error), status_code=409) from None
 
     return guarded
 

@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: assistant
   version: set when served
-  description: The routes of `assistant run --enable-api`. Their shapes are those of Rasa 3.
+  description: The routes of `assistant run --enable-api`. Those that Rasa 3 has keep its shapes.
 security: [{}, {token: []}, {bearer: []}]
 
 paths:
@@ -248,6 +248,108 @@ paths:
                   confidence: {type: number}
                   tracker: *state
         default: *failure
+  /conversations:
+    get:
+      summary: A page of conversations
+      description: Without `status`, the latest first. With it, the longest wait first.
+      parameters:
+        - name: status
+          in: query
+          description: "`handoff` is both of the others"
+          schema: {enum: [waiting, claimed, handoff]}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
+        - {name: cursor, in: query, description: The `next_cursor` of the page before, schema: {type: string}}
+      responses:
+        "200":
+          description: The page
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [conversations, next_cursor]
+                properties:
+                  next_cursor: {type: [string, "null"]}
+                  conversations:
+                    type: array
+                    items:
+                      allOf: [&handoff {$ref: "#/components/schemas/Handoff"}]
+                      required: [latest_event_time]
+                      properties:
+                        latest_event_time: {type: number}
+                        channel: {type: [string, "null"]}
+                        last_message: {type: string, description: The start of the user's}
+                        unanswered: {type: boolean, description: No agent has written since}
+        default: *failure
+  /conversations/{conversation_id}/handoff:
+    parameters: [*conversation]
+    get:
+      summary: A conversation as an agent reads it
+      responses:
+        "200":
+          description: Who has it, its slots, and its last 1,000 messages
+          content:
+            application/json:
+              schema:
+                allOf: [*handoff]
+                required: [channel, form, requested_slot, slots, messages]
+                properties:
+                  channel: {type: [string, "null"]}
+                  form: {type: [string, "null"]}
+                  requested_slot: {}
+                  slots: {type: object}
+                  messages:
+                    type: array
+                    items:
+                      type: object
+                      required: [from, time]
+                      properties:
+                        from: {enum: [user, bot, agent]}
+                        time: {type: number}
+                        agent: {type: [string, "null"]}
+                        text: {type: string}
+                        buttons: {type: array, items: {type: string}}
+                        image: {}
+                        attachment: {}
+                        custom: {}
+        default: *failure
+  /conversations/{conversation_id}/handoff/claim:
+    parameters: [*conversation]
+    post:
+      summary: Claim a conversation that waits; 409 if the bot or another agent has it
+      requestBody: &agent
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                agent: &name {type: string, maxLength: 100, description: By default the JWT's `username`}
+            example: {agent: Kim}
+      responses: &claimed
+        "200": {description: Who has it now, content: {application/json: {schema: *handoff}}}
+        default: *failure
+  /conversations/{conversation_id}/handoff/reply:
+    parameters: [*conversation]
+    post:
+      summary: Send the user a message, and claim the conversation if nobody has
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [text], properties: {agent: *name, text: *text}}
+            example: {agent: Kim, text: "How can I help?"}
+      responses: *claimed
+  /conversations/{conversation_id}/handoff/end:
+    parameters: [*conversation]
+    post:
+      summary: Hand the conversation back to the bot
+      requestBody: *agent
+      responses: *claimed
+  /inbox:
+    get:
+      summary: The page for agents
+      responses:
+        "200": {description: The page, content: &page {text/html: {schema: {type: string}}}}
+        "401": {description: "The same page, which asks for a token", content: *page}
   /conversations/{conversation_id}:
     parameters: [*conversation]
     delete:
@@ -318,6 +420,15 @@ components:
               reason: {type: string}
               code: {type: integer}
   schemas:
+    Handoff:
+      type: object
+      required: [sender_id, status]
+      properties:
+        sender_id: {type: string}
+        status: {enum: [bot, waiting, claimed]}
+        agent: {type: [string, "null"]}
+        since: {type: number, description: When the handoff began}
+        deadline: {type: number, description: When the bot resumes unless an agent acts}
     Reply:
       type: object
       required: [recipient_id]

@@ -1,8 +1,15 @@
 """Reads endpoints.yml and credentials.yml. No message quotes a value: any may be a secret."""
 
+import math
 from pathlib import Path
 
-from assistant._project.model.config import Component, Endpoints, HttpEndpoint, is_http_url
+from assistant._project.model.config import (
+    Component,
+    Endpoints,
+    HandoffSettings,
+    HttpEndpoint,
+    is_http_url,
+)
 from assistant._project.problems import Problems
 from assistant._project.readers.files import collect_problems
 from assistant._project.readers.nodes import Node
@@ -31,7 +38,7 @@ def load_credentials(path: Path, problems: Problems) -> tuple[Component, ...]:
 
 
 def _endpoints(root: Node) -> Endpoints:
-    known = ("action_endpoint", "actions_module", "nlg", "tracker_store", "lock_store")
+    known = ("action_endpoint", "actions_module", "nlg", "tracker_store", "lock_store", "handoff")
     root.check_keys("the endpoints", (*known, *_UNSUPPORTED, "version"))
     for key, instead in _UNSUPPORTED.items():
         section = root.get(key)
@@ -56,7 +63,19 @@ def _endpoints(root: Node) -> Endpoints:
         actions.get("enable_selective_domain").flag("'enable_selective_domain'", False),
         _http_endpoint(nlg, "nlg") if generator in ("", "callback") else None,
         read_store(root),
+        _handoff(with_variables(root.get("handoff"))),
     )
+
+
+def _handoff(section: Node) -> HandoffSettings:
+    seconds = {key: getattr(HandoffSettings, key) for key in ("timeout", "idle_timeout")}
+    section.check_keys("'handoff'", (*seconds, *_HTTP_KEYS))
+    for key, default in seconds.items():
+        seconds[key] = section.get(key).number(f"'{key}'", default)
+        if not 0 < seconds[key] < math.inf:
+            section.get(key).error(f"'{key}' must be a number of seconds, above 0.")
+    notifies = any(key in section for key in _HTTP_KEYS)
+    return HandoffSettings(_http_endpoint(section, "handoff") if notifies else None, **seconds)
 
 
 def _credentials(root: Node) -> tuple[Component, ...]:
