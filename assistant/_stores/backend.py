@@ -46,6 +46,10 @@ class ConflictError(UnavailableError):
         super().__init__("Another process changed the conversation meanwhile. Send it again.")
 
 
+class NothingStoredError(AssistantError):
+    """A store that was opened for reading does not exist yet, or keeps nothing."""
+
+
 class Backend(Protocol):
     title: str  # for messages, so with no secret in it
     is_shared: bool  # other processes can open it too
@@ -53,8 +57,8 @@ class Backend(Protocol):
     group_size: int  # how many turns one call of `append` should get, if so many are waiting
     errors: tuple[type[Exception], ...]  # those that mean that the database cannot be used now
 
-    def prepare(self) -> None:
-        """Creates what is missing, and checks the format's version."""
+    def prepare(self, read_only: bool) -> None:
+        """Creates what is missing, unless `read_only`, and checks the format's version."""
 
     def try_lock(self, sender: str) -> bool:
         """Locks out other processes, until `unlock` is called or this process dies."""
@@ -116,6 +120,12 @@ def invalid_address(settings: StoreSettings) -> AssistantError:
     return AssistantError(
         f"{settings.place}: the store's 'url', 'db' or 'query' is not valid. "
         "docs/operations.md has examples."
+    )
+
+
+def nothing_stored(title: str) -> NothingStoredError:
+    return NothingStoredError(
+        f"{title}: no conversations are stored yet. 'assistant run' keeps them."
     )
 
 

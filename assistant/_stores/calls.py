@@ -34,13 +34,14 @@ class Calls:
     Any call that fails opens the breaker, and only a trial write that succeeds closes it.
     """
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, read_only: bool = False) -> None:
         self.is_down = False
         self.outages: tuple[type[Exception], ...] = (TimeoutError, *backend.errors)
         self.readers = DaemonPool(_READERS, backend.disconnect)
         self.writers = DaemonPool(backend.writers, backend.disconnect)
         self.scanners = DaemonPool(1, backend.disconnect)  # no turn waits for these
         self._backend = backend
+        self._read_only = read_only
         self._is_prepared = False
         self._preparing = threading.Lock()
         self._probe: asyncio.Task[Exception | None] | None = None
@@ -54,7 +55,7 @@ class Calls:
         if not self._is_prepared:
             with self._preparing:
                 if not self._is_prepared:
-                    self._backend.prepare()
+                    self._backend.prepare(self._read_only)
                     self._is_prepared = True
         return work()
 

@@ -4,14 +4,15 @@ import heapq
 from collections.abc import Sequence
 from pathlib import Path
 
-from assistant._errors import AssistantError
 from assistant._project.model.config import StoreSettings
-from assistant._stores.backend import Append, NewEvent, Row, Summary
+from assistant._stores.backend import Append, NewEvent, NothingStoredError, Row, Summary
 
 
 def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "MemoryBackend":
     if must_exist:
-        raise AssistantError(f"{settings.place}: conversations in memory end with their server.")
+        raise NothingStoredError(
+            f"{settings.place}: conversations in memory end with their server."
+        )
     return MemoryBackend()
 
 
@@ -26,7 +27,7 @@ class MemoryBackend:
         self._due: dict[str, float] = {}
         self._handoffs: dict[str, str] = {}
 
-    def prepare(self) -> None:
+    def prepare(self, read_only: bool) -> None:
         """There is nothing to set up."""
 
     def try_lock(self, sender: str) -> bool:

@@ -13,7 +13,7 @@ def open_store(
 ) -> Store:
     """Calls `open_backend` in the module that `settings` name, or else in `default`.
 
-    With `must_exist`, a store that can hold no conversation yet is an error, and is not created.
+    With `must_exist`, nothing is created, and a store that can hold no conversation is an error.
     """
     kind = settings.kind or default
     try:
@@ -23,7 +23,8 @@ def open_store(
             f"{settings.place}: this store needs the package '{error.name}'. "
             f"Install assistant with its '{kind}' extra."
         ) from None
-    return Store(module.open_backend(settings, folder, must_exist), settings.keep_seconds)
+    backend = module.open_backend(settings, folder, must_exist)
+    return Store(backend, settings.keep_seconds, read_only=must_exist)
 
 
 def open_existing_store(settings: StoreSettings, folder: Path) -> Store:

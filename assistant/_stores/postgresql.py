@@ -59,14 +59,14 @@ class PostgresBackend(SqlBackend):
         host, name = self._settings.get("host", "localhost"), self._settings.get("dbname", "")
         self.title = f"PostgreSQL at {host}:{self._settings.get('port', 5432)}/{name}"
 
-    def prepare(self) -> None:
-        if self._login_db and (name := self._settings.get("dbname")):
+    def prepare(self, read_only: bool) -> None:
+        if not read_only and self._login_db and (name := self._settings.get("dbname")):
             settings: dict[str, Any] = self._settings | {"dbname": self._login_db}
             with psycopg.connect(autocommit=True, **settings) as login:
                 login.execute("SELECT pg_advisory_lock(%s)", [lock_number(name)])
                 if not login.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
                     login.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
-        super().prepare()
+        super().prepare(read_only)
 
     def _reading(self, work: Callable[[Execute], Result]) -> Result:
         return self._pool.run(lambda connection: work(_executor(connection)))

@@ -105,9 +105,11 @@ class RedisBackend:
     def _keys(self, *names: str) -> list[str]:
         return [self._prefix + name for name in names]
 
-    def prepare(self) -> None:
+    def prepare(self, read_only: bool) -> None:
         [key] = self._keys("format")
         if not self._client.exists(key):
+            if read_only:
+                return
             self._client.set(key, backend.FORMAT_VERSION, nx=True)
         backend.check_format(self._client.get(key), self.title)
 

@@ -65,7 +65,7 @@ class SqlBackend(ABC):
     @abstractmethod
     def _has_table(self, execute: Execute, name: str) -> bool: ...
 
-    def prepare(self) -> None:
+    def prepare(self, read_only: bool) -> None:
         def create(execute: Execute) -> None:
             if not self._has_table(execute, "assistant_format"):
                 for statement in _SCHEMA:
@@ -74,6 +74,10 @@ class SqlBackend(ABC):
 
         # Asking first spares a user who may not create tables, and a store that is read-only.
         if not self._reading(lambda execute: self._has_table(execute, "assistant_format")):
+            if read_only:
+                if self._reading(lambda execute: self._has_table(execute, "events")):
+                    return  # Rasa's own
+                raise backend.nothing_stored(self.title)
             self._writing("the schema", create)
         [(version,)] = self._select("SELECT max(version) FROM assistant_format", [])
         backend.check_format(str(version), self.title)

@@ -10,10 +10,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from assistant._errors import AssistantError
 from assistant._project.model.config import StoreSettings
 from assistant._stores import memory
-from assistant._stores.backend import DRIVER_SECONDS, Backend, NewEvent
+from assistant._stores.backend import DRIVER_SECONDS, Backend, NewEvent, nothing_stored
 from assistant._stores.sql import Execute, Result, SqlBackend, insert, lock_number
 
 if sys.platform != "win32":
@@ -34,10 +33,8 @@ def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> Bac
         return memory.open_backend(settings, folder, must_exist)
     path = folder / (named or ("rasa.db" if settings.kind else DEFAULT_FILE))
     if must_exist and not path.exists():
-        raise AssistantError(
-            f"{path}: no conversations are stored yet. 'assistant run' keeps them."
-        )
-    return SqliteBackend(path)
+        raise nothing_stored(str(path))
+    return SqliteBackend(path, () if must_exist else _SETTINGS)
 
 
 class SqliteBackend(SqlBackend):
@@ -47,8 +44,9 @@ class SqliteBackend(SqlBackend):
     _serial = "INTEGER"
     _index = "sender_id"
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, settings: Sequence[str]) -> None:
         self.title = str(path)
+        self._settings = settings
         self._path = path.absolute()
         self._held: set[str] = set()
         self._connections: dict[int, sqlite3.Connection] = {}  # by thread
@@ -60,7 +58,7 @@ class SqliteBackend(SqlBackend):
             self._path.touch(0o600)  # what users say is for the owner alone
         connection = sqlite3.connect(self._path, timeout=DRIVER_SECONDS, isolation_level=None)
         self._connections[threading.get_ident()] = connection
-        for setting in _SETTINGS:
+        for setting in self._settings:
             connection.execute(f"PRAGMA {setting}")
         return connection
 

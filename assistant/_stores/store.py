@@ -31,13 +31,15 @@ class _Queue:
 
 
 class Store:
-    def __init__(self, backend: Backend, keep_seconds: float | None = None) -> None:
+    def __init__(
+        self, backend: Backend, keep_seconds: float | None = None, read_only: bool = False
+    ) -> None:
         self.title = backend.title
         self.keep_seconds = keep_seconds
         self.is_shared = backend.is_shared
         self.in_flight = 0  # the sum of `waiting` over all conversations
         self._backend = backend
-        self._calls = Calls(backend)
+        self._calls = Calls(backend, read_only)
         # These raise unless a turn could be stored: the first asks only if the store has failed.
         self.check, self.probe = self._calls.check, self._calls.probe
         self._queues: dict[str, _Queue] = {}
@@ -208,7 +210,7 @@ class Store:
             asked *= 2  # many share the first rank
 
     async def summaries(self, limit: int, before: float = math.inf) -> list[Summary]:
-        await self.due()  # so that a store that hangs fails by the short deadline
+        await self.page("", 0)  # so that a store that hangs fails by the short deadline
         scan = partial(self._backend.summaries, before, limit)
         return await self._calls.run(self._calls.scanners, scan, _SCAN_SECONDS)
 
