@@ -116,7 +116,7 @@ class Redis(_Server):
         import redis
 
         with redis.Redis("127.0.0.1", self.port) as client:
-            client.execute_command(*command)
+            return client.execute_command(*command)
 
     def new_store(self):
         prefix = uuid.uuid4().hex

@@ -8,6 +8,7 @@ from typing import Any
 
 from sanic import Sanic
 
+from assistant._channels.base import BuiltInChannel
 from assistant._channels.hub import Hub
 from assistant._errors import AssistantError
 from assistant._http.peers import Peers
@@ -25,7 +26,10 @@ BUILT_IN = {
     "slack": "SlackChannel",
     "socketio": "SocketIOChannel",
     "telegram": "TelegramChannel",
+    "webchat": "WebChatChannel",
 }
+# The names that are taken even if their channel is not served. Projects may have used the others.
+RESERVED = ("rest", "callback", "slack", "socketio", "telegram")
 _ONLY_IN_RASA = (
     *("botframework", "facebook", "hangouts", "mattermost"),
     *("rocketchat", "twilio", "twilio_voice", "webexteams"),
@@ -40,11 +44,20 @@ def add_channels(
     entries: Sequence[Component],
     problems: Problems,
     cors: Sequence[str] = (),
-) -> None:
-    """Serves REST, and the channels of `entries`."""
+) -> list[str]:
+    """Serves REST, and the channels of `entries`. Returns the names of the built-in ones."""
     hub = Hub(app, engine, peers, cors)
-    for name, entry in ({"rest": Component("rest")} | {e.name: e for e in entries}).items():
-        if name in BUILT_IN:
+    named = {"rest": Component("rest")} | {entry.name: entry for entry in entries}
+    # A project's own channel comes before a built-in one whose name is not reserved.
+    for name in sorted(named, key=lambda name: name in BUILT_IN and name not in RESERVED):
+        entry = named[name]
+        if name in BUILT_IN and name in hub.channels:
+            problems.warn(
+                entry.place,
+                f"the built-in channel '{name}' is not served, since one of yours has that name. "
+                "Change your channel's 'name', or remove this key.",
+            )
+        elif name in BUILT_IN:
             options = Options(entry, f"channel '{name}'", problems, secret=True)
             module = importlib.import_module(f"assistant._channels.{name}")
             hub.add(getattr(module, BUILT_IN[name])(options, hub))
@@ -57,6 +70,7 @@ def add_channels(
                 problems.error(entry.place, str(error))
         else:
             problems.warn(entry.place, _why_not_served(name))
+    return [name for name, found in hub.channels.items() if isinstance(found, BuiltInChannel)]
 
 
 def _custom_channel(entry: Component, hub: Hub) -> Channel:
@@ -81,7 +95,7 @@ def _custom_channel(entry: Component, hub: Hub) -> Channel:
         raise AssistantError(
             f"{subject} needs a 'name' of letters, digits, _ and -, such as 'sms'."
         )
-    if name in BUILT_IN or name in hub.channels:
+    if name in RESERVED or name in hub.channels:
         raise AssistantError(f"{subject} has another channel's name, '{name}'. Change its 'name'.")
     return channel
 

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from assistant._channels.base import BuiltInChannel
-from assistant._channels.loading import BUILT_IN
+from assistant._channels.loading import RESERVED
 from assistant._errors import AssistantError
 from assistant._http.bodies import read_body
 from assistant._json import encode_json
@@ -32,7 +32,7 @@ class RestChannel(BuiltInChannel):
     async def receive(self, request: Request, respond: Respond) -> Response:
         body, sender = read_message(request)
         alias = body.input_channel
-        if alias != self.name and (alias in BUILT_IN or alias in self.hub.channels):
+        if alias != self.name and (alias in RESERVED or alias in self.hub.channels):
             raise AssistantError(
                 f"'input_channel' cannot be '{alias}', which is another channel's name. "
                 "Leave it out, or choose a name of your own."

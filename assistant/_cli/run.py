@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -146,11 +147,12 @@ def _run_bot(arguments: argparse.Namespace, cors: list[str]) -> None:
     options = {"model": arguments.model, "cors": cors, "enable_api": arguments.enable_api}
     app, peers, swapper = build_server(engine, access, **options, worker=worker, choice=choice)
     problems = Problems()
-    add_channels(app, engine, peers, channels, problems, cors)
+    built_in = add_channels(app, engine, peers, channels, problems, cors)
     problems.report(logger.warning)
     check_store(engine)
     gc.freeze()  # what is loaded by now lasts, so no collection need look at it
-    serve(app, **listening, on_hangup=swapper.reload)
+    on_ready = partial(logger.info, "The web chat is at %s/chat") if "webchat" in built_in else None
+    serve(app, **listening, on_ready=on_ready, on_hangup=swapper.reload)
 
 
 def _access(arguments: argparse.Namespace, cors: list[str]) -> "Access":

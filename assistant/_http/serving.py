@@ -65,10 +65,11 @@ def serve(
     with worker.listener if worker else _bind(host, port) as listener:
 
         def announce() -> None:
+            url = _url(host, listener, tls)
             if not worker:
-                logger.info("%s is running on %s", title, url := _url(host, listener, tls))
-                if on_ready:
-                    on_ready(url)
+                logger.info("%s is running on %s", title, url)
+            if on_ready and not (worker and worker.number):
+                on_ready(url)
 
         lifecycle = Lifecycle(app, worker, announce, on_hangup)
         Sanic.register_app(app)

@@ -1,0 +1,47 @@
+// Keeps values in the browser's storage, or in memory where that is blocked or full.
+
+const script = document.currentScript;
+const serverUrl = new URL(".", script.src).href;
+
+class SavedValues {
+  #area;
+  #prefix = `assistant-chat ${serverUrl} `;
+  #unsaved = new Map();
+
+  constructor(area) {
+    this.#area = area;
+  }
+
+  get(key) {
+    if (this.#unsaved.has(key)) return this.#unsaved.get(key);
+    try {
+      return JSON.parse(window[this.#area].getItem(this.#prefix + key));
+    } catch {
+      return null;
+    }
+  }
+
+  set(key, value) {
+    try {
+      if (value === null) window[this.#area].removeItem(this.#prefix + key);
+      else window[this.#area].setItem(this.#prefix + key, JSON.stringify(value));
+      this.#unsaved.delete(key);
+    } catch {
+      this.#unsaved.set(key, value);
+    }
+  }
+
+  /** Calls `listener` when another tab changes one of the `keys`, or clears the storage. */
+  onChange(keys, listener) {
+    addEventListener("storage", ({ key }) => {
+      if (key === null || keys.some((own) => key === this.#prefix + own)) listener();
+    });
+  }
+}
+
+const shared = new SavedValues("localStorage");
+const thisTab = new SavedValues("sessionStorage");
+
+function randomId() {
+  return [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("-");
+}
