@@ -40,7 +40,8 @@ def _lines(turn: Explanation) -> Iterator[tuple[str, str]]:
     if turn.message:
         ranking = ", ".join(f"{name} {confidence:.2f}" for name, confidence in turn.ranking)
         is_first = turn.ranking and turn.ranking[0][0] == turn.message.intent
-        yield "intent", ranking if is_first else f"{turn.message.intent}, from {ranking or 'none'}"
+        chosen = ", from ".join(filter(None, [turn.message.intent or "none", ranking]))
+        yield "intent", ranking if is_first else chosen
         for near in turn.nearest:
             yield "like", f"{_shown(near.text)} {near.similarity:.2f}, {near.intent} ({near.place})"
         for entity in turn.message.entities:

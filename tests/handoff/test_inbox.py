@@ -101,3 +101,17 @@ def test_a_reply_that_fails_is_given_back(server, inbox):
     Desk(server, token="sesame").call("a/b?", "", method="DELETE")
     expect(page.locator("#status")).to_have_text("The bot has this conversation")
     expect(editor).to_have_value("Unsent.")
+
+
+def test_the_latest_message_stays_in_view(server, inbox):
+    page = inbox("?token=" + jwt.encode({"user": {"username": "Kim", "role": "agent"}}, SECRET))
+    page.set_viewport_size({"width": 375, "height": 667})
+    press(page, "is anyone there?")
+    press(page, "Claim")
+    expect(page.get_by_label("Your reply")).to_be_focused()
+    expect(page.locator(".message").last).to_be_in_viewport(ratio=1)
+
+    page.get_by_role("log").evaluate("log => log.scrollTop = 0")
+    page.keyboard.type("Yes.")
+    page.keyboard.press("Enter")
+    expect(page.locator(".message.agent")).to_be_in_viewport(ratio=1)

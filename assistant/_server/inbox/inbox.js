@@ -196,14 +196,12 @@ function bubble(message) {
 
 function showMessages(messages) {
   const log = $("#messages");
-  const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
   const keys = messages.map((message) => JSON.stringify(message));
   // Only what is new is added, so that a screen reader reads only that.
   const known = keys.lastIndexOf(opened.messages.at(-1)) + 1;
   if (!known) log.replaceChildren();
   log.append(...messages.slice(known).map(bubble));
   opened.messages = keys;
-  if (wasAtEnd) log.scrollTop = log.scrollHeight;
 }
 
 function showPairs(list, values) {
@@ -214,6 +212,8 @@ function showPairs(list, values) {
 
 function showConversation({ status, agent, channel, form, requested_slot, deadline, slots, messages }) {
   const isMine = agent === me;
+  const log = $("#messages");
+  const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40; // before the editor takes room
   const titles = { bot: "The bot has this conversation", waiting: "Waiting for a person" };
   $("#status").textContent = titles[status] ?? (isMine ? "You have this conversation" : `${agent} has this conversation`);
   $("#claim").hidden = status !== "waiting";
@@ -230,6 +230,7 @@ function showConversation({ status, agent, channel, form, requested_slot, deadli
     Id: opened.id,
   });
   showMessages(messages);
+  if (wasAtEnd) log.scrollTop = log.scrollHeight;
 }
 
 function act(verb, body, { done, failed } = {}) {
@@ -263,6 +264,7 @@ $("#reply").onsubmit = (event) => {
     else drafts.set(id, `${text}\n${drafts.get(id) ?? ""}`.trim());
   };
   editor.value = "";
+  $("#messages").scrollTop = $("#messages").scrollHeight;
   act("reply", { text }, { failed: giveBack });
 };
 
