@@ -162,7 +162,8 @@ def _routes(server, *arguments):
     methods = {}
     for route in _reached(Sanic, "run", "run", *arguments, "-p", 0).router.routes:
         path = re.sub(r"<\w+", "<", route.path).replace("<:", "<")
-        methods.setdefault(f"route {server} /{path}", set()).update(route.methods)
+        if "/_" not in path:  # private, as in Python
+            methods.setdefault(f"route {server} /{path}", set()).update(route.methods)
     yield from ((item, sorted(found)) for item, found in methods.items())
 
 
@@ -171,6 +172,7 @@ def _served():
     credentials = {
         "rest": None,
         "socketio": None,
+        "webchat": None,
         "callback": {"url": nowhere},
         "slack": {"slack_token": "xoxb-a", "slack_signing_secret": "a", "api_url": nowhere},
         "telegram": {"access_token": "1:a", "webhook_url": nowhere, "api_url": nowhere},

@@ -17,7 +17,7 @@ class Site(ThreadingHTTPServer):
         self.bot = None  # the URL of the server behind /bot/
         self.script, self.css, self.headers = None, "", {}
         self.loses_answers = False  # the bot gets each request, but the browser hears nothing
-        self.refusals = []  # the statuses with which to answer the next messages
+        self.refusals = []  # the statuses with which to answer the next messages; None lets one by
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def page(self):
@@ -42,8 +42,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         site, body = self.server, self.rfile.read(int(self.headers.get("content-length", 0)))
-        if self.path.endswith("_send") and site.refusals:
-            self._answer(site.refusals.pop(0), b"", {})
+        if self.path.endswith("_send") and site.refusals and (status := site.refusals.pop(0)):
+            self._answer(status, b"", {})
             return
         bot = http.client.HTTPConnection(site.bot.removeprefix("http://"))
         try:

@@ -7,7 +7,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import ASSISTANT, http
+from tests.handoff.desks import BACK, COMING, Desk
+from tests.processes import ASSISTANT, eventually, http
 from tests.webchat.site import HOST, Site
 from tests.webchat.visitors import act, add_events, conversation_of, stored_events
 
@@ -186,6 +187,30 @@ def test_a_reminder_is_counted_while_the_chat_is_closed(visit):
     expect(page.locator(".badge")).to_be_hidden()
 
 
+def test_a_person_takes_over_and_hands_back(visit, server):
+    page, desk = greeted(visit()), Desk(server, agent="<b>Kim")
+    sender, said = sender_of(page), ["/greet", "hello", "/person", COMING, "anyone?"]
+    say(page, "/person")
+    say(page, "anyone?")
+    eventually(lambda: heard(server, page)[-1] == "anyone?")
+    expect(page.locator(".typing")).to_be_hidden()
+    assert sender in desk.ids(status="waiting")
+    assert desk.do("claim", sender) == desk.do("reply", sender, text="I'm here.") == 200
+    shows(page, *said, "I'm here.", timeout=SOON)
+    expect(page.locator("[aria-live=polite] p").last).to_have_text("<b>Kim: I'm here.")
+    say(page, "thanks")
+    eventually(lambda: desk.read(sender)["messages"][-1]["text"] == "thanks")
+    page.reload()
+    shows(page, *said, "I'm here.", "thanks")
+    expect(page.locator(".row.agent")).to_have_text(["<b>KimI'm here."])
+    expect(page.get_by_text("<b>Kim", exact=True)).to_be_visible()
+    expect(page.locator(".typing")).to_be_hidden()
+    assert desk.do("end", sender) == 200
+    shows(page, *said, "I'm here.", "thanks", BACK, timeout=SOON)
+    say(page, "/ring")
+    shows(page, *said, "I'm here.", "thanks", BACK, "/ring", "ring")
+
+
 def test_messages_written_offline_go_once_and_in_order(visit, server):
     page = greeted(visit())
     page.context.set_offline(True)
@@ -212,6 +237,25 @@ def test_an_answer_that_a_proxy_loses_doubles_nothing(visit, server, site):
     site.loses_answers = False
     shows(page, "/greet", "hello", "/ring", "ring", "/greet", "hello")
     assert heard(server, page) == ["/greet", "/ring", "/greet"]
+
+
+def test_two_tabs_on_a_bad_network_lose_and_double_nothing(visit, server, site):
+    site.script = "/bot/chat/widget.js"
+    first = greeted(visit())
+    tabs, said = [first, visit(tab=first)], ["/greet", "hello"]
+    site.refusals = [503, None, None, 502, None] * 4
+    for number in range(12):
+        site.loses_answers = number % 4 < 2
+        tab = tabs[number // 2 % 2]
+        say(tab, text := act(reply={"text": str(number)}))
+        said += [text, str(number)]
+        for each in tabs:
+            expect(each.get_by_text(text)).to_be_visible()
+        if number % 5 == 0:
+            tab.reload()
+    for tab in tabs:
+        shows(tab, *said)
+    assert heard(server, first) == said[::2]
 
 
 def test_a_busy_server_is_asked_again_and_a_refusal_is_shown(visit, site):
@@ -250,6 +294,25 @@ def test_more_tabs_than_connections_all_keep_up(visit, server):
     for tab in tabs:
         shows(tab, "/greet", "hello", "/ring", "ring", "news", timeout=SOON)
     assert heard(server, first) == ["/greet", "/ring"]
+
+
+def test_a_hidden_tab_asks_nothing_and_catches_up(visit, server):
+    def set_hidden(is_hidden):  # a headless browser shows every tab
+        page.evaluate(
+            """value => {
+                Object.defineProperty(document, "hidden", {value, configurable: true});
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            is_hidden,
+        )
+
+    page = greeted(visit())
+    set_hidden(True)
+    add_events(server, sender_of(page), {"event": "bot", "text": "news"})
+    page.wait_for_timeout(1500)
+    shows(page, "/greet", "hello")
+    set_hidden(False)
+    shows(page, "/greet", "hello", "news", timeout=SOON)
 
 
 def test_a_new_conversation_clears_every_tab(visit):

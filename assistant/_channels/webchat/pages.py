@@ -13,7 +13,7 @@ from assistant._channels.webchat.settings import Appearance
 from assistant._runtime.limits import MAX_MESSAGE_LENGTH
 
 # They share one scope, so that a site needs one request and gets no global name.
-_SCRIPTS = ("storage", "server", "lease", "conversation", "elements", "log", "panel", "main")
+_SCRIPTS = ("storage", "server", "outbox", "conversation", "elements", "log", "panel", "main")
 _POLICY = "default-src 'none'; script-src 'self'; connect-src 'self'; img-src * data:"
 
 

@@ -1,10 +1,15 @@
 // Keeps the transcript in step with the server, and sends the outbox in order.
-// All of a site's tabs share the session's token and the outbox.
+//
+// All of a site's tabs share the session and the outbox. A browser has only six connections to a
+// host, so only the tab that was last used, the leader, sends messages and holds a poll open.
+// Other visible tabs ask now and then, and hidden ones catch up when they are shown.
 
 const GREETING_ID = "greeting";
+const FOLLOWER_POLL_MS = 3000;
 
 class Conversation {
   messages = [];
+  #tab = randomId();
   #token = null;
   #cursor = null;
   #hasHistory = false; // from then on, a message that arrives is news
@@ -17,25 +22,25 @@ class Conversation {
 
   start(onChange) {
     this.#onChange = onChange;
-    shared.onChange(["token", "lease"], () => this.#polls.interrupt());
-    shared.onChange(["outbox", "seen"], () => this.#flush());
+    shared.onChange(() => this.#polls.interrupt());
     for (const type of ["online", "offline"]) {
       addEventListener(type, () => {
         this.#hasLostNetwork = type === "offline";
         this.#sends.interrupt();
-        this.#resume();
+        this.#polls.interrupt();
       });
     }
-    addEventListener("pagehide", () => lease.release());
-    document.addEventListener("visibilitychange", () => this.#resume());
-    this.#resume();
+    addEventListener("focus", () => this.#lead());
+    document.addEventListener("visibilitychange", () => {
+      this.#lead();
+      this.#polls.interrupt();
+    });
+    this.#lead();
     this.#keepPolling();
   }
 
-  /** The messages that the server is not known to have. */
-  get outbox() {
-    const stored = new Set(this.messages.map(({ id }) => id));
-    return (shared.get("outbox") ?? []).filter(({ id }) => !stored.has(id));
+  get unsent() {
+    return outbox.all().filter(({ id }) => !this.messages.some((stored) => stored.id === id));
   }
 
   get isOffline() {
@@ -43,7 +48,7 @@ class Conversation {
   }
 
   get isAwaitingReply() {
-    return !this.isOffline && this.outbox.some(({ isRefused }) => !isRefused);
+    return !this.isOffline && Boolean(this.#next);
   }
 
   get unread() {
@@ -55,29 +60,43 @@ class Conversation {
     if (this.unread) shared.set("seen", this.#cursor.position);
   }
 
-  /** Queues a message. One with the id of a refused message takes its place at the end. */
   send({ text, title, id = randomId() }) {
-    shared.set("outbox", [...this.outbox.filter((m) => m.id !== id), { id, text, title }]);
-    const isHeldElsewhere = !lease.isAvailable();
-    lease.take();
-    if (isHeldElsewhere) this.#polls.interrupt();
+    outbox.add({ id, text, title });
+    this.#lead();
     this.#sends.interrupt();
     this.#flush();
   }
 
   /** Has the bot speak first, if the greeting is a payload and nothing has been said. */
   greet() {
-    const isNew = !shared.get("token") && !this.outbox.length;
-    if (isNew && settings.greeting.startsWith("/")) {
+    if (!this.#hasBegun && settings.greeting.startsWith("/")) {
       this.send({ text: settings.greeting, id: GREETING_ID });
     }
   }
 
   startAgain() {
-    shared.set("outbox", null);
+    for (const { id } of outbox.all()) outbox.remove(id);
     this.#setToken(null);
     this.#sending?.end();
     this.greet();
+  }
+
+  get #hasBegun() {
+    return Boolean(shared.get("token") || outbox.all().length);
+  }
+
+  get #next() {
+    return this.unsent.find(({ isRefused }) => !isRefused);
+  }
+
+  get #leads() {
+    return shared.get("leader") === this.#tab;
+  }
+
+  #lead() {
+    if (this.#leads || document.hidden || !this.#hasBegun) return;
+    shared.set("leader", this.#tab);
+    this.#polls.interrupt();
   }
 
   #setToken(token) {
@@ -98,31 +117,24 @@ class Conversation {
     this.messages = [];
   }
 
-  #resume() {
-    if (document.hidden) lease.release();
-    else if (shared.get("token") || this.outbox.length) lease.take();
-    this.#polls.interrupt();
-  }
-
   async #keepPolling() {
     const polls = this.#polls;
     for (;;) {
       this.#followToken();
       this.#flush();
       if (!this.#token || document.hidden) {
-        await polls.pause(LEASE_MS);
+        await polls.pause(TIMEOUT_MS);
         continue;
       }
       const { signal } = polls;
-      const leads = lease.isAvailable();
-      if (leads) lease.take();
+      const leads = this.#leads;
       try {
         const wait = leads && !polls.failures && !this.#hasLostNetwork;
         await this.#call("poll", { wait }, signal);
         if (polls.failures) this.#sends.interrupt();
         polls.failures = 0;
         this.#onChange();
-        if (!leads && !signal.aborted) await polls.pause(LEASE_MS);
+        if (!leads && !signal.aborted) await polls.pause(FOLLOWER_POLL_MS);
       } catch {
         if (signal.aborted) continue;
         polls.failures++;
@@ -138,7 +150,7 @@ class Conversation {
     this.#isFlushing = true;
     let next;
     let endedSessions = 0;
-    while ((next = this.outbox.find(({ isRefused }) => !isRefused)) && lease.isAvailable()) {
+    while (this.#leads && (next = this.#next)) {
       try {
         await this.#deliver(next);
         this.#sends.failures = 0;
@@ -146,8 +158,7 @@ class Conversation {
         if (error instanceof SessionEnded && !endedSessions++) continue; // in a new session
         if (error.name === "AbortError") continue; // a slow action; polls notice a dead network
         if (error instanceof Refusal) {
-          const mark = (m) => (m.id === next.id ? { ...m, isRefused: true } : m);
-          shared.set("outbox", this.outbox.map(mark));
+          if (outbox.has(next.id)) outbox.update({ ...next, isRefused: true });
         } else {
           this.#sends.failures++;
           this.#onChange();
@@ -162,7 +173,7 @@ class Conversation {
   }
 
   /** Takes one step: starts a session if there is none, or else sends the message. */
-  async #deliver(message) {
+  async #deliver({ id, text, title }) {
     this.#followToken();
     if (!this.#token) {
       const { token } = await post("start", {});
@@ -170,8 +181,8 @@ class Conversation {
       return;
     }
     // A poll may bring the message back while the answer to this request is stuck.
-    const ended = new Promise((end) => (this.#sending = { id: message.id, end }));
-    await Promise.race([this.#call("send", message), ended]);
+    const ended = new Promise((end) => (this.#sending = { id, end }));
+    await Promise.race([this.#call("send", { id, text, title }), ended]);
   }
 
   async #call(route, body, signal) {
@@ -195,8 +206,8 @@ class Conversation {
     this.messages = isReplaced ? added : [...this.messages, ...added];
     if (cursor.position > known) this.#cursor = cursor;
     this.#hasHistory = true;
-    const unsent = this.outbox.filter(({ id }) => id !== sentId);
-    if (unsent.length < shared.get("outbox")?.length) shared.set("outbox", unsent);
-    if (!unsent.some(({ id }) => id === this.#sending?.id)) this.#sending?.end();
+    const stored = new Set([sentId, ...this.messages.map(({ id }) => id)]);
+    for (const { id } of outbox.all()) if (stored.has(id)) outbox.remove(id);
+    if (stored.has(this.#sending?.id)) this.#sending?.end();
   }
 }

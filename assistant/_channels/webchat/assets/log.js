@@ -60,11 +60,11 @@ class Log {
   }
 
   #messages() {
-    const { messages, outbox } = this.#conversation;
+    const { messages, unsent: queued } = this.#conversation;
     const { greeting } = settings;
     const hasText = greeting && !greeting.startsWith("/");
     const first = hasText ? [{ author: "bot", parts: [{ text: greeting }] }] : [];
-    const last = outbox.map((unsent) => {
+    const last = queued.map((unsent) => {
       const parts = [{ text: unsent.title ?? unsent.text }];
       return { author: "user", id: unsent.id, parts, unsent };
     });

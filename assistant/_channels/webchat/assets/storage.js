@@ -31,10 +31,22 @@ class SavedValues {
     }
   }
 
-  /** Calls `listener` when another tab changes one of the `keys`, or clears the storage. */
-  onChange(keys, listener) {
+  keys() {
+    const keys = new Set(this.#unsaved.keys());
+    try {
+      for (const key of Object.keys(window[this.#area])) {
+        if (key.startsWith(this.#prefix)) keys.add(key.slice(this.#prefix.length));
+      }
+    } catch {
+      // the storage is blocked
+    }
+    return [...keys];
+  }
+
+  /** Calls `listener` when another tab changes a value, or clears the storage. */
+  onChange(listener) {
     addEventListener("storage", ({ key }) => {
-      if (key === null || keys.some((own) => key === this.#prefix + own)) listener();
+      if (key === null || key.startsWith(this.#prefix)) listener();
     });
   }
 }
