@@ -7,10 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from assistant._analysis.explanations import has_words
+from assistant._analysis.redaction.spans import REDACTED
 from assistant._analysis.requests import request_of
 from assistant._analysis.untangling import untangled
 from assistant._conversation import events as ev
-from assistant._conversation.history import applied
+from assistant._conversation.history import applied, without_handoffs
 from assistant._conversation.slots import slot_features, stored_value
 from assistant._conversation.tracker import initial_slots
 from assistant._dialogue.model import DialogueModel
@@ -36,7 +37,8 @@ def as_stories(
     # One story with a slot that only rules know would set it apart from all the others.
     ignored_slots = dialogue.rule_only.slots if dialogue and not with_words else ()
     told = []
-    runs = (run for session in sessions for run in _between_restarts(session))
+    own = (_without_takeovers(without_handoffs(session)) for session in sessions)
+    runs = (run for session in own for run in _between_restarts(session))
     for part in (part for run in runs for part in untangled(_with_own_words(run))):
         events = applied(part)
         if domain:
@@ -48,6 +50,20 @@ def as_stories(
         st.Story(f"{name}, story {number}" if len(told) > 1 else name, steps)
         for number, steps in enumerate(told, 1)
     ]
+
+
+def _without_takeovers(events: Sequence[ev.Event]) -> list[ev.Event]:
+    """Leaves out each handoff that began while the bot was listening, and so not by its choice."""
+    kept, is_listening = [], False
+    for event in events:
+        if isinstance(event, ev.ActionExecuted):
+            if is_listening and event.name == dm.HANDOFF:
+                continue
+            is_listening = event.name == dm.LISTEN
+        elif isinstance(event, ev.UserUttered):
+            is_listening = False
+        kept.append(event)
+    return kept
 
 
 def _between_restarts(events: Sequence[ev.Event]) -> Iterator[Sequence[ev.Event]]:
@@ -105,7 +121,8 @@ def _with_featurized_slots(
                 seen = {slot_features(slot, stored_value(slot, s[name])) for s in (actual, told)}
                 if len(seen) > 1 and name not in ignored:
                     told[name] = actual[name]
-                    yield ev.SlotSet(name, actual[name])
+                    is_hidden = slot.type == "categorical" and actual[name] == REDACTED
+                    yield ev.SlotSet(name, "__other__" if is_hidden else actual[name])
         if isinstance(event, ev.UserUttered):
             implied = implied_slot_events(event, domain)
             told |= {e.name: e.value for e in implied if isinstance(e, ev.SlotSet)}
@@ -117,7 +134,8 @@ def _steps(events: Sequence[ev.Event], with_words: bool) -> Iterator[st.Step]:
     for event in events:
         match event:
             case ev.UserUttered():
-                words = (event.text or "") if with_words and has_words(event) else ""
+                is_worded = with_words and has_words(event) and event.text != REDACTED
+                words = (event.text or "") if is_worded else ""
                 entities = tuple(_entity(entity, words) for entity in event.entities)
                 yield st.UserStep(event.intent or dm.NLU_FALLBACK, entities, words or None)
             case ev.ActionExecuted(name) if name not in (dm.LISTEN, dm.SESSION_START):

@@ -16,8 +16,11 @@ from assistant._errors import AssistantError
 
 if TYPE_CHECKING:
     from assistant._conversation.events import Event
+    from assistant._project.model.domain import Domain
 
 logger = logging.getLogger(__name__)
+
+_Conversations = list[tuple[str, Sequence["Event"]]]
 
 
 def add_command(commands: Commands) -> None:
@@ -30,6 +33,8 @@ def add_command(commands: Commands) -> None:
     )
     add("--out", type=Path, metavar="FILE", help="a .md, .yml or .jsonl file (default: print)")
     add("--force", action="store_true", help="replace that file if it exists")
+    add("--redact", action="store_true", help="mask personal numbers, e-mail and sensitive slots")
+    add("-d", "--domain", type=Path, metavar="PATH", help="a file or folder (default: domain.yml)")
     add("--endpoints", type=Path, metavar="FILE", help="default: endpoints.yml, if there is one")
     add("--conversation-ids", metavar="ID,...", help="only these")
     for bound, default, side in (("minimum", 0, "since"), ("maximum", math.inf, "before")):
@@ -48,12 +53,16 @@ def _export(arguments: argparse.Namespace) -> None:
     if out and out.is_file() and not arguments.force:
         raise AssistantError(f"{out}: this file exists. Choose another, or give --force.")
     kind = arguments.format or ("jsonl" if out and out.suffix == ".jsonl" else "stories")
+    domain = _domain_for_redaction(arguments.domain) if arguments.redact else None
     conversations = asyncio.run(_read(arguments))
+    if domain:
+        conversations = _redacted(conversations, domain)
     if kind == "jsonl":
         records = ({"sender_id": sender, "events": events} for sender, events in conversations)
         text = "".join(f"{json.dumps(msgspec.to_builtins(record))}\n" for record in records)
     else:
-        text = _as_stories(conversations, out, with_words=kind == "test-stories")
+        with_words = kind == "test-stories"
+        text = _as_stories(conversations, out, arguments.domain, with_words=with_words)
     if out:
         write_atomically(out, text.encode(errors="replace"))
         logger.info("Conversations written to %s: %d.", out, len(conversations))
@@ -61,7 +70,7 @@ def _export(arguments: argparse.Namespace) -> None:
         sys.stdout.buffer.write(text.encode(errors="replace"))
 
 
-async def _read(arguments: argparse.Namespace) -> list[tuple[str, Sequence["Event"]]]:
+async def _read(arguments: argparse.Namespace) -> _Conversations:
     from assistant._runtime.settings import read_endpoints
     from assistant._stores.opening import open_existing_store
 
@@ -76,8 +85,53 @@ async def _read(arguments: argparse.Namespace) -> list[tuple[str, Sequence["Even
     return [(sender, found[sender]) for sender in wanted or found]
 
 
+def _domain_for_redaction(named: Path | None) -> "Domain":
+    """The project's domain, or where only the model was deployed, that of the model."""
+    from assistant._model.archive import newest_archive
+    from assistant._model.layout import read_model
+    from assistant._project.loading import load_project
+    from assistant._project.problems import Problems
+    from assistant._project.readers.files import first_existing
+
+    if source := named or first_existing(Path(), "domain.yml", "domain.yaml", "domain"):
+        problems = Problems()
+        domain = load_project(problems, domain=source).domain
+        problems.report(logger.warning)
+    elif source := newest_archive(Path("models")):
+        domain = read_model(source)[0].domain
+    else:
+        raise AssistantError(
+            "--redact needs the domain, which says what slots are sensitive, and there is neither "
+            "a domain.yml nor a model here. Run it in the bot's folder, or give --domain."
+        )
+    if sensitive := [name for name, slot in domain.slots.items() if slot.sensitive]:
+        logger.info("Sensitive slots in %s: %s.", source, ", ".join(sensitive))
+    else:
+        logger.warning(
+            "%s: no slot has 'sensitive: true', so only numbers and e-mail addresses are masked.",
+            source,
+        )
+    return domain
+
+
+def _redacted(conversations: _Conversations, domain: "Domain") -> _Conversations:
+    from assistant._analysis.redaction.conversations import redacted
+    from assistant._conversation.events import SlotSet
+    from assistant._project.model.domain import BUILT_IN_SLOTS
+
+    masked = list(redacted(conversations, domain))
+    filled = {e.name for _, events in masked for e in events if isinstance(e, SlotSet)}
+    if unknown := sorted(filled - {*domain.slots, *BUILT_IN_SLOTS}):
+        logger.warning(
+            "The domain lacks these stored slots, so they were not taken to be sensitive: %s. "
+            "If one is, declare it again with 'sensitive: true'.",
+            ", ".join(map(repr, unknown)),
+        )
+    return masked
+
+
 def _as_stories(
-    conversations: list[tuple[str, Sequence["Event"]]], out: Path | None, *, with_words: bool
+    conversations: _Conversations, out: Path | None, named: Path | None = None, *, with_words: bool
 ) -> str:
     from assistant._analysis.transcripts import as_stories
     from assistant._conversation.history import sessions
@@ -87,7 +141,7 @@ def _as_stories(
     from assistant._project.writers.yaml_files import data_to_yaml
     from assistant._training.preparation import ProjectPaths, prepare
 
-    paths, problems = ProjectPaths.whole(Path(), None, None, [Path("data")]), Problems()
+    paths, problems = ProjectPaths.whole(Path(), None, named, [Path("data")]), Problems()
     known = prepare(replace(paths, nlu=()), Problems())
     domain = known.project.domain if paths.domain else None
     stories = [

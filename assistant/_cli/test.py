@@ -9,7 +9,14 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assistant._cli.flags import Commands, add_action_flags, add_model_flag, add_parser, load_engine
+from assistant._cli.flags import (
+    Commands,
+    add_action_flags,
+    add_model_flag,
+    add_parser,
+    load_engine,
+    positive_integer,
+)
 from assistant._errors import AssistantError
 from assistant._project.problems import Problems
 
@@ -34,6 +41,14 @@ def add_command(commands: Commands) -> None:
     add("--fail-on-prediction-errors", action="store_true", help="exit with 1 on a mistake")
     add("--e2e", "--end-to-end", action="store_true", help="with core: check the user's words too")
     add("--max-stories", type=int, metavar="N", help="test no more stories than this")
+    add("--against", type=Path, metavar="OLD_MODEL", help="show what changed since this model")
+    add(
+        "--max-conversations",
+        type=positive_integer,
+        default=1000,
+        metavar="N",
+        help="with --against: replay this many stored ones, the newest (default: 1000)",
+    )
     add("--cross-validation", action="store_true", help="test the NLU on held-out folds")
     add("-f", "--folds", type=int, default=5, metavar="N", help="default: 5")
     add("-c", "--config", type=Path, metavar="FILE", help="for the folds (default: config.yml)")
@@ -49,6 +64,10 @@ def _test(arguments: argparse.Namespace) -> int:
     from assistant._evaluation.results import Results
     from assistant._runtime.model import Model
 
+    if arguments.against:
+        from assistant._cli.compare import compare
+
+        return compare(arguments, _test_paths(arguments), _DATA)
     part = arguments.part
     if part == "conversations":
         return int(not _test_conversations(arguments))

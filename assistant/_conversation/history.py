@@ -31,7 +31,10 @@ def up_to(events: Sequence[ev.Event], time: float) -> list[ev.Event]:
 
 
 def without_handoffs(events: Iterable[ev.Event]) -> list[ev.Event]:
-    """The events, less what users and agents said to each other while the bot was silent."""
+    """The events, less what users and agents said to each other while the bot was silent.
+
+    What the bot does when it gets the conversation back is then part of the turn that handed off.
+    """
     kept, handoff = [], None
     for event in events:
         if not (handoff and isinstance(event, ev.UserUttered | ev.AgentUttered)):

@@ -18,7 +18,9 @@ from assistant._text import map_strings
 
 
 @dataclass(frozen=True)
-class _Turn:
+class TurnResult:
+    """The events of a turn, and the slots after it."""
+
     events: list[Event]
     slots: dict[str, Any]
 
@@ -69,27 +71,28 @@ class CaseRunner:
                 return "\n".join([*faults, *transcript])
         return None
 
-    async def _take_turn(self, text: str, sender: str) -> _Turn:
+    async def _take_turn(self, text: str, sender: str) -> TurnResult:
         self._added.clear()
         await self._engine.respond(text, sender, "rest")
         async with self._engine.conversation(sender) as tracker:
-            return _Turn(self._added.copy(), tracker.current.slots)
+            return TurnResult(self._added.copy(), tracker.current.slots)
 
     def close(self) -> None:
         self._loop.run(self._engine.close())
         self._loop.close()
 
 
-def _faults(exchange: Exchange, turn: _Turn) -> Iterator[str]:
+def _faults(exchange: Exchange, turn: TurnResult) -> Iterator[str]:
     for event in turn.events:
         if isinstance(event, ActionEvent) and event.failed:
             yield f"{exchange.place}: action '{event.name}' failed; the log has the cause."
     for check in exchange.checks:
-        if fault := _fault(check, turn):
+        if fault := check_fault(check, turn):
             yield f"{check.place}: {fault}"
 
 
-def _fault(check: Check, turn: _Turn) -> str | None:
+def check_fault(check: Check, turn: TurnResult) -> str | None:
+    """Says why the turn fails the check, if it does."""
     subject = check.subject
     if check.kind in ("bot", "bot_not"):
         present = " ".join(_to_nfc(subject).split()) in " ".join(_to_nfc(turn.text).split())

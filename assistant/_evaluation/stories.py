@@ -30,6 +30,9 @@ class StepResult:
     step: PlainStep
     comparison: Comparison | None = None
     mistake: str | None = None
+    # Of a message whose words were checked: their parse data, and the conversation before them.
+    parse: ParseData | None = None
+    context: Tracker | None = None
 
 
 @dataclass(frozen=True)
@@ -114,12 +117,18 @@ class _StoryTester:
         return []
 
     def _play(self, walk: _Walk, step: PlainStep) -> None:
+        context = None
         try:
+            if isinstance(step, st.UserStep) and self._check_words and step.text:
+                self._apply(walk, closing_listen(walk.tracker), step.place)
+                context = walk.tracker.fork()
             self._apply(walk, events_of(step, walk.tracker), step.place)
         except AssistantError as error:
             raise AssistantError(f"{step.place}: {error}") from None
         if isinstance(step, st.UserStep):
-            walk.played.append(self._judge_message(step))
+            parsed = self._parse(step.text) if context else None
+            mistake = _message_mistake(step, parsed) if parsed else None
+            walk.played.append(StepResult(step, mistake=mistake, parse=parsed, context=context))
         elif not isinstance(step, st.ActionStep):
             walk.played.append(StepResult(step))
 
@@ -155,17 +164,14 @@ class _StoryTester:
         intent = expected.removeprefix("utter_").partition("/")[0]
         return "utter_" + selected_response(self._parse(asked[-1].text), intent)[0]
 
-    def _judge_message(self, step: st.UserStep) -> StepResult:
-        if not (self._check_words and step.text):
-            return StepResult(step)
-        parsed = self._parse(step.text)
-        intent, confidence = parsed["intent"]["name"] or "", parsed["intent"]["confidence"]
-        if step.intent.startswith(f"{intent}/"):
-            intent, confidence = selected_response(parsed, intent)
-        if intent != step.intent:
-            got = f"{intent or 'none'} at {confidence:.2f}"
-            return StepResult(step, mistake=f"expected intent {step.intent}, got {got}")
-        return StepResult(step, mistake=_entity_mistake(step, parsed))
+
+def _message_mistake(step: st.UserStep, parsed: ParseData) -> str | None:
+    intent, confidence = parsed["intent"]["name"] or "", parsed["intent"]["confidence"]
+    if step.intent.startswith(f"{intent}/"):
+        intent, confidence = selected_response(parsed, intent)
+    if intent != step.intent:
+        return f"expected intent {step.intent}, got {intent or 'none'} at {confidence:.2f}"
+    return _entity_mistake(step, parsed)
 
 
 def _entity_mistake(step: st.UserStep, parsed: ParseData) -> str | None:

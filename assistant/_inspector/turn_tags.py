@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from assistant._analysis.explanations import has_words
 from assistant._analysis.requests import is_missed, is_taken_by_intent
 from assistant._conversation import events as ev
-from assistant._conversation.history import turn_spans
+from assistant._conversation.history import turn_spans, without_handoffs
 from assistant._dialogue.model import DialogueModel
 from assistant._project.model import domain as dm
 
@@ -53,6 +53,7 @@ class ExpectedIntents:
 
 def review_turns(events: Sequence[ev.Event], expected: ExpectedIntents) -> Iterator[ReviewedTurn]:
     last_message, last_action, last_question = None, None, None
+    events = without_handoffs(events)
     for start, stop in turn_spans(events):
         message, turn = events[start], events[start:stop]
         if not isinstance(message, ev.UserUttered):

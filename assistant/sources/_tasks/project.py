@@ -7,7 +7,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 from assistant._conversation import events as ev
-from assistant._conversation.history import sessions, turn_spans
+from assistant._conversation.history import sessions, turn_spans, without_handoffs
 from assistant._dialogue.responses import choose_variation, fill_text
 from assistant._project.loading import load_test_stories
 from assistant._project.problems import Problems
@@ -58,7 +58,7 @@ class StoredConversations(Task):
 
     def episodes(self, split: str) -> Iterator[Episode]:
         for events in asyncio.run(self._stored()):
-            for session in sessions(events):
+            for session in sessions(without_handoffs(events)):
                 turns = (session[start:stop] for start, stop in turn_spans(session))
                 yield [
                     {"text": heard.text or "", "labels": ["\n".join(_said(turn))]}

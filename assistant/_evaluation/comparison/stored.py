@@ -1,0 +1,144 @@
+"""Compares two models on stored conversations. Each turn is taken after the recorded ones."""
+
+import time
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+
+import time_machine
+
+from assistant._analysis.redaction.conversations import Masker
+from assistant._analysis.redaction.responses import Templates
+from assistant._analysis.redaction.sensitive import SecretFinder, TurnSecrets
+from assistant._analysis.turns import split_turns
+from assistant._conversation import events as ev
+from assistant._conversation.history import without_handoffs
+from assistant._errors import AssistantError
+from assistant._evaluation.comparison.changes import Change, Tally
+from assistant._evaluation.comparison.pair import ConversationPair
+from assistant._evaluation.comparison.recordings import Recording
+from assistant._evaluation.comparison.replay import Outcome, Replayer
+from assistant._runtime.limits import check_message
+from assistant._stores.backend import Summary
+from assistant._stores.store import Store
+
+STORED = "Stored conversations"
+MAX_TURNS = 200  # of one conversation
+
+_LATEST_TIME = 7e9  # that every platform's clock can hold
+_EARLY = f"came before a conversation's last {MAX_TURNS}"
+_UNANSWERED = "came while the bot was paused"
+_REFUSED = "are beyond the limits on a message"
+
+
+class StoredComparison:
+    def __init__(self, players: Sequence[Replayer]) -> None:
+        self._players = players
+        self._domains = old, new = [player.model.domain for player in players]
+        sensitive = {name: slot for name, slot in old.slots.items() if slot.sensitive}
+        self._masked_domain = replace(new, slots=new.slots | sensitive)
+        self._templates = Templates(new)
+        self._left_out = Counter[str]()
+
+    async def run(self, store: Store, limit: int) -> Tally:
+        """Replays the newest conversations, one at a time."""
+        tally, summaries = Tally(STORED), await store.summaries(limit + 1)
+        for summary in summaries[:limit]:
+            await self._compare(summary, _turns(store, summary.sender), tally)
+        if summaries[limit:]:
+            tally.notes.append(
+                f"Only the newest {limit:,} in {store.title} were read. "
+                "For more, raise --max-conversations."
+            )
+        else:
+            tally.notes.append(f"Conversations in {store.title}: {len(summaries):,}.")
+        tally.notes += [
+            f"Left out, as they {why}: {n:,} turns." for why, n in self._left_out.items()
+        ]
+        return tally
+
+    async def _compare(
+        self, summary: Summary, turns: AsyncIterator[list[ev.Event]], tally: Tally
+    ) -> None:
+        pair = ConversationPair(summary.sender, self._players)
+        finder, number = SecretFinder(self._masked_domain), 0
+        latest: deque[tuple[int, list[ev.Event], TurnSecrets]] = deque()
+        async for turn in turns:
+            number += isinstance(turn[0], ev.UserUttered)
+            latest.append((number, turn, finder.read(turn)))
+            if len(latest) > MAX_TURNS:
+                pair.add(early := latest.popleft()[1])
+                self._left_out.update([_EARLY] * isinstance(early[0], ev.UserUttered))
+        name = repr(summary.sender)
+        if self._masker(finder, TurnSecrets()).is_personal(summary.sender):
+            name = f"with the last timestamp {summary.updated}"
+        for number, turn, found in latest:
+            message, outcomes = turn[0], await self._replay(pair, turn)
+            if isinstance(message, ev.UserUttered) and outcomes:
+                changes = pair.changes(*outcomes)
+                text, changes = self._masked(message.text or "", changes, finder, found)
+                tally.add(f"conversation {name}, turn {number}", text, changes)
+            pair.add(turn, outcomes)
+
+    async def _replay(self, pair: ConversationPair, turn: list[ev.Event]) -> list[Outcome]:
+        """What each model makes of a turn, or nothing if it is left out."""
+        if not isinstance(message := turn[0], ev.UserUttered):
+            return []
+        if pair.trackers[0].current.paused and message.intent != "restart":
+            self._left_out[_UNANSWERED] += 1
+            return []
+        try:
+            check_message(message.text or "")
+        except AssistantError:
+            self._left_out[_REFUSED] += 1
+            return []
+        can_read = all(player.model.interpreter for player in self._players)
+        is_read = can_read and message.text and not message.is_external
+        parse = None if is_read else _as_parsed(message)
+        recording, outcomes = Recording(turn, self._domains), []
+        results, handbacks = recording.result, recording.handbacks()
+        moment = message.timestamp if 0 < message.timestamp < _LATEST_TIME else time.time()
+        with time_machine.travel(moment, tick=False):
+            for player, tracker in zip(self._players, pair.trackers, strict=True):
+                recording.rewind()
+                outcomes.append(await player.replay(tracker, message, results, parse, handbacks))
+        return outcomes
+
+    def _masker(self, finder: SecretFinder, found: TurnSecrets) -> Masker:
+        return Masker(self._masked_domain, self._templates, finder, found)
+
+    def _masked(
+        self, text: str, changes: list[Change], finder: SecretFinder, found: TurnSecrets
+    ) -> tuple[str, list[Change]]:
+        """Masks a turn as `export --redact` would, since reports end up in the logs of CI."""
+        if not changes:
+            return "", []
+        # A model may find a sensitive entity that was missed when the turn was stored.
+        entities = (entity for change in changes for entity in change.values or () if entity)
+        found.entities += [entity for entity in entities if entity["entity"] in finder.names]
+        masker = self._masker(finder, found)
+        sent, masked = masker.message(text), []
+        for change in changes:
+            if change.values:
+                old, new = (entity and masker.entity(entity, sent) for entity in change.values)
+                change = replace(change, values=(old, new))
+            masked.append(change)
+        return sent.text, masked
+
+
+async def _turns(store: Store, sender: str) -> AsyncIterator[list[ev.Event]]:
+    """Reads a conversation a page at a time. A handoff is part of the turn that began it."""
+    last: list[ev.Event] = []
+    async for events in await store.read(sender):
+        *whole, last = split_turns(without_handoffs([*last, *events]))
+        for turn in whole:
+            yield turn
+    if last:
+        yield last
+
+
+def _as_parsed(message: ev.UserUttered) -> dict[str, object]:
+    """The stored parse data, without what conversation repair added to it."""
+    kept = {k: v for k, v in message.parse_data.items() if k not in (ev.COMMANDS, ev.SLOT_VALUES)}
+    intent = kept.get("intent") or {"name": None, "confidence": 0.0}
+    return kept | {"text": message.text or "", "intent": intent, "entities": message.entities}
