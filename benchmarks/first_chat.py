@@ -26,7 +26,7 @@ def seconds_to_prompt(clone: Path, caches: Path) -> float:
     streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
     with subprocess.Popen(["make", "chat"], cwd=clone, env=env, **streams) as make:
         os.close(theirs)
-        with open(ours, "r+b", buffering=0) as terminal:
+        with os.fdopen(ours, "r+b", buffering=0) as terminal:
             with suppress(OSError):  # how Linux says that the other end has closed
                 while PROMPT not in shown and (more := terminal.read(4096)):
                     shown += more

@@ -90,6 +90,13 @@ class Postgres(_Server):
             for statement in statements:
                 connection.execute(statement)
 
+    def add_database(self, name, user, password):
+        """Creates a database that only this login opens."""
+        rules = self._folder / "data/pg_hba.conf"
+        rules.write_text(f"host {name} all all scram-sha-256\n{rules.read_text()}")
+        login = f"ALTER USER {user} PASSWORD '{password}'"
+        self.execute(login, f"CREATE DATABASE {name}", "SELECT pg_reload_conf()")
+
     def new_store(self):
         login = {"url": "127.0.0.1", "port": self.port, "username": "bot", "login_db": "postgres"}
         return {"type": "SQL", "dialect": "postgresql", "db": f"t{uuid.uuid4().hex}", **login}

@@ -1,28 +1,59 @@
 """`assistant init`."""
 
 import argparse
+import os
 import shlex
 import sys
 from pathlib import Path
 
 from assistant._cli.flags import Commands, add_parser, is_quiet
 from assistant._errors import AssistantError
+from assistant._libraries import require_training
 
 _STARTER = Path(__file__).with_name("starter")
+_SIGNS_OF_A_BOT = ("config.yml", "config.yaml", "domain.yml", "domain.yaml", "domain")
 
 
 def add_command(commands: Commands) -> None:
     parser = add_parser(commands, "init", "write a small starter bot and train it", _init)
     parser.add_argument("--init-dir", type=Path, metavar="FOLDER", help="default: this folder")
     parser.add_argument("--no-prompt", action="store_true", help="ask no questions")
+    parser.add_argument(
+        "--deploy",
+        action="store_true",
+        help="add a Dockerfile, a compose file and a CI workflow to this bot, or to a new one",
+    )
 
 
 def _init(arguments: argparse.Namespace) -> None:
+    if not arguments.deploy:
+        _start_bot(arguments, asks=not arguments.no_prompt and sys.stdin.isatty())
+        return
+    folder = arguments.init_dir or Path()
+    if not any(os.path.lexists(folder / name) for name in _SIGNS_OF_A_BOT):
+        _start_bot(arguments, asks=False)
+    _add_deployment(folder)
+
+
+def _add_deployment(folder: Path) -> None:
+    from assistant._deploy.scaffold import add_deployment
+
+    outcome = add_deployment(folder)
+    for name in outcome.written:
+        print(f"Wrote {folder / name}")
+    for name in outcome.kept:
+        print(f"Left {folder / name} as it was")
+    for note in outcome.notes:
+        print(f"Note: {note}")
+    print(f"To build and start the bot: {_move_to(folder)}{outcome.start}")
+
+
+def _start_bot(arguments: argparse.Namespace, *, asks: bool) -> None:
     from assistant._training.preparation import ProjectPaths
     from assistant._training.progress import Progress
     from assistant._training.trainer import DEFAULT_AUGMENTATION, Output, train_project
 
-    asks = not arguments.no_prompt and sys.stdin.isatty()
+    require_training()
     folder = arguments.init_dir
     if folder is None:
         folder = Path(_ask("Folder for the new bot [.]: ") if asks else "").expanduser()
@@ -31,13 +62,16 @@ def _init(arguments: argparse.Namespace) -> None:
     paths = ProjectPaths.whole(folder, None, None, [folder / "data"])
     progress = Progress(shown=not is_quiet(arguments))
     model = train_project(paths, Output(folder / "models"), DEFAULT_AUGMENTATION, progress)
-    move = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
-    print(f"The model is {model}. To talk to it: {move}assistant shell")
+    print(f"The model is {model}. To talk to it: {_move_to(folder)}assistant shell")
     if asks and not _ask("Talk to it now? [Y/n] ").lower().startswith("n"):
         from assistant._cli.chat import chat
         from assistant._runtime.engine import Engine
 
         chat(Engine.load(model))
+
+
+def _move_to(folder: Path) -> str:
+    return "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
 
 
 def _ask(question: str) -> str:

@@ -10,10 +10,11 @@ from importlib import import_module
 
 from assistant._cli import completion
 from assistant._errors import AssistantError
+from assistant._libraries import NOT_FOR_SERVING, missing_library
 from assistant._version import __version__
 
 # Their modules, in the order of the help.
-_COMMANDS = "init train shell run inspect export test data sources games completion"
+_COMMANDS = "init train shell run serving_env inspect export test data sources games completion"
 
 
 class _Formatter(logging.Formatter):
@@ -47,6 +48,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(arguments.handler(arguments) or 0)
     except AssistantError as error:
         print(error, file=sys.stderr)
+        return 1
+    except ModuleNotFoundError as error:
+        if error.name not in NOT_FOR_SERVING:
+            raise
+        print(missing_library("This command", error.name), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print(file=sys.stderr)

@@ -13,6 +13,7 @@ from msgspec import structs
 from assistant._dialogue.model import DialogueModel, LearnedSettings
 from assistant._dialogue.story_graph import Origin
 from assistant._errors import AssistantError
+from assistant._libraries import require_training
 from assistant._model.archive import SUFFIX, newest_archive, write_archive
 from assistant._model.layout import Part, StoredModel, pack_model, read_model
 from assistant._plugins.namespace import Namespace, restoring_namespace
@@ -38,6 +39,7 @@ class Output:
 def train_project(
     paths: ProjectPaths, output: Output, augmentation: int, progress: Progress
 ) -> Path:
+    require_training()
     if augmentation < 0:
         raise AssistantError(f"augmentation is {augmentation}. Give 0 for none, or more.")
     problems = Problems()

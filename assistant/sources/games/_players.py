@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from assistant._errors import AssistantError
+from assistant._libraries import require
 from assistant.sources._agent import CONTEXT, Agent, Message, text_of
 from assistant.sources._task import Episode, Task
 from assistant.sources._worlds import SelfChatWorld
@@ -126,6 +127,7 @@ class LearnedPlayer(Agent):
     """Plays with a DRRN or TDQN checkpoint."""
 
     def __init__(self, model_file: str) -> None:
+        require("A learned player", "torch")
         from assistant.sources.games._training import read_checkpoint
 
         self._learner = read_checkpoint(Path(model_file))[1]

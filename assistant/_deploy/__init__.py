@@ -1,0 +1,1 @@
+"""Makes the serving-only environment, and the files that put a bot in a container."""
