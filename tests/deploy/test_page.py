@@ -126,7 +126,8 @@ def test_from_init_to_live(reader, tmp_path):
         return [conversation["sender_id"] for conversation in answer["conversations"]]
 
     assert waiting() == ["ann"]
-    assert [http(reader.server.url + page)[0] for page in ("/chat", "/inbox")] == [200, 200]
+    for page in ("/chat", f"/inbox?token={token}"):
+        assert http(reader.server.url + page)[0] == 200
     assert reader.server.say(QUESTION, "bob") == [ADVICE]
     reader.server.say(f"my card is {CARD}", "bob")
     reader.server.say("what is rust fungus?", "cy")
