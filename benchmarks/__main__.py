@@ -10,6 +10,7 @@ from benchmarks import (
     endurance,
     locator,
     near_misses,
+    redaction,
     repair,
     serving,
     sources,
@@ -35,6 +36,7 @@ PARTS = {
     "repair": repair.accuracy,
     "repair-cost": repair.cost,
     "locator": locator.random_places,
+    "redaction": redaction.held_out,
     "retrieval": sources.retrieval,
     "self-chat": sources.self_chat,
 }

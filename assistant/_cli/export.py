@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_STEERING = (
+    "bool",
+    "categorical",
+    "float",
+)  # of other slots, policies see only whether they are set
 _Conversations = list[tuple[str, Sequence["Event"]]]
 
 
@@ -57,6 +62,7 @@ def _export(arguments: argparse.Namespace) -> None:
     conversations = asyncio.run(_read(arguments))
     if domain:
         conversations = _redacted(conversations, domain)
+        _warn_of_steering(domain)
     if kind == "jsonl":
         records = ({"sender_id": sender, "events": events} for sender, events in conversations)
         text = "".join(f"{json.dumps(msgspec.to_builtins(record))}\n" for record in records)
@@ -128,6 +134,18 @@ def _redacted(conversations: _Conversations, domain: "Domain") -> _Conversations
             ", ".join(map(repr, unknown)),
         )
     return masked
+
+
+def _warn_of_steering(domain: "Domain") -> None:
+    slots = domain.slots.values()
+    if names := [
+        s.name for s in slots if s.sensitive and s.influence_conversation and s.type in _STEERING
+    ]:
+        logger.warning(
+            "The values of these sensitive slots steer the dialogue: %s. The bot's next action "
+            "may give one away, and a story that lacks it may fail or contradict another.",
+            ", ".join(names),
+        )
 
 
 def _as_stories(

@@ -129,7 +129,7 @@ def test_from_init_to_live(reader, tmp_path):
     for page in ("/chat", f"/inbox?token={token}"):
         assert http(reader.server.url + page)[0] == 200
     assert reader.server.say(QUESTION, "bob") == [ADVICE]
-    reader.server.say(f"my card is {CARD}", "bob")
+    reader.server.say(f"{QUESTION} my card is {CARD}", "bob")
     reader.server.say("what is rust fungus?", "cy")
     image = reader.compose.image
     assert image.settings["USER"] == "10001"

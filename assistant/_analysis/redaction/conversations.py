@@ -24,7 +24,7 @@ from assistant._project.model.domain import BUILT_IN_INTENTS, REQUESTED_SLOT, Do
 
 Conversation = tuple[str, Sequence[ev.Event]]
 
-_PAYLOAD = re.compile(r"\s*/([^\s{@]+)(?:@[\d.]+)?\s*(\{.*?)?\s*", re.DOTALL)
+_PAYLOAD = re.compile(r"\s*/([^\s{@]+)(?:@[01]?(?:\.\d{1,5})?)?\s*(\{.*?)?\s*", re.DOTALL)
 _PLAIN_KEY = re.compile("[a-z_]+")
 # Keys of parse data and of the engine's metadata that hold names from the author's files.
 _NAMING = frozenset(
@@ -70,7 +70,7 @@ class Masker:
 
     def message(self, text: str) -> MaskedText:
         """Masks what the user sent in this turn."""
-        if self._payload(text):
+        if self._payload(text) and not self._found.hides_intent:
             return self._masked(text, hides_values=self._found.hides_message)
         if self._found.hides_message and text:
             return MaskedText(text, [Span(0, len(text), REDACTED)])
@@ -86,7 +86,10 @@ class Masker:
                 reply = copy(self)
                 names = (event.metadata.get(key) for key in ("utter_action", "template_name"))
                 reply._response = str(next(filter(None, names), ""))
-                event.text, event.data = reply._data(event.text), reply._data(event.data)
+                if self._templates.depends_on(reply._response, self._finder.slots):
+                    event.text, event.data = REDACTED, {}
+                else:
+                    event.text, event.data = reply._data(event.text), reply._data(event.data)
             case ev.AgentUttered():
                 event.text, event.data = self._data(event.text), self._data(event.data)
             case ev.SlotSet(name, value) if name != REQUESTED_SLOT:
@@ -118,10 +121,19 @@ class Masker:
     def _parse_data(self, data: Json) -> Json:
         """Masks parse data, or one of its commands."""
         masked: Json = {}
+        hides_intent = self._found.hides_intent
         for key, value in data.items():
             match key, value:
                 case "text", _:
                     masked[key] = self._quoted(value)
+                case "intent", dict() if hides_intent:
+                    masked[key] = {"name": REDACTED, "confidence": 1.0}
+                case "command", "yes" | "no" if hides_intent:
+                    masked[key] = "set_slot"
+                case "intent" | "intent_ranking" | "response_selector", _ if hides_intent:
+                    pass
+                case "reason", _ if self._found.hides_message or self._found.sets_slot:
+                    masked[key] = REDACTED  # it may name the button that was chosen
                 case "entities", _:
                     masked[key] = self._entities(value)
                 case "parse_data", dict():

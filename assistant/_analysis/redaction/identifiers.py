@@ -16,7 +16,7 @@ _LABEL = rf"(?:{SPACED}|[-_]){{1,63}}+"
 _MAILBOX = rf"(?<!{SPACED}){SPACED}(?:{SPACED}|(?!%40)[-_.+%'&#*]){{0,63}}+"
 _MARK = r" (?:dot|punto|ponto|point|punkt|underscore|dash|hyphen) | ?[(\[{]dot[)\]}] ?"
 _DOT = rf"(?:\.| \. ?|{_MARK})"
-_AT = r" ?(?:@|%40|[(\[{]at[)\]}]) ?| (?:arroba|arobase|chiocciola) "
+_AT = r" ?(?:@+|%40|[(\[{]at[)\]}]) ?| (?:arroba|arobase|chiocciola) "
 _ENDING = r"(?:com?|org|net|edu|gov|info|io|uk|de|fr|es|it|nl|br|pt|in|ca|au|ch|cn|ru|mx)\b"
 _PROVIDER = r"(?:g ?mail|hotmail|outlook|yahoo|icloud|aol)\b"
 _SPELLED_MAILBOX = rf"(?:\b\w ){{0,30}}{_MAILBOX}(?:(?:{_MARK}| (?=\d)){_LABEL}){{0,4}}"
@@ -61,10 +61,11 @@ _HARMLESS = re.compile(
     rf"|(?<!\d )(?:\d{{1,3}}(?: \d{{3}}){{1,2}}(?:,\d\d)?|{_AMOUNT})"
     rf" ?(?:{_CURRENCY}|{_UNIT})(?! ?\d)))(?![-./]?\d)"
 )
-# Groups of digits. A letter between two is a slip, such as O for 0. A comma, a full stop or a
-# line's end joins only groups of the size that people dictate.
+# Groups of digits. A letter between two is a slip, such as O for 0, and a word is a pause.
+# A comma, a full stop or a line's end joins only groups of the size that people dictate.
 _JOINT = (
-    r"(?:[-/_*·~() ]|%20){1,4}| ?\.|[a-wyz]| \. "
+    r"(?:[-/_*·~() ]|%20){1,4}| ?\.|[a-wyz]|[- ][ol](?=\d)| \. "
+    r"|,? (?:(?:and )?then|u+[hm]+|erm?),? |,? and (?:the |my )?number is "
     r"|(?<=\d{3})(?<!\d{5})(?:, ?|\. | ?\n)(?=\d{2,4}(?!\d))|(?<!\d\d), ?(?=\d(?!\d))"
 )
 _RUN = re.compile(
@@ -112,8 +113,9 @@ def identifiers(folded: Folded) -> Iterator[Span]:
 def _is_identifier(run: re.Match[str]) -> bool:
     digits, start = run["digits"], run.start()
     count = sum(map(str.isdecimal, digits))
+    is_announced = "+" in run[0] or _CUE.search(run.string, max(start - 30, 0), start)
     if count < _LEAST_DIGITS - 1 or _ORDINARY.fullmatch(digits):
-        return False
-    if "+" in run[0] or _CUE.search(run.string, max(start - 30, 0), start):
+        return bool(is_announced and re.fullmatch(r"\d{4}[- ]\d{4}", digits))  # like two years
+    if is_announced:
         return True
     return count >= _LEAST_DIGITS and (run[0] != digits or not _LIKELY_ORDINARY.fullmatch(digits))

@@ -18,6 +18,14 @@ class Templates:
             for name, variations in domain.responses.items()
         }
         self.fixed = {text for texts in self._texts.values() for text in texts}
+        self._conditions = {
+            name: {slot for variation in variations for slot, _ in variation.conditions}
+            for name, variations in domain.responses.items()
+        }
+
+    def depends_on(self, response: str, slots: Collection[str]) -> bool:
+        """Whether one of these slots chooses among the response's variations."""
+        return not self._conditions.get(response, set()).isdisjoint(slots)
 
     def filled_in(self, response: str, text: str, names: Collection[str]) -> Iterator[Span]:
         """Finds what took the place of the placeholders with these names."""

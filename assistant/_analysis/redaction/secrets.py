@@ -1,11 +1,13 @@
 """Finds known values in a text, however they are spaced, cased or formatted there."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, time
 from functools import cache
 from typing import Any, Literal
+from urllib.parse import quote
 
 from assistant._analysis.redaction.folding import SPACED, Folded
 from assistant._analysis.redaction.spans import REDACTED, Span
@@ -25,6 +27,11 @@ class Secrets:
         self._patterns: set[str] = set()
 
     def add(self, secret: str) -> None:
+        # An action may put it into a link, or into JSON.
+        for spelling in {secret, quote(secret, errors="replace"), json.dumps(secret)[1:-1]}:
+            self._add(spelling)
+
+    def _add(self, secret: str) -> None:
         folded = Folded(secret).text.strip()
         skeleton = "".join(filter(str.isalnum, folded))
         if len(skeleton) > _SHORT or not (skeleton.isascii() or re.match(SPACED, skeleton)):
@@ -74,6 +81,8 @@ def spellings(value: Any) -> Iterator[str]:
         yield from {str(value), str(value).removesuffix(".0")}
         if isinstance(value, float):
             yield f"{value:.2f}"
+            if abs(value) >= 100:  # rounded, a smaller one could be any other number
+                yield from (format(value, spec) for spec in (".0f", ".1f", "g"))
 
 
 def _day_pattern(day: date) -> str:

@@ -33,6 +33,7 @@ class TurnSecrets:
     """What is masked in one turn, besides what is masked all through the conversation."""
 
     hides_message: bool = False
+    hides_intent: bool = False  # which is the answer itself, as "affirm" is
     sets_slot: bool = False
     entities: list[Json] = field(default_factory=list)
     words: Secrets = field(default_factory=Secrets)
@@ -62,12 +63,15 @@ class SecretFinder:
 
     def read(self, turn: Sequence[ev.Event]) -> TurnSecrets:
         """Takes the conversation's next turn: a message, and the events up to the next one."""
-        is_answer = self._was_asked or self._is_asking()
+        is_answer = (self._was_asked or self._is_asking()) and not self._tracker.current.paused
         messages = [event for event in turn if isinstance(event, ev.UserUttered)]
         self._was_asked &= all(message.is_external for message in messages)
         found = TurnSecrets()
         given = self._follow(turn, found)
         found.sets_slot = bool(given)
+        if not (is_answer or any(map(_has_values, messages))):  # so an action looked those up
+            extracted = _extracted_slots(turn, self._tracker.domain)
+            given = {slot: values for slot, values in given.items() if slot in extracted}
         for message in messages:
             hides = is_answer and not message.is_external
             for slot in self._read_message(message, found, set(given), hides):
@@ -77,11 +81,20 @@ class SecretFinder:
             # Where a value cannot be found in the message, any of its words may have given it.
             if is_answer or not all(_is_said(values, text) for values in given.values()):
                 found.hides_message = True
+                found.hides_intent = any(map(self._sets_choice, turn))
                 if not text.lstrip().startswith("/"):
-                    self._add(text, found)
+                    # The plain words of a question or a request are no secret elsewhere.
+                    self._add(text, found, with_plain_words=found.sets_slot)
             for value in self._labelled.findall(text):
                 self._add(value.strip("\"'.,;!?}"), found)
         return found
+
+    def _sets_choice(self, event: ev.Event) -> bool:
+        """Whether it sets a sensitive slot with so few values that an intent can tell which."""
+        if not (isinstance(event, ev.SlotSet) and (slot := self.slots.get(event.name))):
+            return False
+        is_from_intent = any(mapping.type == "from_intent" for mapping in slot.mappings)
+        return is_from_intent or slot.type in ("bool", "categorical")
 
     def _is_asking(self) -> bool:
         current, history = self._tracker.current, self._tracker.history
@@ -147,7 +160,7 @@ class SecretFinder:
             or any(m.entity == name and m.role in (None, role) for m in self.slots[slot].mappings)
         }
 
-    def _add(self, value: Any, found: TurnSecrets) -> None:
+    def _add(self, value: Any, found: TurnSecrets, *, with_plain_words: bool = True) -> None:
         """Masks a value in this turn, and wherever else it could be nothing but that value."""
         for spelling in spellings(value):
             found.words.add(spelling)
@@ -155,8 +168,10 @@ class SecretFinder:
                 self.everywhere.add(spelling)
             words = [word for word in _WORD.findall(spelling) if _stands_out(word, 3)]
             for word in words:
-                is_plain = word.isalpha() and len(words) > _FEW_WORDS
-                (found.words if is_plain else self.everywhere).add(word)
+                if not word.isalpha():
+                    self.everywhere.add(word)
+                elif with_plain_words:
+                    (found.words if len(words) > _FEW_WORDS else self.everywhere).add(word)
 
 
 def offsets(entity: Json, text: str) -> tuple[int, int] | None:
@@ -164,6 +179,21 @@ def offsets(entity: Json, text: str) -> tuple[int, int] | None:
     start, end = entity.get("start"), entity.get("end")
     fits = isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(text)
     return (entity["start"], entity["end"]) if fits else None
+
+
+def _has_values(message: ev.UserUttered) -> bool:
+    return bool(message.entities or re.search(r"\d", Folded(message.text or "").text))
+
+
+def _extracted_slots(turn: Sequence[ev.Event], domain: Domain) -> set[str]:
+    """The slots that were set before any action, or by a form."""
+    names, is_extracting = set(), True
+    for event in turn:
+        if isinstance(event, ev.ActionExecuted):
+            is_extracting = event.name in domain.forms or event.name == LISTEN
+        elif isinstance(event, ev.SlotSet) and is_extracting:
+            names.add(event.name)
+    return names
 
 
 def _stands_out(text: str, least: int) -> bool:
