@@ -47,11 +47,13 @@ def compare(arguments: argparse.Namespace, tests: Sequence[Path], data: Path) ->
             f"{old.path} and {new.path} have no part in common: one has only NLU, and the other "
             "only dialogue. Name another model with --against."
         )
+    part, tallies = arguments.part, []
+    if (part == "nlu" and not has_nlu) or (part == "core" and not has_dialogue):
+        raise AssistantError(f"One of the models has no '{part}' part. Leave out '{part}'.")
     show("", f"Old model: {old.path}{', the very same file' * (old is new)}")
     show("", f"New model: {new.path}")
     if not (has_nlu and has_dialogue):
         show("", f"Only {'NLU' if has_nlu else 'dialogue'} is compared, since a model has no more.")
-    part, tallies = arguments.part, []
     with _quiet_engine():
         with time_machine.travel(time.time(), tick=False):
             if has_nlu and part in (None, "nlu"):

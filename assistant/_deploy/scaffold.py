@@ -146,7 +146,8 @@ def _values(
         for name, value in settings.secrets.items()
     ]
     module = settings.actions_module
-    patterns = [re.sub(r"[^\w./-]", "?", path) for path in ignored]
+    patterns = [*map(_pattern, ignored)]
+    kept = [f"!{_pattern(path)}" for path in settings.certificates]
     return {
         **vars(names),
         "python": f"{sys.version_info.major}.{sys.version_info.minor}",
@@ -155,12 +156,19 @@ def _values(
         "training_extras": "[export]" if settings.may_export_encoder else "",
         "actions_flag": f" --actions {module}" if re.fullmatch(r"[\w.]+", module) else "",
         "ignored_by_git": _lines(["", "# What git ignores.", *patterns] if patterns else []),
+        "certificates": _lines(
+            ["", "# The certificates that the settings trust.", *kept] if kept else []
+        ),
         "endpoints": yaml.safe_dump(settings.endpoints, sort_keys=False, allow_unicode=True),
         "requirements": _lines(requirements),
         "password": secrets.token_hex(24),
         "token": secrets.token_hex(24),
         "variables": _lines([*variables, *(f"# {name}=" for name in _unset(settings))]),
     }
+
+
+def _pattern(path: str) -> str:
+    return re.sub(r"[^\w./-]", "?", path)
 
 
 def _lines(lines: list[str]) -> str:

@@ -1,5 +1,6 @@
 """Reads what a bot's settings mean for its container, and derives the container's endpoints."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from ipaddress import ip_address
@@ -35,6 +36,7 @@ class BotSettings:
     actions_module: str = ""
     endpoints: dict[str, Any] = field(default_factory=dict)
     secrets: dict[str, str] = field(default_factory=dict)  # taken out of the endpoints
+    certificates: list[str] = field(default_factory=list)  # the files that a `cafile` names
     notes: list[str] = field(default_factory=list)
 
     def copy_endpoint(self, key: str, section: dict[str, Node]) -> None:
@@ -101,6 +103,13 @@ def read_settings(folder: Path) -> BotSettings:
             "The container uses the compose file's PostgreSQL, not the store of endpoints.yml. "
             "To keep that one, copy its 'tracker_store' to the container's endpoints."
         )
+    for section in (*settings.endpoints.values(), *credentials.values()):
+        if isinstance(section, dict) and (cafile := section.get("cafile")):
+            path = Path(os.path.normpath(str(cafile)))
+            if path.is_absolute() or ".." in path.parts:
+                settings.notes.append(f"{path} is outside the bot. Mount it in the compose file.")
+            else:
+                settings.certificates.append(path.as_posix())
     settings.notes += _config_notes(config)
     return settings
 

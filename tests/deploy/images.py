@@ -21,14 +21,14 @@ def context_files(dockerfile):
     folder, own = dockerfile.parent, dockerfile.with_name(f"{dockerfile.name}.dockerignore")
     lines = (own if own.exists() else folder / ".dockerignore").read_text().splitlines()
     wildcards = {"**/": "(.*/)?", "*": "[^/]*", "?": "[^/]"}
-    patterns = [
-        re.sub(r"\*\*/|.", lambda found: wildcards.get(found[0], re.escape(found[0])), line)
-        for line in lines
-        if line and not line.startswith("#")
-    ]
-    ignored = re.compile(f"({'|'.join(patterns)})(/.*)?")
-    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return {name for name in names if not ignored.fullmatch(name)}
+    names = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    sent = names
+    for line in (line for line in lines if line and not line.startswith("#")):  # the last one wins
+        written = line.removeprefix("!")
+        pattern = re.sub(r"\*\*/|.", lambda m: wildcards.get(m[0], re.escape(m[0])), written)
+        matched = {name for name in names if re.fullmatch(f"{pattern}(/.*)?", name)}
+        sent = sent - matched if line == written else sent | matched
+    return sent
 
 
 def torch_index(empty_folder):

@@ -100,6 +100,20 @@ def test_secrets_reach_neither_git_nor_the_image(deploy):
     assert "Git ignores actions/account [1].json, so the image leaves it out" in said
 
 
+def test_the_image_has_all_that_the_bot_needs_whatever_its_name(deploy):
+    needed = ["data/compose_email.yml", "data/a/credentials_reset.yml", "certs/ca.pem"]
+    secret = ["data/.env", "certs/own.pem", "settings/credentials.prod.yml"]
+    endpoints = {
+        "nlg": {"url": "https://nlg.invalid", "cafile": "./certs/ca.pem"},
+        "handoff": {"url": "https://desk.invalid", "cafile": "/etc/desk.pem"},
+    }
+    folder, said = deploy(
+        dict.fromkeys(needed + secret, "") | {"endpoints.yml": yaml.dump(endpoints)}
+    )
+    assert context_files(folder / "Dockerfile") & {*needed, *secret} == {*needed}
+    assert "/etc/desk.pem is outside the bot" in said
+
+
 @pytest.mark.parametrize("host", ["localhost", "[::1]", "action-server"])
 def test_a_nearby_action_server_gives_way_to_the_bots_code(deploy, host):
     endpoints = f"action_endpoint:\n  url: http://{host}:5055/webhook\n"

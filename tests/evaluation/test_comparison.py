@@ -132,6 +132,40 @@ def test_a_new_question_counts_once_in_a_conversation(compare, folder):
     assert groups(folder) == {"action: ordering (asks item) -> ordering (asks floor)": 1}
 
 
+@pytest.mark.parametrize("slots", ["floor item town", "item town floor"])
+def test_a_new_question_hides_no_later_change(compare, folder, slots):
+    required = "- " + "\n    - ".join(slots.split())
+    compare({"- item\n    - town": required, "{action: action_charge}": "{action: utter_menu}"})
+    found = groups(folder)
+    assert found.pop("action: action_charge -> utter_menu") == 1
+    [(question, count)] = found.items()
+    assert (question.endswith("-> ordering (asks floor)"), count) == (True, 1)
+
+
+def test_a_renamed_action_is_one_change_in_a_story(compare, folder):
+    steps = "intent: greet, action: utter_hey, intent: bye, action: utter_bye"
+    write_files(folder, {"tests/test_it.yml": f"stories: [{{story: a, steps: [{steps}]}}]"})
+    said = compare({"utter_hi": "utter_hey"}, "core")
+    assert groups(folder) == {"action: utter_hi -> utter_hey": 1}
+    assert "that the old model lacks: 1." in said
+
+
+def test_a_renamed_slot_is_named(compare):
+    renamed = {"  paid:": "  settled:", "[paid:": "[settled:"}
+    assert "slots that the new model lacks: paid." in compare(renamed)
+
+
+def test_what_only_a_custom_action_could_tell_is_not_judged(compare, folder):
+    cases = """
+    test_cases:
+    - steps: [user: /pay, utter: utter_paid]
+    - steps: [user: /pay, slot_was_set: {paid: true}, utter: utter_paid]
+    """
+    write_files(folder, {"tests/test_it.yml": cases})
+    said = compare({", action: utter_paid": ""}, "conversations", "--fail-on-prediction-errors")
+    assert "Test conversations: 1 of 2 turns changed.\n  Turns that fail on both models" in said
+
+
 def test_messages_to_a_person_are_not_compared(compare, folder):
     store_chats(folder, {"di": ["/person", "/greet", "anyone?"]})
     assert "Stored conversations: 3 of 10 turns changed." in compare({"utter_hi}": "utter_menu}"})
@@ -166,7 +200,10 @@ def test_a_folder_means_the_model_before_the_newest(folder, command):
 
 def test_bad_arguments_are_explained(folder, command):
     assert "lost.tar.gz" in command(folder, "test", "--against", "lost.tar.gz", code=1)
-    assert "nothing to compare" in command(folder, "test", "nlu", "--against", "models", code=1)
+    assert "no 'nlu' part" in command(folder, "test", "nlu", "--against", "models", code=1)
+    shutil.rmtree(folder / ".assistant")
+    said = command(folder, "test", "conversations", "--against", "models", code=1)
+    assert "nothing to compare" in said
 
 
 def test_changed_understanding_is_shown_with_its_effect_and_no_personal_data(project, command):

@@ -7,7 +7,10 @@ from benchmarks.repair_cases import read_lines
 
 DEVELOPMENT = read_lines(MESSAGES / "development.jsonl")
 # Seven digits or more, with nothing to tell them from a phone number.
-LOOKALIKES = ("10.15.7.2021", "101 102 103", "8 2027 1430", "120/80 130/85")
+LOOKALIKES = (
+    *("10.15.7.2021", "131.0.6778.86", "1234.567 kg", "8 2027 1430"),
+    *("101 102 103", "120/80 130/85", "112-118, 130-134"),
+)
 
 
 @pytest.mark.parametrize("kind", ["card", "national_id", "phone", "email", "none"])

@@ -328,6 +328,17 @@ def test_a_new_conversation_clears_every_tab(visit):
     shows(page, "/greet", "hello", timeout=SOON)
 
 
+def test_a_new_conversation_leaves_the_queue(visit, server):
+    page, desk = visit(), Desk(server)
+    say(page, "/person")
+    shows(page, "/person", COMING)
+    sender = sender_of(page)
+    assert sender in desk.ids(status="waiting")
+    for name in ("New conversation", "Start again"):
+        page.get_by_role("button", name=name).click()
+    eventually(lambda: sender not in desk.ids(status="waiting"))
+
+
 def test_a_message_to_a_deleted_conversation_starts_a_new_one(visit, server):
     page = greeted(visit())
     http(f"{server.url}/conversations/{sender_of(page)}", method="DELETE")

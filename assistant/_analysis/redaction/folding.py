@@ -22,13 +22,22 @@ _NAMES = (
     "eight ocho oito huit otto acht",
     "nine nueve nove neuf neun negen",
 )
-_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+# The languages in which people dictate digits in pairs.
+_TEENS = (
+    "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen",
+    "dix onze douze treize quatorze quinze seize",
+    "diez once doce trece catorce quince dieciseis diecisiete dieciocho diecinueve",
+)
+_TENS = (
+    "twenty thirty forty fifty sixty seventy eighty ninety",
+    "vingt trente quarante cinquante soixante septante huitante nonante",
+    "veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa",
+)
 _DIGITS = {name: str(digit) for digit, names in enumerate(_NAMES) for name in names.split()}
-_DIGITS |= {name: str(number) for number, name in enumerate(_TEENS.split(), 10)}
-_DIGITS |= {name: f"{digit}0" for digit, name in enumerate(_TENS.split(), 2)}
+_DIGITS |= {name: str(n) for names in _TEENS for n, name in enumerate(names.split(), 10)}
+_DIGITS |= {name: f"{n}0" for names in _TENS for n, name in enumerate(names.split(), 2)}
 _DIGITS |= dict(zip("\u3007零幺一二三四五六七八九", "001123456789", strict=True))
-_DIGITS |= {"hundred": "00", "dash": "-", "hyphen": "-"}
+_DIGITS |= {"hundred": "00", "dash": "-", "hyphen": "-", "et": "-", "y": "-", "vingts": "20"}
 _REPEATS = {"double": 2, "triple": 3}
 _NAME = re.compile(
     rf"(?:(double|triple) )?((?<![a-z])(?:{'|'.join(filter(str.isascii, _DIGITS))})(?![a-z])"

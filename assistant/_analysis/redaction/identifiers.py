@@ -14,9 +14,9 @@ _LEAST_DIGITS = 7
 
 _LABEL = rf"(?:{SPACED}|[-_]){{1,63}}+"
 _MAILBOX = rf"(?<!{SPACED}){SPACED}(?:{SPACED}|(?!%40)[-_.+%'&#*]){{0,63}}+"
-_MARK = r" (?:dot|punto|ponto|point|punkt|underscore|dash|hyphen) | ?[(\[{]dot[)\]}] ?"
+_MARK = r" (?:dot|punto|ponto|point|punkt|точка|underscore|dash|hyphen) | ?[(\[{]dot[)\]}] ?"
 _DOT = rf"(?:\.| \. ?|{_MARK})"
-_AT = r" ?(?:@+|%40|[(\[{]at[)\]}]) ?| (?:arroba|arobase|chiocciola) "
+_AT = r" ?(?:@+|%40|[(\[{]at[)\]}]) ?| (?:arroba|arobase|chiocciola|собака|at the rate(?: of)?) "
 _ENDING = r"(?:com?|org|net|edu|gov|info|io|uk|de|fr|es|it|nl|br|pt|in|ca|au|ch|cn|ru|mx)\b"
 _PROVIDER = r"(?:g ?mail|hotmail|outlook|yahoo|icloud|aol)\b"
 _SPELLED_MAILBOX = rf"(?:\b\w ){{0,30}}{_MAILBOX}(?:(?:{_MARK}| (?=\d)){_LABEL}){{0,4}}"
@@ -38,7 +38,8 @@ _LETTERED_IDS = (
     rf"[a-z]{{3}}{_GAP}[a-z]{{3}}{_GAP}\d{_CODED_DIGIT}{_GAP}[a-z]{_GAP}{_CODED_DIGIT}{{2}}"
     rf"{_GAP}[a-z]{_GAP}{_CODED_DIGIT}{{3}}{_GAP}[a-z]",  # the codice fiscale
     rf"[12](?:{_GAP}\d\d){{2}}{_GAP}2[ab](?:{_GAP}\d){{6,8}}",  # the French NIR, for Corsica
-    r"[a-z]{5}[- ]\d{4}[- ][b-hj-z]",  # India's PAN
+    rf"(?:\d{_GAP}){{8}}[a-z](?:{_GAP}\d){{3}}",  # Germany's pension insurance number
+    r"[a-z]{3}[a-dfghjlpt][a-z][- ]\d{4}[- ][b-hj-z]",  # India's PAN
     r"[a-z]{1,3}\d{6,}[a-z]?",  # passports
     # Any other code that mixes letters with four digits or more.
     r"(?=[a-z\d]{9,20}(?![a-z\d]))(?=(?:[a-z]*+\d){4})\d*+[a-z]++\d++[a-z][a-z\d]*+",
@@ -55,6 +56,7 @@ _UNIT = r"(?:dollars?|euros?|pounds|bucks|reais|pesos|rupees|yen|yuan)\b"
 # These are passed over wherever they stand.
 _HARMLESS = re.compile(
     r"\b(?=\d*[a-f]|\d{8}-)[\da-f]{8}(-?)(?:[\da-f]{4}\1){3}[\da-f]{12}\b"  # a UUID
+    r"|〒 ?\d{3}-\d{4}(?!\d)"  # Japan's postal code
     rf"|(?:(?:{_CURRENCY}) ?{_AMOUNT}(?:-{_AMOUNT})?(?! \d{{3,4}} \d)"
     rf"|(?<![\d+])(?<!\d[-./])(?:(?:{_MOMENT})(?:-(?:{_MOMENT}))?"
     r"|(?<!\d,)\d{1,3}(?:,\d{3}){1,2}(?:\.\d\d?)?(?!,\d)"
@@ -64,7 +66,7 @@ _HARMLESS = re.compile(
 # Groups of digits. A letter between two is a slip, such as O for 0, and a word is a pause.
 # A comma, a full stop or a line's end joins only groups of the size that people dictate.
 _JOINT = (
-    r"(?:[-/_*·~() ]|%20){1,4}| ?\.|[a-wyz]|[- ][ol](?=\d)| \. "
+    r"(?:[-/_*·~() ]|%20){1,4}| ?\.|[a-wyz]|[- ]?[ol]{2,4}[- ]?|[- ][ol]|[ol][- ]| \. "
     r"|,? (?:(?:and )?then|u+[hm]+|erm?),? |,? and (?:the |my )?number is "
     r"|(?<=\d{3})(?<!\d{5})(?:, ?|\. | ?\n)(?=\d{2,4}(?!\d))|(?<!\d\d), ?(?=\d(?!\d))"
 )
@@ -97,7 +99,7 @@ _PARTS_OF_NUMBERS = re.compile(
 
 def identifiers(folded: Folded) -> Iterator[Span]:
     text = folded.text
-    if re.search("@|%40|at|arro|arob|chio", text):
+    if re.search("@|%40|at|arro|arob|chio|собака", text):
         yield from (folded.span(*match.span(), EMAIL) for match in _EMAILS.finditer(text))
     if not re.search(r"\d", text):
         return

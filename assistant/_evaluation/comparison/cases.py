@@ -19,27 +19,24 @@ from assistant._evaluation.comparison.replay import Outcome, Replayer
 from assistant._evaluation.conversations import TurnResult, check_fault
 from assistant._project.model.domain import SESSION_START
 
+_AFTER_FORM_ACTION = "whose actions were not compared, since they follow a FormAction"
+_FAILED_BY_BOTH = "that fail on both models with no action running, so that a change may not show"
+
 
 async def compare_cases(cases: Sequence[Case], players: Sequence[Replayer]) -> Tally:
     tally = Tally("Test conversations")
-    blind = 0
     for case in cases:
         with time_machine.travel(case.now.timestamp() if case.now else time.time(), tick=False):
-            blind += await _compare_case(case, players, tally)
-    if blind:
-        tally.notes.append(
-            f"Turns whose actions were not compared, since they follow a FormAction: {blind:,}."
-        )
+            await _compare_case(case, players, tally)
     return tally
 
 
-async def _compare_case(case: Case, players: Sequence[Replayer], tally: Tally) -> int:
-    """Returns the number of turns that came after the context was lost."""
+async def _compare_case(case: Case, players: Sequence[Replayer], tally: Tally) -> None:
     pair = ConversationPair("test", players)
     for tracker in pair.trackers:
         tracker.extend([ev.ActionExecuted(SESSION_START), *start_session(tracker)])
     readers = [player.model for player in players if player.model.interpreter]
-    blind, is_lost = 0, False
+    is_lost = False
     for exchange in case.exchanges:
         # If only one model can read words, it reads them for both.
         parse = readers[0].parse_batch([exchange.text])[0] if len(readers) == 1 else None
@@ -48,16 +45,20 @@ async def _compare_case(case: Case, players: Sequence[Replayer], tally: Tally) -
             await player.replay(tracker, message, results, parse)
             for player, tracker in zip(players, pair.trackers, strict=True)
         ]
-        verdict = None if is_lost else _verdict(exchange, old, new)
+        before, after = (_failed_checks(exchange, outcome) for outcome in outcomes)
+        verdict = None if is_lost else _verdict(exchange, before, after, new)
         changes = pair.changes(old, new, with_actions=not is_lost)
         tally.add(
             str(exchange.place), exchange.text, [replace(c, verdict=verdict) for c in changes]
         )
-        blind += is_lost
+        if is_lost:
+            tally.gaps[_AFTER_FORM_ACTION] += 1
+        elif any(exchange.checks[at].kind in ("action", "utter") for at in before & after):
+            tally.gaps[_FAILED_BY_BOTH] += 1
         followed = new if verdict == "fix" else old
         is_lost |= followed.is_cut
+        pair.answer_unheard(followed.events, outcomes)
         pair.add(followed.events, outcomes)
-    return blind
 
 
 def _assumed(exchange: Exchange, action: str, tracker: Tracker) -> list[ev.Event] | None:
@@ -76,10 +77,14 @@ def _assumed(exchange: Exchange, action: str, tracker: Tracker) -> list[ev.Event
     return [ev.SlotSet(name, value) for name, value in values.items() if name in names]
 
 
-def _verdict(exchange: Exchange, old: Outcome, new: Outcome) -> Verdict | None:
-    """Judges by the checks that only one of the two passes."""
-    before, after = (
-        {at for at, check in enumerate(exchange.checks) if check_fault(check, result)}
-        for result in (TurnResult(outcome.events, outcome.slots) for outcome in (old, new))
-    )
-    return "regression" if after - before else "fix" if before - after else None
+def _failed_checks(exchange: Exchange, outcome: Outcome) -> set[int]:
+    result = TurnResult(outcome.events, outcome.slots)
+    return {at for at, check in enumerate(exchange.checks) if check_fault(check, result)}
+
+
+def _verdict(exchange: Exchange, before: set[int], after: set[int], new: Outcome) -> Verdict | None:
+    """Judges by the checks that only one of the two models fails."""
+    broken = {exchange.checks[at].kind for at in after - before}
+    if broken and new.has_custom_action and broken <= {"bot", "utter"}:
+        return None  # the action may now say it
+    return "regression" if broken else "fix" if before - after else None

@@ -1,5 +1,6 @@
 """Finds the differences between what two models made of one message."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -44,7 +45,12 @@ class Tally:
     title: str
     compared: int = 0
     changed: list[ChangedTurn] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # on what was left out
+    notes: list[str] = field(default_factory=list)
+    gaps: Counter[str] = field(default_factory=Counter)  # turns not compared in full, by cause
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*self.notes, *(f"Turns {why}: {n:,}." for why, n in self.gaps.items())]
 
     def add(self, where: str, text: str, changes: Sequence[Change]) -> None:
         self.compared += 1

@@ -1,6 +1,6 @@
 """Compares two models on NLU examples and test stories, whose labels tell which one is right."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, pairwise
 
 from assistant._conversation.events import UserUttered
@@ -16,11 +16,15 @@ from assistant._evaluation.comparison.changes import (
 )
 from assistant._evaluation.stories import StepResult, run_test_stories
 from assistant._project.model import stories as st
+from assistant._project.model.domain import BUILT_IN_INTENTS
 from assistant._project.model.nlu_data import Example
 from assistant._project.problems import Problems
 from assistant._runtime.model import Model
 
 _BATCH = 64
+_AFTER_NEW_NAME = (
+    "whose actions were not compared, after an intent or action that the old model lacks"
+)
 
 
 def compare_examples(examples: Sequence[Example], old: Model, new: Model) -> Tally:
@@ -53,18 +57,34 @@ def compare_stories(
 
     tally, earlier = Tally("Test stories"), dict(paths(old))
     seen: dict[tuple[str, str], list[Change]] = {}
+    known_names = {*old.domain.intents, *BUILT_IN_INTENTS, *old.domain.action_names()}
+    cut: set[tuple[str, str]] = set()
     for key, played in paths(new):
+        # After a name that it has never seen, the old model is lost, as it would not really be.
+        new_names = (at for at, result in enumerate(played) if _is_new(result.step, known_names))
+        last = next(new_names, len(played))
         starts = [at for at, result in enumerate(played) if isinstance(result.step, st.UserStep)]
         for start, end in pairwise([*starts, len(played)]) if key in earlier else ():
             step = played[start].step
             assert isinstance(step, st.UserStep)
             # Paths through ORs and checkpoints share turns, which count once.
-            known = seen.setdefault((str(step.place), step.text or f"/{step.intent}"), [])
-            for change in _turn_changes(step, earlier[key][start:end], played[start:end], old, new):
+            known = seen.setdefault(turn := (str(step.place), step.text or f"/{step.intent}"), [])
+            if start >= last:
+                cut.add(turn)
+            part = slice(start, min(end, max(start, last) + 1))
+            sides = earlier[key][part], played[part]
+            for change in _turn_changes(step, *sides, old, new):
                 known += [change] * (change not in known)
     for (where, text), changes in seen.items():
         tally.add(where, text, changes)
+    tally.gaps.update([_AFTER_NEW_NAME] * len(cut))
     return tally
+
+
+def _is_new(step: object, known: Collection[str]) -> bool:
+    if isinstance(step, st.UserStep):
+        return step.intent.partition("/")[0] not in known
+    return isinstance(step, st.ActionStep) and step.name.partition("/")[0] not in known
 
 
 def _turn_changes(

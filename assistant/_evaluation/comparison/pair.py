@@ -15,7 +15,7 @@ from assistant._evaluation.comparison.changes import (
     full_intent,
     intent_changes,
 )
-from assistant._evaluation.comparison.replay import Outcome, Replayer, question_label
+from assistant._evaluation.comparison.replay import Outcome, Replayer, action_labels, question_label
 from assistant._project.model import domain as dm
 
 
@@ -26,19 +26,28 @@ class ConversationPair:
         self.trackers = [Tracker(sender, player.model.domain) for player in players]
         self._has_dialogue = all(player.model.ensemble for player in players)
         old, new = (_questions(player.model.domain) for player in players)
-        self._unshared_questions = old ^ new
-        self._open_questions: set[str] = set()
+        self._unshared_questions = {q: (old | new)[q] for q in old.keys() ^ new.keys()}
 
     def changes(self, old: Outcome, new: Outcome, *, with_actions: bool = True) -> list[Change]:
         """How the outcomes of the next turn differ."""
         known = min((len(side.actions) for side in (old, new) if side.is_cut), default=None)
         actions = action_changes(old.actions[:known], new.actions[:known])
-        # The user never heard a question that only one model's form has, so it would ask for ever.
-        asked = {label for change in actions for label in (change.old, change.new)}
-        is_known = not asked.isdisjoint(self._open_questions)
-        self._open_questions = asked & self._unshared_questions
-        is_compared = with_actions and self._has_dialogue and not is_known
+        is_compared = with_actions and self._has_dialogue
         return _understanding_changes(old, new) + (actions if is_compared else [])
+
+    def answer_unheard(self, turn: Sequence[ev.Event], outcomes: Sequence[Outcome]) -> bool:
+        """Fills each slot that only one model's form asks for, if the turn did not ask for it.
+
+        The user never heard that question, so the form would ask it for ever.
+        """
+        is_filled = False
+        for tracker, outcome in zip(self.trackers, outcomes, strict=True):
+            for question in {*outcome.actions} - {*action_labels(turn, tracker)}:
+                slot = tracker.domain.slots.get(self._unshared_questions.get(question, ""))
+                if slot and tracker.current.slots[slot.name] is None:
+                    tracker.append(ev.SlotSet(slot.name, _any_value(slot)))
+                    is_filled |= tracker.current.slots[slot.name] is not None
+        return is_filled
 
     def add(self, turn: Sequence[ev.Event], outcomes: Sequence[Outcome] = ()) -> None:
         """Adds a turn to the history. `outcomes` are what the models made of it, if replayed."""
@@ -49,9 +58,15 @@ class ConversationPair:
             tracker.compact()
 
 
-def _questions(domain: dm.Domain) -> set[str]:
+def _questions(domain: dm.Domain) -> dict[str, str]:
+    """The slot of each question that a form asks."""
     forms = domain.forms.values()
-    return {question_label(form.name, slot) for form in forms for slot in form.required_slots}
+    return {question_label(f.name, slot): slot for f in forms for slot in f.required_slots}
+
+
+def _any_value(slot: dm.Slot) -> Any:
+    by_type = {"bool": True, "float": slot.max_value, "number": 1, "list": ["?"]}
+    return next(iter(slot.values), by_type.get(slot.type, "?"))
 
 
 def _understanding_changes(old: Outcome, new: Outcome) -> list[Change]:

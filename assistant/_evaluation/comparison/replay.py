@@ -43,6 +43,7 @@ class Outcome:
     is_cut: bool  # its last action has no known result, so what follows is not known either
     events: list[ev.Event]
     slots: dict[str, Any]
+    has_custom_action: bool
 
     @property
     def meaning(self) -> str:
@@ -117,7 +118,8 @@ class Replayer:
         known = tracker.events[start : unknown[0][0] if unknown else None]
         actions = action_labels(known, context) + [name for _, name in unknown]
         events, slots = tracker.events[start:], tracker.current.slots
-        return Outcome(parsed, message.commands, actions, bool(unknown), events, slots)
+        has_custom = any(name in tracker.domain.actions for name in actions)
+        return Outcome(parsed, message.commands, actions, bool(unknown), events, slots, has_custom)
 
 
 async def _no_store() -> None:

@@ -27,7 +27,7 @@ def report(tallies: Sequence[Tally]) -> Json:
         "totals": {
             tally.title: {"compared": tally.compared, "changed": len(tally.changed)}
             | _verdict_counts(turn.verdict for turn in tally.changed)
-            | {"notes": tally.notes}
+            | {"notes": tally.remarks}
             for tally in tallies
         },
         "groups": [
@@ -47,7 +47,7 @@ def _lines(tallies: Sequence[Tally]) -> Iterator[str]:
         verdicts = _verdicts(turn.verdict for turn in tally.changed)
         counts = f"{len(tally.changed):,} of {tally.compared:,} turns changed{verdicts}"
         yield f"{tally.title}: {counts if tally.compared else 'none compared'}."
-        yield from (f"  {note}" for note in tally.notes)
+        yield from (f"  {note}" for note in tally.remarks)
     groups = _groups(tallies)
     for title, group in groups[:_GROUPS]:
         yield ""

@@ -1,7 +1,7 @@
 """Compares two models on stored conversations. Each turn is taken after the recorded ones."""
 
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
@@ -26,9 +26,9 @@ STORED = "Stored conversations"
 MAX_TURNS = 200  # of one conversation
 
 _LATEST_TIME = 7e9  # that every platform's clock can hold
-_EARLY = f"came before a conversation's last {MAX_TURNS}"
-_UNANSWERED = "came while the bot was paused"
-_REFUSED = "are beyond the limits on a message"
+_EARLY = f"left out, as they came before a conversation's last {MAX_TURNS}"
+_UNANSWERED = "left out, as they came while the bot was paused"
+_REFUSED = "left out, as they are beyond the limits on a message"
 
 
 class StoredComparison:
@@ -38,13 +38,14 @@ class StoredComparison:
         sensitive = {name: slot for name, slot in old.slots.items() if slot.sensitive}
         self._masked_domain = replace(new, slots=new.slots | sensitive)
         self._templates = Templates(new)
-        self._left_out = Counter[str]()
+        self._tally = Tally(STORED)
+        self._slots_set: set[str] = set()
 
     async def run(self, store: Store, limit: int) -> Tally:
         """Replays the newest conversations, one at a time."""
-        tally, summaries = Tally(STORED), await store.summaries(limit + 1)
+        tally, summaries = self._tally, await store.summaries(limit + 1)
         for summary in summaries[:limit]:
-            await self._compare(summary, _turns(store, summary.sender), tally)
+            await self._compare(summary, _turns(store, summary.sender))
         if summaries[limit:]:
             tally.notes.append(
                 f"Only the newest {limit:,} in {store.title} were read. "
@@ -52,14 +53,15 @@ class StoredComparison:
             )
         else:
             tally.notes.append(f"Conversations in {store.title}: {len(summaries):,}.")
-        tally.notes += [
-            f"Left out, as they {why}: {n:,} turns." for why, n in self._left_out.items()
-        ]
+        old, new = self._domains
+        if lost := sorted(self._slots_set & old.slots.keys() - new.slots.keys()):
+            tally.notes.append(
+                f"They set slots that the new model lacks: {', '.join(lost)}. If an action now "
+                "sets another, the changes after it are not real."
+            )
         return tally
 
-    async def _compare(
-        self, summary: Summary, turns: AsyncIterator[list[ev.Event]], tally: Tally
-    ) -> None:
+    async def _compare(self, summary: Summary, turns: AsyncIterator[list[ev.Event]]) -> None:
         pair = ConversationPair(summary.sender, self._players)
         finder, number = SecretFinder(self._masked_domain), 0
         latest: deque[tuple[int, list[ev.Event], TurnSecrets]] = deque()
@@ -68,7 +70,7 @@ class StoredComparison:
             latest.append((number, turn, finder.read(turn)))
             if len(latest) > MAX_TURNS:
                 pair.add(early := latest.popleft()[1])
-                self._left_out.update([_EARLY] * isinstance(early[0], ev.UserUttered))
+                self._tally.gaps.update([_EARLY] * isinstance(early[0], ev.UserUttered))
         name = repr(summary.sender)
         if self._masker(finder, TurnSecrets()).is_personal(summary.sender):
             name = f"with the last timestamp {summary.updated}"
@@ -76,21 +78,25 @@ class StoredComparison:
             message, outcomes = turn[0], await self._replay(pair, turn)
             if isinstance(message, ev.UserUttered) and outcomes:
                 changes = pair.changes(*outcomes)
+                while pair.answer_unheard(turn, outcomes):  # to see what the question kept back
+                    outcomes = await self._replay(pair, turn)
+                    changes += [c for c in pair.changes(*outcomes) if c not in changes]
                 text, changes = self._masked(message.text or "", changes, finder, found)
-                tally.add(f"conversation {name}, turn {number}", text, changes)
+                self._tally.add(f"conversation {name}, turn {number}", text, changes)
             pair.add(turn, outcomes)
+            self._slots_set.update(event.name for event in turn if isinstance(event, ev.SlotSet))
 
     async def _replay(self, pair: ConversationPair, turn: list[ev.Event]) -> list[Outcome]:
         """What each model makes of a turn, or nothing if it is left out."""
         if not isinstance(message := turn[0], ev.UserUttered):
             return []
         if pair.trackers[0].current.paused and message.intent != "restart":
-            self._left_out[_UNANSWERED] += 1
+            self._tally.gaps[_UNANSWERED] += 1
             return []
         try:
             check_message(message.text or "")
         except AssistantError:
-            self._left_out[_REFUSED] += 1
+            self._tally.gaps[_REFUSED] += 1
             return []
         can_read = all(player.model.interpreter for player in self._players)
         is_read = can_read and message.text and not message.is_external

@@ -75,6 +75,9 @@ class Conversation {
   }
 
   startAgain() {
+    // This ends any handoff, so that no agent goes on writing to nobody.
+    const token = shared.get("token");
+    if (token) post("send", { token, id: randomId(), text: "/restart" }).catch(() => {});
     for (const { id } of outbox.all()) outbox.remove(id);
     this.#setToken(null);
     this.#sending?.end();
