@@ -142,6 +142,22 @@ def test_a_new_question_hides_no_later_change(compare, folder, slots):
     assert (question.endswith("-> ordering (asks floor)"), count) == (True, 1)
 
 
+@pytest.mark.parametrize(("slots", "asked"), [("town", "town"), ("floor\n    - town", "floor")])
+def test_the_answer_to_a_dropped_question_is_no_further_change(compare, folder, slots, asked):
+    said = compare({"- item\n    - town": f"- {slots}"})
+    assert groups(folder) == {f"action: ordering (asks item) -> ordering (asks {asked})": 1}
+    assert "a question of only one model: 1." in said
+
+
+def test_a_renamed_form_keeps_its_questions(compare, folder):
+    compare({"ordering": "buying"})
+    assert groups(folder) == {
+        "action: ordering (asks item) -> buying (asks item)": 1,
+        "action: ordering (asks town) -> buying (asks town)": 1,
+        "action: ordering -> buying": 1,
+    }
+
+
 def test_a_renamed_action_is_one_change_in_a_story(compare, folder):
     steps = "intent: greet, action: utter_hey, intent: bye, action: utter_bye"
     write_files(folder, {"tests/test_it.yml": f"stories: [{{story: a, steps: [{steps}]}}]"})

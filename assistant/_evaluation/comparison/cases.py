@@ -13,7 +13,7 @@ from assistant._dialogue.default_actions import start_session
 from assistant._dialogue.slot_mappings import VALIDATE_MAPPINGS
 from assistant._evaluation.cases import Case, Exchange
 from assistant._evaluation.comparison.changes import Tally, Verdict
-from assistant._evaluation.comparison.pair import ConversationPair
+from assistant._evaluation.comparison.pair import UNSHARED_ANSWER, ConversationPair
 from assistant._evaluation.comparison.recordings import candidates
 from assistant._evaluation.comparison.replay import Outcome, Replayer
 from assistant._evaluation.conversations import TurnResult, check_fault
@@ -53,6 +53,8 @@ async def _compare_case(case: Case, players: Sequence[Replayer], tally: Tally) -
         )
         if is_lost:
             tally.gaps[_AFTER_FORM_ACTION] += 1
+        elif pair.awaits_unshared_answer:
+            tally.gaps[UNSHARED_ANSWER] += 1
         elif any(exchange.checks[at].kind in ("action", "utter") for at in before & after):
             tally.gaps[_FAILED_BY_BOTH] += 1
         followed = new if verdict == "fix" else old

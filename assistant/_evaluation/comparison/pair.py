@@ -18,6 +18,8 @@ from assistant._evaluation.comparison.changes import (
 from assistant._evaluation.comparison.replay import Outcome, Replayer, action_labels, question_label
 from assistant._project.model import domain as dm
 
+UNSHARED_ANSWER = "whose actions were not compared, as they answer a question of only one model"
+
 
 class ConversationPair:
     """A tracker for each model. Both get each turn as it went, so no change causes another."""
@@ -25,14 +27,20 @@ class ConversationPair:
     def __init__(self, sender: str, players: Sequence[Replayer]) -> None:
         self.trackers = [Tracker(sender, player.model.domain) for player in players]
         self._has_dialogue = all(player.model.ensemble for player in players)
-        old, new = (_questions(player.model.domain) for player in players)
-        self._unshared_questions = {q: (old | new)[q] for q in old.keys() ^ new.keys()}
+        self._unshared_questions = _unshared_questions(*(p.model.domain for p in players))
+
+    @property
+    def awaits_unshared_answer(self) -> bool:
+        """Whether the next message answers a question that one of the models would not ask."""
+        states = (tracker.current for tracker in self.trackers)
+        asked = (question_label(s.loop.name, s.slots[dm.REQUESTED_SLOT]) for s in states if s.loop)
+        return not self._unshared_questions.keys().isdisjoint(asked)
 
     def changes(self, old: Outcome, new: Outcome, *, with_actions: bool = True) -> list[Change]:
         """How the outcomes of the next turn differ."""
         known = min((len(side.actions) for side in (old, new) if side.is_cut), default=None)
         actions = action_changes(old.actions[:known], new.actions[:known])
-        is_compared = with_actions and self._has_dialogue
+        is_compared = with_actions and self._has_dialogue and not self.awaits_unshared_answer
         return _understanding_changes(old, new) + (actions if is_compared else [])
 
     def answer_unheard(self, turn: Sequence[ev.Event], outcomes: Sequence[Outcome]) -> bool:
@@ -58,10 +66,13 @@ class ConversationPair:
             tracker.compact()
 
 
-def _questions(domain: dm.Domain) -> dict[str, str]:
-    """The slot of each question that a form asks."""
-    forms = domain.forms.values()
-    return {question_label(f.name, slot): slot for f in forms for slot in f.required_slots}
+def _unshared_questions(old: dm.Domain, new: dm.Domain) -> dict[str, str]:
+    """The slot of each question that a form has gained or lost."""
+    return {
+        question_label(form, slot): slot
+        for form in old.forms.keys() & new.forms.keys()
+        for slot in {*old.forms[form].required_slots} ^ {*new.forms[form].required_slots}
+    }
 
 
 def _any_value(slot: dm.Slot) -> Any:

@@ -15,7 +15,7 @@ from assistant._conversation import events as ev
 from assistant._conversation.history import without_handoffs
 from assistant._errors import AssistantError
 from assistant._evaluation.comparison.changes import Change, Tally
-from assistant._evaluation.comparison.pair import ConversationPair
+from assistant._evaluation.comparison.pair import UNSHARED_ANSWER, ConversationPair
 from assistant._evaluation.comparison.recordings import Recording
 from assistant._evaluation.comparison.replay import Outcome, Replayer
 from assistant._runtime.limits import check_message
@@ -80,7 +80,9 @@ class StoredComparison:
                 changes = pair.changes(*outcomes)
                 while pair.answer_unheard(turn, outcomes):  # to see what the question kept back
                     outcomes = await self._replay(pair, turn)
-                    changes += [c for c in pair.changes(*outcomes) if c not in changes]
+                    known = {change.old for change in changes}
+                    changes += [c for c in pair.changes(*outcomes) if c.old not in known]
+                self._tally.gaps.update([UNSHARED_ANSWER] * pair.awaits_unshared_answer)
                 text, changes = self._masked(message.text or "", changes, finder, found)
                 self._tally.add(f"conversation {name}, turn {number}", text, changes)
             pair.add(turn, outcomes)
