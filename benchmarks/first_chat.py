@@ -45,8 +45,9 @@ def measure(revision: str) -> float:
         subprocess.run(["git", "clone", "--quiet", REPOSITORY, clone], check=True)
         subprocess.run(["git", "restore", "--source", revision, "Makefile"], cwd=clone, check=True)
         seconds = seconds_to_prompt(clone, Path(work))
-        size = subprocess.check_output(["du", "-sm", clone / ".venv"], text=True).split()[0]
-    print(f"The Makefile of {revision}: {seconds:.0f} s to the prompt, {size} MB", flush=True)
+        size = subprocess.check_output(["du", "-sk", clone / ".venv"], text=True).split()[0]
+    gigabytes = int(size) * 1024 / 1e9
+    print(f"Makefile of {revision}: {seconds:.0f} s to the prompt, {gigabytes:.1f} GB", flush=True)
     return seconds
 
 
