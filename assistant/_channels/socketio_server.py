@@ -23,6 +23,16 @@ _RELAY_SECONDS = 0.25  # for the last replies to pass through another worker
 _STOPPING = "The server is stopping. Try again."
 
 
+def _refusals_as_warnings(record: logging.LogRecord) -> bool:
+    """Engine.IO logs a bad request as an error, even one that only crossed its session's end."""
+    if record.funcName == "_log_error_once" and record.levelno == logging.ERROR:
+        record.levelno, record.levelname = logging.WARNING, "WARNING"
+    return True
+
+
+logging.getLogger("engineio").addFilter(_refusals_as_warnings)
+
+
 class SocketServer:
     def __init__(self, hub: Hub, path: str, queue: object) -> None:
         """`queue` is the library's client manager, if several servers share their rooms."""

@@ -58,9 +58,11 @@ def test_sockets_are_conversations_and_no_poll_delays_the_end(folder, serve, tmp
         poll = threads.submit(http, url)
         time.sleep(0.3)
         http(url, b"1")  # the client leaves, with its poll still open
+        assert http(f"{url}-ended", b"1")[0] == 400  # which is not the server's fault
         server.stop()
     assert (poll.result()[0], server.popen.returncode) == (400, 0)
     assert "ERROR" not in server.log, server.log
+    assert "WARNING engineio" in server.log
 
 
 def test_bad_messages_are_told_why(server):
