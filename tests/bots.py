@@ -5,7 +5,10 @@ import textwrap
 
 import yaml
 
+import assistant
+
 QUICK_POLICIES = "policies: [{name: MemoizationPolicy}, {name: RulePolicy}]"
+_ENDPOINTS = "tracker_store: {type: sql, dialect: sqlite, db: .assistant/conversations.db}"
 
 
 def write_files(folder, files):
@@ -37,6 +40,15 @@ def bot_files(data, domain="", config=QUICK_POLICIES, actions=None):
     if actions:
         files["actions.py"] = "from assistant.sdk import *\n" + textwrap.dedent(actions)
     return files
+
+
+def store_chats(folder, chats):
+    """Has these conversations with the bot and its real actions, in its SQLite store."""
+    (folder / "endpoints.yml").write_text(_ENDPOINTS)
+    with assistant.Assistant.load(folder / "models") as bot:
+        for sender, messages in chats.items():
+            for message in messages:
+                bot.respond(message, sender)
 
 
 class Chat:

@@ -12,7 +12,7 @@ from assistant._analysis.requests import request_of
 from assistant._analysis.untangling import untangled
 from assistant._conversation import events as ev
 from assistant._conversation.history import applied, without_handoffs
-from assistant._conversation.slots import slot_features, stored_value
+from assistant._conversation.slots import OTHER_VALUE, slot_features, stored_value
 from assistant._conversation.tracker import initial_slots
 from assistant._dialogue.model import DialogueModel
 from assistant._dialogue.slot_mappings import implied_slot_events
@@ -122,7 +122,7 @@ def _with_featurized_slots(
                 if len(seen) > 1 and name not in ignored:
                     told[name] = actual[name]
                     is_hidden = slot.type == "categorical" and actual[name] == REDACTED
-                    yield ev.SlotSet(name, "__other__" if is_hidden else actual[name])
+                    yield ev.SlotSet(name, OTHER_VALUE if is_hidden else actual[name])
         if isinstance(event, ev.UserUttered):
             implied = implied_slot_events(event, domain)
             told |= {e.name: e.value for e in implied if isinstance(e, ev.SlotSet)}
@@ -147,8 +147,6 @@ def _steps(events: Sequence[ev.Event], with_words: bool) -> Iterator[st.Step]:
 
 
 def _entity(entity: dict[str, Any], words: str) -> st.StoryEntity:
-    start, end = entity.get("start"), entity.get("end")
-    if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(words)):
-        start = end = None
+    start, end = ev.entity_offsets(entity, words) or (None, None)
     labels = entity.get("role"), entity.get("group")
     return st.StoryEntity(entity["entity"], entity.get("value"), *labels, start, end)

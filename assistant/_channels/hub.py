@@ -25,6 +25,8 @@ from assistant._text import without_surrogates
 from assistant.channels import Channel, Request, Response
 
 Result = TypeVar("Result")
+
+STOPPING = "The server is stopping. Try again."
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
@@ -83,7 +85,7 @@ class Hub:
         """Runs `work` as a task that the server waits for before it stops."""
         if self.stopping:
             work.close()
-            raise UnavailableError("The server is stopping. Try again.")
+            raise UnavailableError(STOPPING)
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

@@ -12,7 +12,7 @@ import sanic
 import socketio
 from sanic.exceptions import Forbidden
 
-from assistant._channels.hub import Hub
+from assistant._channels.hub import STOPPING, Hub
 from assistant._channels.outbox import Outbox
 from assistant._errors import UnavailableError
 from assistant._http.auth import origin_is_among
@@ -20,7 +20,6 @@ from assistant._http.auth import origin_is_among
 _DISCONNECT_SECONDS = 2
 _PEER_SECONDS = 5
 _RELAY_SECONDS = 0.25  # for the last replies to pass through another worker
-_STOPPING = "The server is stopping. Try again."
 
 
 def _refusals_as_warnings(record: logging.LogRecord) -> bool:
@@ -63,7 +62,7 @@ class SocketServer:
         if not self._permits(request):
             raise Forbidden("This origin may not connect. Add it to --cors.")
         if self._hub.stopping and "sid" not in request.args:
-            raise UnavailableError(_STOPPING)
+            raise UnavailableError(STOPPING)
         session, peers = request.args.get("sid", ""), self._hub.peers
         holder = next((number for number in peers.ports if session.startswith(f"{number}-")), None)
         with suppress(TimeoutError):
@@ -77,7 +76,7 @@ class SocketServer:
                     return response
                 finally:
                     self._polls.discard(limit)
-        raise UnavailableError(_STOPPING)
+        raise UnavailableError(STOPPING)
 
     def _permits(self, request: sanic.Request) -> bool:
         """Checks the origin, since browsers do not apply CORS to WebSockets."""

@@ -19,7 +19,7 @@ from assistant._evaluation.comparison.replay import Replayer
 from assistant._evaluation.comparison.report import report, summary
 from assistant._evaluation.comparison.stored import STORED, StoredComparison
 from assistant._evaluation.results import Results
-from assistant._model.archive import SUFFIX, find_archive
+from assistant._model.archive import find_archive, newest_archive
 from assistant._plugins.namespace import Namespace
 from assistant._project.loading import load_project, load_test_stories
 from assistant._project.problems import Problems
@@ -80,10 +80,7 @@ def compare(arguments: argparse.Namespace, tests: Sequence[Path], data: Path) ->
 def _load(against: Path, new_path: Path) -> tuple[Model, Model]:
     old_path = find_archive(against)
     if against.is_dir() and old_path.samefile(new_path):  # so the one before it is meant
-        others = (
-            path for path in old_path.parent.glob(f"*{SUFFIX}") if not path.samefile(new_path)
-        )
-        old_path = max(others, key=lambda path: path.stat().st_mtime_ns, default=old_path)
+        old_path = newest_archive(old_path.parent, other_than=new_path) or old_path
     new = Model.load(new_path)
     if old_path.samefile(new_path):
         return new, new

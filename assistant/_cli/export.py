@@ -20,11 +20,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_STEERING = (
-    "bool",
-    "categorical",
-    "float",
-)  # of other slots, policies see only whether they are set
+# Of other slots, the policies see only whether they are set.
+_STEERING = ("bool", "categorical", "float")
 _Conversations = list[tuple[str, Sequence["Event"]]]
 
 
@@ -97,9 +94,9 @@ def _domain_for_redaction(named: Path | None) -> "Domain":
     from assistant._model.layout import read_model
     from assistant._project.loading import load_project
     from assistant._project.problems import Problems
-    from assistant._project.readers.files import first_existing
+    from assistant._project.readers.files import DOMAIN_NAMES, first_existing
 
-    if source := named or first_existing(Path(), "domain.yml", "domain.yaml", "domain"):
+    if source := named or first_existing(Path(), *DOMAIN_NAMES):
         problems = Problems()
         domain = load_project(problems, domain=source).domain
         problems.report(logger.warning)

@@ -11,7 +11,6 @@ from assistant._errors import AssistantError
 from assistant._libraries import require_training
 
 _STARTER = Path(__file__).with_name("starter")
-_SIGNS_OF_A_BOT = ("config.yml", "config.yaml", "domain.yml", "domain.yaml", "domain")
 
 
 def add_command(commands: Commands) -> None:
@@ -26,11 +25,13 @@ def add_command(commands: Commands) -> None:
 
 
 def _init(arguments: argparse.Namespace) -> None:
+    from assistant._project.readers.files import CONFIG_NAMES, DOMAIN_NAMES
+
     if not arguments.deploy:
         _start_bot(arguments, asks=not arguments.no_prompt and sys.stdin.isatty())
         return
     folder = arguments.init_dir or Path()
-    if not any(os.path.lexists(folder / name) for name in _SIGNS_OF_A_BOT):
+    if not any(os.path.lexists(folder / name) for name in (*CONFIG_NAMES, *DOMAIN_NAMES)):
         _start_bot(arguments, asks=False)
     _add_deployment(folder)
 

@@ -76,6 +76,13 @@ def commands_in(parse_data: dict[str, Any]) -> list[Command]:
         return []
 
 
+def entity_offsets(entity: dict[str, Any], text: str) -> tuple[int, int] | None:
+    """An entity's start and end, if they are within the text."""
+    start, end = entity.get("start"), entity.get("end")
+    fits = isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(text)
+    return (entity["start"], entity["end"]) if fits else None
+
+
 def user_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     """A message's metadata without the keys that would make it external."""
     return {key: value for key, value in metadata.items() if key not in (_EXTERNAL, _REMINDER)}

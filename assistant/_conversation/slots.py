@@ -8,7 +8,7 @@ from assistant._project.model.domain import Slot
 
 Features = tuple[float, ...]
 
-_OTHER = "__other__"  # Rasa's name for any value that a categorical slot does not list
+OTHER_VALUE = "__other__"  # Rasa's name for any value that a categorical slot does not list
 
 
 def stored_value(slot: Slot, value: Any) -> Any:
@@ -48,7 +48,7 @@ def same_value(slot: Slot | None, held: Any, wanted: Any) -> bool:
             return _truth(held) == _truth(wanted)
         case "float" | "number" if _number(held) is not None:
             return _number(held) == _number(wanted)
-        case "categorical" if slot and wanted == _OTHER:
+        case "categorical" if slot and wanted == OTHER_VALUE:
             return not fits_type(slot, held)
         case "list":
             ours, theirs = (v if isinstance(v, list) else [v] for v in (held, wanted))

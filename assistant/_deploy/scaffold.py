@@ -17,9 +17,10 @@ import yaml
 from assistant._deploy import git
 from assistant._deploy.framework import WHEEL_NAME, Framework
 from assistant._deploy.requirements import bot_requirements
-from assistant._deploy.settings import BotSettings, read_settings, variables_in
+from assistant._deploy.settings import BotSettings, read_settings
 from assistant._errors import AssistantError
 from assistant._libraries import TORCH_CPU_INDEX, WHEELS
+from assistant._project.readers.settings.variables import variables_in
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MARK = "# Written by `assistant init --deploy`, which never changes it again.\n"

@@ -10,9 +10,9 @@ from typing import Any
 from assistant._project.loading import load_project
 from assistant._project.model.config import Config, language_code
 from assistant._project.problems import Problems
-from assistant._project.readers.files import Files, first_existing
+from assistant._project.readers.files import CONFIG_NAMES, Files, first_existing
 from assistant._project.readers.nodes import Node
-from assistant._project.readers.settings.variables import has_variables
+from assistant._project.readers.settings.variables import has_variables, variables_in
 
 _DATABASE = {
     "type": "sql",
@@ -58,15 +58,10 @@ class BotSettings:
         return f"${{{variable}}}"
 
 
-def variables_in(settings: object) -> list[str]:
-    """The names of the environment variables that are written as `${NAME}`."""
-    return sorted({*re.findall(r"\$\{(\w+)\}", repr(settings), re.ASCII)})
-
-
 def read_settings(folder: Path) -> BotSettings:
     """Reads the settings as they are written, so no variable need be set."""
     problems = Problems()
-    config_path = first_existing(folder, "config.yml", "config.yaml")
+    config_path = first_existing(folder, *CONFIG_NAMES)
     config = load_project(problems, config=config_path, expand_variables=False).config
     own, channels = (_entries(folder, name, problems) for name in ("endpoints", "credentials"))
     store, actions, nlg, handoff = (

@@ -141,8 +141,9 @@ def damaged(path: Path, cause: str) -> AssistantError:
     return AssistantError(f"{path}: the model is damaged ({cause}). Run 'assistant train' again.")
 
 
-def newest_archive(folder: Path) -> Path | None:
-    archives = (path for path in folder.glob(f"*{SUFFIX}") if path.is_file())
+def newest_archive(folder: Path, *, other_than: Path | None = None) -> Path | None:
+    files = (path for path in folder.glob(f"*{SUFFIX}") if path.is_file())
+    archives = (path for path in files if not (other_than and path.samefile(other_than)))
     return max(archives, key=lambda path: (path.stat().st_mtime_ns, path.name), default=None)
 
 

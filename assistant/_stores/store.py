@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from assistant._conversation.events import Event
 from assistant._conversation.routing import Routing
 from assistant._errors import BusyError
 from assistant._stores.backend import Append, Backend, ConflictError, Row, Summary
-from assistant._stores.calls import DEADLINE_SECONDS, Calls, ended
+from assistant._stores.calls import DEADLINE_SECONDS, Calls, Result, ended
 from assistant._stores.handoff_queue import QueueEntry, decoded_entry
 from assistant._stores.reading import PAGE, Reading
 from assistant._stores.rows import encode, size_of
@@ -199,20 +199,20 @@ class Store:
 
     async def latest(self, after: tuple[float, str], limit: int) -> list[tuple[float, Summary]]:
         """The conversations that were last written, with their ranks, after a rank and an id."""
-        await self.due()  # so that a store that hangs fails by the short deadline
         asked = limit + 1
         while True:
-            scan = partial(self._backend.latest, after[0], asked)
-            found = await self._calls.run(self._calls.scanners, scan, _SCAN_SECONDS)
+            found = await self._scan(partial(self._backend.latest, after[0], asked))
             later = [(rank, summary) for rank, summary in found if (rank, summary.sender) < after]
             if len(later) >= limit or len(found) < asked:
                 return later[:limit]
             asked *= 2  # many share the first rank
 
     async def summaries(self, limit: int, before: float = math.inf) -> list[Summary]:
+        return await self._scan(partial(self._backend.summaries, before, limit))
+
+    async def _scan(self, query: Callable[[], Result]) -> Result:
         await self.page("", 0)  # so that a store that hangs fails by the short deadline
-        scan = partial(self._backend.summaries, before, limit)
-        return await self._calls.run(self._calls.scanners, scan, _SCAN_SECONDS)
+        return await self._calls.run(self._calls.scanners, query, _SCAN_SECONDS)
 
     async def read_all(
         self,

@@ -11,7 +11,7 @@ from assistant._project.checks.language import check_language
 from assistant._project.loading import load_project
 from assistant._project.model.project import Project
 from assistant._project.problems import Place, Problems
-from assistant._project.readers.files import first_existing
+from assistant._project.readers.files import CONFIG_NAMES, DOMAIN_NAMES, first_existing
 from assistant._runtime.custom_policy import CustomPolicy
 from assistant._training.config.pipeline import NluPlan, plan_nlu
 from assistant._training.config.policies import plan_dialogue
@@ -34,8 +34,8 @@ class ProjectPaths:
         cls, folder: Path, config: Path | None, domain: Path | None, data: Sequence[Path]
     ) -> "ProjectPaths":
         """NLU and stories from the same `data`, with the default config and domain if not given."""
-        config = config or first_existing(folder, "config.yml", "config.yaml")
-        domain = domain or first_existing(folder, "domain.yml", "domain.yaml", "domain")
+        config = config or first_existing(folder, *CONFIG_NAMES)
+        domain = domain or first_existing(folder, *DOMAIN_NAMES)
         return cls(folder, config, domain, data, data)
 
 

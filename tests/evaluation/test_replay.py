@@ -22,20 +22,10 @@ from assistant._project.model.config import StoreSettings
 from assistant._runtime.inference import Inference
 from assistant._runtime.model import Model
 from assistant._stores.opening import open_existing_store
+from tests.bots import store_chats
 from tests.differential.recordings import BOTS, RECORDINGS, read_recording
 from tests.released.probing import HERE as RELEASED
 from tests.released.probing import read
-
-ENDPOINTS = "tracker_store: {type: sql, dialect: sqlite, db: .assistant/conversations.db}"
-
-
-def store_chats(folder, chats, model="models"):
-    """Has these conversations with the bot and its real actions, in its SQLite store."""
-    (folder / "endpoints.yml").write_text(ENDPOINTS)
-    with assistant.Assistant.load(folder / model) as bot:
-        for sender, messages in chats.items():
-            for message in messages:
-                bot.respond(message, sender)
 
 
 async def unfaithful_turns(folder):

@@ -6,8 +6,7 @@ import shutil
 import pytest
 
 import assistant
-from tests.bots import bot_files, write_files
-from tests.evaluation.test_replay import store_chats
+from tests.bots import bot_files, store_chats, write_files
 from tests.salon import SALON
 
 RULES = """

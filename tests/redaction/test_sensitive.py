@@ -8,8 +8,7 @@ import assistant
 from assistant._analysis.redaction.folding import Folded
 from assistant._analysis.redaction.secrets import Secrets, spellings
 from assistant._analysis.redaction.spans import MaskedText
-from tests.bots import bot_files, write_files
-from tests.evaluation.test_replay import store_chats
+from tests.bots import bot_files, store_chats, write_files
 
 DATA = """
 nlu:

@@ -2,11 +2,11 @@
 
 import json
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browsers import chromium
 from tests.handoff.desks import BACK, COMING, Desk
 from tests.processes import ASSISTANT, eventually, http
 from tests.webchat.site import HOST, Site
@@ -30,12 +30,8 @@ HOSTILE = """
 
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if program is None:
-        pytest.skip("needs Chromium on the PATH")
-    flags = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1", "--no-proxy-server"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=flags)
+    with chromium(f"--host-resolver-rules=MAP {HOST} 127.0.0.1", "--no-proxy-server") as launched:
+        yield launched
 
 
 @pytest.fixture

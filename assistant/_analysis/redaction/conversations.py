@@ -14,7 +14,7 @@ from assistant._analysis.redaction.folding import Folded
 from assistant._analysis.redaction.identifiers import identifiers
 from assistant._analysis.redaction.responses import Templates
 from assistant._analysis.redaction.secrets import spellings
-from assistant._analysis.redaction.sensitive import SecretFinder, TurnSecrets, offsets
+from assistant._analysis.redaction.sensitive import SecretFinder, TurnSecrets
 from assistant._analysis.redaction.spans import NUMBER, REDACTED, MaskedText, Span
 from assistant._analysis.turns import split_turns
 from assistant._conversation import events as ev
@@ -74,7 +74,7 @@ class Masker:
             return self._masked(text, hides_values=self._found.hides_message)
         if self._found.hides_message and text:
             return MaskedText(text, [Span(0, len(text), REDACTED)])
-        places = filter(None, (offsets(entity, text) for entity in self._found.entities))
+        places = filter(None, (ev.entity_offsets(entity, text) for entity in self._found.entities))
         return MaskedText(text, [*self._spans(text), *(Span(*at, REDACTED) for at in places)])
 
     def _event(self, event: ev.Event) -> ev.Event:
@@ -166,7 +166,7 @@ class Masker:
 
     def entity(self, entity: Json, sent: MaskedText) -> Json:
         """Masks an entity of the message `sent`, and moves its offsets to fit."""
-        place, mask = offsets(entity, sent.original), None
+        place, mask = ev.entity_offsets(entity, sent.original), None
         is_in_hidden = self._found.hides_message and sent.text != sent.original
         is_sensitive = entity in self._found.entities or entity.get("entity") in self._finder.names
         if place and sent.touches(*place) and not self._payload(sent.original):

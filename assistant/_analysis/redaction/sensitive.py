@@ -138,7 +138,7 @@ class SecretFinder:
                 yield from [str(command.slot)] * bool(command.text)
         self._add([v for name, v in message.slot_values.items() if name in self.slots], found)
         for entity in entities:
-            place = offsets(entity, text) if is_worded else None
+            place = ev.entity_offsets(entity, text) if is_worded else None
             slots = self._slots_taking(entity, filled)
             if slots or is_answer or entity.get("entity") in self.names:
                 found.entities.append(entity)
@@ -164,21 +164,14 @@ class SecretFinder:
         """Masks a value in this turn, and wherever else it could be nothing but that value."""
         for spelling in spellings(value):
             found.words.add(spelling)
-            if _stands_out(spelling, 3):
+            if _stands_out(spelling):
                 self.everywhere.add(spelling)
-            words = [word for word in _WORD.findall(spelling) if _stands_out(word, 3)]
+            words = [word for word in _WORD.findall(spelling) if _stands_out(word)]
             for word in words:
                 if not word.isalpha():
                     self.everywhere.add(word)
                 elif with_plain_words:
                     (found.words if len(words) > _FEW_WORDS else self.everywhere).add(word)
-
-
-def offsets(entity: Json, text: str) -> tuple[int, int] | None:
-    """An entity's start and end, if they are within the text."""
-    start, end = entity.get("start"), entity.get("end")
-    fits = isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(text)
-    return (entity["start"], entity["end"]) if fits else None
 
 
 def _has_values(message: ev.UserUttered) -> bool:
@@ -196,10 +189,11 @@ def _extracted_slots(turn: Sequence[ev.Event], domain: Domain) -> set[str]:
     return names
 
 
-def _stands_out(text: str, least: int) -> bool:
+def _stands_out(text: str) -> bool:
+    """Whether it is long and rare enough to be masked all through a conversation."""
     words = _WORD.findall(text.lower())
     length = sum(map(len, words))
-    is_long = length >= (least if text.isascii() and not re.search(r"\d", text) else 2)
+    is_long = length >= (3 if text.isascii() and not re.search(r"\d", text) else 2)
     return is_long and not _COMMON_WORDS.issuperset(words)
 
 

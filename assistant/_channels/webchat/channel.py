@@ -10,7 +10,7 @@ import sanic
 from sanic.exceptions import Forbidden, NotFound
 
 from assistant._channels.base import BuiltInChannel
-from assistant._channels.hub import Hub
+from assistant._channels.hub import STOPPING, Hub
 from assistant._channels.webchat.messages import BUTTON_TITLE
 from assistant._channels.webchat.pages import Pages
 from assistant._channels.webchat.sessions import CHANNEL, Session, issue_session
@@ -99,7 +99,7 @@ class WebChatChannel(BuiltInChannel):
         poll = read_body(request, _Poll, '{"token": "..."}')
         session = Session(poll.token)
         if self.hub.stopping:
-            raise UnavailableError("The server is stopping. Try again.")
+            raise UnavailableError(STOPPING)
         with self._watcher.watching(session.sender) as changed:
             update = await read_update(self._conversations, session, poll.cursor)
             seconds = min(_WAIT_SECONDS, self.hub.app.config.RESPONSE_TIMEOUT / 2)

@@ -15,7 +15,13 @@ from assistant._project.conversion.policies import convert_policies
 from assistant._project.formatting import merge_duplicates
 from assistant._project.loading import load_project, load_test_stories
 from assistant._project.problems import Place, Problem, Problems
-from assistant._project.readers.files import YAML_SUFFIXES, first_existing, real_path
+from assistant._project.readers.files import (
+    CONFIG_NAMES,
+    DOMAIN_NAMES,
+    YAML_SUFFIXES,
+    first_existing,
+    real_path,
+)
 from assistant._project.readers.markdown.kinds import markdown_kind
 from assistant._project.readers.markdown.lines import read_lines
 from assistant._project.readers.source_file import open_source
@@ -51,8 +57,8 @@ def convert_project(
         raise AssistantError(f"{source_folder} is not a folder. Give the folder of the project.")
     if target_folder.exists() and (not target_folder.is_dir() or any(target_folder.iterdir())):
         raise AssistantError(f"{target_folder} already exists. Name a new or empty folder.")
-    config = config or first_existing(source_folder, "config.yml", "config.yaml")
-    domain = domain or first_existing(source_folder, "domain.yml", "domain.yaml", "domain")
+    config = config or first_existing(source_folder, *CONFIG_NAMES)
+    domain = domain or first_existing(source_folder, *DOMAIN_NAMES)
     data = data or [source_folder / "data"]
     problems, notes = Problems(), Problems()
     old = load_project(

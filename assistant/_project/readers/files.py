@@ -15,6 +15,8 @@ from assistant._project.readers.yaml.tree import parse_yaml
 
 YAML_SUFFIXES = (".yml", ".yaml")
 _IGNORED_NAMES = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "node_modules")
+CONFIG_NAMES = ("config.yml", "config.yaml")
+DOMAIN_NAMES = ("domain.yml", "domain.yaml", "domain")
 
 
 def first_existing(folder: Path, *names: str) -> Path | None:

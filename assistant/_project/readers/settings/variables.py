@@ -30,3 +30,8 @@ def with_variables(node: Node, *, typed: bool = False) -> Node:
 
 def has_variables(node: Node) -> bool:
     return _VARIABLE.search(node.written) is not None
+
+
+def variables_in(settings: object) -> list[str]:
+    """The names of the environment variables that are written as `${NAME}`."""
+    return sorted({*_VARIABLE.findall(repr(settings))})
