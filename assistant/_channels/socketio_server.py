@@ -23,7 +23,7 @@ _RELAY_SECONDS = 0.25  # for the last replies to pass through another worker
 
 
 def _refusals_as_warnings(record: logging.LogRecord) -> bool:
-    """Engine.IO logs a bad request as an error, even one that only crossed its session's end."""
+    """Logs a request that Engine.IO refuses as a warning, since it is no fault of the server."""
     if record.funcName == "_log_error_once" and record.levelno == logging.ERROR:
         record.levelno, record.levelname = logging.WARNING, "WARNING"
     return True

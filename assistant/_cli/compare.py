@@ -140,11 +140,11 @@ async def _conversations(
     problems.report(logger.warning)
     settings = read_endpoints(arguments.endpoints, folder).store
     with closing(Inference()) as inference:
-        players = [Replayer(old, inference), Replayer(new, inference)]
-        tested = await compare_cases(cases, players)
+        replayers = [Replayer(old, inference), Replayer(new, inference)]
+        tested = await compare_cases(cases, replayers)
         try:
             async with aclosing(open_existing_store(settings, folder)) as store:
-                stored = await StoredComparison(players).run(store, arguments.max_conversations)
+                stored = await StoredComparison(replayers).run(store, arguments.max_conversations)
         except NothingStoredError as error:
             stored = Tally(STORED, notes=[str(error)])
         except UnavailableError:

@@ -39,15 +39,15 @@ class Handoff(Struct, frozen=True):
         return self.attended_at + (self.timeouts.idle if self.agent else self.timeouts.unclaimed)
 
 
-def beginning(timeouts: Timeouts) -> ev.Paused:
+def handoff_started(timeouts: Timeouts) -> ev.Paused:
     return ev.Paused(metadata={_KEY: msgspec.to_builtins(timeouts)})
 
 
-def ending(outcome: Outcome) -> ev.Resumed:
+def handoff_ended(outcome: Outcome) -> ev.Resumed:
     return ev.Resumed(metadata={_KEY: outcome})
 
 
-def is_ending(event: ev.Event) -> bool:
+def ends_handoff(event: ev.Event) -> bool:
     return isinstance(event, ev.Resumed) and _KEY in event.metadata
 
 

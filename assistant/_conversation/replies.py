@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from assistant._conversation import events as ev
-from assistant._conversation.handoff import is_ending
+from assistant._conversation.handoff import ends_handoff
 from assistant._conversation.serialisation import Json
 from assistant._project.model.domain import LISTEN
 
@@ -75,7 +75,7 @@ def replies_between_turns(events: Sequence[ev.Event]) -> list[Reply]:
         if isinstance(event, ev.ActionExecuted | ev.Paused):
             is_in_turn = isinstance(event, ev.ActionExecuted) and event.name != LISTEN
             has_resumed &= is_in_turn or isinstance(event, ev.Paused)
-        has_resumed |= is_ending(event)
+        has_resumed |= ends_handoff(event)
         if has_resumed or (isinstance(event, ev.AgentUttered) and not is_in_turn):
             missed.append(event)
     return replies_in(missed)

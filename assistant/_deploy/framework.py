@@ -36,6 +36,8 @@ def distribution_name(requirement: str) -> str:
 
 @dataclass(frozen=True)
 class Framework:
+    """This package's metadata."""
+
     python: str  # the versions that it runs on
     dependencies: list[str]
     extras: dict[str, list[str]]
@@ -77,7 +79,7 @@ class Framework:
         return [line for line in self.dependencies if distribution_name(line) not in left_out]
 
     def wheel(self) -> bytes:
-        """The same files always give the same bytes."""
+        """Builds a wheel. The same files always give the same bytes."""
         files = dict(_files(resources.files("assistant"), "assistant"))
         points = "".join(
             f"[{group}]\n" + "".join(f"{name} = {value}\n" for name, value in entries.items())

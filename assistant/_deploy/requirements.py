@@ -17,7 +17,7 @@ _FILES = ("requirements.txt", "requirements?actions.txt")
 _REPLACED = re.compile(r"rasa([-_](sdk|core|core[-_]sdk|nlu|x|pro|plus))?|assistant(-framework)?")
 _INCLUDE = re.compile(r"(?:-r|--requirement)[ =]*(.+)")
 _INDEX_OPTION = re.compile(r"-i\b|--(extra-)?index-url|--trusted-host|(-f|--find-links)[ =]*http")
-_FROM_AFAR = re.compile(r"[\w.-]+\s*(\[.*\])?\s*($|[<>=!~;(])|.*\b(https?|ssh)://")
+_REMOTE_PACKAGE = re.compile(r"[\w.-]+\s*(\[.*\])?\s*($|[<>=!~;(])|.*\b(https?|ssh)://")
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _read(path: Path, seen: set[Path], notes: list[str]) -> Iterator[str]:
 
 def _is_remote_package(line: str) -> bool:
     is_file = line.endswith((".whl", ".zip", ".gz")) and "://" not in line
-    return line[:1].isalnum() and not is_file and _FROM_AFAR.match(line) is not None
+    return line[:1].isalnum() and not is_file and _REMOTE_PACKAGE.match(line) is not None
 
 
 def _as_installed(name: str) -> str | None:

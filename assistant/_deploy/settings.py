@@ -42,15 +42,19 @@ class BotSettings:
     def copy_endpoint(self, key: str, section: dict[str, Node]) -> None:
         """Copies a section of the endpoints, with a variable for each value that may be secret."""
         self.endpoints[key] = {
-            name: self._concealed(f"{key}_{name}", node) if name in _MAY_BE_SECRET else node.plain()
+            name: self._as_variables(f"{key}_{name}", node)
+            if name in _MAY_BE_SECRET
+            else node.plain()
             for name, node in section.items()
         }
-        if _is_nearby(section):
+        if _is_local(section):
             self.notes.append(f"A container may not reach the URL of '{key}'. Give it another.")
 
-    def _concealed(self, name: str, node: Node) -> Any:
+    def _as_variables(self, name: str, node: Node) -> Any:
         if isinstance(node.value, dict):
-            return {key: self._concealed(f"{name}_{key}", item) for key, item in node.value.items()}
+            return {
+                key: self._as_variables(f"{name}_{key}", item) for key, item in node.value.items()
+            }
         if not node.written or has_variables(node):
             return node.plain()
         variable = re.sub(r"\W", "_", name, flags=re.ASCII).upper()
@@ -81,7 +85,7 @@ def read_settings(folder: Path) -> BotSettings:
     if named and named.written:
         settings.endpoints["actions_module"] = settings.actions_module = named.written
         modules.append(named.written)
-    elif actions and not (has_code and _is_nearby(actions)):
+    elif actions and not (has_code and _is_local(actions)):
         settings.copy_endpoint("action_endpoint", actions)
     elif has_code:
         modules.append("actions")
@@ -114,7 +118,7 @@ def _entries(folder: Path, name: str, problems: Problems) -> dict[str, Node]:
     return Files(problems).yaml(path).entries(f"the {name}") if path.exists() else {}
 
 
-def _is_nearby(endpoint: dict[str, Node]) -> bool:
+def _is_local(endpoint: dict[str, Node]) -> bool:
     """Whether its URL names this machine, or a service of another compose file."""
     found = _HOST.match(endpoint["url"].written) if "url" in endpoint else None
     if found is None or "${" in found[1]:

@@ -1,7 +1,7 @@
 """What the bot says around a handoff. A response of the same name takes the place of each."""
 
 from assistant._conversation import events as ev
-from assistant._conversation.handoff import Timeouts, beginning
+from assistant._conversation.handoff import Timeouts, handoff_started
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.responses import utterance
 from assistant._dialogue.slot_mappings import RunAction
@@ -21,7 +21,8 @@ async def run_handoff(
     if tracker.routing.handoff:
         return []
     is_told = tracker.current.previous_action == STARTED
-    return [*([] if is_told else await notice(STARTED, tracker, run_action)), beginning(timeouts)]
+    said = [] if is_told else await notice(STARTED, tracker, run_action)
+    return [*said, handoff_started(timeouts)]
 
 
 async def notice(name: str, tracker: Tracker, run_action: RunAction) -> list[ev.Event]:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from assistant._conversation import events as ev
 from assistant._conversation.commands import Command
-from assistant._conversation.handoff import is_ending
+from assistant._conversation.handoff import ends_handoff
 from assistant._conversation.replies import Button, replies_in
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.memory import LOOK_BACK
@@ -38,7 +38,7 @@ class Context:
         for event in islice(reversed(tracker.events), min(session, LOOK_BACK)):
             if isinstance(event, ev.BotUttered):
                 said.insert(0, event)
-            elif is_ending(event):
+            elif ends_handoff(event):
                 break
             elif ev.is_sent_message(event):
                 previous = event.commands

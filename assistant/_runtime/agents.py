@@ -41,7 +41,7 @@ async def hand_back(engine: Engine, sender: str, agent: str) -> Handoff | None:
 
 @asynccontextmanager
 async def _turn_of(agent: str, engine: Engine, sender: str) -> AsyncIterator[Turn]:
-    """The conversation's lock is what keeps two agents from both claiming it."""
+    """Opens a turn, unless another agent has the conversation. Its lock settles any race."""
     async with engine.turn(sender, None) as turn:
         if not turn.tracker.events:
             raise NotFoundError(NO_CONVERSATION)

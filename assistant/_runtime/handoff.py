@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from assistant._conversation import events as ev
-from assistant._conversation.handoff import Handoff, Outcome, ending
+from assistant._conversation.handoff import Handoff, Outcome, handoff_ended
 from assistant._dialogue.handoff import ENDED, TIMED_OUT, notice
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._nlu.interpreter import empty_parse
@@ -21,7 +21,7 @@ def leave_to_agent(turn: Turn, message: ev.UserUttered) -> bool:
         return False
     # The command itself, since "let's start over" may well be meant for the agent.
     if message.intent == "restart" and (message.text or "").lstrip().startswith("/"):
-        turn.record([ending("user_left")])
+        turn.record([handoff_ended("user_left")])
         return False
     message.parse_data = empty_parse(message.text or "") | {"entities": message.entities}
     turn.record([message])
@@ -35,7 +35,7 @@ async def time_out(turn: Turn, handoff: Handoff) -> None:
 async def hand_back(turn: Turn, outcome: Outcome, response: str = ENDED) -> None:
     """Ends the handoff, says that the bot is back, and lets it go on."""
     turn.deliver_to_user()
-    turn.record([ending(outcome)])
+    turn.record([handoff_ended(outcome)])
     turn.record(await notice(response, turn.tracker, turn.run_internal))
     turn.drop_stale_state()
     await _finish_interrupted_turn(turn)

@@ -9,7 +9,7 @@ import pytest
 
 from assistant import Assistant, AssistantError
 from assistant._conversation import events as ev
-from assistant._conversation.handoff import Timeouts, beginning
+from assistant._conversation.handoff import Timeouts, handoff_started
 from assistant._conversation.routing import ReplyAddress, Routing
 from assistant._project.model.domain import Domain
 from assistant._project.problems import Problems
@@ -252,7 +252,7 @@ def test_pages_of_the_latest_conversations_miss_none_that_share_a_time(with_stor
 
 
 def test_the_handoff_queue_follows_the_events(with_store):
-    begun = [ev.UserUttered(ODD), beginning(Timeouts(0, 60))]
+    begun = [ev.UserUttered(ODD), handoff_started(Timeouts(0, 60))]
 
     async def work(store):
         conversations = Conversations(store)

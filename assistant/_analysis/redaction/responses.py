@@ -12,6 +12,8 @@ _PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
 
 
 class Templates:
+    """The texts of the domain's responses, before slots are filled in."""
+
     def __init__(self, domain: Domain) -> None:
         self._texts = {name: [text] for name, text in WORDINGS.items()} | {
             name: [*spellings([variation.content for variation in variations])]

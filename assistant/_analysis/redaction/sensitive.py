@@ -40,6 +40,8 @@ class TurnSecrets:
 
 
 class SecretFinder:
+    """Collects the values of one conversation's sensitive slots, a turn at a time."""
+
     def __init__(self, domain: Domain) -> None:
         self.everywhere = Secrets()
         self.fragments: set[str] = set()  # what entities took from a masked number

@@ -14,7 +14,7 @@ from assistant._dialogue.slot_mappings import VALIDATE_MAPPINGS
 from assistant._evaluation.cases import Case, Exchange
 from assistant._evaluation.comparison.changes import Tally, Verdict
 from assistant._evaluation.comparison.pair import UNSHARED_ANSWER, ConversationPair
-from assistant._evaluation.comparison.recordings import candidates
+from assistant._evaluation.comparison.recordings import slots_to_validate
 from assistant._evaluation.comparison.replay import Outcome, Replayer
 from assistant._evaluation.conversations import TurnResult, check_fault
 from assistant._project.model.domain import SESSION_START
@@ -23,27 +23,27 @@ _AFTER_FORM_ACTION = "whose actions were not compared, since they follow a FormA
 _FAILED_BY_BOTH = "that fail on both models with no action running, so that a change may not show"
 
 
-async def compare_cases(cases: Sequence[Case], players: Sequence[Replayer]) -> Tally:
+async def compare_cases(cases: Sequence[Case], replayers: Sequence[Replayer]) -> Tally:
     tally = Tally("Test conversations")
     for case in cases:
         with time_machine.travel(case.now.timestamp() if case.now else time.time(), tick=False):
-            await _compare_case(case, players, tally)
+            await _compare_case(case, replayers, tally)
     return tally
 
 
-async def _compare_case(case: Case, players: Sequence[Replayer], tally: Tally) -> None:
-    pair = ConversationPair("test", players)
+async def _compare_case(case: Case, replayers: Sequence[Replayer], tally: Tally) -> None:
+    pair = ConversationPair("test", replayers)
     for tracker in pair.trackers:
         tracker.extend([ev.ActionExecuted(SESSION_START), *start_session(tracker)])
-    readers = [player.model for player in players if player.model.interpreter]
+    readers = [replayer.model for replayer in replayers if replayer.model.interpreter]
     is_lost = False
     for exchange in case.exchanges:
         # If only one model can read words, it reads them for both.
         parse = readers[0].parse_batch([exchange.text])[0] if len(readers) == 1 else None
         message, results = ev.UserUttered(exchange.text, {}, "rest"), partial(_assumed, exchange)
         old, new = outcomes = [
-            await player.replay(tracker, message, results, parse)
-            for player, tracker in zip(players, pair.trackers, strict=True)
+            await replayer.replay(tracker, message, results, parse)
+            for replayer, tracker in zip(replayers, pair.trackers, strict=True)
         ]
         before, after = (_failed_checks(exchange, outcome) for outcome in outcomes)
         verdict = None if is_lost else _verdict(exchange, before, after, new)
@@ -75,7 +75,7 @@ def _assumed(exchange: Exchange, action: str, tracker: Tracker) -> list[ev.Event
         if check.kind == ("slot_was_not_set" if check.value is ... else "slot_was_set")
     }
     is_validator = action.startswith("validate_") or action == VALIDATE_MAPPINGS
-    names = candidates(tracker) if is_validator else values
+    names = slots_to_validate(tracker) if is_validator else values
     return [ev.SlotSet(name, value) for name, value in values.items() if name in names]
 
 

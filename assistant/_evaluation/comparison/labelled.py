@@ -47,7 +47,7 @@ def compare_stories(
     check_words: bool,
     most: int | None,
 ) -> Tally:
-    """Each step is predicted after the story as it is written, whatever a model did before."""
+    """Compares the models' predictions of each step, after the story as it is written."""
 
     def paths(model: Model) -> Iterator[tuple[str, tuple[StepResult, ...]]]:
         for result in islice(

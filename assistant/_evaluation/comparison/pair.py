@@ -24,10 +24,10 @@ UNSHARED_ANSWER = "whose actions were not compared, as they answer a question of
 class ConversationPair:
     """A tracker for each model. Both get each turn as it went, so no change causes another."""
 
-    def __init__(self, sender: str, players: Sequence[Replayer]) -> None:
-        self.trackers = [Tracker(sender, player.model.domain) for player in players]
-        self._has_dialogue = all(player.model.ensemble for player in players)
-        self._unshared_questions = _unshared_questions(*(p.model.domain for p in players))
+    def __init__(self, sender: str, replayers: Sequence[Replayer]) -> None:
+        self.trackers = [Tracker(sender, replayer.model.domain) for replayer in replayers]
+        self._has_dialogue = all(replayer.model.ensemble for replayer in replayers)
+        self._unshared_questions = _unshared_questions(*(p.model.domain for p in replayers))
 
     @property
     def awaits_unshared_answer(self) -> bool:

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from assistant._conversation import events as ev
-from assistant._conversation.handoff import ending, is_ending
+from assistant._conversation.handoff import ends_handoff, handoff_ended
 from assistant._conversation.loops import REPAIR
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.slot_mappings import VALIDATE_MAPPINGS
@@ -39,7 +39,7 @@ class Recording:
         if found := self._take(name):
             return _outcome(found[1])
         if name == VALIDATE_MAPPINGS:
-            return [event for event in self._extracted if event.name in candidates(tracker)]
+            return [event for event in self._extracted if event.name in slots_to_validate(tracker)]
         slots = domain.slots.values()
         filled = [slot.name for slot in slots if any(m.action == name for m in slot.mappings)]
         if filled or name == dm.EXTRACT_SLOTS:
@@ -55,7 +55,7 @@ class Recording:
                 slots_set = []
             elif isinstance(event, ev.SlotSet):
                 slots_set.append(event)
-            elif is_ending(event) and event.metadata != ending("user_left").metadata:
+            elif ends_handoff(event) and event.metadata != handoff_ended("user_left").metadata:
                 ended.append(slots_set.copy())
         return ended
 
@@ -68,7 +68,7 @@ class Recording:
         if not (found := self._take(form)):
             return []
         number, run = found
-        given = candidates(tracker)
+        given = slots_to_validate(tracker)
         unlike = given ^ self._checked.setdefault(number, given)
         if unlike and not (given and isinstance(run.action, ev.ActionExecuted)):
             return []
@@ -92,7 +92,7 @@ class Recording:
         return own if unlike else [*own, *chosen]
 
 
-def candidates(tracker: Tracker) -> set[str]:
+def slots_to_validate(tracker: Tracker) -> set[str]:
     """The slots that a validator is to check: those of the events that end the log."""
     last = takewhile(lambda event: isinstance(event, ev.SlotSet), reversed(tracker.events))
     return {event.name for event in last if isinstance(event, ev.SlotSet)}

@@ -61,7 +61,7 @@ def _lines(tallies: Sequence[Tally]) -> Iterator[str]:
 
 
 def _groups(tallies: Sequence[Tally]) -> list[tuple[str, _Group]]:
-    """An action has a group of its own only where the message was understood as before."""
+    """Groups the turns by change: of understanding, or if there is none, of action."""
     groups: dict[str, _Group] = {}
     for turn in (turn for tally in tallies for turn in tally.changed):
         causes = {_title(change): change for change in turn.changes if change.kind != "action"}

@@ -32,9 +32,11 @@ _REFUSED = "left out, as they are beyond the limits on a message"
 
 
 class StoredComparison:
-    def __init__(self, players: Sequence[Replayer]) -> None:
-        self._players = players
-        self._domains = old, new = [player.model.domain for player in players]
+    """Replays a store's conversations on both models, and counts the changed turns."""
+
+    def __init__(self, replayers: Sequence[Replayer]) -> None:
+        self._replayers = replayers
+        self._domains = old, new = [replayer.model.domain for replayer in replayers]
         sensitive = {name: slot for name, slot in old.slots.items() if slot.sensitive}
         self._masked_domain = replace(new, slots=new.slots | sensitive)
         self._templates = Templates(new)
@@ -62,7 +64,7 @@ class StoredComparison:
         return tally
 
     async def _compare(self, summary: Summary, turns: AsyncIterator[list[ev.Event]]) -> None:
-        pair = ConversationPair(summary.sender, self._players)
+        pair = ConversationPair(summary.sender, self._replayers)
         finder, number = SecretFinder(self._masked_domain), 0
         latest: deque[tuple[int, list[ev.Event], TurnSecrets]] = deque()
         async for turn in turns:
@@ -100,16 +102,16 @@ class StoredComparison:
         except AssistantError:
             self._tally.gaps[_REFUSED] += 1
             return []
-        can_read = all(player.model.interpreter for player in self._players)
+        can_read = all(replayer.model.interpreter for replayer in self._replayers)
         is_read = can_read and message.text and not message.is_external
         parse = None if is_read else _as_parsed(message)
         recording, outcomes = Recording(turn, self._domains), []
         results, handbacks = recording.result, recording.handbacks()
         moment = message.timestamp if 0 < message.timestamp < _LATEST_TIME else time.time()
         with time_machine.travel(moment, tick=False):
-            for player, tracker in zip(self._players, pair.trackers, strict=True):
+            for replayer, tracker in zip(self._replayers, pair.trackers, strict=True):
                 recording.rewind()
-                outcomes.append(await player.replay(tracker, message, results, parse, handbacks))
+                outcomes.append(await replayer.replay(tracker, message, results, parse, handbacks))
         return outcomes
 
     def _masker(self, finder: SecretFinder, found: TurnSecrets) -> Masker:

@@ -77,7 +77,7 @@ def _agent_body(request: Request) -> _AgentBody:
 
 
 def _name(caller: Caller, body: _AgentBody) -> str:
-    """An admin may act for anyone, as a help desk's integration does. An agent may not."""
+    """The agent's name. Only an admin, such as a help desk's integration, may give any."""
     given = body.agent.strip() if caller.is_admin else None
     if name := given or caller.name:
         return name

@@ -16,8 +16,8 @@ class Conversation {
   #hasLostNetwork = !navigator.onLine;
   #sending = null; // the id of the message that is on its way, and a function to end the wait
   #isFlushing = false;
-  #polls = new Pacer();
-  #sends = new Pacer();
+  #polls = new Backoff();
+  #sends = new Backoff();
   #onChange;
 
   start(onChange) {

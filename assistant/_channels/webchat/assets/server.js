@@ -28,7 +28,7 @@ async function post(route, body, signal) {
 }
 
 /** Counts the failures in a row, and makes pauses that can be cut short. */
-class Pacer {
+class Backoff {
   failures = 0;
   #interruption = new AbortController();
 
