@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -78,6 +79,17 @@ def test_what_parlai_wrote_is_read_and_rendered_whole(shared, tmp_path, command)
     page = (tmp_path / "a.html").read_text()
     rounds = len(chats[0].dialog + chats[1].dialog)
     assert page.count('class="first"') == page.count('class="second"') == rounds
+
+
+def test_a_rendered_page_has_the_buttons_and_says_what_it_leaves_out(tmp_path, command):
+    buttons = [{"title": "Yes, <b>please", "payload": "/affirm"}, {"title": "No", "payload": "/no"}]
+    said = [{"id": "bot", "text": "Tea?", "buttons": buttons}, {"id": "user", "text": "/affirm"}]
+    (tmp_path / "a.jsonl").write_text(chat_line(Chat([said])) * 3)
+    command(tmp_path, "sources", "render", "-i", "a.jsonl", "--num-examples", 1)
+    shown = BeautifulSoup((tmp_path / "a.html").read_text(), "html.parser").body
+    assert "the first 1 of 3 chats" in shown.text
+    assert [button.text for button in shown.select(".first span")] == ["Yes, <b>please", "No"]
+    assert [*shown.select_one(".second").strings] == ["user", "Yes, <b>please", "pressed a button"]
 
 
 def test_rendered_text_stays_text(tmp_path, command):

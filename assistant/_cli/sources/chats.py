@@ -135,5 +135,6 @@ def render(arguments: argparse.Namespace) -> None:
     if output.suffix.lower() not in (".html", ".htm"):
         raise AssistantError(f"{output}: name an .html file. A browser can print it as PDF.")
     chosen = chats[: limit(arguments.num_examples)]
-    write_atomically(output, render_page(chosen, arguments.input.name).encode(errors="replace"))
+    page = render_page(chosen, arguments.input.name, len(chats))
+    write_atomically(output, page.encode(errors="replace"))
     print(f"{output} has {len(chosen)} of {len(chats)} chats.")
