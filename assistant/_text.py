@@ -1,4 +1,4 @@
-"""Text utilities: decodes bytes, replaces surrogates, and changes the strings in nested data."""
+"""Text utilities: decodes bytes, replaces surrogates and secrets, and changes nested strings."""
 
 import logging
 import re
@@ -10,6 +10,10 @@ WINDOWS_1252 = "windows-1252"
 UNKNOWN_ENCODING = "latin-1"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_SECRETS = re.compile(
+    r"((?:token|password|secret|api_?key)=|Bearer )[^\s&'\"]+|(://[^\s:/@]*:)[^\s/]+(?=@)",
+    re.IGNORECASE,
+)
 
 
 class Decoded(NamedTuple):
@@ -31,6 +35,11 @@ def decode(data: bytes) -> Decoded:
 def without_surrogates(text: str) -> str:
     """Replaces each lone surrogate, which UTF-8 cannot hold. The length stays the same."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def without_secrets(text: str) -> str:
+    """Masks the tokens and passwords of URLs and headers."""
+    return _SECRETS.sub(lambda secret: f"{secret[1] or secret[2]}***", text)
 
 
 def map_strings(change: Callable[[str], Any], value: Any) -> Any:

@@ -12,7 +12,7 @@ from assistant._conversation.commands import Command
 from assistant._errors import AssistantError
 
 # Keys of the metadata, where Rasa's JSON has room for these facts. A user may not set them.
-_EXTERNAL, _REMINDER, _FAILED = "is_external", "reminder", "failed"
+_EXTERNAL, _REMINDER, _FAILED, ERROR = "is_external", "reminder", "failed", "error"
 _FORM, _AGENT = "form", "agent"
 # The keys that conversation repair adds to a message's parse data.
 COMMANDS, SLOT_VALUES, IS_PART = "commands", "slot_values", "is_part"
@@ -118,8 +118,13 @@ class ActionEvent(BaseEvent):
         """Whether the action raised an error."""
         return bool(self.metadata.get(_FAILED))
 
-    def mark_failed(self) -> Self:
-        self.metadata[_FAILED] = True
+    @property
+    def error(self) -> str | None:
+        """Why it failed, with the file and line if they are known."""
+        return str(error) if self.failed and (error := self.metadata.get(ERROR)) else None
+
+    def mark_failed(self, error: str) -> Self:
+        self.metadata |= {_FAILED: True, ERROR: error}
         return self
 
 

@@ -18,6 +18,7 @@ class Bot:
     model: Model
     actions: ActionRunner
     responses: ResponseGenerator
+    folder: Path  # that holds the author's code
 
 
 class BotLoader:
@@ -43,7 +44,7 @@ class BotLoader:
         self._custom.prepare(model, namespace, reload_actions)
         self.namespace = namespace
         actions = ActionRunner(model, self._custom, self._responses, self.handoff)
-        return Bot(model, actions, self._responses)
+        return Bot(model, actions, self._responses, namespace.folder)
 
     async def close(self) -> None:
         await self._custom.close()

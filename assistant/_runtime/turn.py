@@ -21,7 +21,7 @@ from assistant._dialogue.responses import utterance
 from assistant._dialogue.slot_mappings import extract_slots, typed_slot_events
 from assistant._errors import AssistantError
 from assistant._project.model import domain as dm
-from assistant._runtime.actions.errors import MissingCodeError
+from assistant._runtime.actions.errors import MissingCodeError, describe_failure
 from assistant._runtime.bot import Bot
 from assistant._runtime.inference import Inference
 
@@ -165,8 +165,7 @@ class Turn:
             _log_failure(name, error)
             if name in tracker.domain.forms:
                 self.take_back(tracker.current.slots)
-            is_loop = name == tracker.current.loop_name
-            self._apologise(prediction, ends_loop=is_loop and isinstance(error, MissingCodeError))
+            self._apologise(prediction, error)
             return False
         rejections = [event for event in events if isinstance(event, ev.ActionRejected)]
         for rejection in rejections:
@@ -275,16 +274,19 @@ class Turn:
                 if readers & self._missing:
                     raise MissingCodeError(f"the action that fills '{slot.name}' has no code.")
 
-    def _apologise(self, prediction: Prediction, *, ends_loop: bool) -> None:
+    def _apologise(self, prediction: Prediction, error: Exception) -> None:
         """Records a failed action and ends the turn, since what follows assumes success."""
         tracker, content = self.tracker, None
         if APOLOGY_RESPONSE in tracker.domain.responses:
             generate = self.bot.responses.generate_from_domain
             content = generate(APOLOGY_RESPONSE, tracker, self.channel, {})
         apology = utterance(content or {"text": APOLOGY})
+        is_loop = prediction.action == tracker.current.loop_name
+        ends_loop = is_loop and isinstance(error, MissingCodeError)
         then = loop_ending() if ends_loop else resume_after_failure(tracker.current)
         listen = ev.ActionExecuted(dm.LISTEN, hide_rule_turn=prediction.rule_only)
-        self.record([prediction.event().mark_failed(), apology, *then, listen])
+        failed = prediction.event().mark_failed(describe_failure(error, self.bot.folder))
+        self.record([failed, apology, *then, listen])
 
     async def run_internal(self, name: str, tracker: Tracker) -> list[ev.Event]:
         """Runs an action that no policy chose. If it fails, the turn goes on without it."""
@@ -296,7 +298,9 @@ class Turn:
             if isinstance(error, MissingCodeError):
                 self._missing.add(name)
             # As a rejection, which leaves the history that the policies see as it is.
-            self.record([ev.ActionRejected(name).mark_failed()])
+            self.record(
+                [ev.ActionRejected(name).mark_failed(describe_failure(error, self.bot.folder))]
+            )
             return []
 
     def record(self, events: Sequence[ev.Event]) -> None:

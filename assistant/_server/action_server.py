@@ -14,6 +14,7 @@ from assistant._errors import AssistantError
 from assistant._http.auth import has_token, origin_is_among, unauthenticated
 from assistant._http.serving import create_app, is_loopback, serve
 from assistant._json import replace_surrogates
+from assistant._plugins.class_paths import place_of_error
 from assistant._runtime.actions.executor import ActionExecutor, ActionNotFoundError
 from assistant.sdk._action import ActionExecutionRejection
 
@@ -111,7 +112,8 @@ async def _answer(executor: ActionExecutor, call: dict[str, Any]) -> HTTPRespons
         return response.json({"error": str(error), "action_name": name}, status=404)
     except Exception as error:
         logger.exception("The action '%s' failed.", name)
-        body = {"error": f"{type(error).__name__}: {error}", "request_body": call}
+        place = place_of_error(error, executor.folder)
+        body = {"error": f"{type(error).__name__}: {error}", "place": place, "request_body": call}
         return response.json(body, status=500)
 
 

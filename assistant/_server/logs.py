@@ -6,11 +6,9 @@ import time
 import traceback
 from collections.abc import Iterator
 
+from assistant._text import without_secrets
+
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_SECRETS = re.compile(
-    r"((?:token|password|secret|api_?key)=|Bearer )[^\s&'\"]+|(://[^\s:/@]*:)[^\s/]+(?=@)",
-    re.IGNORECASE,
-)
 _WITHHELD = "(the message may quote a user; --debug shows it)"
 _QUOTING_REQUESTS = ("aiohttp", "engineio", "sanic", "socketio", "websockets")  # libraries
 
@@ -52,5 +50,4 @@ class ServerFormatter(logging.Formatter):
 
 
 def _cleaned(line: str) -> str:
-    escaped = _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], line)
-    return _SECRETS.sub(lambda secret: f"{secret[1] or secret[2]}***", escaped)
+    return without_secrets(_CONTROLS.sub(lambda control: ascii(control[0])[1:-1], line))

@@ -81,6 +81,8 @@ class Masker:
         if isinstance(event, ev.UserUttered):
             return self._user_event(event)
         event = replace(event, metadata=self._fields(event.metadata))
+        if isinstance(event, ev.ActionEvent) and event.error:
+            event.metadata[ev.ERROR] = REDACTED  # it may quote any part of a value
         match event:
             case ev.BotUttered():
                 reply = copy(self)

@@ -25,6 +25,7 @@ from assistant._runtime.intent_messages import drop_undeclared_entities
 from assistant._runtime.model import Model
 from assistant._runtime.repair.turn import take_turn
 from assistant._runtime.responses import ResponseGenerator
+from assistant._runtime.settings import project_folder
 from assistant._runtime.turn import Turn, action_limit
 
 # Gives the events that a custom action would return, or None if they are not known.
@@ -83,7 +84,7 @@ class Replayer:
         self._inference, self._custom = inference, _KnownResults()
         responses = ResponseGenerator(None, seed=0)
         runner = ActionRunner(model, self._custom, responses, HandoffSettings())
-        self._bot = Bot(model, runner, responses)
+        self._bot = Bot(model, runner, responses, project_folder(model.path))
         self._limit = action_limit()
 
     async def replay(

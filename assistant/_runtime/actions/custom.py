@@ -13,7 +13,7 @@ from assistant._plugins.namespace import Namespace
 from assistant._project.model.config import Endpoints, HttpEndpoint
 from assistant._project.model.domain import HANDOFF
 from assistant._runtime.actions.discovery import DEFAULT_MODULE, has_default_module
-from assistant._runtime.actions.errors import MissingCodeError
+from assistant._runtime.actions.errors import MissingCodeError, RemoteActionError
 from assistant._runtime.actions.executor import ActionExecutor
 from assistant._runtime.model import Model
 from assistant.sdk import ActionExecutionRejection
@@ -114,9 +114,13 @@ class RemoteActions(CustomActions):
             return body
         if status == 400 and isinstance(body, dict) and "action_name" in body:
             raise ActionExecutionRejection(name)
-        cause = "has no such action" if status == 404 else "reports a failure; see its log"
-        error = MissingCodeError if status == 404 else AssistantError
-        raise error(f"{self._client.title} {cause} (HTTP {status}).")
+        if status == 404:
+            raise MissingCodeError(f"{self._client.title} has no such action (HTTP 404).")
+        message = f"{self._client.title} reports a failure; see its log (HTTP {status})."
+        if isinstance(body, dict) and isinstance(cause := body.get("error"), str):
+            place = body.get("place")  # Rasa's SDK gives none
+            raise RemoteActionError(message, cause, place if isinstance(place, str) else None)
+        raise AssistantError(message)
 
     async def close(self) -> None:
         await self._client.close()

@@ -41,6 +41,7 @@ class ActionExecutor:
         self._module = module
         self._namespace = namespace
         self.names = frozenset(actions)
+        self.folder = namespace.folder
 
     @classmethod
     def load(cls, module: str, namespace: Namespace) -> "ActionExecutor":
@@ -51,7 +52,7 @@ class ActionExecutor:
         """Loads the actions again if their code has been edited. Raises if it does not load."""
         if not self._namespace.is_outdated():
             return self
-        return self.load(self._module, Namespace(self._namespace.folder))
+        return self.load(self._module, Namespace(self.folder))
 
     async def run(self, request: dict[str, Any]) -> dict[str, Any]:
         """Answer a webhook request's body with `{"events": [...], "responses": [...]}`.
