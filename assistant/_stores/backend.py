@@ -46,6 +46,13 @@ class Summary(NamedTuple):
     updated: float
 
 
+class Tail(NamedTuple):
+    """A conversation's end. It differs after each write."""
+
+    updated: float
+    position: int  # 0 if the store cannot list it cheaply
+
+
 class ConflictError(UnavailableError):
     def __init__(self) -> None:
         super().__init__("Another process changed the conversation meanwhile. Send it again.")
@@ -105,6 +112,12 @@ class Backend(Protocol):
 
         It may be slow, so it is called from a thread of its own.
         """
+
+    def tails(self) -> dict[str, Tail]:
+        """The end of every conversation. It may be slow, but must not hold up a turn."""
+
+    def read_whole(self, senders: Sequence[str]) -> dict[str, list[Row]]:
+        """All rows of a few hundred conversations at most, in one exchange."""
 
     def probe(self, sender: str, events: Sequence[NewEvent]) -> None:
         """Raises unless a new conversation could be stored. It leaves nothing of it behind."""

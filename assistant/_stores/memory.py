@@ -1,11 +1,12 @@
 """Stores conversations in this process's memory, until it ends."""
 
 import heapq
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from assistant._project.model.config import StoreSettings
-from assistant._stores.backend import Append, NewEvent, NothingStoredError, Row, Summary
+from assistant._stores.backend import Append, NewEvent, NothingStoredError, Row, Summary, Tail
 
 
 def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "MemoryBackend":
@@ -91,6 +92,13 @@ class MemoryBackend:
         stored = self._events.copy().items()
         every = (Summary(s, max(e.timestamp for e in events)) for s, events in stored if events)
         return sorted((s for s in every if s.updated < before), key=lambda s: -s.updated)[:limit]
+
+    def tails(self) -> dict[str, Tail]:
+        stored = self._events.copy().items()
+        return {s: Tail(events[-1].timestamp, len(events) - 1) for s, events in stored if events}
+
+    def read_whole(self, senders: Sequence[str]) -> dict[str, list[Row]]:
+        return {sender: self.read(sender, 0, sys.maxsize) for sender in senders}
 
     def probe(self, sender: str, events: Sequence[NewEvent]) -> None:
         """Memory is always available."""

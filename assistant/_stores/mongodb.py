@@ -1,6 +1,7 @@
 """Stores each conversation as Rasa's MongoDB document. A turn is one update, and so is atomic."""
 
 import json
+import math
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from pymongo.errors import DocumentTooLarge, DuplicateKeyError, OperationFailure
 from assistant._json import encode_json
 from assistant._project.model.config import StoreSettings
 from assistant._stores import backend
-from assistant._stores.backend import Append, NewEvent, Row, Summary
+from assistant._stores.backend import Append, NewEvent, Row, Summary, Tail
 from assistant._stores.mongodb_address import client_options
 from assistant._stores.mongodb_documents import from_document, storable, to_document
 from assistant._stores.mongodb_locks import Locks
@@ -193,6 +194,18 @@ class MongoBackend:
         found = self._by_time({"$lt": before}, limit)
         # A race in Rasa may have left two documents for one conversation.
         return [*{summary.sender: summary for summary in found[::-1]}.values()][::-1]
+
+    def tails(self) -> dict[str, Tail]:
+        return {sender: Tail(updated, 0) for sender, updated in self.summaries(math.inf, 0)}
+
+    def read_whole(self, senders: Sequence[str]) -> dict[str, list[Row]]:
+        names = [name for sender in senders for name in _names(sender)]
+        found: dict[str, list[Row]] = {}
+        fields = ["sender_id", "events"]
+        for stored in self._conversations.find({"sender_id": {"$in": names}}, fields):
+            events = enumerate(map(from_document, stored.get("events") or ()))
+            found.setdefault(str(stored["sender_id"]), [Row(*row) for row in events])
+        return {sender: found.get(sender, []) for sender in senders}
 
     def _by_time(self, condition: Document, limit: int) -> list[Summary]:
         with pymongo.timeout(backend.SCAN_SECONDS):  # Rasa's collection, if only read, has no index

@@ -169,6 +169,17 @@ class RedisBackend:
         found = self._client.zrevrangebyscore(key, f"({before}", "-inf", 0, limit, withscores=True)
         return [backend.Summary(*pair) for pair in found]
 
+    def tails(self) -> dict[str, backend.Tail]:
+        found = self._client.zscan_iter(*self._keys("updated"), count=1000)
+        return {sender: backend.Tail(updated, 0) for sender, updated in found}
+
+    def read_whole(self, senders: Sequence[str]) -> dict[str, list[backend.Row]]:
+        pipeline = self._client.pipeline(transaction=False)
+        for sender in senders:
+            pipeline.lrange(*self._keys(f"events:{sender}"), 0, -1)
+        found = zip(senders, pipeline.execute(), strict=True)
+        return {sender: [backend.Row(*row) for row in enumerate(rows)] for sender, rows in found}
+
     def probe(self, sender: str, events: Sequence[backend.NewEvent]) -> None:
         with self._noting_refusal():
             self._probe(self._keys(f"events:{sender}"), [event.data for event in events])

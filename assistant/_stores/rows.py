@@ -56,6 +56,14 @@ def decode(rows: Iterable[Row], routing: Routing | None) -> tuple[list[Event], R
     return events, routing
 
 
+def decode_events(rows: Sequence[Row]) -> list[Event]:
+    """The events alone. For rows that are all sound, this is quicker than `decode`."""
+    try:
+        return [checked_event(_DECODER.decode(data)) for _, data in rows]
+    except (ValueError, TypeError, OverflowError, RecursionError, msgspec.DecodeError):
+        return decode(rows, None)[0]
+
+
 def _read(data: str) -> tuple[Event, Routing | None]:
     if _ROUTING not in data:
         with suppress(msgspec.DecodeError, ValueError, OverflowError):  # the quick way

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
 
@@ -29,6 +30,9 @@ _LAST_ROWS = """
 _SUMMARIES = """
     SELECT * FROM (SELECT sender_id, max({time}) AS updated FROM events GROUP BY {senders}) AS ends
     WHERE updated < ? ORDER BY updated DESC LIMIT ?"""
+_TAILS = """
+    SELECT sender_id, {time}, id FROM events
+    WHERE id IN (SELECT * FROM (SELECT max(id) FROM events GROUP BY {senders}) AS ends)"""
 _INSERT = "INSERT INTO events (sender_id, type_name, timestamp, intent_name, action_name, data)"
 _ROWS_AT_ONCE = 500
 
@@ -172,6 +176,21 @@ class SqlBackend(ABC):
 
     def summaries(self, before: float, limit: int) -> list[backend.Summary]:
         return [backend.Summary(*row) for row in self._select(_SUMMARIES, [before, limit])]
+
+    def tails(self) -> dict[str, backend.Tail]:
+        rows = self._select(_TAILS, [])
+        return {sender: backend.Tail(updated or 0, last) for sender, updated, last in rows}
+
+    def read_whole(self, senders: Sequence[str]) -> dict[str, list[backend.Row]]:
+        listed = ", ".join("?" * len(senders))
+        query = (
+            f"SELECT sender_id, id, data FROM events WHERE sender_id IN ({listed}) "
+            "ORDER BY sender_id, id"
+        )
+        found = defaultdict(list)  # MySQL also gives the ids that differ only by case
+        for sender, position, data in self._select(query, senders):
+            found[sender].append(backend.Row(position, data))
+        return {sender: found[sender] for sender in senders}
 
     def _select(self, query: str, values: Sequence[Any]) -> Iterable[Any]:
         return self._reading(lambda execute: execute(self._dialect.sql(query), values))
