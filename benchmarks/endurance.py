@@ -23,7 +23,7 @@ _LONG, _SOAK = 10_000, 200_000  # turns
 
 def long_conversation(setting: Setting) -> None:
     """One user sends parcel after parcel in one session, and another speaks in between."""
-    folder, script = _trained(setting), _scripts()[0]
+    folder, script = trained_parcels(setting), parcel_scripts()[0]
 
     async def compare(server: Server) -> None:
         await server.first_answer(_WEBHOOK, {"message": script[0]})
@@ -59,7 +59,7 @@ def long_conversation(setting: Setting) -> None:
 
 def soak(setting: Setting) -> None:
     """32 users on two workers, of which one is killed halfway."""
-    folder, scripts = _trained(setting), cycle(_scripts())
+    folder, scripts = trained_parcels(setting), cycle(parcel_scripts())
     answered: dict[str, list[str]] = defaultdict(list)
     unanswered: Counter[str] = Counter()
     numbers = count(1)
@@ -111,13 +111,13 @@ def _stored_messages(folder: Path) -> dict[str, list[str]]:
     return messages
 
 
-def _scripts() -> list[list[str]]:
+def parcel_scripts() -> list[list[str]]:
     return [
         [turn["say"] if isinstance(turn, dict) else turn for turn in conversation["turns"]]
         for conversation in read_lines(PARCELS / "development.jsonl")
     ]
 
 
-def _trained(setting: Setting) -> Path:
+def trained_parcels(setting: Setting) -> Path:
     OURS.run(folder := setting.folder(OURS, "parcels", PARCELS), "train")
     return folder

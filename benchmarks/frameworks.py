@@ -31,7 +31,7 @@ class Server:
         self._process = process
         self._port = port
 
-    async def post(self, path: str, body: dict[str, str]) -> Any:
+    async def post(self, path: str, body: dict[str, Any]) -> Any:
         """On a new connection. By hand, since the load generator shares the cores."""
         content = json.dumps(body).encode()
         head = (
@@ -55,7 +55,7 @@ class Server:
         """The seconds from the process's start until it answers with something."""
         while self._process.poll() is None:
             try:
-                if await self.post(path, body):
+                if await self.post(path, body) != []:
                     return time.perf_counter() - self._began
             except ConnectionError:
                 pass
@@ -99,10 +99,12 @@ class Framework:
         return Cost(time.perf_counter() - began, usage.ru_maxrss / 1024)
 
     @contextmanager
-    def serving(self, folder: Path, *flags: str) -> Iterator[Server]:
+    def serving(
+        self, folder: Path, *flags: str, command: tuple[str, ...] = ("run", "-i", "127.0.0.1")
+    ) -> Iterator[Server]:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        process = self._start(folder, ("run", "-i", "127.0.0.1", "-p", port, *flags), {})
+        process = self._start(folder, (*command, "-p", port, *flags), {})
         try:
             yield Server(process, port)
         finally:

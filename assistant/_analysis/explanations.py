@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from assistant._analysis.requests import is_missed
+from assistant._analysis.requests import has_words, is_fallback, is_missed
 from assistant._analysis.similarity import SimilarityIndex
 from assistant._conversation import events as ev
 from assistant._conversation.commands import Command
@@ -40,11 +40,24 @@ class Candidate(Struct):
     confidence: float | None
 
 
+class Source(Struct):
+    """What an action comes from, in the author's files."""
+
+    kind: str  # "rule", "story", "closest story" or "form"
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} '{self.name}'"
+
+
 class ChosenAction(Candidate):
     at: int  # its event's position
     outcome: str | None  # "failed", "declined" or "gave way"
-    source: str | None  # such as "rule 'greet'"
+    error: str | None
+    is_fallback: bool
+    source: Source | None
     place: str | None
+    recalled: dict[str, str]  # the place in each story that matched as well as the source did
     runners_up: list[Candidate]
     part: str | None = None  # the words of the message's further part that it is first to answer
 
@@ -122,10 +135,19 @@ def explain(
         )
 
 
-def has_words(message: ev.UserUttered) -> bool:
-    """Whether the user wrote it in their own words, and not as an `/intent`."""
-    text = (message.text or "").strip()
-    return bool(text) and not text.startswith("/") and not message.is_external
+def in_hindsight(turns: Sequence[Explanation]) -> list[Explanation]:
+    """Names, of the stories that matched alike, the one that the conversation went on with."""
+    revised, later = [], None
+    for turn in reversed(turns):
+        choices = []
+        for choice in reversed(turn.choices):
+            if later and later.name in choice.recalled:
+                choice = replace(choice, source=later, place=choice.recalled[later.name])
+            elif choice.recalled:
+                later = choice.source
+            choices.append(choice)
+        revised.append(replace(turn, choices=choices[::-1]))
+    return revised[::-1]
 
 
 def _shown(command: Command) -> ShownCommand:
@@ -169,8 +191,11 @@ def _chosen_action(model: Model, tracker: Tracker, event: ev.ActionEvent) -> Cho
         None if event.policy == REPAIR else event.confidence,
         len(tracker.events),
         "failed" if event.failed else declined,
+        event.error,
+        is_fallback(event),
         source,
         place,
+        {n.origin.name: str(n.origin.place) for n in reversed(own.recalled)} if own else {},
         list(others.values())[:_SHOWN],
     )
 
@@ -180,17 +205,18 @@ def _source(
     tracker: Tracker,
     event: ev.ActionEvent,
     followed: Origin | None,
-) -> tuple[str | None, str | None]:
+) -> tuple[Source | None, str | None]:
     dialogue, form = model.dialogue, model.domain.forms.get(tracker.current.loop_name or "")
     if dialogue and followed:
         kind = "rule" if any(rule.origin == followed for rule in dialogue.rules) else "story"
-        return f"{kind} '{followed.name}'", str(followed.place)
+        return Source(kind, followed.name), str(followed.place)
     if form and event.policy == "active_loop":
-        return f"form '{form.name}'", str(form.place)
+        return Source("form", form.name), str(form.place)
     learned = dialogue and [p.name for p in dialogue.policies if isinstance(p, LearnedSettings)]
     if dialogue and learned and event.policy in learned:
         closest = _closest_story(dialogue, tracker, event.name)
-        return (f"closest story '{closest.name}'", str(closest.place)) if closest else (None, None)
+        if closest:
+            return Source("closest story", closest.name), str(closest.place)
     return None, event.metadata.get("source")  # an earlier model's
 
 

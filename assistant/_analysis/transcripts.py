@@ -6,9 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from assistant._analysis.explanations import has_words
 from assistant._analysis.redaction.spans import REDACTED
-from assistant._analysis.requests import request_of
+from assistant._analysis.requests import has_words, request_of
 from assistant._analysis.untangling import untangled
 from assistant._conversation import events as ev
 from assistant._conversation.history import applied, without_handoffs

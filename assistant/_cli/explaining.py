@@ -58,6 +58,8 @@ def _lines(turn: Explanation) -> Iterator[tuple[str, str]]:
         if choice.part:
             yield "then", _shown(choice.part)
         yield "action", _chosen(choice)
+        if choice.error:
+            yield "", f"  {choice.error}"
         if others := [f"{b.action} {b.confidence:.2f} ({b.policy})" for b in choice.runners_up]:
             yield "", f"  over {', '.join(others)}"
 
@@ -65,7 +67,10 @@ def _lines(turn: Explanation) -> Iterator[tuple[str, str]]:
 def _chosen(choice: ChosenAction) -> str:
     parts = [choice.action, choice.outcome and f"({choice.outcome})", f"by {choice.policy}"]
     parts += [None if choice.confidence is None else f"at {choice.confidence:.2f}"]
-    parts += [choice.source and f"from {choice.source}", choice.place and f"({choice.place})"]
+    parts += [
+        f"from {choice.source}" if choice.source else None,
+        choice.place and f"({choice.place})",
+    ]
     return " ".join(filter(None, parts))
 
 

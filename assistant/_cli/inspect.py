@@ -34,8 +34,9 @@ def _inspect(arguments: argparse.Namespace) -> None:
 
     from assistant._http.serving import serve
     from assistant._inspector.app import build_app
-    from assistant._inspector.review import Review
-    from assistant._inspector.workspace import Workspace, training_command
+    from assistant._inspector.review.review import Review
+    from assistant._inspector.training import training_command
+    from assistant._inspector.workspace import Workspace
     from assistant._model.archive import newest_archive
 
     flags.resolve_part_and_model(arguments, "core")
@@ -57,15 +58,22 @@ def _inspect(arguments: argparse.Namespace) -> None:
 
 
 def _visualize(arguments: argparse.Namespace) -> None:
+    import mimetypes
+
     from assistant._atomic import write_atomically
-    from assistant._inspector.drawing import whole_page
-    from assistant._inspector.story_map import StoryMap
+    from assistant._inspector.stories.drawing import whole_page
+    from assistant._inspector.stories.story_map import StoryMap
     from assistant._project.loading import load_project
     from assistant._project.problems import Problems
 
     out, paths, problems = arguments.out, flags.project_paths(arguments), Problems()
     if out.is_file() and out.suffix.lower() not in (".html", ".htm"):
         raise AssistantError(f"{out}: this file exists, and is no web page. Choose another --out.")
+    if mimetypes.guess_type(out.name)[0] not in (None, "text/html"):
+        raise AssistantError(
+            f"{out}: the graph is a web page. Name {out.with_suffix('.html')}; a browser can "
+            "print that as PDF."
+        )
     stories = [arguments.stories] if arguments.stories else paths.stories
     project = load_project(problems, domain=paths.domain, stories=stories)
     problems.raise_errors()

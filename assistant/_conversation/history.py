@@ -21,7 +21,8 @@ def turn_spans(events: Sequence[ev.Event]) -> list[tuple[int, int]]:
     """The start and end of each turn, which runs from one message to the next."""
     starts = [at for at, event in enumerate(events) if ev.is_sent_message(event)]
     opening = events[: starts[0] if starts else len(events)]
-    if any(isinstance(event, ev.BotUttered) for event in opening):
+    has_failed = any(isinstance(event, ev.ActionEvent) and event.failed for event in opening)
+    if has_failed or any(isinstance(event, ev.BotUttered) for event in opening):
         starts.insert(0, 0)
     return list(pairwise([*starts, len(events)]))
 
@@ -39,7 +40,7 @@ def without_handoffs(events: Iterable[ev.Event]) -> list[ev.Event]:
     for event in events:
         if not (handoff and isinstance(event, ev.UserUttered | ev.AgentUttered)):
             kept.append(event)
-        if isinstance(event, HandoffEvent):
+        if isinstance(event, HandoffEvent if handoff else ev.Paused):
             handoff = handoff_after(handoff, event)
     return kept
 

@@ -14,13 +14,17 @@ from assistant._conversation.serialisation import Json
 from assistant._http.auth import names_loopback
 from assistant._http.bodies import MAX_BODY_BYTES, failure_from, json_response, read_body
 from assistant._http.serving import create_app
-from assistant._inspector.drawing import fragment
-from assistant._inspector.lesson import Lesson
-from assistant._inspector.markup import example_from
-from assistant._inspector.review import Review
-from assistant._inspector.story_map import StoryMap
+from assistant._inspector.chat import Chat
+from assistant._inspector.examples import Labelled
+from assistant._inspector.review import groups
+from assistant._inspector.review.queries import Period, Selection
+from assistant._inspector.review.review import Review
+from assistant._inspector.stories.drawing import fragment
+from assistant._inspector.stories.path import path_of, routes_json
+from assistant._inspector.stories.story_map import StoryMap
+from assistant._inspector.teaching.answers import answered_intents, known_intents
+from assistant._inspector.teaching.lessons import Lessons, SaveRequest
 from assistant._inspector.workspace import Workspace
-from assistant._project.editing.additions import Additions
 
 Body = TypeVar("Body")
 
@@ -43,30 +47,26 @@ class _TextBody(msgspec.Struct):
     text: str
 
 
-class _StartBody(msgspec.Struct):
+class _ChatBody(msgspec.Struct):
+    chat: str | None = None  # the version that the page shows
     stored: str | None = None
 
 
-class _ExampleBody(msgspec.Struct):
-    marked_up: str
-    intent: str
-
-
-class _MessageCorrection(_ExampleBody):
+class _MessageCorrection(msgspec.Struct):
+    chat: str
     at: int
+    labelled: Labelled
 
 
 class _ActionCorrection(msgspec.Struct):
+    chat: str
     at: int
     action: str
     text: str | None = None
 
 
-class _SaveBody(msgspec.Struct):
-    examples: list[_ExampleBody] = []
-    name: str = ""
-    story: bool = False
-    test_story: bool = False
+class _Dismissal(msgspec.Struct):
+    keys: list[str]
 
 
 def build_app(workspace: Workspace, review: Review) -> "Sanic[Any, Any]":
@@ -77,7 +77,7 @@ def build_app(workspace: Workspace, review: Review) -> "Sanic[Any, Any]":
     app.add_route(_page, "/", name="index")
     app.add_route(_page, "/page/<name:str>", name="page")
     routes = _Routes(workspace, review)
-    lesson = routes.lesson
+    chat, lessons = routes.chat, routes.lessons
 
     def show(name: str, view: Callable[[], Awaitable[Json]]) -> None:
         async def handler(_: Request) -> HTTPResponse:
@@ -85,30 +85,39 @@ def build_app(workspace: Workspace, review: Review) -> "Sanic[Any, Any]":
 
         app.add_route(handler, f"/api/{name}", name=f"show_{name}")
 
-    def do(name: str, shape: type[Body], work: Callable[[Body], Awaitable[object]]) -> None:
+    def post(name: str, shape: type[Body], work: Callable[[Body], Awaitable[object]]) -> None:
         async def handler(request: Request) -> HTTPResponse:
             # A closed tab must not cut a change short.
-            result = await asyncio.shield(work(read_body(request, shape, "the page does")))
-            workspace.revision += 1
-            return json_response(result)
+            body = read_body(request, shape, "the page does")
+            return json_response(await asyncio.shield(work(body)))
 
-        app.add_route(handler, f"/api/{name}", methods=["POST"], name=f"do_{name}")
+        app.add_route(handler, f"/api/{name}", methods=["POST"], name=f"post_{name}")
+
+    def do(name: str, shape: type[Body], work: Callable[[Body], Awaitable[object]]) -> None:
+        async def change(body: Body) -> object:
+            try:
+                return await work(body)
+            finally:
+                workspace.revision += 1
+
+        post(name, shape, change)
 
     show("status", routes.status)
-    show("chat", routes.chat)
+    show("chat", routes.state)
     show("graph", routes.graph)
-    show("review", review.overview)
-    do("say", _TextBody, lambda body: lesson.say(body.text))
-    do("start", _StartBody, routes.start)
-    do("undo", _EmptyBody, lambda _: lesson.take_back())
-    do("message", _MessageCorrection, lambda b: lesson.correct_message(b.at, b.marked_up, b.intent))
-    do(
-        "action",
-        _ActionCorrection,
-        lambda body: lesson.correct_action(body.at, body.action, body.text),
-    )
-    do("save", _SaveBody, routes.save)
-    do("train", _EmptyBody, lambda _: workspace.retrain())
+    post("overview", Period, review.overview)
+    post("conversations", Selection, review.conversations)
+    post("groups", Period, review.groups)
+    do("say", _TextBody, lambda body: chat.say(body.text))
+    do("start", _ChatBody, routes.start)
+    do("undo", _ChatBody, lambda body: chat.take_back(body.chat))
+    do("message", _MessageCorrection, lambda b: chat.correct_message(b.chat, b.at, b.labelled))
+    do("action", _ActionCorrection, lambda b: chat.correct_action(b.chat, b.at, b.action, b.text))
+    do("save", SaveRequest, lessons.save)
+    do("clear", _EmptyBody, lambda _: lessons.clear())
+    do("train", _EmptyBody, routes.train)
+    do("dismiss", _Dismissal, routes.dismiss)
+    do("restore", _EmptyBody, lambda _: asyncio.to_thread(groups.restore))
     app.before_server_start(routes.open)
     app.after_server_stop(routes.close)
     return app
@@ -139,7 +148,8 @@ class _Routes:
     def __init__(self, workspace: Workspace, review: Review) -> None:
         self._workspace = workspace
         self._review = review
-        self.lesson = Lesson(workspace)
+        self.chat = Chat(workspace)
+        self.lessons = Lessons(workspace, self.chat)
 
     async def open(self, _: object) -> None:
         def note_change(*_: object) -> None:  # as when a reminder fires
@@ -147,59 +157,62 @@ class _Routes:
 
         self._workspace.engine.observers.append(note_change)
         self._workspace.engine.start()
+        self._review.open()
         self._watching = asyncio.create_task(self._workspace.watch())
 
     async def close(self, _: object) -> None:
+        self._review.close()
         self._watching.cancel()
         await asyncio.wait([self._watching])
-        await self._review.close()
+        self.lessons.close()
         await self._workspace.engine.close()
 
     async def status(self) -> Json:
         workspace = self._workspace
-        return {"revision": workspace.revision, "state": workspace.state, "log": workspace.log}
+        return {
+            "revision": workspace.revision,
+            "state": workspace.state,
+            "log": workspace.log,
+            "progress": workspace.training and workspace.training.progress(),
+        }
 
-    async def chat(self) -> Json:
-        domain, examples = self._workspace.engine.model.domain, self._workspace.project.nlu.examples
-        intents = {*domain.intents, *(e.full_intent for e in examples if e.full_intent)}
+    async def state(self) -> Json:
+        """All that the page shows of the chat, the project's names and the lessons."""
+        chat, project = self.chat, self._workspace.project
+        domain, trained = project.domain, self._workspace.engine.model.domain
+        intents, answered = known_intents(project), answered_intents(project)
         return await self.status() | {
             "project": Path.cwd().name,
-            "origin": self.lesson.origin,
+            "version": chat.version,
+            "is_saved": chat.version == chat.saved_version,
+            "origin": chat.origin,
             "intents": sorted(intents),
-            "entities": sorted(domain.entities),
-            "actions": sorted(domain.action_names()),
-            "turns": await self.lesson.turns(),
+            "unanswered": sorted(i for i in intents if i.partition("/")[0] not in answered),
+            "entities": {
+                name: {"roles": entity.roles, "groups": entity.groups}
+                for name, entity in sorted(domain.entities.items())
+            },
+            "actions": sorted({*trained.action_names(), *domain.responses}),
+            "lessons": self.lessons.as_json(),
+            "turns": await chat.turns(),
         }
 
     async def graph(self) -> Json:
-        events = await self.lesson.events()
+        turns, dialogue = await self.chat.explanations(), self._workspace.engine.model.dialogue
 
-        def drawn() -> str:
+        def drawn() -> Json:
             story_map = StoryMap(self._workspace.project)
-            story_map.mark(events)
-            return fragment(story_map)
+            path = [*path_of(story_map, turns, dialogue)]
+            return {"html": fragment(story_map), "routes": routes_json(story_map), "path": path}
 
-        return {"html": await asyncio.to_thread(drawn)}
+        return await asyncio.to_thread(drawn)
 
-    async def start(self, body: _StartBody) -> None:
+    async def start(self, body: _ChatBody) -> None:
         events = [] if body.stored is None else await self._review.events(body.stored)
-        await self.lesson.start(events, body.stored)
+        await self.chat.start(body.chat, events, body.stored)
 
-    async def save(self, body: _SaveBody) -> list[str]:
-        examples = {
-            example.text: example
-            for example in (example_from(item.marked_up, item.intent) for item in body.examples)
-        }
-        stories = await self.lesson.stories(body.name, as_test=False) if body.story else []
-        tests = await self.lesson.stories(body.name, as_test=True) if body.test_story else []
+    async def train(self, _: object) -> None:
+        self._workspace.retrain()
 
-        def change(additions: Additions) -> None:
-            for example in examples.values():
-                additions.add_example(example)
-            for story in stories:
-                additions.add_story(story, as_test=False)
-            for story in tests:
-                additions.add_story(story, as_test=True)
-            additions.declare([*examples.values()], stories + tests)
-
-        return await self._workspace.add(change)
+    async def dismiss(self, body: _Dismissal) -> None:
+        groups.dismiss(body.keys)  # on the loop, so that two cannot overwrite each other

@@ -1,14 +1,15 @@
-"""The inspected project: watches and edits its files, and retrains its model."""
+"""The inspected project: edits its files at once, and retrains its model behind the edits."""
 
 import asyncio
-import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from assistant._analysis.similarity import SimilarityIndex
 from assistant._errors import AssistantError
-from assistant._model.archive import SUFFIX
+from assistant._inspector.review.turn_tags import ExpectedIntents
+from assistant._inspector.training import ARCHIVE, Training
 from assistant._project.editing.additions import Additions
 from assistant._project.editing.edits import PendingEdits
 from assistant._project.loading import load_project
@@ -18,16 +19,10 @@ from assistant._project.readers.files import Files
 from assistant._runtime.engine import Engine
 from assistant._training.preparation import ProjectPaths, prepare
 
-_MODEL = "inspector"  # one name, or every edit would leave another archive
+Result = TypeVar("Result")
+Stamps = dict[Path, tuple[int, int]]  # each file's time and size
+
 _POLL_SECONDS = 0.4
-
-
-def training_command(files: ProjectPaths) -> list[str]:
-    command = [sys.executable, "-m", "assistant", "train", "--skip-validation"]
-    command += ["--fixed-model-name", _MODEL]
-    for flag, path in (("--config", files.config), ("--domain", files.domain)):
-        command += [f"{flag}={path}"] if path else []
-    return [*command, "--data", *map(str, files.nlu)]
 
 
 class Workspace:
@@ -36,74 +31,112 @@ class Workspace:
         self.state = "ready"  # or "stale", "training" or "failed"
         self.log = ""
         self.revision = 0  # grows whenever the page has something new to show
+        self.training: Training | None = None  # the one under way
+        self.on_trained: list[Callable[[], Awaitable[None]]] = []  # once the model is current
         self._paths = files
-        self._busy = asyncio.Lock()
-        self._trained_on = self._stamps()
+        self._editing = asyncio.Lock()
+        self._trained_on = self._stamps()  # what the latest training began with
+        self._checked: tuple[Stamps, Project] | None = None
         self._read_project()
         trained = engine.model.path.stat().st_mtime_ns
         if any(changed > trained for changed, _ in self._trained_on.values()):
             self.state = "stale"
 
     async def watch(self) -> None:
-        """Retrains whenever files have changed and then stopped changing."""
-        seen = self._trained_on
-        while True:
-            await asyncio.sleep(_POLL_SECONDS)
-            earlier, seen = seen, await asyncio.to_thread(self._stamps)
-            if seen == earlier and seen != self._trained_on and not self._busy.locked():
-                await self.retrain()
+        """Trains once the files have changed and then stopped changing.
 
-    async def retrain(self) -> None:
+        A change ends the training under way, so that one training takes in every change.
+        """
+        seen, running = self._trained_on, None
+        try:
+            while True:
+                await asyncio.sleep(_POLL_SECONDS)
+                earlier, seen = seen, await self._settled_stamps()
+                if seen == self._trained_on:
+                    continue
+                if self.training:
+                    self.training.interrupt()
+                elif seen == earlier and (running is None or running.done()):
+                    self._trained_on = seen
+                    running = asyncio.create_task(self._train())
+        finally:
+            if running:
+                running.cancel()
+                await asyncio.wait([running])
+
+    def retrain(self) -> None:
+        """Has `watch` train, whether or not a file has changed."""
+        self._trained_on = {}
+        self._become("training", "")
+
+    async def _train(self) -> None:
         """Trains, and swaps in the new model. If that fails, the old model stays."""
-        async with self._busy:
-            self._trained_on = await asyncio.to_thread(self._stamps)
-            self._become("training", "")
-            try:
-                log = await _output_of(training_command(self._paths))
-                await self.engine.swap(Path("models", _MODEL + SUFFIX), reload_actions=True)
-            except AssistantError as error:
-                self._become("failed", str(error))
-            else:
+        self._become("training", "")
+        self.training = training = Training(self._paths)
+        try:
+            state, log = "ready", await training.run()
+            await self.engine.swap(ARCHIVE, reload_actions=True)
+            async with self._editing:
                 await asyncio.to_thread(self._read_project)
-                self._become("ready", log)
+        except AssistantError as error:
+            state, log = "failed", str(error)
+        finally:
+            self.training = None
+        if training.is_interrupted:
+            self._trained_on = {}  # even if the files are back as they were
+        async with self._editing:
+            if await asyncio.to_thread(self._stamps) != self._trained_on:
+                return  # another training follows
+            for notify in self.on_trained if state == "ready" else ():
+                await notify()
+            self._become(state, log)
 
-    async def add(self, change: Callable[[Additions], None]) -> list[str]:
-        """Applies a change atomically, and returns the changed files. `watch` then retrains."""
-        async with self._busy:
-            paths = await asyncio.to_thread(self._add, change)
-            if paths:
-                self._become("training", "")
-                self._trained_on = {}
-        return [*map(str, paths)]
+    async def edit(self, change: Callable[[Additions], Result]) -> tuple[list[str], Result]:
+        """Applies a change atomically. Returns the changed files, and what `change` returned."""
+        async with self._editing:
+            paths, result = await asyncio.to_thread(self._edit, change)
+            if paths and await asyncio.to_thread(self._stamps) != self._trained_on:
+                self.retrain()
+        return [*map(str, paths)], result
 
-    def _add(self, change: Callable[[Additions], None]) -> list[Path]:
+    def _edit(self, change: Callable[[Additions], Result]) -> tuple[list[Path], Result]:
         files, edits = self._paths, PendingEdits(self._paths.folder)
         data = next((path for path in files.nlu if path.is_dir()), files.folder / "data")
-        project = self._checked("Mend the project first")
-        change(Additions(project, edits, data, files.folder / "tests", files.domain))
+        project = self._checked_project("Nothing was saved. Mend the project first")
+        result = change(Additions(project, edits, data, files.folder / "tests", files.domain))
         with edits.committed() as paths:
-            self.project = self._checked("Nothing was saved, since the project would not train")
-        return paths
+            refusal = "Nothing was saved, since the project would not train"
+            self.project = self._checked_project(refusal)
+        return paths, result
 
-    def _checked(self, refusal: str) -> Project:
-        problems = Problems()
-        project = prepare(self._paths, problems).project
-        if problems.errors:
-            raise AssistantError("\n".join([f"{refusal}:", *map(str, problems.errors)]))
-        return project
+    def _checked_project(self, refusal: str) -> Project:
+        stamps = self._stamps()
+        if self._checked is None or self._checked[0] != stamps:
+            problems = Problems()
+            project = prepare(self._paths, problems).project
+            if problems.errors:
+                raise AssistantError("\n".join([f"{refusal}:", *map(str, problems.errors)]))
+            self._checked = stamps, project
+        return self._checked[1]
 
     def _become(self, state: str, log: str) -> None:
         self.state, self.log = state, log
         self.revision += 1
 
     def _read_project(self) -> None:
-        files = self._paths
+        files, model = self._paths, self.engine.model
         self.project = load_project(
             Problems(), domain=files.domain, nlu=files.nlu, stories=files.stories
         )
-        self.similarity = SimilarityIndex(self.engine.model, self.project.nlu.examples)
+        self.similarity = SimilarityIndex(model, self.project.nlu.examples)
+        self.expected_intents = ExpectedIntents(model.dialogue)
 
-    def _stamps(self) -> dict[Path, tuple[int, int]]:
+    async def _settled_stamps(self) -> Stamps:
+        """The stamps between edits, since one that is refused writes and then restores."""
+        async with self._editing:
+            return await asyncio.to_thread(self._stamps)
+
+    def _stamps(self) -> Stamps:
         files, stamps = self._paths, {}
         tops = [top for top in (*files.nlu, files.domain, files.config) if top]
         code = [files.folder / "actions.py", *(files.folder / "actions").rglob("*.py")]
@@ -112,17 +145,3 @@ class Workspace:
                 status = path.stat()
                 stamps[path] = status.st_mtime_ns, status.st_size
         return stamps
-
-
-async def _output_of(command: list[str]) -> str:
-    """Runs a command in a subprocess, so that the chat stays quick, and returns its output."""
-    pipe, merged = asyncio.subprocess.PIPE, asyncio.subprocess.STDOUT
-    process = await asyncio.create_subprocess_exec(*command, stdout=pipe, stderr=merged)
-    try:
-        output = (await process.communicate())[0].decode(errors="replace").strip()
-    finally:
-        if process.returncode is None:
-            process.terminate()
-    if process.returncode:
-        raise AssistantError(output)
-    return output

@@ -5,6 +5,7 @@ import pytest
 
 import assistant
 from tests.bots import write_files
+from tests.inspector.client import Inspector
 from tests.processes import ASSISTANT
 
 PICTURE = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
@@ -109,7 +110,17 @@ def customers(bakery, serve):
 
 
 @pytest.fixture
-def inspector(bakery, start):
-    process = start([*ASSISTANT, "inspect", "--no-browser", "-p", "0"], bakery)
-    process.url = process.wait_for(lambda: re.search(r" running on (\S+)\n", process.log))[1]
-    return process
+def inspect(start):
+    """Starts `assistant inspect` in a folder."""
+
+    def start_inspector(folder):
+        process = start([*ASSISTANT, "inspect", "--no-browser", "-p", "0"], folder)
+        url = process.wait_for(lambda: re.search(r" running on (\S+)\n", process.log))[1]
+        return Inspector(url, process)
+
+    return start_inspector
+
+
+@pytest.fixture
+def inspector(bakery, inspect):
+    return inspect(bakery)

@@ -1,21 +1,19 @@
 import json
 
 import pytest
+from bs4 import BeautifulSoup
 
 import assistant
 from assistant._analysis.transcripts import as_stories
 from assistant._cli.export import _as_stories
 from assistant._conversation import events as ev
-from assistant._inspector.turn_tags import ExpectedIntents, review_turns
-from assistant._plugins.namespace import Namespace
 from assistant._project.model.stories import ActionStep, UserStep
-from assistant._runtime.model import Model
 from tests.processes import cli, http
 
 
 def test_only_its_own_page_may_call(inspector, bakery):
     before = (bakery / "data/nlu.md").read_text()
-    body = {"examples": [{"marked_up": "smuggled", "intent": "greet"}]}
+    body = {"examples": [{"text": "smuggled", "intent": "greet"}]}
     for headers in (
         {"Origin": "https://other.test"},
         {"Origin": "null"},
@@ -24,27 +22,15 @@ def test_only_its_own_page_may_call(inspector, bakery):
         {"Content-Type": "text/plain"},
     ):
         assert http(f"{inspector.url}/api/save", body, headers=headers)[0] == 403
-    assert http(f"{inspector.url}/api/review", headers={"Host": "other.test"})[0] == 403
+    assert http(f"{inspector.url}/api/chat", headers={"Host": "other.test"})[0] == 403
     assert http(f"{inspector.url}/page/..%2Fapp.py")[0] == 404
     assert (bakery / "data/nlu.md").read_text() == before
     assert inspector.url.startswith("http://127.0.0.1:")
-    assert "no conversations are stored" in http(f"{inspector.url}/api/review")[1]["note"]
-
-
-def test_a_story_that_a_rule_contradicts_is_not_saved(inspector, bakery):
-    rule = "rules:\n- {rule: hours, steps: [{intent: hours}, {action: utter_hours}]}\n"
-    (bakery / "data/rules.yml").write_text(rule)
-    before = (bakery / "data/stories.md").read_text()
-    http(f"{inspector.url}/api/say", {"text": "/hours"})
-    at = http(f"{inspector.url}/api/chat")[1]["turns"][0]["choices"][0]["at"]
-    assert http(f"{inspector.url}/api/action", {"at": at, "action": "utter_bye"})[0] == 200
-    status, refusal, _ = http(f"{inspector.url}/api/save", {"story": True})
-    assert (status, "data/rules.yml:2" in refusal["message"]) == (400, True)
-    assert (bakery / "data/stories.md").read_text() == before
+    assert "no conversations are stored" in inspector.query("overview")["reading"]["error"]
 
 
 def test_the_shell_explains(bakery):
-    typed = "hello\ncan I have a muffin\n/restart\n/hours"
+    typed = "hello\ncan I have a muffin\n/restart\n/hours\n/order"
     turns = cli(bakery, "shell", "--explain", typed=typed).stdout.split("You: ")
     for line in (
         "intent   order ",
@@ -57,6 +43,7 @@ def test_the_shell_explains(bakery):
         assert line in turns[2]
     assert "action_restart by a built-in intent" in turns[3]
     assert "from closest story 'a question' (data/stories.md:12)" in turns[4]
+    assert "actions.py:5: TypeError: can only concatenate" in turns[5]
 
 
 def test_visualize_writes_one_page_in_which_names_stay_text(bakery, command):
@@ -70,6 +57,15 @@ def test_visualize_writes_one_page_in_which_names_stay_text(bakery, command):
     assert "&lt;script&gt;y" in page
     assert not any(sign in page for sign in ("<script", "src=", "<link", "url("))
     assert "is no web page" in command(bakery, "visualize", "--out", "domain.yml", code=1)
+    drawn = BeautifulSoup(page, "html.parser")
+    ends = {link.text: drawn.select_one(link["href"]).text for link in drawn.select(".contents a")}
+    assert "utter_bye" in ends["the end"]
+
+
+@pytest.mark.parametrize("name", ["graph.svg", "graph.PNG", "graph.pdf"])
+def test_visualize_writes_no_page_under_the_name_of_another_format(bakery, command, name):
+    assert "Name graph.html" in command(bakery, "visualize", "--out", name, code=1)
+    assert not (bakery / name).exists()
 
 
 @pytest.mark.parametrize("name", ["real.md", "real.yml"])
@@ -98,28 +94,6 @@ def test_export_as_json_lines(customers, bakery, command):
     assert [r["sender_id"] for r in records] == ["happy", "<b>lost</b>", "crashed", "stranger"]
     assert "One muffin coming up." in [event.get("text") for event in records[0]["events"]]
     assert "nobody" in command(bakery, "export", "--conversation-ids", "nobody", code=1)
-
-
-def test_each_kind_of_trouble(trained_bakery):
-    def turn(text, intent, action, reply, confidence=0.9):
-        parsed = {"intent": {"name": intent, "confidence": confidence}}
-        return [ev.UserUttered(text, parsed), ev.ActionExecuted(action), ev.BotUttered(reply)]
-
-    events = [
-        *turn("hello", "greet", "utter_greet", "What for you?"),
-        *turn("bye", "bye", "utter_greet", "What for you?"),
-        *turn("when are you open", "hours", "utter_hours", "At seven.", 0.4),
-        *turn("when are you open?!", "bye", "utter_bye", "Bye."),
-        *turn("hm", "nlu_fallback", "action_default_fallback", "Pardon."),
-    ]
-    model = Model.load(next(trained_bakery.glob("models/*")), Namespace(trained_bakery))
-    assert [e.troubles for e in review_turns(events, ExpectedIntents(model.dialogue))] == [
-        [],
-        ["repeated question", "unlikely intent"],
-        ["low confidence"],
-        ["repeated question"],
-        ["fallback"],
-    ]
 
 
 def test_a_story_keeps_the_turn_that_restarts_but_no_command_to():

@@ -33,8 +33,8 @@ class MemoizationPolicy(Policy[MemoizationSettings]):
     def recall(self, tracker: Tracker, *, augmented: bool) -> list[Prediction]:
         """With `augmented`, a story may also match only the end of the conversation."""
         for first_step in self._starting_points(tracker) if augmented else [None]:
-            if node := self._node_after(story_states(tracker, self._rule_only, first_step)):
-                return [self.prediction(node.action, origin=node.origin)]
+            if nodes := self._nodes_after(story_states(tracker, self._rule_only, first_step)):
+                return [self.prediction(nodes[0].action, origin=nodes[0].origin, recalled=nodes)]
         return []
 
     def _starting_points(self, tracker: Tracker) -> Iterable[int | None]:
@@ -47,7 +47,7 @@ class MemoizationPolicy(Policy[MemoizationSettings]):
             if steps[index].action == LISTEN or not steps[index].hidden:
                 yield index
 
-    def _node_after(self, states: Iterable[State]) -> StoryNode | None:
+    def _nodes_after(self, states: Iterable[State]) -> list[StoryNode]:
         """Walks the graph backwards along `states`. Stories that disagree are not recalled."""
         trails: set[tuple[int, int]] | None = None  # (the node to act on, the node reached)
         for state in islice(states, self.settings.max_history):
@@ -62,6 +62,6 @@ class MemoizationPolicy(Policy[MemoizationSettings]):
                     if self._nodes[parent].state == wanted
                 }
             if not trails:
-                return None
+                return []
         recalled = [self._nodes[target] for target, _ in sorted(trails or ())]
-        return recalled[0] if len({node.action for node in recalled}) == 1 else None
+        return recalled if len({node.action for node in recalled}) == 1 else []

@@ -1,13 +1,14 @@
 """The base class of policies, and a prediction of the next action."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from assistant._conversation.events import ActionExecuted, Event
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.model import PolicySettings
-from assistant._dialogue.story_graph import Origin
+from assistant._dialogue.story_graph import Origin, StoryNode
 
 Settings = TypeVar("Settings", bound=PolicySettings)
 
@@ -19,6 +20,7 @@ class Prediction:
     confidence: float = 1.0
     priority: int = 0
     origin: Origin | None = None
+    recalled: Sequence[StoryNode] = ()  # of each story that memoization matched
     rule_only: bool = False  # no story knows this turn, so it is hidden from the story policies
     events: tuple[Event, ...] = ()  # to apply before the action runs
     is_fallback: bool = False  # it stands in for an answer that no policy has

@@ -1,10 +1,23 @@
 // The conversation, with the reasons beside each turn.
 
-import { $, change, complain, el } from "./common.js";
-import { correctAction, correctMessage } from "./teach.js";
+import { $, change, complain, current, el, troubleTag } from "./common.js";
+import { mayDiscard } from "./dialogs.js";
+import { correctAction, correctMessage, saveLesson } from "./teach.js";
 
 const share = (number) => number.toFixed(2);
 const place = (text) => text && el("span.place", {}, text);
+
+let sending = Promise.resolve();
+
+/** Sends a message, after those that are under way. */
+function send(text) {
+  const sent = sending.then(async () => {
+    $("#chat").ariaBusy = "true";
+    await change("say", { text }).finally(() => ($("#chat").ariaBusy = "false"));
+  });
+  sending = sent.catch(() => {});
+  return sent;
+}
 
 function value(given) {
   const written = given === null ? "unset" : JSON.stringify(given);
@@ -24,7 +37,7 @@ function said(message) {
 function button(given, isLatest) {
   const title = String(given?.title ?? given?.payload ?? given);
   const onclick = () => {
-    change("say", { text: String(given?.payload || title) }).catch(complain);
+    send(String(given?.payload || title)).catch(complain);
     $("#composer input").focus();
   };
   // Those of earlier turns still work, but are not in the keyboard's way.
@@ -61,7 +74,7 @@ function intent(turn) {
       isMissed && el("span.tag", {}, "not understood"),
       message.is_taught && el("span.tag.good", {}, "corrected"),
       el("span.grow"),
-      message.marked_up && el("button.link", correct, "Correct…")),
+      message.labelled && el("button.link", correct, "Correct…")),
     !message.is_taught && el(hasFallen ? "div.fallen" : "div", {}, likely.map(rank)),
   ];
 }
@@ -84,7 +97,7 @@ function neighbour({ text, intent, similarity, place: where }) {
 }
 
 function choice(chosen) {
-  const { action, policy, confidence, outcome, source, runners_up } = chosen;
+  const { action, policy, confidence, outcome, error, source, runners_up } = chosen;
   // An ending that nothing contests needs no more than a line.
   const isPlain = action === "action_listen" && runners_up.every((bid) => bid.confidence <= 0.1);
   const others = runners_up.map((bid) => `${bid.action} ${share(bid.confidence)}`).join(", ");
@@ -99,7 +112,9 @@ function choice(chosen) {
         : el("span.muted", {}, confidence === null ? policy : `${policy} ${share(confidence)}`),
       el("span.grow"),
       el("button.link", correct, "Correct…")),
-    !isPlain && (source || chosen.place) && el("div.row.muted", {}, source && el("span", {}, source), place(chosen.place)),
+    error && el("pre.error", {}, error),
+    !isPlain && (source || chosen.place)
+      && el("div.row.muted", {}, source && el("span", {}, `${source.kind} '${source.name}'`), place(chosen.place)),
     !isPlain && others && el("div.muted", { title: runners_up.map((bid) => bid.policy).join(", ") }, `over ${others}`));
 }
 
@@ -121,7 +136,8 @@ function reasons(turn) {
 function turnRow(turn, isLatest) {
   const replies = turn.replies.flatMap((given) => reply(given, isLatest));
   const silence = !turn.replies.length && el("p.muted", {}, "No reply.");
-  return el("li.turn", {}, el("div.talk", {}, turn.message && said(turn.message), replies, silence), reasons(turn));
+  const troubles = turn.troubles.length && el("div.row.troubles", {}, turn.troubles.map((name) => troubleTag(name)));
+  return el("li.turn", {}, el("div.talk", {}, turn.message && said(turn.message), replies, silence, troubles), reasons(turn));
 }
 
 let drawn = [];
@@ -152,12 +168,28 @@ $("#composer").onsubmit = (event) => {
   const text = field.value.trim();
   if (!text) return;
   field.value = "";
-  change("say", { text }).catch((error) => {
+  send(text).catch((error) => {
     field.value ||= text;
     complain(error);
   });
 };
 
-for (const [id, route] of [["#undo", "undo"], ["#restart", "start"]]) {
-  $(id).onclick = () => change(route).then(() => $("#composer input").focus(), complain);
+/** Starts a new chat, or a copy of a stored conversation at one of its turns. */
+export async function startChat(stored = null, turn = 0) {
+  const { version: chat, turns, is_saved } = current;
+  const isCorrected = ({ message, choices }) => message?.is_taught || choices.some(({ policy }) => policy === "you");
+  // "New chat" says what it does, so it asks only where there is teaching to lose.
+  const hasWork = !is_saved && turns.some(stored === null ? isCorrected : Boolean);
+  if (hasWork && !(await mayDiscard())) return;
+  await change("start", { chat, stored });
+  location.hash = "#chat";
+  const row = stored !== null && $("#turns").children[turn];
+  if (!row) return $("#composer input").focus();
+  row.classList.add("sought");
+  await new Promise((resolve) => setTimeout(resolve)); // for the view to be shown
+  row.scrollIntoView();
 }
+
+$("#undo").onclick = () => change("undo", { chat: current.version }).then(() => $("#composer input").focus(), complain);
+$("#restart").onclick = () => startChat().catch(complain);
+$("#save").onclick = saveLesson;

@@ -2,16 +2,25 @@
 
 export const $ = (selector) => document.querySelector(selector);
 
+/** The server's latest state of the chat and the project. main.js keeps it current. */
+export const current = { revision: -1, turns: [], intents: [], unanswered: [], entities: {}, actions: [] };
+
 /** Makes an element such as "p.muted". Strings among the children stay text. */
-export function el(name, properties, ...children) {
+export function el(name, { list, ...properties } = {}, ...children) {
   const [tag, ...classes] = name.split(".");
   const element = Object.assign(document.createElement(tag), properties);
+  if (list) element.setAttribute("list", list);
   element.classList.add(...classes);
-  element.append(...children.flat().filter((child) => child || child === 0));
+  element.append(...children.flat(2).filter(Boolean));
   return element;
 }
 
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+const GRAVE = ["failed action", "fallback", "no reply"];
+
+export const troubleTag = (name, count = 1) =>
+  el(GRAVE.includes(name) ? "span.tag.bad" : "span.tag", {}, count > 1 ? `${name} ×${count}` : name);
 
 /** With a body, it posts. A refusal is thrown, with the server's words. */
 export async function call(route, body) {
@@ -27,21 +36,21 @@ export async function call(route, body) {
   return result;
 }
 
-let changes = Promise.resolve();
+/** Fetches the server's state, and has the page drawn again. */
+export async function refresh() {
+  const latest = await call("chat");
+  if (latest.revision < current.revision && current.state !== "gone") return;
+  Object.assign(current, latest);
+  document.dispatchEvent(new Event("refreshed"));
+}
 
-/** Changes something, after any change under way, and has the page drawn again. */
-export function change(route, body = {}) {
-  const done = changes.then(async () => {
-    document.body.ariaBusy = "true";
-    try {
-      return await call(route, body);
-    } finally {
-      document.body.ariaBusy = "false";
-      document.dispatchEvent(new Event("changed"));
-    }
-  });
-  changes = done.catch(() => {});
-  return done;
+/** Changes something. By the time it resolves, the page shows the change. */
+export async function change(route, body = {}) {
+  try {
+    return await call(route, body);
+  } finally {
+    await refresh().catch(() => {});
+  }
 }
 
 let fading;
@@ -54,16 +63,14 @@ export function tell(text) {
 
 export const complain = (error) => tell(error.message);
 
-export async function save(lesson) {
-  const paths = await change("save", lesson);
-  tell(paths.length ? `Saved to ${paths.join(", ")}.` : "The training data has that already.");
+/** The view in the address, and its parameters: #review?search=parking. */
+export function route() {
+  const [name, ...query] = location.hash.slice(1).split("?");
+  const view = ["overview", "review", "stories"].includes(name) ? name : "chat";
+  return { view, parameters: Object.fromEntries(new URLSearchParams(query.join("?"))) };
 }
 
-/** A line with a tick and an editable example. `chosen()` gives its text if it is ticked. */
-export function exampleRow(markedUp, isTicked, ...after) {
-  const tick = el("input", { type: "checkbox", defaultChecked: isTicked, ariaLabel: `Add ${markedUp}` });
-  const text = el("input.grow", { type: "text", defaultValue: markedUp, ariaLabel: "Example" });
-  const row = el("div.row.example", {}, tick, text, ...after);
-  row.chosen = () => (tick.checked ? text.value : null);
-  return row;
+export function address(view, parameters) {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined && value !== null);
+  return `#${view}?${new URLSearchParams(given)}`;
 }

@@ -1,45 +1,79 @@
-// Real users' conversations, and their messages that were not understood.
+// Real users' conversations, with search and paging.
 
-import { $, call, change, complain, counted, el, exampleRow, save } from "./common.js";
+import { startChat } from "./chat.js";
+import { $, address, complain, counted, el, route, troubleTag } from "./common.js";
+import { drawGroups } from "./groups.js";
+import { follow, periodBody, periodPicker } from "./period.js";
 
-const GRAVE = ["failed action", "fallback"];
+const TYPING_MILLISECONDS = 300;
+const FILTERS = {
+  trouble: ({ name }) => `With the trouble “${name}”`,
+  handoff: () => "Handed off",
+  intent: ({ name }) => `With the intent ${name}`,
+  miss: ({ name }) => `With the miss “${name}”`,
+  started: ({ name }) => `Started ${name}`,
+  finished: ({ name }) => `Finished ${name}`,
+  open: ({ name }) => `Still in ${name}`,
+  "gave up": ({ name, detail }) => `Gave up on ${name}${detail ? ` when asked for ${detail}` : ""}`,
+};
 
-function conversation({ sender, updated, turns, troubles, quote }) {
-  const onclick = () => change("start", { stored: sender }).then(() => (location.hash = "#chat"), complain);
+const changed = (parameters) => address("review", { ...route().parameters, page: null, ...parameters });
+
+function conversation({ sender, updated, turns, troubles, turn, quote }) {
   const when = new Date(1000 * updated).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const tags = troubles.map(([name, count]) =>
-    el(GRAVE.includes(name) ? "span.tag.bad" : "span.tag", {}, count > 1 ? `${name} ×${count}` : name));
-  return el("li", {}, el("button.panel", { onclick },
-    el("p", {}, el("q", { dir: "auto" }, quote)),
-    el("span.row", {}, tags, el("span.muted", {}, `${sender} · ${counted(turns, "turn")} · ${when}`))));
+  return el("li", {}, el("button.panel", { onclick: () => startChat(sender, turn).catch(complain) },
+    quote && el("p", {}, el("q", { dir: "auto" }, quote)),
+    el("span.row", {},
+      troubles.map(([name, count]) => troubleTag(name, count)),
+      el("span.muted", {}, `${sender} · ${counted(turns, "turn")} · ${when}`))));
 }
 
-function group({ messages, count }) {
-  // One whose own brackets would be read as an entity is offered, but not ticked.
-  const rows = messages.map(({ text, marked_up, count: times }) =>
-    exampleRow(marked_up ?? text, marked_up !== null, times > 1 && el("span.muted", {}, `×${times}`)));
-  const intent = el("input.grow", { type: "text", required: true, ariaLabel: "Intent", placeholder: "An intent, old or new" });
-  intent.setAttribute("list", "intents");
-  const onsubmit = (event) => {
-    event.preventDefault();
-    const chosen = rows.map((row) => row.chosen()).filter(Boolean);
-    const examples = chosen.map((marked_up) => ({ marked_up, intent: intent.value.trim() }));
-    save({ examples }).then(drawReview).then(() => $("#groups .row:last-child input")?.focus(), complain);
-  };
-  return el("li", {}, el("form.panel", { onsubmit },
-    el("p", {}, el("b", {}, counted(count, "message"))),
-    rows,
-    el("div.row", {}, intent, el("button", {}, "Add as examples"))));
+function pager(page, pages) {
+  const link = (title, to) => (to !== page && to >= 0 && to < pages ? el("a", { href: changed({ page: to }) }, title) : el("span.muted", {}, title));
+  const position = el("span.grow", {}, `Page ${(page + 1).toLocaleString()} of ${pages.toLocaleString()}`);
+  return pages > 1 || page ? [link("First", 0), link("Previous", page - 1), position, link("Next", page + 1), link("Last", pages - 1)] : [];
 }
 
-export async function drawReview() {
-  $("#review-note").textContent ||= "Reading the store…";
-  const { conversations, groups, note } = await call("review");
-  const usage = conversations.length ? "The troubled ones first. Open one to see why, and to teach from it." : "";
-  $("#review-note").textContent = [usage, note].filter(Boolean).join(" ") || "None is stored yet.";
-  $("#groups-note").textContent = groups.length
-    ? "Grouped by meaning. A large group may be an intent that is missing."
-    : "Nothing is waiting here.";
-  $("#conversations").replaceChildren(...conversations.map(conversation));
-  $("#groups").replaceChildren(...groups.map(group));
+let drawn;
+
+function draw(result, page) {
+  const { total = 0, page_size = 1, rows = [] } = result ?? {};
+  const wanted = JSON.stringify([result, location.hash]);
+  if (wanted === drawn) return;
+  drawn = wanted;
+  $("#review-note").textContent = result ? `${counted(total, "conversation")}. ${total ? "Open one to see why, and to teach from it." : ""}` : "";
+  $("#conversations").replaceChildren(...rows.map(conversation));
+  $("#pager").replaceChildren(...pager(page, Math.ceil(total / page_size)));
 }
+
+const showPeriod = periodPicker($("#review .period"), (chosen) => (location.hash = changed(chosen)));
+let groupedPeriod;
+
+export async function showReview(parameters, refresh) {
+  const { first = "", last = "", kind, name, detail, search = "", order = "troubled" } = parameters;
+  const [period, page] = [periodBody({ first, last }), Math.max(parseInt(parameters.page) || 0, 0)];
+  showPeriod({ first, last });
+  if (document.activeElement !== $("#search") || refresh) $("#search").value = search;
+  $("#order").value = order;
+  $("#filter").hidden = !Object.hasOwn(FILTERS, kind);
+  $("#filter span").textContent = FILTERS[kind]?.(parameters) ?? "";
+  const selection = { ...period, kind, name, detail, search, page, newest_first: order === "newest", refresh };
+  const isRead = await follow("conversations", selection, $("#review .reading"), (result) => draw(result, page));
+  if (isRead && (refresh || JSON.stringify(period) !== groupedPeriod)) {
+    await drawGroups(period);
+    groupedPeriod = JSON.stringify(period);
+  }
+}
+
+let typing;
+
+$("#search").oninput = () => {
+  clearTimeout(typing);
+  typing = setTimeout(() => route().view === "review" && location.replace(changed({ search: $("#search").value || null })), TYPING_MILLISECONDS);
+};
+$("#order").onchange = () => (location.hash = changed({ order: $("#order").value }));
+$("#filter button").onclick = () => (location.hash = changed({ kind: null, name: null, detail: null }));
+$("#pager").onclick = ({ target }) => {
+  if (target.href) $("#review").scrollTo(0, 0);
+};
+$("#review .refresh").onclick = () => showReview(route().parameters, true).catch(complain);

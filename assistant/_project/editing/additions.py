@@ -13,7 +13,7 @@ from assistant._project.loading import load_project
 from assistant._project.model.domain import BUILT_IN_INTENTS, Domain, Variation
 from assistant._project.model.nlu_data import Example, NluData
 from assistant._project.model.project import Project
-from assistant._project.model.stories import Story, UserStep
+from assistant._project.model.stories import Rule, Step, Story, UserStep
 from assistant._project.problems import Place, Placed, Problems
 from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
 from assistant._project.readers.files import YAML_SUFFIXES, Files
@@ -21,7 +21,7 @@ from assistant._project.readers.story_tests import read_test_stories
 from assistant._project.writers.annotations import annotated
 from assistant._project.writers.markdown_stories import stories_to_markdown
 from assistant._project.writers.nlu import nlu_items, nlu_to_markdown
-from assistant._project.writers.yaml_stories import story_item
+from assistant._project.writers.yaml_stories import rule_item, story_item
 from assistant._project.writers.yaml_text import dump
 
 
@@ -36,14 +36,7 @@ class Additions:
     domain: Path | None
 
     def add_example(self, example: Example) -> None:
-        """Adds an example, replacing any that has the same text and other labels."""
         known = self.project.nlu.examples
-        same_text = [other for other in known if other.text == example.text]
-        for duplicate in same_text:
-            if _labels(duplicate) != _labels(example):
-                self._remove(duplicate)
-        if any(_labels(duplicate) == _labels(example) for duplicate in same_text):
-            return
         related = [other for other in known if other.full_intent == example.full_intent]
         for draft in self._candidate_files(related or known, self.data / "nlu"):
             if draft.change(
@@ -61,17 +54,38 @@ class Additions:
         related: Sequence[Placed] = self.project.stories
         new = self.data / "stories"
         if as_test:
-            related = _stories_in(self.tests)
+            related = self.test_stories()
             new = self.tests / ("conversation_tests" if self._is_markdown else "test_stories")
         markdown, item = stories_to_markdown([story], Problems()), story_item(story, Problems())
         for draft in self._candidate_files(related, new):
             if draft.change(
                 _with_block(draft, "stories", markdown, [item]),
                 _stories_in,
-                lambda old, new: new[:-1] == old and _outline(new[-1:]) == _outline([story]),
+                lambda old, new: (
+                    new[:-1] == old
+                    and [outline(s.steps) for s in new[-1:]] == [outline(story.steps)]
+                ),
             ):
                 return
         raise AssistantError(f"The story '{story.name}' cannot be written so that it reads back.")
+
+    def add_rule(self, rule: Rule) -> None:
+        item = [rule_item(rule, Problems())]
+        for draft in self._candidate_files(self.project.rules, self.data / "rules", ".yml"):
+            if not is_markdown(draft.path) and draft.change(
+                _with_block(draft, "rules", "", item),
+                lambda path: load_project(Problems(), stories=[path]).rules,
+                lambda old, new: new == (*old, rule),
+            ):
+                return
+        raise AssistantError(f"The rule '{rule.name}' cannot be written so that it reads back.")
+
+    def add_trigger(self, intent: str, action: str) -> bool:
+        """Declares a new intent that triggers `action`. Returns whether it could."""
+        return self._add_to_domain("intents", intent, dump([{intent: {"triggers": action}}]))
+
+    def test_stories(self) -> list[Story]:
+        return _stories_in(self.tests)
 
     def declare(self, examples: Sequence[Example], stories: Sequence[Story]) -> None:
         """Adds new intents and entities to the domain. If that fails, training adds and warns."""
@@ -114,7 +128,7 @@ class Additions:
             for draft in with_section or edits
         )
 
-    def _remove(self, example: Example) -> None:
+    def remove_example(self, example: Example) -> None:
         draft = self.edits.of(Path(example.place.path))
         for current in draft.read(_examples_in):  # its line may have moved
             at = current.place.line
@@ -129,24 +143,26 @@ class Additions:
             "and could not be replaced. Change it there."
         )
 
-    def _candidate_files(self, related: Sequence[Placed], new: Path) -> Iterator[EditedFile]:
+    def _candidate_files(
+        self, related: Sequence[Placed], new: Path, suffix: str | None = None
+    ) -> Iterator[EditedFile]:
         """Yields the files that hold most of `related`, and then new files."""
         suffixes = (*MARKDOWN_SUFFIXES, *YAML_SUFFIXES)
         paths = [Path(path) for path, _ in Counter(k.place.path for k in related).most_common(2)]
         for path in paths:
             if path.suffix.lower() in suffixes and self.edits.is_inside(path):
                 yield self.edits.of(path)
-        suffix = ".md" if self._is_markdown else ".yml"
+        suffix = suffix or (".md" if self._is_markdown else ".yml")
         yield self.edits.of(new.with_suffix(suffix))
         yield self.edits.of(new.with_name(f"{new.name}_taught{suffix}"))
 
     @property
     def _is_markdown(self) -> bool:
         written: Sequence[Placed] = self.project.stories or self.project.nlu.examples
-        return bool(written) and _is_markdown(Path(written[0].place.path))
+        return bool(written) and is_markdown(Path(written[0].place.path))
 
 
-def _is_markdown(path: Path) -> bool:
+def is_markdown(path: Path) -> bool:
     return path.suffix.lower() in MARKDOWN_SUFFIXES
 
 
@@ -162,7 +178,7 @@ def _with_example(draft: EditedFile, example: Example) -> Iterator[list[str]]:
 
 def _with_block(draft: EditedFile, key: str, markdown: str, items: object) -> Iterator[list[str]]:
     """Yields ways to add a block: at the end in Markdown, or as `items` under `key` in YAML."""
-    if _is_markdown(draft.path):
+    if is_markdown(draft.path):
         gap = "\n" if draft.lines and draft.lines[-1].strip() else ""
         yield draft.inserted(len(draft.lines), gap + markdown)
     else:
@@ -177,9 +193,8 @@ def _counted(examples: Sequence[Example]) -> Counter[str]:
     return Counter(map(_labels, examples))
 
 
-def _outline(stories: Sequence[Story]) -> list[object]:
+def outline(steps: Sequence[Step]) -> list[object]:
     """Returns the type and name of each step, which both dialects can hold."""
-    steps = [step for story in stories for step in story.steps]
     return [(type(s), getattr(s, "intent", None), getattr(s, "name", None)) for s in steps]
 
 

@@ -12,7 +12,8 @@ BUILT_IN_SLOTS = (REQUESTED_SLOT, SESSION_METADATA_SLOT)
 
 NLU_FALLBACK = "nlu_fallback"
 OUT_OF_SCOPE = "out_of_scope"
-BUILT_IN_INTENTS = ("restart", "back", "session_start", OUT_OF_SCOPE, NLU_FALLBACK)
+COMMAND_INTENTS = ("restart", "back", "session_start")
+BUILT_IN_INTENTS = (*COMMAND_INTENTS, OUT_OF_SCOPE, NLU_FALLBACK)
 
 LISTEN = "action_listen"
 RESTART = "action_restart"
@@ -28,6 +29,7 @@ TWO_STAGE_FALLBACK = "action_two_stage_fallback"
 UNLIKELY_INTENT = "action_unlikely_intent"
 EXTRACT_SLOTS = "action_extract_slots"
 HANDOFF = "action_handoff"
+FALLBACK_ACTIONS = (DEFAULT_FALLBACK, TWO_STAGE_FALLBACK, ASK_AFFIRMATION)
 BUILT_IN_ACTIONS = (
     LISTEN,
     RESTART,

@@ -7,7 +7,7 @@ from typing import Any
 from assistant._conversation.commands import Command, Kind
 from assistant._conversation.events import SLOT_VALUES, UserUttered
 from assistant._conversation.tracker import Tracker
-from assistant._project.model.domain import NLU_FALLBACK, TWO_STAGE_FALLBACK
+from assistant._project.model.domain import COMMAND_INTENTS, NLU_FALLBACK, TWO_STAGE_FALLBACK
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.buttons import Press, pressed_button
 from assistant._repair.context import Context
@@ -21,8 +21,6 @@ from assistant._runtime.repair.executor import Executor
 from assistant._runtime.repair.floor import TurnOverError
 from assistant._runtime.turn import Turn
 
-_COMMAND_INTENTS = ("restart", "back", "session_start")
-
 
 async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> None:
     if leave_to_agent(turn, message):
@@ -34,7 +32,7 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
         message.parse_data = _not_understood(analysis.text)
     current = turn.tracker.current
     is_for_another_loop = current.loop and current.loop_name not in turn.tracker.domain.forms
-    is_command = message.intent in _COMMAND_INTENTS and not analysis.clauses
+    is_command = message.intent in COMMAND_INTENTS and not analysis.clauses
     if knowledge is None or current.paused or is_command:
         await turn.run(message)
         return

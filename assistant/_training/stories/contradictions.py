@@ -17,7 +17,7 @@ def check_contradictions(
 ) -> None:
     """Warns of stories that disagree after the same `max_history` states (None: all of them)."""
     alike = "conversation" if max_history is None else f"last {max_history} step(s)"
-    for conflict in _conflicts(nodes, max_history):
+    for conflict in find_conflicts(nodes, max_history):
         by_action: dict[str, StoryNode] = {}
         for node in sorted((nodes[index] for index in conflict), key=lambda n: n.origin.place):
             by_action.setdefault(node.action, node)
@@ -33,7 +33,7 @@ def check_contradictions(
         )
 
 
-def _conflicts(nodes: Sequence[StoryNode], max_history: int | None) -> Iterator[set[int]]:
+def find_conflicts(nodes: Sequence[StoryNode], max_history: int | None) -> Iterator[set[int]]:
     """Yields sets of nodes with the same history and different actions, walking backwards."""
     initial = ((index, index) for index, node in enumerate(nodes) if node.parents)
     level = set(_disagreeing(initial, nodes))

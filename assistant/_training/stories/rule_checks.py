@@ -9,7 +9,7 @@ from assistant._dialogue.loops.interruptions import Digressions
 from assistant._dialogue.policies.rules import RuleIndex
 from assistant._dialogue.rules import RuleStep, Tail, tail_matches
 from assistant._dialogue.states import State
-from assistant._dialogue.story_graph import Origin, StoryGraph
+from assistant._dialogue.story_graph import Origin, StoryGraph, StoryNode
 from assistant._project.model.domain import LISTEN, Domain
 from assistant._project.model.stories import ActionStep, LoopStep, Rule, SlotStep, UserStep
 from assistant._project.problems import Problems
@@ -28,24 +28,26 @@ def reconcile_rules(
 
     exercised: set[tuple[Tail, str]] = set()
     overruled: set[RuleStep] = set()
-    for index, node in enumerate(graph.nodes):
-        if not node.target or _loop_decides(graph.states[node.state], node.action):
-            continue
-        for states in _histories(graph, index, rule_index):
-            match = rule_index.match(states)
-            if match is None:
-                continue
-            if match.action == node.action:
-                exercised.add((match.tail, match.action))
-            elif _only_ends_rule(match):
-                overruled.add(match)
-            else:
-                _report(problems, f"story '{node.origin.name}'", node.origin, node.action, match)
+    for node, match in rules_in_stories(graph, rule_index):
+        if match.action == node.action:
+            exercised.add((match.tail, match.action))
+        elif _only_ends_rule(match):
+            overruled.add(match)
+        else:
+            _report(problems, f"story '{node.origin.name}'", node.origin, node.action, match)
     return [
         replace(rule, in_stories=(rule.tail, rule.action) in exercised)
         for rule in rules
         if rule not in overruled
     ]
+
+
+def rules_in_stories(graph: StoryGraph, index: RuleIndex) -> Iterator[tuple[StoryNode, RuleStep]]:
+    """Each action of a story, with each rule that applies in its place."""
+    for number, node in enumerate(graph.nodes):
+        if node.target and not _loop_decides(graph.states[node.state], node.action):
+            matches = map(index.match, _histories(graph, number, index))
+            yield from ((node, match) for match in matches if match)
 
 
 def _least_state(tail: Tail, depth: int) -> State:

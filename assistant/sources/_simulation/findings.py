@@ -18,7 +18,6 @@ NO_REPLY, LOOP, FALLBACK = "no reply", "endless loop", "fallback on the happy pa
 FAILED, UNFILLED, UNMEANT = "failed action", "unfilled slot", "not what the user meant"
 
 _PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
-_WORDLESS = ("restart", "back", "session_start")
 
 
 @dataclass(frozen=True)
@@ -91,14 +90,14 @@ def _faults_of_the_turn(
         yield Fault(FALLBACK, move.said.intent or move.said.text)
     is_silent = not any(isinstance(event, ev.BotUttered) for event in turn)
     pauses = was_paused or any(isinstance(event, ev.Paused) for event in turn)
-    if is_silent and not pauses and intent not in _WORDLESS:
+    if is_silent and not pauses and intent not in dm.COMMAND_INTENTS:
         yield Fault(NO_REPLY, f"from {taken[-1]}" if taken else f"to {intent}")
 
 
 def _fallbacks(bot: Bot) -> set[str]:
     policies = bot.model.dialogue.policies if bot.model.dialogue else []
     named = (getattr(p, key, "") for p in policies for key in ("fallback_action", "core_action"))
-    return {dm.DEFAULT_FALLBACK, dm.TWO_STAGE_FALLBACK, dm.ASK_AFFIRMATION, *filter(None, named)}
+    return {*dm.FALLBACK_ACTIONS, *filter(None, named)}
 
 
 def _unfilled(message: ev.BotUttered, tracker: Tracker) -> Iterator[Fault]:

@@ -3,7 +3,7 @@
 from importlib.resources import files
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from assistant._inspector.story_map import Card, StoryMap
+from assistant._inspector.stories.story_map import Card, StoryMap
 
 
 def whole_page(story_map: StoryMap, title: str) -> str:
@@ -18,12 +18,26 @@ def whole_page(story_map: StoryMap, title: str) -> str:
     graph = _Drawing(story_map).graph
     graph.insert(0, heading := Element("h1"))
     heading.text = title
+    graph.insert(1, _contents(story_map))
     body.append(graph)
     return "<!doctype html>\n" + tostring(page, "unicode", method="html")
 
 
 def fragment(story_map: StoryMap) -> str:
     return tostring(_Drawing(story_map).graph, "unicode", method="html")
+
+
+def _contents(story_map: StoryMap) -> Element:
+    """A list of the stories and rules, each with a link to its last card."""
+    contents = Element("details", {"class": "contents"})
+    SubElement(contents, "summary").text = f"All {len(story_map.routes):,} stories and rules"
+    listing = SubElement(contents, "ol")
+    for route in story_map.routes:
+        link = SubElement(SubElement(listing, "li"), "a")
+        link.text, link.tail = route.name, f" {route.place}"
+        if route.cards:
+            link.set("href", f"#{route.cards[-1].id}")
+    return contents
 
 
 def _child(parent: Element, tag: str, kind: str, text: str | None = None) -> Element:
@@ -67,7 +81,8 @@ class _Drawing:
         """Draws a card, and returns the cards to draw after it."""
         following = [*card.next.values()]
         if name := card.checkpoint:
-            pill = _child(row, "a", "card checkpoint", name)
+            box = SubElement(row, "div", {"class": "card checkpoint", "id": card.id})
+            pill = _child(box, "a", "", name)
             if name in self._undrawn:
                 pill.set("id", self._anchors[name])
                 return [*following, *self._undrawn.pop(name).next.values()]
@@ -75,12 +90,17 @@ class _Drawing:
                 pill.set("href", f"#{self._anchors[name]}")
                 pill.text = f"go to {name}"
             return following
-        box = _child(row, "div", "card visited" if card.visits else "card")
-        if card.visits:
-            _child(box, "span", "visits", "turn " + ", ".join(map(str, card.visits)))
+        box = SubElement(row, "div", {"class": "card", "id": card.id})
         for line in card.lines:
             written = _child(box, "div", line.kind, line.name)
             if line.detail:
                 _child(written, "span", "detail", f" {line.detail}")
-        _child(box, "div", "origin", " · ".join([*card.endings[:2], str(card.place)]))
+        _child(box, "div", "origin", " · ".join([*_names(card), str(card.place)]))
         return following
+
+
+def _names(card: Card) -> list[str]:
+    """The stories that end at a card, and the one that goes on, or the number that do."""
+    onward = [name for name in dict.fromkeys(card.passing) if name not in card.endings]
+    more = "more " if card.endings else ""
+    return [*card.endings, *(onward if len(onward) < 2 else [f"{len(onward)} {more}share this"])]

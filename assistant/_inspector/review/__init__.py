@@ -1,0 +1,1 @@
+"""Finds what went wrong in stored conversations, and counts it."""

@@ -1,0 +1,1 @@
+"""Draws the stories and rules, and a chat's path through them."""

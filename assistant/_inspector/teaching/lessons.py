@@ -1,0 +1,183 @@
+"""Saves lessons, and after each training tells whether the bot has learned them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from assistant._analysis.explanations import BY_HAND
+from assistant._analysis.transcripts import as_stories
+from assistant._conversation import events as ev
+from assistant._conversation import history
+from assistant._conversation.serialisation import Json
+from assistant._errors import AssistantError
+from assistant._inspector.chat import Chat
+from assistant._inspector.examples import Labelled, example_from
+from assistant._inspector.review.turn_tags import FAILED, FALLBACK, review_turns
+from assistant._inspector.teaching import saving
+from assistant._inspector.teaching.answers import Answer
+from assistant._inspector.teaching.cases import case_item
+from assistant._inspector.teaching.replay import TAUGHT, LessonReplayer
+from assistant._inspector.teaching.saving import Decision, Material, Saved, UndecidedError
+from assistant._inspector.workspace import Workspace
+from assistant._project.editing.additions import Additions
+from assistant._project.model.stories import Story, UserStep
+from assistant._runtime.inference import Inference
+
+_KEPT = 50  # lessons
+_MOST_FAULTS = 5
+
+
+class SaveRequest(Struct):
+    examples: list[Labelled] = []
+    answer: Answer | None = None
+    chat: str | None = None  # the version that the page shows, if the lesson comes from the chat
+    name: str = ""
+    story: bool = False
+    test_story: bool = False
+    test_conversation: bool = False
+    accepts_troubles: bool = False
+    decisions: dict[str, Decision] = {}
+
+
+@dataclass
+class Lesson:
+    title: str
+    paths: list[str]
+    saved: Saved
+    events: Sequence[ev.Event] = ()  # the part of the chat that the bot should now repeat
+    faults: list[str] | None = None  # None until it has been replayed
+
+
+class Lessons:
+    def __init__(self, workspace: Workspace, chat: Chat) -> None:
+        self._workspace, self._chat = workspace, chat
+        self._lessons: list[Lesson] = []
+        self._inference = Inference()
+        workspace.on_trained.append(self._replay)
+
+    def as_json(self) -> list[Json]:
+        return [
+            {key: getattr(lesson, key) for key in ("title", "paths", "faults")}
+            | {"notes": lesson.saved.notes}
+            for lesson in reversed(self._lessons)
+        ]
+
+    async def clear(self) -> None:
+        """Forgets the lessons that have been replayed."""
+        self._lessons = [lesson for lesson in self._lessons if lesson.faults is None]
+
+    async def save(self, request: SaveRequest) -> Json:
+        """Saves a lesson, or else returns the conflicts that are in its way."""
+        events = [] if request.chat is None else await self._chat.events()
+        self._chat.check_version(request.chat)
+        is_whole = request.story or request.test_story or request.test_conversation
+        if not (request.examples or is_whole):
+            raise AssistantError("Nothing is ticked, so nothing was saved.")
+        troubled = [t for t in review_turns(events) if {FAILED, FALLBACK} & {*t.troubles}]
+        if is_whole and troubled and not request.accepts_troubles:
+            text, trouble = troubled[0].message.text, troubled[0].troubles[0]
+            raise AssistantError(
+                f"Nothing was saved. The turn “{text}” has a {trouble}, so correct it first."
+            )
+        name = " ".join(request.name.split()) or "taught in the inspector"
+        material, notes = self._material(request, name, events)
+
+        def change(edit: Additions) -> Saved:
+            if request.chat is None:
+                saving.check_answered(edit, material.examples, request.answer)
+            return saving.save(edit, material, request.decisions)
+
+        try:
+            paths, saved = await self._workspace.edit(change)
+        except UndecidedError as error:
+            return {"conflicts": error.conflicts}
+        saved.notes += notes
+        if saved.has_story:
+            lost = (turn.message.text for turn in troubled if FALLBACK in turn.troubles)
+            saved.notes += [f"“{text}” fell back, so no story teaches it." for text in lost]
+        if not (saved.has_story or material.test_stories or material.test_case):
+            events = _through_last_correction(events)
+        if request.chat is not None:
+            self._chat.saved_version = request.chat
+        title = name if is_whole else _title(material)
+        if paths or saved.examples or events:
+            self._lessons = [*self._lessons[1 - _KEPT :], Lesson(title, paths, saved, events)]
+        if self._workspace.state == "ready":  # no training is due
+            await self._replay()
+        elif self._workspace.state == "stale":
+            self._workspace.retrain()
+        return {"paths": paths, "notes": saved.notes}
+
+    def _material(
+        self, request: SaveRequest, name: str, events: Sequence[ev.Event]
+    ) -> tuple[Material, list[str]]:
+        material = Material([*map(example_from, request.examples)], answer=request.answer)
+        notes, has_case = [], request.test_conversation
+        if request.story:
+            material.stories = self._stories(name, events, with_words=False)
+        if request.test_story:
+            stories = self._stories(name, events, with_words=True)
+            told = sum(isinstance(step, UserStep) for story in stories for step in story.steps)
+            if told >= sum(len(turn.intents) or 1 for turn in review_turns(events)):
+                material.test_stories = stories
+            else:
+                has_case = True
+                notes.append(
+                    "A test story would leave out some messages, such as a form's answers. "
+                    "So the test is a test conversation, which has them all."
+                )
+        if has_case:
+            domain = self._workspace.engine.model.domain
+            material.test_case = case_item(name, events, domain, self._chat.shift)
+        return material, notes
+
+    def _stories(self, name: str, events: Sequence[ev.Event], *, with_words: bool) -> list[Story]:
+        model, parts = self._workspace.engine.model, history.sessions(events)
+        stories = as_stories(
+            name, parts, with_words=with_words, domain=model.domain, dialogue=model.dialogue
+        )
+        if not (stories or with_words):
+            raise AssistantError("No turn is left for a story: a fallback forgets its message.")
+        return stories
+
+    async def _replay(self) -> None:
+        """Replays every lesson, since a later one can undo an earlier."""
+        workspace = self._workspace
+        replayer = LessonReplayer(workspace.engine.model, workspace.similarity, self._inference)
+        for lesson in self._lessons:
+            lesson.faults = (await _faults(lesson, replayer))[:_MOST_FAULTS]
+
+    def close(self) -> None:
+        self._inference.close()
+
+
+async def _faults(lesson: Lesson, replayer: LessonReplayer) -> list[str]:
+    saved = lesson.saved
+    faults = [fault for e in saved.examples for fault in await replayer.example_faults(e)]
+    if saved.action and not faults:
+        answers = [await replayer.answer_fault(e.text, saved.action) for e in saved.examples]
+        faults += filter(None, answers)
+    if not faults and (fault := await replayer.chat_fault(lesson.events)):
+        is_untold = not saved.has_story and any(map(_is_chosen_by_hand, lesson.events))
+        faults = [fault, *["The chat was not saved as a story to train on."] * is_untold]
+    return faults
+
+
+def _is_chosen_by_hand(event: ev.Event) -> bool:
+    return isinstance(event, ev.ActionEvent) and event.policy == BY_HAND
+
+
+def _through_last_correction(events: Sequence[ev.Event]) -> list[ev.Event]:
+    ends = (
+        stop
+        for start, stop in history.turn_spans(events)
+        if TAUGHT in events[start].metadata or any(map(_is_chosen_by_hand, events[start:stop]))
+    )
+    return list(events[: max(ends, default=0)])
+
+
+def _title(material: Material) -> str:
+    intents = dict.fromkeys(str(example.full_intent) for example in material.examples)
+    count = len(material.examples)
+    return f"{count} example{'s' * (count != 1)} of {', '.join(intents)}"
