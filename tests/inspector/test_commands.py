@@ -88,6 +88,17 @@ def test_exported_stories_leave_out_what_only_rules_mention(bakery, monkeypatch)
     assert "filling" in _as_stories([("ann", events)], None, with_words=True)
 
 
+def test_a_stored_error_has_no_secret_and_is_masked_in_an_export(bakery, serve, command):
+    code = bakery / "actions.py"
+    failing = "raise OSError('https://bake.test/?api_key=k123 knows no Zofia')  # "
+    code.write_text(code.read_text().replace("dispatcher.utter_message", failing))
+    server = serve(bakery)
+    server.say("/order")
+    error = "actions.py:5: OSError: https://bake.test/?api_key=*** knows no Zofia"
+    assert error in command(bakery, "export", "--format", "jsonl")
+    assert "Zofia" not in server.log + command(bakery, "export", "--format", "jsonl", "--redact")
+
+
 def test_export_as_json_lines(customers, bakery, command):
     command(bakery, "export", "--out", "all.jsonl")
     records = [*map(json.loads, (bakery / "all.jsonl").read_text().splitlines())]

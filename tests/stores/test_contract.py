@@ -49,6 +49,20 @@ def test_the_end_of_a_conversation_and_the_latest_changes_can_be_read(with_store
     with_store(work)
 
 
+def test_all_conversations_can_be_listed_and_read_in_bulk(with_store):
+    async def work(store):
+        last, _ = await store.append("ann", None, [ev.BotUttered(text) for text in "abc"], None)
+        await store.append("Ann", None, [ev.BotUttered("d")], None)
+        before = store._backend.tails()
+        await store.append("ann", last, [said := ev.BotUttered("e")], None)
+        after = store._backend.tails()
+        assert (after["Ann"], after["ann"].updated) == (before["Ann"], said.timestamp)
+        whole = store._backend.read_whole(["ann", "nobody"])
+        assert whole == {"ann": await store.page("ann", 0), "nobody": []}
+
+    with_store(work)
+
+
 def test_events_come_back_as_they_went_in(with_store):
     sender = "a'?%s:* ü"
     events = [

@@ -6,7 +6,7 @@ It is a cache. The store is never changed, and an index that does not fit it is 
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,19 +44,17 @@ class Index:
 
     def prepare(self) -> None:
         """Creates the file, in place of any that is damaged or has another fingerprint."""
-        try:
-            with self.connected() as index:
-                if index.execute("PRAGMA user_version").fetchone()[0] == self._version:
-                    return
-        except AssistantError:
-            pass
+        with suppress(AssistantError), self.connected():
+            return
         try:
             self.remove()
             self._path.parent.mkdir(exist_ok=True)
-            self._path.touch(0o600)  # it holds what users said
+            # It holds what users said, which is for neither other accounts nor git.
+            self._path.with_name(".gitignore").write_text("*\n")
+            self._path.touch(0o600)
         except OSError as error:
             raise AssistantError(f"{self._path}: cannot write this: {error.strerror}.") from None
-        with self.connected() as index:
+        with self._opened() as index:
             index.execute("PRAGMA journal_mode = WAL")
             index.executescript(f"{SCHEMA} PRAGMA user_version = {self._version}")
 
@@ -66,13 +64,21 @@ class Index:
 
     @contextmanager
     def connected(self) -> Iterator[sqlite3.Connection]:
+        with self._opened() as index:
+            if index.execute("PRAGMA user_version").fetchone()[0] != self._version:
+                raise AssistantError(f"{self._path} is now that of another store. Press Refresh.")
+            yield index
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
         address = f"{self._path.absolute().as_uri()}?mode=rw"
         try:
             with closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as index:
                 index.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
                 yield index
         except sqlite3.DatabaseError as error:
-            raise AssistantError(f"{self._path}: {error}. Delete it, and it is rebuilt.") from None
+            fix = "Delete the file if it is there, and press Refresh."
+            raise AssistantError(f"{self._path}: {error}. {fix}") from None
 
 
 def indexed_tails(index: sqlite3.Connection) -> dict[str, tuple[float, int | None]]:

@@ -31,7 +31,8 @@ _OUTCOMES = (FINISHED, GAVE_UP, OPEN)
 _IN_PERIOD = "day BETWEEN :first AND :last"
 _UNLIKELY = f"""
     SELECT day, conversation, count FROM json_each(:unlikely) CROSS JOIN facts
-    WHERE kind = '{INTENT}' AND name = value ->> 0 AND detail = value ->> 1"""
+    WHERE kind = '{INTENT}' AND name = json_extract(value, '$[0]')
+    AND detail = json_extract(value, '$[1]')"""
 
 
 class Period(msgspec.Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -22,6 +23,7 @@ from assistant._inspector.teaching.saving import Decision, Material, Saved, Unde
 from assistant._inspector.workspace import Workspace
 from assistant._project.editing.additions import Additions
 from assistant._project.model.stories import Story, UserStep
+from assistant._runtime.actions.errors import describe_failure
 from assistant._runtime.inference import Inference
 
 _KEPT = 50  # lessons
@@ -54,7 +56,7 @@ class Lessons:
         self._workspace, self._chat = workspace, chat
         self._lessons: list[Lesson] = []
         self._inference = Inference()
-        workspace.on_trained.append(self._replay)
+        workspace.on_trained.append(self._replay_all)
 
     def as_json(self) -> list[Json]:
         return [
@@ -96,18 +98,22 @@ class Lessons:
         if saved.has_story:
             lost = (turn.message.text for turn in troubled if FALLBACK in turn.troubles)
             saved.notes += [f"“{text}” fell back, so no story teaches it." for text in lost]
-        if not (saved.has_story or material.test_stories or material.test_case):
+        is_kept = saved.has_story or material.test_stories or material.test_case
+        if not is_kept:
             events = _through_last_correction(events)
-        if request.chat is not None:
+        if request.chat and (is_kept or not any(map(_is_chosen_by_hand, events))):
             self._chat.saved_version = request.chat
         title = name if is_whole else _title(material)
         if paths or saved.examples or events:
-            self._lessons = [*self._lessons[1 - _KEPT :], Lesson(title, paths, saved, events)]
+            await self._list(Lesson(title, paths, saved, events))
+        return {"paths": paths, "notes": saved.notes}
+
+    async def _list(self, lesson: Lesson) -> None:
+        self._lessons = [*self._lessons[1 - _KEPT :], lesson]
         if self._workspace.state == "ready":  # no training is due
-            await self._replay()
+            await self._replay(lesson)
         elif self._workspace.state == "stale":
             self._workspace.retrain()
-        return {"paths": paths, "notes": saved.notes}
 
     def _material(
         self, request: SaveRequest, name: str, events: Sequence[ev.Event]
@@ -141,12 +147,17 @@ class Lessons:
             raise AssistantError("No turn is left for a story: a fallback forgets its message.")
         return stories
 
-    async def _replay(self) -> None:
-        """Replays every lesson, since a later one can undo an earlier."""
+    async def _replay_all(self) -> None:
+        for lesson in self._lessons:  # a later one can undo an earlier
+            await self._replay(lesson)
+
+    async def _replay(self, lesson: Lesson) -> None:
         workspace = self._workspace
         replayer = LessonReplayer(workspace.engine.model, workspace.similarity, self._inference)
-        for lesson in self._lessons:
+        try:
             lesson.faults = (await _faults(lesson, replayer))[:_MOST_FAULTS]
+        except Exception as error:  # as from the author's own component or policy
+            lesson.faults = [f"The replay failed: {describe_failure(error, Path.cwd())}"]
 
     def close(self) -> None:
         self._inference.close()
