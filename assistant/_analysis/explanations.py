@@ -104,11 +104,13 @@ def explain(
         if start < since:
             continue
         tracker.extend(events[len(tracker.events) : start])
-        before, choices, has_listened = tracker.current.slots, [], False
+        before, choices, has_listened = tracker.current.slots, list[ChosenAction](), False
         part = None
         for event in events[start:stop]:
             if isinstance(event, ev.UserUttered) and event.is_part:
                 part, has_listened = event.text, False
+            elif isinstance(event, ev.UserUttered) and has_listened:  # an action returned both
+                choices, has_listened = choices[:-1], False
             elif isinstance(event, ev.ActionEvent) and not has_listened:
                 choices.append(replace(_chosen_action(model, tracker, event), part=part))
                 part, has_listened = None, event.name == LISTEN

@@ -1,7 +1,7 @@
-"""Selects from a conversation's events: by time, by session, or those not undone."""
+"""Selects from a conversation's events: by turn, by time, by session, or those not undone."""
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise, takewhile
 
 from assistant._conversation import events as ev
 from assistant._conversation.handoff import HandoffEvent, handoff_after
@@ -17,14 +17,37 @@ def action_names(events: Iterable[ev.Event]) -> list[str]:
     return [name for name in names if name not in (LISTEN, SESSION_START)]
 
 
+def split_turns(events: Iterable[ev.Event]) -> Iterator[list[ev.Event]]:
+    """Yields each message with the events up to the next. The first may lack the message.
+
+    A further part of a message begins no turn, and nor does a message that an action returned.
+    """
+    turn: list[ev.Event] = []
+    for event in events:
+        if turn and ev.is_sent_message(event) and not _is_from_action(event, turn):
+            yield turn
+            turn = []
+        turn.append(event)
+    yield turn
+
+
+def _is_from_action(message: ev.UserUttered, turn: list[ev.Event]) -> bool:
+    """Whether it comes while the bot is still acting, with no id of its own."""
+    sent = turn[0]
+    if not (isinstance(sent, ev.UserUttered) and sent.message_id) or message.is_external:
+        return False
+    actions = [event for event in turn if isinstance(event, ev.ActionExecuted)]
+    has_listened = any(a.name == LISTEN and a.confidence is not None for a in actions)
+    return bool(actions) and not has_listened and message.message_id in (None, sent.message_id)
+
+
 def turn_spans(events: Sequence[ev.Event]) -> list[tuple[int, int]]:
-    """The start and end of each turn, which runs from one message to the next."""
-    starts = [at for at, event in enumerate(events) if ev.is_sent_message(event)]
-    opening = events[: starts[0] if starts else len(events)]
-    has_failed = any(isinstance(event, ev.ActionEvent) and event.failed for event in opening)
-    if has_failed or any(isinstance(event, ev.BotUttered) for event in opening):
-        starts.insert(0, 0)
-    return list(pairwise([*starts, len(events)]))
+    """The start and end of each turn. What precedes any message is one if it speaks or fails."""
+    turns = [*split_turns(events)]
+    spans = [*pairwise(accumulate(map(len, turns), initial=0))]
+    has_failed = any(isinstance(event, ev.ActionEvent) and event.failed for event in turns[0])
+    has_words = any(isinstance(event, ev.UserUttered | ev.BotUttered) for event in turns[0])
+    return spans if has_words or has_failed else spans[1:]
 
 
 def up_to(events: Sequence[ev.Event], time: float) -> list[ev.Event]:

@@ -110,7 +110,8 @@ class Chat:
             parsed["response_selector"] = named_outright["response_selector"]
         sure = {"name": example.intent, "confidence": 1.0}
         parsed |= {"intent": sure, "intent_ranking": [sure], "entities": marked + built_in}
-        message = ev.UserUttered(example.text, parsed, _CHANNEL, metadata={TAUGHT: intent})
+        identity, metadata = uuid.uuid4().hex, {TAUGHT: intent}
+        message = ev.UserUttered(example.text, parsed, _CHANNEL, identity, metadata=metadata)
         async with self._change(seen):
             await self._keep(await self._before(at, ev.UserUttered))
             async with self._engine.turn(self._sender, _CHANNEL) as turn:
@@ -174,6 +175,7 @@ class Chat:
     ) -> Json:
         shown: Json = msgspec.to_builtins(turn)
         shown["troubles"] = expected.troubles_of(reviewed) if reviewed else []
+        shown["is_paused"] = turn.message is not None and reviewed is None
         shown["is_missed"] &= bool(reviewed and reviewed.was_not_understood)
         if message := turn.message:
             intent = message.metadata.get(TAUGHT) or full_intent(message)

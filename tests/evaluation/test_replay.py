@@ -13,8 +13,8 @@ import pytest
 import time_machine
 
 import assistant
-from assistant._analysis.turns import split_turns
 from assistant._conversation import events as ev
+from assistant._conversation.history import split_turns
 from assistant._conversation.tracker import Tracker
 from assistant._evaluation.comparison.recordings import Recording
 from assistant._evaluation.comparison.replay import Replayer, action_labels

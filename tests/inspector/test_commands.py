@@ -90,7 +90,7 @@ def test_exported_stories_leave_out_what_only_rules_mention(bakery, monkeypatch)
 
 def test_a_stored_error_has_no_secret_and_is_masked_in_an_export(bakery, serve, command):
     code = bakery / "actions.py"
-    failing = "raise OSError('https://bake.test/?api_key=k123 knows no Zofia')  # "
+    failing = "raise OSError('https://bake.test/?api_key=k123 knows no ' + 'ZOFIA'.title())  # "
     code.write_text(code.read_text().replace("dispatcher.utter_message", failing))
     server = serve(bakery)
     server.say("/order")

@@ -82,7 +82,7 @@ def test_a_chat_with_its_reasons_and_its_path(page):
 
 def test_an_intent_is_corrected_from_the_keyboard_and_learned(page, bakery):
     before = (bakery / "data/nlu.md").read_text()
-    turn = say(page, "hello")
+    say(page, "hello")
     turn = say(page, "sling us a doughnut, guv")
     turn.get_by_label("Correct the intent or entities").focus()
     for key in ["Enter", "Control+A", *"order", "Tab"]:

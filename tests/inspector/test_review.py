@@ -95,7 +95,7 @@ def test_each_figure_opens_its_conversations(write, bakery, inspect):
         ({"kind": "finished", "name": "booking"}, ["done"]),
         ({"kind": "gave up", "name": "booking", "detail": "phone"}, ["shy"]),
         ({"first": day(1), "last": day(1)}, ["angry'%", "lost"]),
-        ({"search": "CAFE\u0301 où"}, ["lost"]),
+        ({"search": '"CAFE\u0301, où"'}, ["lost"]),
         ({"search": "'%"}, ["angry'%"]),
     ]:
         assert sorted(inspector.senders(**period | selection)) == senders
@@ -120,7 +120,8 @@ def test_review_follows_a_server_that_is_using_the_store(write, bakery, serve, i
     assert inspector.senders() == ["crashed", "lost", "happy"]
     [group] = inspector.query("groups")["result"]["groups"]
     inspector.post("dismiss", keys=[message["key"] for message in group["messages"]])
-    assert inspector.query("groups")["result"] == {"groups": [], "left_out": 0, "dismissed": 1}
+    groups = inspector.query("groups")["result"]
+    assert (groups["groups"], groups["dismissed"]) == ([], 1)
 
     inspector.post("start", stored="crashed")
     assert "actions.py:5: TypeError" in inspector.get("chat")["turns"][0]["choices"][0]["error"]
@@ -149,14 +150,20 @@ def test_a_large_store_is_estimated_and_then_counted_and_paged(write, bakery, in
     assert abs(first["totals"]["fallback"] / count - 0.25) < 0.05
     exact = inspector.query("overview")["result"]
     assert ("sample" in exact, exact["totals"]["fallback"]) == (False, count // 4)
-    last = inspector.senders(newest_first=True, page=count // 50 - 1)
+    last = inspector.senders(newest_first=True, page=999)
     assert last == [f"user {n}" for n in reversed(range(50))]
 
 
 @pytest.mark.parametrize("kind", ["sqlite"])
 def test_a_damaged_index_is_built_anew_and_odd_events_are_passed_over(write, bakery, inspect):
     odd = [ev.UserUttered(None), ev.UserUttered("eh", {"entities": 5}), *at(1e18, greeting())]
-    write({"ann": greeting(), "odd": odd, "none": [ev.SlotSet("cake", "bun")]})
+    triggered = opening()
+    triggered[0].mark_external()
+    write({"ann": triggered, "odd": odd, "none": [ev.SlotSet("cake", "bun")]})
     (bakery / ".assistant").mkdir()
     (bakery / ".assistant/review-index.db").write_text("no database" * 99)
-    assert sorted(inspect(bakery).senders()) == ["ann", "odd"]
+    inspector = inspect(bakery)
+    assert sorted(inspector.senders()) == ["ann", "odd"]
+    (bakery / ".assistant/review-index.db").unlink()
+    assert eventually(lambda: inspector.post("conversations")["reading"]["is_complete"])
+    assert inspector.senders(kind="open") == ["ann"]

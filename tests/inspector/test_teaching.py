@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import textwrap
 
 import pytest
 
@@ -110,7 +111,9 @@ def test_a_lesson_without_effect_says_why(inspector, bakery):
     inspector.post("start")
     inspector.correct_message(inspector.say("hello", "see you later"), intent="hours")
     inspector.save(story=True)
-    [[trigger], [unanswered], [misread]] = inspector.verdicts()
+    inspector.post("save", examples=[{"text": "will you send it by post", "intent": "delivery"}])
+    [[trigger], [unanswered], [misread], [untold]] = inspector.verdicts()
+    assert "as delivery, but no story or rule has that intent" in untold
     assert "it runs utter_bye (by MappingPolicy), where it should run utter_hours" in trigger
     assert "as delivery, but nothing answers that" in unanswered
     assert "It reads “see you later” as bye, not hours" in misread
@@ -186,3 +189,21 @@ def test_the_path_is_the_story_that_the_chat_names(shared, tmp_path, inspect):
     routes = [graph["routes"][leg["route"]] for leg in followed if leg["lines"]]
     assert [route["name"] for route in routes if route["kind"] == "story"] == [story] * 4
     assert [leg["turn"] for leg in graph["path"] if leg["is_off"]] == [last["turn"]]
+
+
+def test_a_message_that_the_two_stage_fallback_passes_on_is_one_turn(project, inspect):
+    data = """
+    rules:
+    - {rule: greet, steps: [{intent: greet}, {action: utter_greet}]}
+    - rule: doubt
+      steps:
+      - {intent: nlu_fallback}
+      - {action: action_two_stage_fallback}
+      - {active_loop: action_two_stage_fallback}
+    """
+    assistant.train(folder := project(bot_files(textwrap.dedent(data))))
+    inspector = inspect(folder)
+    turn = inspector.say("/nlu_fallback", "/greet")
+    assert len(inspector.get("chat")["turns"]) == 2
+    actions = [choice["action"] for choice in turn["choices"]]
+    assert actions == ["action_two_stage_fallback", "utter_greet", "action_listen"]

@@ -14,6 +14,10 @@ FALLBACK, TWO_STAGE = "action_default_fallback", "action_two_stage_fallback"
 ENDS = (asks(None), ev.ActiveLoop(None))
 
 
+def asked():
+    return turn("eh", "nlu_fallback", TWO_STAGE, ev.ActiveLoop(TWO_STAGE), "Hours?")
+
+
 def test_each_kind_of_trouble(trained_bakery):
     events = [
         *turn("hello", "greet", "utter_greet", "What for you?"),
@@ -74,9 +78,16 @@ def test_each_kind_of_trouble(trained_bakery):
             False,
         ),
         (
-            turn("eh", "nlu_fallback", TWO_STAGE, ev.ActiveLoop(TWO_STAGE), "Hours?")
-            + turn("/hours", "hours", TWO_STAGE, ev.ActiveLoop(None), "utter_hours", "At 7."),
+            asked() + turn("/hours", "hours", TWO_STAGE, ENDS[1], "utter_hours", "At 7."),
             [],
+            ["hours"],
+            False,
+        ),
+        (asked() + turn("/no", "out_of_scope", TWO_STAGE, "Try again."), [], [], False),
+        (asked() + turn("ahem", "nlu_fallback", TWO_STAGE, "Bye?"), ["fallback"], [], True),
+        (
+            asked() + turn("/no", "out_of_scope", TWO_STAGE, ENDS[1], "Alas."),
+            ["fallback"],
             [],
             False,
         ),
@@ -118,3 +129,9 @@ def name_is(value):
 def test_the_outcome_of_a_form(then, outcome):
     [run] = form_runs(opening() + turn("an answer", "inform", *then))
     assert (run.form, run.asked, run.outcome) == ("booking", "name", outcome)
+
+
+def test_a_form_that_another_replaces_is_given_up_unless_it_resumes():
+    events = opening() + opening("pizza", "size") + turn("stop", "stop", "action_stop", *ENDS)
+    assert [run.outcome for run in form_runs(events)] == ["gave up", "gave up"]
+    assert [run.outcome for run in form_runs(events + opening())] == ["open", "gave up"]

@@ -16,8 +16,8 @@ from assistant._analysis.redaction.responses import Templates
 from assistant._analysis.redaction.secrets import spellings
 from assistant._analysis.redaction.sensitive import SecretFinder, TurnSecrets
 from assistant._analysis.redaction.spans import NUMBER, REDACTED, MaskedText, Span
-from assistant._analysis.turns import split_turns
 from assistant._conversation import events as ev
+from assistant._conversation.history import split_turns
 from assistant._conversation.serialisation import Json
 from assistant._json import is_too_deep
 from assistant._project.model.domain import BUILT_IN_INTENTS, REQUESTED_SLOT, Domain

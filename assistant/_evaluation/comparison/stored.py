@@ -10,9 +10,8 @@ import time_machine
 from assistant._analysis.redaction.conversations import Masker
 from assistant._analysis.redaction.responses import Templates
 from assistant._analysis.redaction.sensitive import SecretFinder, TurnSecrets
-from assistant._analysis.turns import split_turns
 from assistant._conversation import events as ev
-from assistant._conversation.history import without_handoffs
+from assistant._conversation.history import split_turns, without_handoffs
 from assistant._errors import AssistantError
 from assistant._evaluation.comparison.changes import Change, Tally
 from assistant._evaluation.comparison.pair import UNSHARED_ANSWER, ConversationPair

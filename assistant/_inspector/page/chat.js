@@ -74,7 +74,7 @@ function intent(turn) {
       isMissed && el("span.tag", {}, "not understood"),
       message.is_taught && el("span.tag.good", {}, "corrected"),
       el("span.grow"),
-      message.labelled && el("button.link", correct, "Correct…")),
+      message.labelled && !turn.is_paused && el("button.link", correct, "Correct…")),
     !message.is_taught && el(hasFallen ? "div.fallen" : "div", {}, likely.map(rank)),
   ];
 }
@@ -135,7 +135,7 @@ function reasons(turn) {
 
 function turnRow(turn, isLatest) {
   const replies = turn.replies.flatMap((given) => reply(given, isLatest));
-  const silence = !turn.replies.length && el("p.muted", {}, "No reply.");
+  const silence = !turn.replies.length && el("p.muted", {}, turn.is_paused ? "The bot is paused." : "No reply.");
   const troubles = turn.troubles.length && el("div.row.troubles", {}, turn.troubles.map((name) => troubleTag(name)));
   return el("li.turn", {}, el("div.talk", {}, turn.message && said(turn.message), replies, silence, troubles), reasons(turn));
 }

@@ -11,6 +11,22 @@ const draftOf = (key) => JSON.parse(sessionStorage.getItem(`draft ${key}`)) ?? {
 const keepDraft = (key, draft) => sessionStorage.setItem(`draft ${key}`, JSON.stringify(draft));
 const dropDraft = (key) => sessionStorage.removeItem(`draft ${key}`);
 
+function typedFor({ key }) {
+  const { fields } = draftOf(key);
+  return fields && Object.values(fields).some(Boolean) ? fields : null;
+}
+
+/** Splits a group that has joined messages for which different things were typed. */
+function keptApart({ messages }) {
+  const first = messages.map(typedFor).find(Boolean);
+  const parts = new Map();
+  for (const message of messages) {
+    const typed = JSON.stringify(typedFor(message) ?? first);
+    parts.set(typed, [...(parts.get(typed) ?? []), message]);
+  }
+  return [...parts.values()].map((own) => ({ messages: own, count: own.reduce((sum, { count }) => sum + count, 0) }));
+}
+
 function messageRow({ key, count, labelled }) {
   const draft = { labelled, isTicked: true, ...draftOf(key) };
   const readAs = labelled.intent && labelled.intent !== "nlu_fallback" && `read as ${labelled.intent}`;
@@ -19,7 +35,7 @@ function messageRow({ key, count, labelled }) {
 }
 
 function group({ messages, count }) {
-  const typed = messages.map(({ key }) => draftOf(key).fields).find((fields) => fields?.intent || fields?.text) ?? {};
+  const typed = messages.map(typedFor).find(Boolean) ?? {};
   const input = (name, properties) => el("input.grow", { type: "text", name, defaultValue: typed[name] ?? "", autocomplete: "off", ...properties });
   const intent = input("intent", { required: true, list: "intents", ariaLabel: "Intent", placeholder: "An intent, old or new" });
   const text = input("text", { ariaLabel: "The bot's answer", placeholder: "What the bot says" });
@@ -76,7 +92,7 @@ function group({ messages, count }) {
   const dismiss = () => change("dismiss", { keys: messages.map(({ key }) => key) }).then(() => drawGroups()).catch(complain);
   showMessages(Math.max(MESSAGES_AT_ONCE, messages.findLastIndex(({ key }) => draftOf(key).labelled) + 1));
   offerAnswer();
-  return el("li", {}, el("form.panel", { onsubmit, oninput },
+  return el("li", { offerAnswer }, el("form.panel", { onsubmit, oninput },
     el("div.row", {}, el("b.grow", {}, counted(count, "message")), el("button.link", { type: "button", onclick: dismiss }, "Dismiss")),
     list, more, el("div.row", {}, intent, add), answer, error));
 }
@@ -85,9 +101,9 @@ let [period, result, shown, asked] = [{}, null, GROUPS_AT_ONCE, 0];
 
 /** A group that has not changed is left alone, and with it the focus. */
 function draw() {
-  const { groups = [], left_out = 0, dismissed = 0 } = result ?? {};
+  const { groups, left_out, known, dismissed } = result;
   const list = $("#groups");
-  const wanted = new Map(groups.slice(0, shown).map((given) => [JSON.stringify(given), given]));
+  const wanted = new Map(groups.slice(0, shown).flatMap(keptApart).map((given) => [JSON.stringify(given), given]));
   const kept = new Map([...list.children].map((item) => [item.content, item]));
   for (const [content, item] of kept) if (!wanted.has(content)) item.remove();
   [...wanted].forEach(([content, given], at) => {
@@ -95,7 +111,8 @@ function draw() {
     if (list.children[at] !== item) list.insertBefore(item, list.children[at] ?? null);
   });
   const rest = left_out ? ` ${counted(left_out, "rarer message")} will be listed as these are dealt with.` : "";
-  $("#groups-note").textContent = groups.length ? `Grouped by meaning. Select words to mark an entity.${rest}` : "Nothing is waiting here.";
+  const taught = known ? ` Left out, as the training data has them: ${counted(known, "message")}.` : "";
+  $("#groups-note").textContent = (groups.length ? "Grouped by meaning. Select words to mark an entity." : "Nothing is waiting here.") + rest + taught;
   Object.assign($("#more-groups"), { hidden: shown >= groups.length, textContent: `Show more of ${counted(groups.length, "group")}` });
   Object.assign($("#restore"), { hidden: !dismissed, textContent: `Restore ${counted(dismissed, "dismissed message")}` });
 }
@@ -104,11 +121,12 @@ export async function drawGroups(chosen = period) {
   const own = (asked += 1);
   period = chosen;
   const latest = await call("groups", period);
-  if (own !== asked) return;
+  if (own !== asked || !latest.result) return;
   result = latest.result;
   draw();
 }
 
+document.addEventListener("refreshed", () => [...$("#groups").children].forEach((item) => item.offerAnswer()));
 $("#more-groups").onclick = () => {
   shown += GROUPS_AT_ONCE;
   draw();

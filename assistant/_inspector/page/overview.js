@@ -21,6 +21,7 @@ function sized(element, side, share) {
   return element;
 }
 
+const inUnits = (title, unit) => [title, el("span.muted", {}, unit)];
 const figure = (title, ...content) => el("figure.panel", {}, el("figcaption", {}, title), ...content);
 
 function tile(title, big, small, filter, sample) {
@@ -64,7 +65,7 @@ function form({ name, started, finished, gave_up, open, questions }) {
   const words = (kind, count) => `${number(count)} ${kind === "open" ? "still open" : kind} (${percent(count, started)})`;
   const part = ([kind, count, colour]) =>
     count && sized(el(`a.${colour}`, { href: toReview({ kind, name }), title: words(kind, count), tabIndex: -1, ariaHidden: "true" }), "width", count / started);
-  return figure(name,
+  return figure(inUnits(name, "in runs of the form"),
     el("div.row.legend", {},
       el("a", { href: toReview({ kind: "started", name }) }, `${number(started)} started`),
       outcomes.map(([kind, count, colour]) => el("a", { href: toReview({ kind, name }) }, el(`span.${colour}`), words(kind, count)))),
@@ -88,8 +89,8 @@ function charts({ totals, days, intents, misses, forms, sample }) {
       totals.handoff || sample
         ? shares("Share with a handoff", "warn", days, HANDOFF, "handoff")
         : figure("Share with a handoff", el("p.muted", {}, "No conversation was handed off.")),
-      figure("Commonest intents", ranking(intents, "accent", (name) => ({ kind: "intent", name }), !sample && "None was understood.")),
-      figure("Commonest misses", ranking(misses, "bad", (name) => ({ kind: "miss", name }), !sample && "Every message was understood."))),
+      figure(inUnits("Commonest intents", "in messages"), ranking(intents, "accent", (name) => ({ kind: "intent", name }), !sample && "None was understood.")),
+      figure(inUnits("Commonest misses", "in messages"), ranking(misses, "bad", (name) => ({ kind: "miss", name }), !sample && "Every message was understood."))),
     el("h2", {}, "Forms"),
     forms.length ? el("div.pair", {}, forms.map(form)) : el("p.muted", {}, sample ? "The sample has none." : "No form was started."),
   ];

@@ -3,6 +3,7 @@
 import { call, counted, el, route } from "./common.js";
 
 const PRESETS = { Today: 1, "Last 7 days": 7, "Last 30 days": 30, "Last 90 days": 90 };
+const [EARLIEST, LATEST] = ["1970-01-01", "9999-12-31"];
 const POLL_MILLISECONDS = 1000;
 
 function daysAgo(count) {
@@ -21,9 +22,14 @@ export function periodPicker(box, onchange) {
   });
   const options = Object.keys(periods()).map((title) => new Option(title));
   const preset = el("select", { ariaLabel: "Period" }, options, el("option", { hidden: true }, "Chosen days"));
-  const [first, last] = ["First day", "Last day"].map((ariaLabel) => el("input", { type: "date", ariaLabel, max: "9999-12-31" }));
+  const [first, last] = ["First day", "Last day"].map((ariaLabel) => el("input", { type: "date", ariaLabel, min: EARLIEST, max: LATEST }));
   preset.onchange = () => onchange(periods()[preset.value]);
-  first.onchange = last.onchange = () => onchange({ first: first.value, last: last.value });
+  first.onchange = last.onchange = ({ target }) => {
+    // A year that is being typed is out of range, and so is a last day before the first.
+    [first.max, last.min] = [last.value || LATEST, first.value || EARLIEST];
+    if (target.checkValidity()) onchange({ first: first.value, last: last.value });
+    else if (target.value >= EARLIEST) target.reportValidity();
+  };
   box.append(preset, el("span.row.days", {}, first, "to", last));
   return (period) => {
     for (const [input, day] of [[first, period.first], [last, period.last]]) if (input.value !== day) input.value = day;
@@ -43,17 +49,18 @@ function drawReading(box, { is_complete, unread, total, error }, sample) {
   box.replaceChildren(bar, unread ? reading : "Checking the store for changes…");
 }
 
-let latest;
+let latest, hasFailed;
 
 /** Asks until the store has been read, or another question is asked. Resolves to whether it has been. */
 export async function follow(name, body, box, draw) {
   const own = (latest = { view: route().view });
-  for (let { refresh } = body; ; refresh = false) {
-    const { reading, result } = await call(name, { ...body, refresh });
+  for (let refresh = body.refresh || hasFailed; ; refresh = false) {
+    const { reading, result } = await call(name, { ...body, refresh }).catch(({ message }) => ({ reading: { error: message } }));
     if (latest !== own || route().view !== own.view) return false;
     drawReading(box, reading, result?.sample);
     draw(result, reading);
-    if (reading.is_complete || reading.error) return true;
+    hasFailed = Boolean(reading.error);
+    if (reading.is_complete || hasFailed) return !hasFailed;
     if (reading.unread) await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
   }
 }

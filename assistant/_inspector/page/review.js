@@ -10,7 +10,7 @@ const FILTERS = {
   trouble: ({ name }) => `With the trouble “${name}”`,
   handoff: () => "Handed off",
   intent: ({ name }) => `With the intent ${name}`,
-  miss: ({ name }) => `With the miss “${name}”`,
+  miss: ({ name }) => `With the miss “${name.length > 80 ? `${name.slice(0, 80)}…` : name}”`,
   started: ({ name }) => `Started ${name}`,
   finished: ({ name }) => `Finished ${name}`,
   open: ({ name }) => `Still in ${name}`,
@@ -31,13 +31,13 @@ function conversation({ sender, updated, turns, troubles, turn, quote }) {
 function pager(page, pages) {
   const link = (title, to) => (to !== page && to >= 0 && to < pages ? el("a", { href: changed({ page: to }) }, title) : el("span.muted", {}, title));
   const position = el("span.grow", {}, `Page ${(page + 1).toLocaleString()} of ${pages.toLocaleString()}`);
-  return pages > 1 || page ? [link("First", 0), link("Previous", page - 1), position, link("Next", page + 1), link("Last", pages - 1)] : [];
+  return pages > 1 ? [link("First", 0), link("Previous", page - 1), position, link("Next", page + 1), link("Last", pages - 1)] : [];
 }
 
 let drawn;
 
-function draw(result, page) {
-  const { total = 0, page_size = 1, rows = [] } = result ?? {};
+function draw(result) {
+  const { total = 0, page = 0, page_size = 1, rows = [] } = result ?? {};
   const wanted = JSON.stringify([result, location.hash]);
   if (wanted === drawn) return;
   drawn = wanted;
@@ -47,29 +47,31 @@ function draw(result, page) {
 }
 
 const showPeriod = periodPicker($("#review .period"), (chosen) => (location.hash = changed(chosen)));
-let groupedPeriod;
+let groupedPeriod, typing;
 
 export async function showReview(parameters, refresh) {
   const { first = "", last = "", kind, name, detail, search = "", order = "troubled" } = parameters;
   const [period, page] = [periodBody({ first, last }), Math.max(parseInt(parameters.page) || 0, 0)];
   showPeriod({ first, last });
-  if (document.activeElement !== $("#search") || refresh) $("#search").value = search;
+  if (!typing && $("#search").value !== search) $("#search").value = search;
   $("#order").value = order;
   $("#filter").hidden = !Object.hasOwn(FILTERS, kind);
   $("#filter span").textContent = FILTERS[kind]?.(parameters) ?? "";
   const selection = { ...period, kind, name, detail, search, page, newest_first: order === "newest", refresh };
-  const isRead = await follow("conversations", selection, $("#review .reading"), (result) => draw(result, page));
-  if (isRead && (refresh || JSON.stringify(period) !== groupedPeriod)) {
+  const isRead = await follow("conversations", selection, $("#review .reading"), draw);
+  if (!isRead) groupedPeriod = null;
+  else if (refresh || JSON.stringify(period) !== groupedPeriod) {
     await drawGroups(period);
     groupedPeriod = JSON.stringify(period);
   }
 }
 
-let typing;
-
 $("#search").oninput = () => {
   clearTimeout(typing);
-  typing = setTimeout(() => route().view === "review" && location.replace(changed({ search: $("#search").value || null })), TYPING_MILLISECONDS);
+  typing = setTimeout(() => {
+    typing = null;
+    if (route().view === "review") location.replace(changed({ search: $("#search").value || null }));
+  }, TYPING_MILLISECONDS);
 };
 $("#order").onchange = () => (location.hash = changed({ order: $("#order").value }));
 $("#filter button").onclick = () => (location.hash = changed({ kind: null, name: null, detail: null }));

@@ -26,15 +26,17 @@ export function drawStatus({ state, log = "", progress }) {
   $("#log pre").textContent = shown;
 }
 
-function verdict(faults, state) {
+function verdict({ faults, has_actions }, state) {
   if (faults === null) return state === "failed" ? el("span.tag.bad", {}, "Not trained") : el("span.tag", {}, "Waiting for training");
-  return faults.length ? el("span.tag.bad", {}, "The bot does not do this") : el("span.tag.good", {}, "The bot does this");
+  if (faults.length) return el("span.tag.bad", {}, "The bot does not do this");
+  return el("span.tag.good", {}, has_actions ? "The bot does this" : "The bot understands this");
 }
 
-function lesson({ title, paths, notes, faults }, state) {
+function lesson(saved, state) {
+  const { title, paths, notes, faults } = saved;
   return el("li", {},
     el("div.row", {},
-      verdict(faults, state),
+      verdict(saved, state),
       el("b", {}, title),
       el("span.muted", {}, paths.length ? `saved to ${paths.join(", ")}` : "no file was changed")),
     (faults ?? []).map((fault) => el("p.fault", {}, fault)),

@@ -40,7 +40,7 @@ def facts_of(events: Sequence[ev.Event], now: float) -> Iterator[tuple[Fact, ev.
     for event in events:
         if isinstance(event, ev.UserUttered):
             is_handed_off = False
-            if not (event.is_part or event.is_external):
+            if not event.is_part:
                 last_message = event.timestamp
                 yield Fact(MESSAGE, "", "", day_of(last_message)), event
         elif not is_handed_off and _hands_off(event):

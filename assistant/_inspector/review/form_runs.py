@@ -54,4 +54,6 @@ def form_runs(events: Iterable[ev.Event]) -> list[FormRun]:
                 run.outcome = FINISHED if run.outcome == FINISHED else GAVE_UP
                 del waiting[run.form]
             active = None
+    for run in [] if active else waiting.values():  # nothing has come back to it
+        run.outcome = GAVE_UP
     return runs

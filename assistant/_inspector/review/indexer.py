@@ -41,7 +41,7 @@ class Indexer:
     def refresh(self) -> Future[None]:
         """Starts to read what has changed in the store, unless that is under way."""
         if self._running is None or self._running.done():
-            self.unread = None
+            self.unread, self.is_open = None, self.is_open and index.FILE.exists()
             self._running = in_daemon_thread(self._refresh)
         return self._running
 

@@ -26,6 +26,8 @@ STARTED = "started"  # selects every outcome of a form
 PAGE = 50  # conversations
 
 _COMMONEST = 10
+_MOST_WORDS = 20  # of a search
+_PUNCTUATION = '"“”,.;:!?'
 _MOST_DAYS = 3660
 _OUTCOMES = (FINISHED, GAVE_UP, OPEN)
 _IN_PERIOD = "day BETWEEN :first AND :last"
@@ -124,8 +126,8 @@ def _form(name: str, counts: Counter[tuple[str, str]]) -> Json:
 
 def conversations(
     index: Connection, selection: Selection, expected: ExpectedIntents
-) -> tuple[int, list[tuple[str, float]]]:
-    """How many are selected, and one page of their ids and times."""
+) -> tuple[int, int, list[tuple[str, float]]]:
+    """How many are selected, the nearest page that exists, and its ids and times."""
     pairs = index.execute("SELECT DISTINCT name, detail FROM facts WHERE kind = ?", [INTENT])
     unlikely = [pair for pair in pairs if expected.is_unlikely(*pair)]
     values: Json = selection.days | {"name": selection.name, "detail": selection.detail}
@@ -142,18 +144,19 @@ def conversations(
         values[f"word{number}"] = word
     where = " AND ".join(conditions)
     [total] = index.execute(f"SELECT count(*) FROM conversations WHERE {where}", values).fetchone()
+    page = min(selection.page, max(total - 1, 0) // PAGE)
     weight = f"weight + {WEIGHTS[UNLIKELY]} * coalesce(unlikely, 0) DESC,"
     query = f"""
         SELECT sender, updated FROM conversations LEFT JOIN (
             SELECT conversation, sum(count) AS unlikely FROM ({_UNLIKELY}) GROUP BY conversation
         ) ON conversation = id
         WHERE {where} ORDER BY {"" if selection.newest_first else weight} updated DESC, sender
-        LIMIT {PAGE} OFFSET {min(selection.page, total) * PAGE}"""
-    return total, index.execute(query, values).fetchall()
+        LIMIT {PAGE} OFFSET {page * PAGE}"""
+    return total, page, index.execute(query, values).fetchall()
 
 
 def search_words(search: str) -> list[str]:
-    return folded(search).split()[:20]
+    return [word.strip(_PUNCTUATION) or word for word in folded(search).split()[:_MOST_WORDS]]
 
 
 def misses(index: Connection, period: Period) -> list[tuple[str, int, Miss]]:

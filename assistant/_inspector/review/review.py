@@ -72,7 +72,8 @@ class Review:
     async def _catch_up(self, period: Period) -> Json:
         """Gives the indexer a moment, and returns how far it has read the store."""
         indexer, deadline = self._indexer, time.monotonic() + _WAIT_SECONDS
-        refresh = indexer.refresh() if period.refresh else indexer.latest_refresh
+        is_deleted = indexer.is_open and not FILE.exists()
+        refresh = indexer.refresh() if period.refresh or is_deleted else indexer.latest_refresh
         while not refresh.done() and time.monotonic() < deadline:
             if len(indexer.unread or []) > SAMPLE:  # too many to wait for
                 break
@@ -105,14 +106,16 @@ class Review:
             return {s: decode_events(rows) for s, rows in backend.read_whole(senders).items()}
 
     def _page(self, index: Connection, selection: Selection) -> Json:
-        total, found = queries.conversations(index, selection, self._workspace.expected_intents)
+        total, page, found = queries.conversations(
+            index, selection, self._workspace.expected_intents
+        )
         stored = self._read([sender for sender, _ in found]) if found else {}
         rows = [
             {"sender": sender, "updated": updated} | self._row(stored[sender], selection)
             for sender, updated in found
             if stored[sender]
         ]
-        return {"total": total, "page_size": queries.PAGE, "rows": rows}
+        return {"total": total, "page": page, "page_size": queries.PAGE, "rows": rows}
 
     def _row(self, events: Sequence[ev.Event], selection: Selection) -> Json:
         troubles_of, turns = self._workspace.expected_intents.troubles_of, [*review_turns(events)]
@@ -130,7 +133,7 @@ class Review:
         number = max(bisect_right(starts, at) - 1, 0)
         message = events[starts[number]]
         return {
-            "turns": sum(map(ev.is_sent_message, events)),
+            "turns": sum(isinstance(events[start], ev.UserUttered) for start in starts),
             "troubles": [(trouble, troubles[trouble]) for trouble in WEIGHTS if troubles[trouble]],
             "turn": number,
             "quote": (message.text or "")[:_QUOTED] if isinstance(message, ev.UserUttered) else "",

@@ -12,9 +12,8 @@ from assistant._analysis.requests import (
     is_missed,
     is_taken_by_intent,
 )
-from assistant._analysis.turns import split_turns
 from assistant._conversation import events as ev
-from assistant._conversation.history import without_handoffs
+from assistant._conversation.history import split_turns, without_handoffs
 from assistant._dialogue.model import DialogueModel
 from assistant._project.model import domain as dm
 
@@ -111,10 +110,13 @@ def _reviewed(turn: _Turn, last: _Turn) -> ReviewedTurn:
     message, actions, fallbacks = turn.messages[0], turn.actions, turn.fallbacks
     # A loop that takes a message as its answer has no use for the intent.
     is_answer = actions[:1] == [last.loop] and last.loop not in turn.rejected
-    heard = [] if is_answer and ev.COMMANDS not in message.parse_data else turn.messages
-    requests = [part for part in heard if is_taken_by_intent(part)]
+    has_given_up = False
     if is_answer and last.loop == dm.TWO_STAGE_FALLBACK:
-        fallbacks = fallbacks[1:]  # the turn that asked has the fallback
+        # It passes on a message that it understands, and the turn that asked has the fallback.
+        is_answer, fallbacks = not (actions[1:] or is_missed(message)), fallbacks[1:]
+        has_given_up = turn.loop is None and not actions[1:]
+    heard = [] if is_answer and not message.commands else turn.messages
+    requests = [part for part in heard if is_taken_by_intent(part)]
     is_lost = 0 in fallbacks or any(map(is_missed, heard))
     is_unsure = any(map(_is_unsure, requests))
     is_command = message.intent in dm.COMMAND_INTENTS
@@ -124,7 +126,7 @@ def _reviewed(turn: _Turn, last: _Turn) -> ReviewedTurn:
     is_said_again = (is_lost or bool(requests)) and _repeats(message, last)
     found = {
         FAILED: turn.has_failure or (last.has_failure and not last.messages),  # in the opening
-        FALLBACK: is_lost or bool(fallbacks),
+        FALLBACK: is_lost or has_given_up or bool(fallbacks),
         SILENT: owes_reply and not turn.replies,
         REPEATED: is_asked_again or is_said_again,
         UNSURE: is_unsure,

@@ -7,9 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from assistant._analysis.turns import split_turns
 from assistant._conversation import events as ev
-from assistant._conversation.history import action_names, without_handoffs
+from assistant._conversation.history import action_names, split_turns, without_handoffs
 from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._errors import AssistantError

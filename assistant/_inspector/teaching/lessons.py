@@ -16,7 +16,7 @@ from assistant._inspector.chat import Chat
 from assistant._inspector.examples import Labelled, example_from
 from assistant._inspector.review.turn_tags import FAILED, FALLBACK, review_turns
 from assistant._inspector.teaching import saving
-from assistant._inspector.teaching.answers import Answer
+from assistant._inspector.teaching.answers import Answer, answered_intents
 from assistant._inspector.teaching.cases import case_item
 from assistant._inspector.teaching.replay import TAUGHT, LessonReplayer
 from assistant._inspector.teaching.saving import Decision, Material, Saved, UndecidedError
@@ -61,7 +61,10 @@ class Lessons:
     def as_json(self) -> list[Json]:
         return [
             {key: getattr(lesson, key) for key in ("title", "paths", "faults")}
-            | {"notes": lesson.saved.notes}
+            | {
+                "notes": lesson.saved.notes,
+                "has_actions": bool(lesson.events or lesson.saved.action),
+            }
             for lesson in reversed(self._lessons)
         ]
 
@@ -155,7 +158,9 @@ class Lessons:
         workspace = self._workspace
         replayer = LessonReplayer(workspace.engine.model, workspace.similarity, self._inference)
         try:
-            lesson.faults = (await _faults(lesson, replayer))[:_MOST_FAULTS]
+            lesson.faults = (await _faults(lesson, replayer, answered_intents(workspace.project)))[
+                :_MOST_FAULTS
+            ]
         except Exception as error:  # as from the author's own component or policy
             lesson.faults = [f"The replay failed: {describe_failure(error, Path.cwd())}"]
 
@@ -163,12 +168,18 @@ class Lessons:
         self._inference.close()
 
 
-async def _faults(lesson: Lesson, replayer: LessonReplayer) -> list[str]:
+async def _faults(lesson: Lesson, replayer: LessonReplayer, answered: set[str]) -> list[str]:
     saved = lesson.saved
     faults = [fault for e in saved.examples for fault in await replayer.example_faults(e)]
     if saved.action and not faults:
         answers = [await replayer.answer_fault(e.text, saved.action) for e in saved.examples]
         faults += filter(None, answers)
+    unanswered = [example for example in saved.examples if example.intent not in answered]
+    if unanswered and not (faults or lesson.events):
+        faults = [
+            f"It reads “{unanswered[0].text}” as {unanswered[0].intent}, but no story or rule has "
+            "that intent. So it falls back, unless a form takes the message."
+        ]
     if not faults and (fault := await replayer.chat_fault(lesson.events)):
         is_untold = not saved.has_story and any(map(_is_chosen_by_hand, lesson.events))
         faults = [fault, *["The chat was not saved as a story to train on."] * is_untold]

@@ -9,9 +9,8 @@ from itertools import zip_longest
 from assistant._analysis.explanations import ChosenAction, explain
 from assistant._analysis.requests import full_intent, has_words, is_fallback
 from assistant._analysis.similarity import SimilarityIndex
-from assistant._analysis.turns import split_turns
 from assistant._conversation import events as ev
-from assistant._conversation.history import sessions, without_handoffs
+from assistant._conversation.history import sessions, split_turns, without_handoffs
 from assistant._conversation.tracker import Tracker
 from assistant._evaluation.comparison.recordings import Recording
 from assistant._evaluation.comparison.replay import Outcome, Replayer, action_labels
