@@ -21,7 +21,7 @@ from assistant._dialogue.responses import utterance
 from assistant._errors import AssistantError
 from assistant._inspector.examples import Labelled, example_from, labelled_from, segments
 from assistant._inspector.review.turn_tags import ExpectedIntents, ReviewedTurn, review_turns
-from assistant._inspector.teaching.answers import add_response, check_action
+from assistant._inspector.teaching.answers import add_response, check_action, check_response_key
 from assistant._inspector.teaching.replay import TAUGHT
 from assistant._inspector.workspace import Workspace
 from assistant._runtime import operations
@@ -92,6 +92,7 @@ class Chat:
     async def correct_message(self, seen: str, at: int, labelled: Labelled) -> None:
         """Replays a turn with the given intent and entities."""
         example, intent = example_from(labelled), labelled.intent
+        check_response_key(self._workspace.project, example)
         parsed = await self._engine.parse(example.text)
         taught = self._engine.model.extractors
         named = {mark.entity for mark in example.entities}
@@ -105,9 +106,11 @@ class Chat:
             | {"extractor": BY_HAND}
             for mark in example.entities
         ]
-        named_outright = await self._engine.parse(f"/{intent}")
-        if "response_selector" in named_outright and example.response_key:
-            parsed["response_selector"] = named_outright["response_selector"]
+        if example.response_key:
+            response = {"intent_response_key": intent, "utter_action": f"utter_{intent}"}
+            selection = {"response": response | {"confidence": 1.0}}
+            parsed["response_selector"] = {example.intent: selection}
+            self._engine.model.with_responses(parsed)
         sure = {"name": example.intent, "confidence": 1.0}
         parsed |= {"intent": sure, "intent_ranking": [sure], "entities": marked + built_in}
         identity, metadata = uuid.uuid4().hex, {TAUGHT: intent}
@@ -116,7 +119,7 @@ class Chat:
             await self._keep(await self._before(at, ev.UserUttered))
             async with self._engine.turn(self._sender, _CHANNEL) as turn:
                 # As for an `/intent` message, repair takes the intent as certain.
-                named_only = await turn.inference.analyse(turn.bot.model, f"/{intent}")
+                named_only = await turn.inference.analyse(turn.bot.model, f"/{example.intent}")
                 await take_turn(turn, message, replace(named_only, parse=parsed))
 
     async def correct_action(self, seen: str, at: int, action: str, text: str | None) -> list[str]:
@@ -127,25 +130,25 @@ class Chat:
         workspace, paths = self._workspace, list[str]()
         async with self._change(seen):
             earlier = await self._before(at, ev.ActionEvent)
+            _check_is_selected(action, earlier)
             if text:
                 paths, _ = await workspace.edit(lambda edit: add_response(edit, action, text))
             is_trained = action in self._engine.model.domain.action_names()
-            if not is_trained:
-                check_action(action, workspace.project.domain)
             if not (is_trained or action in workspace.project.domain.responses):
+                check_action(action, workspace.project.domain)
                 raise AssistantError(f"'{action}' is not trained yet. Try again after training.")
             await self._keep(earlier)
             async with self._engine.turn(self._sender, _CHANNEL) as turn:
-                await (_act if is_trained else self._say_untrained)(turn, action)
+                await (_act if is_trained else self._say_from_files)(turn, action)
         return paths
 
-    async def _say_untrained(self, turn: Turn, response: str) -> None:
-        """Says a response that only the files have, so that no one waits for training."""
+    async def _say_from_files(self, turn: Turn, response: str) -> None:
+        """Says a response that is no action of the model, so that no one waits for training."""
         tracker = Tracker(self._sender, self._workspace.project.domain)
         tracker.extend(turn.tracker.events)
         content = turn.bot.responses.generate_from_domain(response, tracker, _CHANNEL, {})
         said = [utterance(content)] if content else []
-        turn.record([Prediction(response, BY_HAND).event(), *said])
+        turn.record([Prediction(response.partition("/")[0], BY_HAND).event(), *said])
         turn.listen(None)
 
     async def explanations(self) -> list[Explanation]:
@@ -198,6 +201,14 @@ class Chat:
 
     async def _keep(self, events: Sequence[ev.Event]) -> None:
         await self._engine.conversations.replace(self._sender, events, self._engine.model.domain)
+
+
+def _check_is_selected(action: str, earlier: Sequence[ev.Event]) -> None:
+    """Refuses a retrieval response such as `utter_faq/hours` that the intent does not select."""
+    messages = (e for e in reversed(earlier) if isinstance(e, ev.UserUttered))
+    intent = action.removeprefix("utter_")
+    if "/" in action and next(map(full_intent, messages), None) != intent:
+        raise AssistantError(f"The intent picks that response. Correct the intent to {intent}.")
 
 
 async def _act(turn: Turn, action: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -91,6 +92,18 @@ def labelled_from(
         labels = entity.get("role"), entity.get("group")
         marks.append(Mark(entity["entity"], start, end, synonym, *labels))
     return Labelled(_one_line(text), intent or "", marks)
+
+
+def labelled_example(example: Example) -> Labelled:
+    entities = [asdict(annotation) for annotation in example.entities]
+    return labelled_from(example.text, example.full_intent, entities, ())
+
+
+def describe_mark(mark: Mark | Annotation, text: str) -> str:
+    words = text[mark.start : mark.end]
+    labels = {"role": mark.role, "group": mark.group, "value": mark.value != words and mark.value}
+    details = ", ".join(f"{key} {label}" for key, label in labels.items() if label)
+    return f"“{words}” as {mark.entity}" + (details and f" ({details})")
 
 
 def segments(message: UserUttered) -> list[tuple[str, str | None]]:

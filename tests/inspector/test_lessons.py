@@ -122,6 +122,8 @@ def test_what_the_project_has_is_not_added_again(files):
     assert once["data/nlu.md"].lower().count("howdy") == 1
     assert len(teach(*lesson).notes) == 2
     assert "'an order'" in teach(stories=[chat("greet", "utter_greet")]).notes[0]
+    through = chat("greet", "utter_greet", "hours", "utter_hours", "bye", "utter_bye")
+    assert "'the end'" in teach(stories=[through]).notes[0]
     assert files() == once
 
 
@@ -144,7 +146,7 @@ def test_every_story_that_disagrees_is_changed_also_in_its_later_turns(files):
     assert len(reasons(stories=[lesson])) == 4
     teach(stories=[lesson], decision="replace")
     stories = files()["data/stories.md"]
-    assert stories.count("  - utter_greet\n  - utter_hours\n") == 3
+    assert stories.count("  - utter_greet\n  - utter_hours\n") == 2
     assert "* hours\n> leaving" in stories
     assert "> leaving\n* bye\n  - utter_default\n" in stories
 
@@ -172,17 +174,34 @@ def test_a_changed_file_keeps_its_notes_layout_and_encoding(files, encode, steps
     assert path.read_bytes().startswith(encode(STORIES.replace(old, new)))
 
 
-def test_a_contradicted_rule_is_changed_or_else_nothing_is(files):
-    rule = "rules:\n- {rule: leave, steps: [{intent: bye}, {action: utter_bye}]}\n"
+def test_a_rule_in_brackets_is_changed_and_its_other_branches_are_named(files):
+    either = "{or: [{intent: bye}, {intent: hours}]}"
+    rule = f"rules:\n- {{rule: leave, steps: [{either}, {{action: utter_bye}}]}}  # short\n"
     Path("data/stories.md").unlink()
     Path("data/rules.yml").write_text(rule)
-    before, longer = files(), chat("bye", "utter_hours", "utter_bye")
-    assert "the rule 'leave' (data/rules.yml:2)" in reasons(stories=[longer])[0]
+    lesson = chat("bye", "utter_hours", "utter_bye")
+    [reason] = reasons(stories=[lesson])
+    assert "the rule 'leave' (data/rules.yml:2)" in reason
+    assert "also hold after 'hours'" in reason
+    teach(stories=[lesson], decision="replace")
+    assert files()["data/rules.yml"] == rule.replace("{action", "{action: utter_hours}, {action")
+
+
+def test_nothing_is_saved_if_a_rule_cannot_be_changed(files):
+    Path("data/stories.md").unlink()
+    rule = "rules:\n- {rule: leave, steps: [{intent: bye},\n   {action: utter_bye}]}\n"
+    Path("data/rules.yml").write_text(rule)
+    before = files()
     with pytest.raises(AssistantError, match="Change it in that file"):
-        teach([Labelled("ciao", "bye")], [longer], decision="replace")
+        teach([Labelled("ciao", "bye")], [chat("bye", "utter_hours")], decision="replace")
     assert files() == before
-    teach(stories=[chat("bye", "utter_hours")], decision="replace")
-    assert files() == before | {"data/rules.yml": rule.replace("utter_bye", "utter_hours")}
+
+
+def test_a_story_that_ends_with_a_message_gets_its_answer_and_keeps_a_comment(files):
+    Path("data/stories.md").write_text("## cut\n* greet\n  - utter_bye <!-- why -->\n* hours\n")
+    teach(stories=[chat("greet", "utter_greet", "hours", "utter_hours")], decision="replace")
+    changed = "## cut\n* greet\n  - utter_greet\n  <!-- why -->\n* hours\n  - utter_hours\n"
+    assert files()["data/stories.md"] == changed
 
 
 def test_stories_that_a_slot_tells_apart_do_not_conflict(files):

@@ -1,5 +1,6 @@
 """Teaching a running inspector, with its real trainings."""
 
+import json
 import re
 import shutil
 import textwrap
@@ -7,6 +8,7 @@ import textwrap
 import pytest
 
 import assistant
+from benchmarks.repair import PARCELS
 from tests.bots import bot_files, write_files
 from tests.inspector import financial
 from tests.processes import ASSISTANT, eventually
@@ -71,7 +73,7 @@ def test_what_is_not_saved_gets_a_true_message(inspector, bakery):
 
     inspector.say("blorp fnarg zzz")
     refusal = inspector.refusal("save", chat=inspector.version, story=True)
-    assert "“blorp fnarg zzz” has a fallback" in refusal
+    assert "“blorp fnarg zzz” was not understood. Correct its intent" in refusal
     saved = inspector.save(story=True, accepts_troubles=True)
     assert saved["paths"] == []
     assert "'an order' (data/stories.md:1) has this chat" in saved["notes"][0]
@@ -207,3 +209,42 @@ def test_a_message_that_the_two_stage_fallback_passes_on_is_one_turn(project, in
     assert len(inspector.get("chat")["turns"]) == 2
     actions = [choice["action"] for choice in turn["choices"]]
     assert actions == ["action_two_stage_fallback", "utter_greet", "action_listen"]
+
+
+@pytest.mark.slow
+def test_a_correction_counts_only_if_the_message_is_read_so(bakery, inspect):
+    steps = "WhitespaceTokenizer", "CountVectorsFeaturizer", "DIETClassifier"
+    pipeline = [{"name": name} for name in steps]
+    (bakery / "config.yml").write_text(json.dumps({"language": "en", "pipeline": pipeline}))
+    inspector = inspect(bakery)
+    turn = inspector.say("hello", "a muffin for me")
+    inspector.correct_message(
+        turn, intent="order", marks=[{"entity": "cake", "start": 13, "end": 15}]
+    )
+    inspector.save(test_story=True)
+    marks = [{"entity": "cake", "start": 4, "end": 9, "value": "eclair"}]
+    inspector.post(
+        "save", examples=[{"text": "one choux please", "intent": "order", "marks": marks}]
+    )
+    [[span], [value]] = inspector.verdicts()
+    assert "It does not find “me” as cake" in span
+    assert "the value 'choux', not 'eclair'" in value
+
+
+@pytest.mark.slow
+def test_a_new_key_of_a_retrieval_intent_is_taught_with_its_response(tmp_path, inspect):
+    inspector = inspect(shutil.copytree(PARCELS, tmp_path / "parcels"))
+    turn = inspector.say("can my parcel be gift wrapped")
+    request = {"chat": inspector.version, "at": turn["at"]}
+    bare = turn["message"]["labelled"] | {"intent": "faq"}
+    assert "Add a key" in inspector.refusal("message", labelled=bare, **request)
+    turn = inspector.correct_message(turn, intent="faq/wrapping")
+    examples = [turn["message"]["labelled"]]
+    assert turn["replies"] == []
+    assert "has no response" in inspector.refusal("save", chat=inspector.version, examples=examples)
+    turn = inspector.correct_action(turn, "utter_faq/wrapping", "In red or gold.")
+    assert turn["replies"][0]["text"] == "In red or gold."
+    inspector.save(examples=examples)
+    assert inspector.verdicts() == [[]]
+    inspector.post("start")
+    assert inspector.say("could you gift wrap it")["replies"][0]["text"] == "In red or gold."

@@ -192,4 +192,4 @@ export async function startChat(stored = null, turn = 0) {
 
 $("#undo").onclick = () => change("undo", { chat: current.version }).then(() => $("#composer input").focus(), complain);
 $("#restart").onclick = () => startChat().catch(complain);
-$("#save").onclick = saveLesson;
+$("#save").onclick = () => saveLesson();

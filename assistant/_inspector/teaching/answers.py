@@ -1,5 +1,7 @@
 """Gives an intent its answer: a response, and the rule that leads to it."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from assistant._dialogue.model import RuleSettings, TriggerSettings
@@ -8,6 +10,7 @@ from assistant._inspector.examples import checked_name
 from assistant._project.editing.additions import Additions
 from assistant._project.model import stories as st
 from assistant._project.model.domain import Domain
+from assistant._project.model.nlu_data import Example
 from assistant._project.model.project import Project
 from assistant._project.problems import Problems, suggest
 from assistant._training.config.policies import plan_dialogue
@@ -31,6 +34,34 @@ def answered_intents(project: Project) -> set[str]:
     steps = st.iter_steps([*project.stories, *project.rules])
     told = {step.intent.partition("/")[0] for step in steps if isinstance(step, st.UserStep)}
     return told | {name for name, intent in project.domain.intents.items() if intent.triggers}
+
+
+def check_answered(project: Project, examples: Sequence[Example], answer: Answer | None) -> None:
+    """Refuses a new intent that would be understood, and then not answered."""
+    new = {example.full_intent for example in examples} - known_intents(project)
+    if unanswered := sorted(map(str, new - {answer and answer.intent})):
+        raise AssistantError(f"'{unanswered[0]}' is a new intent. Say how the bot answers it.")
+
+
+def check_response_key(project: Project, example: Example) -> None:
+    """Refuses a retrieval intent without its key."""
+    keyed = (e for e in project.nlu.examples if e.response_key and e.intent == example.intent)
+    if not example.response_key and (other := next(keyed, None)):
+        raise AssistantError(
+            f"'{example.intent}' is a retrieval intent. Add a key, old or new, as in "
+            f"{other.full_intent}."
+        )
+
+
+def check_selectable(project: Project, example: Example, answer: Answer | None) -> None:
+    """Refuses a key of a retrieval intent that has no response, since the bot would be silent."""
+    response = f"utter_{example.full_intent}"
+    is_given = answer is not None and answer.intent == example.full_intent
+    if example.response_key and response not in project.domain.responses and not is_given:
+        raise AssistantError(
+            f"'{example.full_intent}' has no response. Correct the turn's action to {response}, "
+            "and give its text."
+        )
 
 
 def check_action(action: str, domain: Domain) -> None:

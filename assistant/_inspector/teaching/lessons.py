@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from assistant._analysis.explanations import BY_HAND
+from assistant._analysis.requests import is_missed
 from assistant._analysis.transcripts import as_stories
 from assistant._conversation import events as ev
 from assistant._conversation import history
@@ -16,7 +17,7 @@ from assistant._inspector.chat import Chat
 from assistant._inspector.examples import Labelled, example_from
 from assistant._inspector.review.turn_tags import FAILED, FALLBACK, review_turns
 from assistant._inspector.teaching import saving
-from assistant._inspector.teaching.answers import Answer, answered_intents
+from assistant._inspector.teaching.answers import Answer, answered_intents, check_answered
 from assistant._inspector.teaching.cases import case_item
 from assistant._inspector.teaching.replay import TAUGHT, LessonReplayer
 from assistant._inspector.teaching.saving import Decision, Material, Saved, UndecidedError
@@ -47,8 +48,17 @@ class Lesson:
     title: str
     paths: list[str]
     saved: Saved
-    events: Sequence[ev.Event] = ()  # the part of the chat that the bot should now repeat
+    events: Sequence[ev.Event]  # the part of the chat that the bot should now repeat
     faults: list[str] | None = None  # None until it has been replayed
+
+    def as_json(self) -> Json:
+        return {
+            "title": self.title,
+            "paths": self.paths,
+            "notes": self.saved.notes,
+            "has_actions": bool(self.events or self.saved.action),
+            "faults": self.faults and self.faults[:_MOST_FAULTS],
+        }
 
 
 class Lessons:
@@ -59,14 +69,7 @@ class Lessons:
         workspace.on_trained.append(self._replay_all)
 
     def as_json(self) -> list[Json]:
-        return [
-            {key: getattr(lesson, key) for key in ("title", "paths", "faults")}
-            | {
-                "notes": lesson.saved.notes,
-                "has_actions": bool(lesson.events or lesson.saved.action),
-            }
-            for lesson in reversed(self._lessons)
-        ]
+        return [lesson.as_json() for lesson in reversed(self._lessons)]
 
     async def clear(self) -> None:
         """Forgets the lessons that have been replayed."""
@@ -81,16 +84,18 @@ class Lessons:
             raise AssistantError("Nothing is ticked, so nothing was saved.")
         troubled = [t for t in review_turns(events) if {FAILED, FALLBACK} & {*t.troubles}]
         if is_whole and troubled and not request.accepts_troubles:
-            text, trouble = troubled[0].message.text, troubled[0].troubles[0]
+            message, trouble = troubled[0].message, troubled[0].troubles[0]
+            fault = "was not understood" if is_missed(message) else f"led to a {trouble}"
+            part = "intent" if is_missed(message) else "turn"
             raise AssistantError(
-                f"Nothing was saved. The turn “{text}” has a {trouble}, so correct it first."
+                f"Nothing was saved: “{message.text}” {fault}. Correct its {part} first."
             )
         name = " ".join(request.name.split()) or "taught in the inspector"
         material, notes = self._material(request, name, events)
 
         def change(edit: Additions) -> Saved:
             if request.chat is None:
-                saving.check_answered(edit, material.examples, request.answer)
+                check_answered(edit.project, material.examples, request.answer)
             return saving.save(edit, material, request.decisions)
 
         try:
@@ -101,14 +106,13 @@ class Lessons:
         if saved.has_story:
             lost = (turn.message.text for turn in troubled if FALLBACK in turn.troubles)
             saved.notes += [f"“{text}” fell back, so no story teaches it." for text in lost]
-        is_kept = saved.has_story or material.test_stories or material.test_case
+        is_kept = saved.has_story or saved.has_test
         if not is_kept:
             events = _through_last_correction(events)
-        if request.chat and (is_kept or not any(map(_is_chosen_by_hand, events))):
+        if request.chat and (is_kept or (saved.examples and not any(map(_is_by_hand, events)))):
             self._chat.saved_version = request.chat
-        title = name if is_whole else _title(material)
-        if paths or saved.examples or events:
-            await self._list(Lesson(title, paths, saved, events))
+        if is_kept or saved.examples:
+            await self._list(Lesson(name if is_kept else _title(saved), paths, saved, events))
         return {"paths": paths, "notes": saved.notes}
 
     async def _list(self, lesson: Lesson) -> None:
@@ -133,8 +137,8 @@ class Lessons:
             else:
                 has_case = True
                 notes.append(
-                    "A test story would leave out some messages, such as a form's answers. "
-                    "So the test is a test conversation, which has them all."
+                    "A test story would leave out some messages: a form's answers, or what fell "
+                    "back. So the test is a test conversation, which has them all."
                 )
         if has_case:
             domain = self._workspace.engine.model.domain
@@ -158,9 +162,7 @@ class Lessons:
         workspace = self._workspace
         replayer = LessonReplayer(workspace.engine.model, workspace.similarity, self._inference)
         try:
-            lesson.faults = (await _faults(lesson, replayer, answered_intents(workspace.project)))[
-                :_MOST_FAULTS
-            ]
+            lesson.faults = await _faults(lesson, replayer, answered_intents(workspace.project))
         except Exception as error:  # as from the author's own component or policy
             lesson.faults = [f"The replay failed: {describe_failure(error, Path.cwd())}"]
 
@@ -180,13 +182,13 @@ async def _faults(lesson: Lesson, replayer: LessonReplayer, answered: set[str]) 
             f"It reads “{unanswered[0].text}” as {unanswered[0].intent}, but no story or rule has "
             "that intent. So it falls back, unless a form takes the message."
         ]
-    if not faults and (fault := await replayer.chat_fault(lesson.events)):
-        is_untold = not saved.has_story and any(map(_is_chosen_by_hand, lesson.events))
+    if not faults and (fault := await replayer.chat_fault(lesson.events, is_test=saved.has_test)):
+        is_untold = not saved.has_story and any(map(_is_by_hand, lesson.events))
         faults = [fault, *["The chat was not saved as a story to train on."] * is_untold]
     return faults
 
 
-def _is_chosen_by_hand(event: ev.Event) -> bool:
+def _is_by_hand(event: ev.Event) -> bool:
     return isinstance(event, ev.ActionEvent) and event.policy == BY_HAND
 
 
@@ -194,12 +196,12 @@ def _through_last_correction(events: Sequence[ev.Event]) -> list[ev.Event]:
     ends = (
         stop
         for start, stop in history.turn_spans(events)
-        if TAUGHT in events[start].metadata or any(map(_is_chosen_by_hand, events[start:stop]))
+        if TAUGHT in events[start].metadata or any(map(_is_by_hand, events[start:stop]))
     )
     return list(events[: max(ends, default=0)])
 
 
-def _title(material: Material) -> str:
-    intents = dict.fromkeys(str(example.full_intent) for example in material.examples)
-    count = len(material.examples)
+def _title(saved: Saved) -> str:
+    intents = dict.fromkeys(str(example.full_intent) for example in saved.examples)
+    count = len(saved.examples)
     return f"{count} example{'s' * (count != 1)} of {', '.join(intents)}"

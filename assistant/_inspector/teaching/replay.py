@@ -3,7 +3,7 @@
 No custom action runs. Each returns what it returned in the chat.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from assistant._analysis.explanations import ChosenAction, explain
@@ -14,9 +14,10 @@ from assistant._conversation.history import sessions, split_turns, without_hando
 from assistant._conversation.tracker import Tracker
 from assistant._evaluation.comparison.recordings import Recording
 from assistant._evaluation.comparison.replay import Outcome, Replayer, action_labels
-from assistant._inspector.examples import labelled_from
+from assistant._inspector.examples import labelled_example, labelled_from
 from assistant._inspector.review.turn_tags import FALLBACK, review_turns
-from assistant._project.model.domain import LISTEN, NLU_FALLBACK, SESSION_START
+from assistant._inspector.teaching.misreadings import misreadings
+from assistant._project.model.domain import LISTEN, SESSION_START
 from assistant._project.model.nlu_data import Example
 from assistant._runtime.inference import Inference
 from assistant._runtime.model import Model
@@ -35,8 +36,7 @@ class LessonReplayer:
             return ["The model has no NLU, so it reads only payloads such as /greet."]
         parse = await self._inference.parse(self._model, example.text)
         read = ev.UserUttered(example.text, parse)
-        marks = [(mark.entity, example.text[mark.start : mark.end]) for mark in example.entities]
-        return [*self._intent_faults(read, example.full_intent), *self._entity_faults(read, marks)]
+        return misreadings(read, labelled_example(example), self._model, self._similarity)
 
     async def answer_fault(self, text: str, action: str) -> str | None:
         """Why `action` does not answer a message that opens a conversation, if it does not."""
@@ -47,27 +47,45 @@ class LessonReplayer:
         first = self._choices(tracker, outcome)[:1]
         return f"For “{text}”, it {_deed(first[0]) if first else 'does nothing'}, not {action}."
 
-    async def chat_fault(self, events: Sequence[ev.Event]) -> str | None:
-        """The first turn that goes otherwise than in the chat, and why."""
+    async def chat_fault(self, events: Sequence[ev.Event], *, is_test: bool) -> str | None:
+        """The first turn that goes otherwise than in the chat, and why.
+
+        A turn that fell back counts only if it was corrected, or if the chat `is_test`.
+        """
         lost = {id(turn.message) for turn in review_turns(events) if FALLBACK in turn.troubles}
         for session in sessions(without_handoffs(events)):
             tracker = Tracker("", self._model.domain)
             for turn in filter(None, split_turns(session)):
                 message = turn[0]
-                is_left_out = id(message) in lost and TAUGHT not in message.metadata
-                if not isinstance(message, ev.UserUttered) or is_left_out:
+                is_idle = id(message) in lost and not (is_test or TAUGHT in message.metadata)
+                if not isinstance(message, ev.UserUttered) or is_idle:
                     tracker.extend(turn)
                     continue
                 recording = Recording(turn, [self._model.domain])
                 parse = message.parse_data if message.is_external else None
                 outcome = await self._replayer.replay(tracker, message, recording.result, parse)
-                if fault := self._turn_fault(tracker, turn, outcome, id(message) in lost):
-                    return fault
+                causes = self._misreadings(message, outcome)
+                if TAUGHT in message.metadata and causes:
+                    return " ".join(causes)
+                if TAUGHT in message.metadata and id(message) in lost:
+                    fault = _unanswered(message, outcome)
+                else:
+                    fault = self._action_fault(tracker, turn, outcome)
+                if fault:
+                    return " ".join([fault, *causes])
                 tracker.extend(outcome.events)
         return None
 
-    def _turn_fault(
-        self, before: Tracker, turn: Sequence[ev.Event], outcome: Outcome, was_lost: bool
+    def _misreadings(self, message: ev.UserUttered, outcome: Outcome) -> list[str]:
+        if not has_words(message):
+            return []
+        text, intent = message.text or "", message.metadata.get(TAUGHT) or full_intent(message)
+        taught = labelled_from(text, intent, message.entities, self._model.extractors)
+        read = ev.UserUttered(text, outcome.parse)
+        return misreadings(read, taught, self._model, self._similarity)
+
+    def _action_fault(
+        self, before: Tracker, turn: Sequence[ev.Event], outcome: Outcome
     ) -> str | None:
         message = turn[0]
         assert isinstance(message, ev.UserUttered)
@@ -75,66 +93,30 @@ class LessonReplayer:
             [label for label in labels if label != SESSION_START]
             for labels in (action_labels(turn, before), outcome.actions)
         )
-        actions = (event for event in outcome.events if isinstance(event, ev.ActionExecuted))
-        is_lost = any(map(is_fallback, actions))
-        if not is_lost and (was_lost or done == taught):
+        if done == taught:
             return None
-        read = ev.UserUttered(message.text, outcome.parse)
-        intent = message.metadata.get(TAUGHT) or full_intent(message)
-        causes = [*self._intent_faults(read, intent)] if has_words(message) else []
-        if not causes and was_lost:
-            return (
-                f"It reads “{message.text}” as {intent}, but nothing answers that there. Correct "
-                "the action too, and save the story."
-            )
-        if not causes and has_words(message):
-            causes += self._entity_faults(read, self._marks(message))
         pairs = enumerate(zip_longest(taught, done))
-        at, wanted = next(((n, one) for n, (one, other) in pairs if one != other), (0, None))
+        at, wanted = next((n, one) for n, (one, other) in pairs if one != other)
         choices = [c for c in self._choices(before, outcome) if c.outcome in (None, "failed")]
         acted = [choice for choice in choices if choice.action != LISTEN]
-        chosen = [*acted[at : at + 1], *choices[-1:]][:1] if done[at:] else choices[-1:]
+        chosen = acted[at : at + 1] or choices[-1:]
         deed = _deed(chosen[0], done[at] if done[at:] else None) if chosen else "does nothing"
         instead = f"where it should run {wanted}" if wanted else "where it should wait for the user"
-        return " ".join([f"After “{message.text}”, it {deed}, {instead}.", *causes])
+        return f"After “{message.text}”, it {deed}, {instead}."
 
     def _choices(self, before: Tracker, outcome: Outcome) -> list[ChosenAction]:
         events = [*before.events, *outcome.events]
         turns = explain(self._model, self._similarity, events, len(before.events))
         return [choice for turn in turns for choice in turn.choices]
 
-    def _intent_faults(self, read: ev.UserUttered, intent: str | None) -> Iterator[str]:
-        if (found := full_intent(read)) == intent or intent == read.intent:
-            return
-        ranking = read.parse_data.get("intent_ranking") or ()
-        guesses = [guess for guess in ranking if guess["name"] != NLU_FALLBACK]
-        fault = f"It reads “{read.text}” as {found}, not {intent}."
-        if found == NLU_FALLBACK and guesses:
-            name, confidence = guesses[0]["name"], guesses[0]["confidence"]
-            fault = f"It is unsure of “{read.text}”: its best guess is {name}, at {confidence:.2f}."
-        rivals = [guess["name"] for guess in guesses[:2] if guess["name"] != intent][:1]
-        for example, _ in self._similarity.nearest(read.text or "", rivals, 1):
-            fault += f" “{example.text}” is an example of {example.full_intent} ({example.place})."
-        yield fault
 
-    def _marks(self, message: ev.UserUttered) -> list[tuple[str, str]]:
-        text = message.text or ""
-        marks = labelled_from(text, None, message.entities, self._model.extractors).marks
-        return [(mark.entity, text[mark.start : mark.end]) for mark in marks]
-
-    def _entity_faults(self, read: ev.UserUttered, wanted: list[tuple[str, str]]) -> Iterator[str]:
-        text = read.text or ""
-        placed = ((e["entity"], ev.entity_offsets(e, text)) for e in read.entities)
-        found = [(name, text[slice(*span)]) for name, span in placed if span]
-        advice = "Mark it in a few more examples."
-        if not self._model.extractors:
-            advice = "The config's pipeline has nothing that learns entities."
-        for name, words in wanted:
-            if (name, words) not in found:
-                yield f"It does not find “{words}” as {name} in “{text}”. {advice}"
-        for name, words in self._marks(read):
-            if (name, words) not in wanted:
-                yield f"It takes “{words}” in “{text}” for {name}, which is not marked."
+def _unanswered(message: ev.UserUttered, outcome: Outcome) -> str | None:
+    if not any(is_fallback(e) for e in outcome.events if isinstance(e, ev.ActionExecuted)):
+        return None
+    return (
+        f"It reads “{message.text}” as {message.metadata[TAUGHT]}, but nothing answers that "
+        "there. Correct the action too, and save the story."
+    )
 
 
 def _deed(choice: ChosenAction, label: str | None = None) -> str:

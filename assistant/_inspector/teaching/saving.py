@@ -3,14 +3,21 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Literal
 
 from msgspec import Struct
 
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
+from assistant._inspector.examples import describe_mark
 from assistant._inspector.review.facts import folded
-from assistant._inspector.teaching.answers import Answer, add_answer, known_intents
+from assistant._inspector.teaching.answers import (
+    Answer,
+    add_answer,
+    check_response_key,
+    check_selectable,
+)
 from assistant._inspector.teaching.cases import add_case
 from assistant._inspector.teaching.contradictions import Dialogue, reconcile, title_of
 from assistant._project.editing.additions import Additions
@@ -55,18 +62,23 @@ class Saved:
 
     examples: list[Example] = field(default_factory=list)
     has_story: bool = False
+    has_test: bool = False
     action: str | None = None  # that answers the examples' intent
     notes: list[str] = field(default_factory=list)  # on what was not simply added
 
 
 def save(edit: Additions, material: Material, decisions: dict[str, Decision]) -> Saved:
     """Makes the edits. Raises `UndecidedError` if there is a conflict that has no decision."""
+    for example in material.examples:
+        check_response_key(edit.project, example)
+        check_selectable(edit.project, example, material.answer)
     saver = _Saver(edit, decisions)
     saver.add_examples(material.examples)
     stories = saver.add_stories(material.stories)
     if saver.conflicts:
         raise UndecidedError(saver.conflicts)
     saved = saver.saved
+    saved.has_test = bool(material.test_stories or material.test_case)
     if material.answer and saved.examples:
         saved.action = add_answer(edit, material.answer)
     for story in saver.unknown(material.test_stories, edit.test_stories()):
@@ -77,13 +89,6 @@ def save(edit: Additions, material: Material, decisions: dict[str, Decision]) ->
         )
     edit.declare(saved.examples, [*stories, *material.test_stories])
     return saved
-
-
-def check_answered(edit: Additions, examples: Sequence[Example], answer: Answer | None) -> None:
-    """Refuses a new intent that would be understood, and then not answered."""
-    new = {example.full_intent for example in examples} - known_intents(edit.project)
-    if unanswered := sorted(map(str, new - {answer and answer.intent})):
-        raise AssistantError(f"'{unanswered[0]}' is a new intent. Say how the bot answers it.")
 
 
 class _Saver:
@@ -135,7 +140,7 @@ class _Saver:
         if not stories:
             return []
         project = self._edit.project
-        revisions, dialogues = reconcile(project, stories)
+        revisions, dialogues, tellers = reconcile(project, stories)
         if revisions:
             reasons = [revision.description for revision in revisions]
             more = [f"And {len(reasons) - _LISTED} more."] * (len(reasons) > _LISTED)
@@ -152,17 +157,22 @@ class _Saver:
                 )
             changed = dict.fromkeys(title_of(dialogues[revision.number]) for revision in revisions)
             self.saved.notes.append(f"Changed to agree: {', '.join(changed)}.")
-        added = self.unknown(stories, dialogues)
+        added = self.unknown(stories, [d for d in dialogues if isinstance(d, st.Rule)], tellers)
         for story in added:
             self._edit.add_story(story, as_test=False)
         self.saved.has_story = True
         return added
 
-    def unknown(self, stories: Sequence[st.Story], known: Sequence[Dialogue]) -> list[st.Story]:
-        """The stories that none of `known` begins with."""
+    def unknown(
+        self,
+        stories: Sequence[st.Story],
+        known: Sequence[Dialogue],
+        tellers: Sequence[Dialogue | None] = (),
+    ) -> list[st.Story]:
+        """The stories that have no teller, and that none of `known` begins with."""
         unknown = []
-        for story in stories:
-            if same := next((other for other in known if _begins_with(other, story)), None):
+        for story, teller in zip_longest(stories, tellers):
+            if same := teller or next((d for d in known if _begins_with(d, story)), None):
                 note = f"The {title_of(same)} ({same.place}) has this chat, so it was not added."
                 self.saved.notes.append(note)
             else:
@@ -176,7 +186,7 @@ def _labels(example: Example) -> object:
 
 
 def _described(example: Example) -> str:
-    marks = [f"“{example.text[m.start : m.end]}” as {m.entity}" for m in example.entities]
+    marks = [describe_mark(mark, example.text) for mark in example.entities]
     with_marks = f", with {' and '.join(marks)}" if marks else ""
     return f"an example of {example.full_intent or 'no intent'}{with_marks}"
 

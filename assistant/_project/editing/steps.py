@@ -18,6 +18,7 @@ from assistant._project.writers.yaml_stories import story_item
 from assistant._project.writers.yaml_text import dump
 
 _NOTE = re.compile(r"\s*(#(?!#)|<!--|$)")  # a comment, or a blank line
+_YAML_COMMENT, _MARKDOWN_COMMENT = re.compile(r"\s#\s"), re.compile("<!--.*-->")
 
 
 def dialogues_of(project: Project) -> list[Story | Rule]:
@@ -55,6 +56,10 @@ def _candidates(
     starts = [*(step.place.line - 1 for step in old), _end_of(lines, old[-1].place.line - 1)]
     start, stop = starts[span.start], starts[span.stop]
     kept = [line for line in lines[start:stop] if _NOTE.match(line)]
+    ending = _MARKDOWN_COMMENT if is_markdown(draft.path) else _YAML_COMMENT
+    for line in lines[start:stop]:
+        if not _NOTE.match(line) and (comment := ending.search(line)):
+            kept.append(" " * _margin(line) + line[comment.start() :].lstrip())
     written = ""
     if steps and is_markdown(draft.path):
         written = stories_to_markdown([Story("", tuple(steps))], Problems()).partition("\n")[2]
@@ -66,11 +71,11 @@ def _candidates(
     above = draft.inserted(start, written)[: -after or None] if written else lines[:start]
     yield [*above, *kept, *lines[stop:]]
 
-    # Steps in brackets share a line, in which one action can still be renamed.
-    match old[span], steps:
-        case [ActionStep(was)], [ActionStep(name)]:
-            line = re.sub(rf"\b{re.escape(was)}\b", lambda _: name, lines[start])
-            yield [*lines[:start], line, *lines[start + 1 :]]
+    # A list in brackets, on one line, is written anew.
+    every = story_item(Story("", (*old[: span.start], *steps, *old[span.stop :])), Problems())
+    listed = f"steps: {dump(every['steps'], in_brackets=True).strip()}"
+    at = old[0].place.line - 1
+    yield [*lines[:at], re.sub(r"steps:\s*\[.*\]", lambda _: listed, lines[at]), *lines[at + 1 :]]
 
 
 def _end_of(lines: Sequence[str], start: int) -> int:

@@ -54,5 +54,12 @@ def without_blanks(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value not in (None, (), [], {})}
 
 
-def dump(value: Any) -> str:
-    return yaml.dump(value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=2**30)
+def dump(value: Any, *, in_brackets: bool = False) -> str:
+    return yaml.dump(
+        value,
+        Dumper=_Dumper,
+        allow_unicode=True,
+        sort_keys=False,
+        width=2**30,
+        default_flow_style=in_brackets,
+    )
