@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 import sqlite3
 import time
@@ -16,6 +17,7 @@ from benchmarks.frameworks import OURS, Server
 from benchmarks.setting import Setting, show
 
 _CONVERSATIONS, _DAYS = 100_000, 90
+_STORE = ".assistant/conversations.db"
 _COLUMNS = "sender_id, type_name, timestamp, intent_name, action_name, data"
 
 
@@ -24,7 +26,7 @@ def large_store(setting: Setting) -> None:
     folder = trained_parcels(setting)
     with OURS.serving(folder) as server:
         asyncio.run(_record(server))
-        show("events in the store", f"{_multiply(folder / '.assistant/conversations.db'):,}")
+        show("events in the store", f"{_multiply(folder / _STORE):,}")
         asyncio.run(_measure(server, folder))
 
 
@@ -66,7 +68,10 @@ async def _measure(server: Server, folder: Path) -> None:
         return times
 
     idle = await timed_turns(asyncio.create_task(asyncio.sleep(10)))
-    for start in ("first", "later"):
+    for start in ("first, cold disk", "first", "later"):
+        if start != "later":
+            _forget_index(folder)
+        _set_cached(folder / _STORE, is_cached="cold" not in start)
         with OURS.serving(folder, command=("inspect", "--no-browser")) as inspector:
             await inspector.first_answer("/api/say", {"text": "hello"})
             meanwhile = await timed_turns(asyncio.create_task(_open_views(inspector, start)))
@@ -74,6 +79,19 @@ async def _measure(server: Server, folder: Path) -> None:
             figures = f"{median(times):.1f}, {quantiles(times, n=100)[-1]:.1f}"
             show(f"the server's turns {name}, ms: median, 99th percentile", figures)
         show("ratio of the medians", f"{median(meanwhile) / median(idle):.2f}")
+
+
+def _forget_index(folder: Path) -> None:
+    for path in folder.glob(".assistant/review-index.db*"):
+        path.unlink()
+
+
+def _set_cached(path: Path, *, is_cached: bool) -> None:
+    """Puts a file in the system's cache, or takes it out. Linux only."""
+    with path.open("rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        while is_cached and file.read(2**24):
+            pass
 
 
 async def _open_views(inspector: Server, start: str) -> None:
@@ -85,11 +103,11 @@ async def _open_views(inspector: Server, start: str) -> None:
             seconds = f"{time.perf_counter() - began:.1f}"
             if not is_shown and answer["result"] and answer["result"]["totals"]["conversations"]:
                 is_shown = True
-                show(f"{start} start: the first figures, s", seconds)
+                show(f"{start}: the first figures, s", seconds)
             if answer["reading"]["is_complete"]:
                 break
             await asyncio.sleep(bool(answer["reading"]["unread"]))
-        show(f"{start} start: {days} days are exact, s", seconds)
+        show(f"{start}: {days} days are exact, s", seconds)
     for route, body in (
         ("overview", {"refresh": True}),
         ("conversations", {}),
