@@ -102,5 +102,5 @@ class _Drawing:
 def _names(card: Card) -> list[str]:
     """The stories that end at a card, and the one that goes on, or the number that do."""
     onward = [name for name in dict.fromkeys(card.passing) if name not in card.endings]
-    more = "more " if card.endings else ""
-    return [*card.endings, *(onward if len(onward) < 2 else [f"{len(onward)} {more}share this"])]
+    many = f"{len(onward)} more" if card.endings else f"shared by {len(onward)}"
+    return [*card.endings, *(onward if len(onward) < 2 else [many])]
