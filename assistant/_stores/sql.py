@@ -30,6 +30,7 @@ _LAST_ROWS = """
 _SUMMARIES = """
     SELECT * FROM (SELECT sender_id, max({time}) AS updated FROM events GROUP BY {senders}) AS ends
     WHERE updated < ? ORDER BY updated DESC LIMIT ?"""
+# The inner table keeps MySQL from running the grouping once for each row.
 _TAILS = """
     SELECT sender_id, {time}, id FROM events
     WHERE id IN (SELECT * FROM (SELECT max(id) FROM events GROUP BY {senders}) AS ends)"""

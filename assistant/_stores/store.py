@@ -227,13 +227,13 @@ class Store:
 
     async def read_all(
         self,
-        limit: int = 2**31 - 1,
+        *,
         since: float = -math.inf,
         before: float = math.inf,
         senders: Collection[str] | None = None,
     ) -> list[tuple[Summary, list[Event]]]:
-        """The newest conversations that last changed in that period, the newest first."""
-        found = (s for s in await self.summaries(limit, before) if s.updated >= since)
+        """The conversations that last changed in that period, the newest first."""
+        found = (s for s in await self.summaries(2**31 - 1, before) if s.updated >= since)
         wanted = (s for s in found if senders is None or s.sender in senders)
         return [(summary, await self.history(summary.sender)) for summary in wanted]
 

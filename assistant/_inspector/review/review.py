@@ -2,8 +2,7 @@
 
 import asyncio
 import time
-from bisect import bisect_left, bisect_right
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import lru_cache
@@ -11,25 +10,23 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from assistant._conversation import events as ev
-from assistant._conversation.history import turn_spans
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._inspector.review import queries
 from assistant._inspector.review.entries import Listing
 from assistant._inspector.review.estimates import SAMPLE, estimate_overview
-from assistant._inspector.review.facts import MESSAGE, TROUBLE, day_of, facts_of, folded
+from assistant._inspector.review.facts import day_of
 from assistant._inspector.review.groups import group_misses
 from assistant._inspector.review.index import FILE
 from assistant._inspector.review.indexer import Indexer
 from assistant._inspector.review.queries import Period, Selection
-from assistant._inspector.review.turn_tags import WEIGHTS, ReviewedTurn, review_turns
+from assistant._inspector.review.summaries import summarise
 from assistant._inspector.workspace import Workspace
 from assistant._runtime.settings import read_endpoints
 from assistant._stores.opening import existing_backend
 from assistant._stores.rows import decode_events
 
 _WAIT_SECONDS = 0.5  # for the index to catch up. After that, the page gets what it has so far
-_QUOTED = 200  # characters
 
 
 class Review:
@@ -106,52 +103,18 @@ class Review:
             return {s: decode_events(rows) for s, rows in backend.read_whole(senders).items()}
 
     def _page(self, index: Connection, selection: Selection) -> Json:
-        total, page, found = queries.conversations(
-            index, selection, self._workspace.expected_intents
-        )
+        expected = self._workspace.expected_intents
+        total, page, found = queries.conversations(index, selection, expected)
         stored = self._read([sender for sender, _ in found]) if found else {}
         rows = [
-            {"sender": sender, "updated": updated} | self._row(stored[sender], selection)
+            {"sender": sender, "updated": updated} | summarise(stored[sender], selection, expected)
             for sender, updated in found
             if stored[sender]
         ]
         return {"total": total, "page": page, "page_size": queries.PAGE, "rows": rows}
-
-    def _row(self, events: Sequence[ev.Event], selection: Selection) -> Json:
-        troubles_of, turns = self._workspace.expected_intents.troubles_of, [*review_turns(events)]
-        troubles = Counter(trouble for turn in turns for trouble in troubles_of(turn))
-
-        def weight(turn: ReviewedTurn) -> int:
-            own = troubles_of(turn)
-            is_asked_for = selection.kind == TROUBLE and selection.name in own
-            return sum(map(WEIGHTS.__getitem__, own)) + 100 * is_asked_for
-
-        worst = (turn.message for turn in sorted(turns, key=weight, reverse=True))
-        shown = next(iter([*_matches(events, selection), *worst, *events]))
-        at = next(at for at, event in enumerate(events) if event is shown)
-        starts = [start for start, _ in turn_spans(events)] or [0]
-        number = max(bisect_right(starts, at) - 1, 0)
-        message = events[starts[number]]
-        return {
-            "turns": sum(isinstance(events[start], ev.UserUttered) for start in starts),
-            "troubles": [(trouble, troubles[trouble]) for trouble in WEIGHTS if troubles[trouble]],
-            "turn": number,
-            "quote": (message.text or "")[:_QUOTED] if isinstance(message, ev.UserUttered) else "",
-        }
 
 
 def _since(first: date, listing: Listing) -> Listing:
     """The conversations that had not ended before a day."""
     day = first.toordinal()
     return listing[: bisect_left(listing, True, key=lambda pair: day_of(pair[1].updated) < day)]
-
-
-def _matches(events: Sequence[ev.Event], selection: Selection) -> list[ev.Event]:
-    """The events for which a conversation was selected: by its words, and then by a fact."""
-    words = queries.search_words(selection.search)
-    messages = (event for event in events if isinstance(event, ev.UserUttered))
-    hits = [(m, sum(word in folded(m.text or "") for word in words)) for m in messages]
-    found: list[ev.Event] = [m for m, count in sorted(hits, key=lambda hit: -hit[1]) if count]
-    if selection.kind != MESSAGE:
-        found += [event for fact, event in facts_of(events, time.time()) if selection.matches(fact)]
-    return found

@@ -40,7 +40,7 @@ class Revision:
 class Reconciled(NamedTuple):
     revisions: list[Revision]  # in order
     dialogues: list[Dialogue]  # the project's, with those changes
-    tellers: list[Dialogue | None]  # for each lesson, a story that then goes the same way
+    duplicates: list[Dialogue | None]  # for each lesson, a story that then goes the same way
 
 
 def reconcile(project: Project, lessons: Sequence[st.Story]) -> Reconciled:
@@ -57,8 +57,10 @@ def reconcile(project: Project, lessons: Sequence[st.Story]) -> Reconciled:
                 lesson = lessons[taught.number - first]
                 found[rival.number] = _revision(dialogues[rival.number], rival, lesson, taught)
         if not found:
-            tellers = (_teller(model.graph, first + at, first) for at in range(len(lessons)))
-            told = [None if number is None else dialogues[number] for number in tellers]
+            duplicates = (
+                _find_duplicate(model.graph, first + at, first) for at in range(len(lessons))
+            )
+            told = [None if number is None else dialogues[number] for number in duplicates]
             return Reconciled(revisions, dialogues, told)
         for number, revision in sorted(found.items()):
             steps = list(dialogues[number].steps)
@@ -110,8 +112,8 @@ def _contradictions(model: DialogueModel, first_lesson: int) -> Iterator[tuple[_
             yield from ((taught, rival) for rival in rivals if rival.action != taught.action)
 
 
-def _teller(graph: StoryGraph, lesson: int, first_lesson: int) -> int | None:
-    """The story in which a path that has all the lesson's states and actions ends, if any does."""
+def _find_duplicate(graph: StoryGraph, lesson: int, first_lesson: int) -> int | None:
+    """Finds a path with the lesson's states and actions, and returns the story that it ends in."""
     numbers = [int(node.origin.place.path) for node in graph.nodes]
     own = [node for node, number in zip(graph.nodes, numbers, strict=True) if number == lesson]
     trails = {(number, at) for at, number in enumerate(numbers) if number < first_lesson}

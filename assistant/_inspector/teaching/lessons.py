@@ -20,7 +20,7 @@ from assistant._inspector.teaching import saving
 from assistant._inspector.teaching.answers import Answer, answered_intents, check_answered
 from assistant._inspector.teaching.cases import case_item
 from assistant._inspector.teaching.replay import TAUGHT, LessonReplayer
-from assistant._inspector.teaching.saving import Decision, Material, Saved, UndecidedError
+from assistant._inspector.teaching.saving import Decision, LessonData, Saved, UndecidedError
 from assistant._inspector.workspace import Workspace
 from assistant._project.editing.additions import Additions
 from assistant._project.model.stories import Story, UserStep
@@ -91,12 +91,12 @@ class Lessons:
                 f"Nothing was saved: “{message.text}” {fault}. Correct its {part} first."
             )
         name = " ".join(request.name.split()) or "taught in the inspector"
-        material, notes = self._material(request, name, events)
+        data, notes = self._data(request, name, events)
 
         def change(edit: Additions) -> Saved:
             if request.chat is None:
-                check_answered(edit.project, material.examples, request.answer)
-            return saving.save(edit, material, request.decisions)
+                check_answered(edit.project, data.examples, request.answer)
+            return saving.save(edit, data, request.decisions)
 
         try:
             paths, saved = await self._workspace.edit(change)
@@ -106,6 +106,8 @@ class Lessons:
         if saved.has_story:
             lost = (turn.message.text for turn in troubled if FALLBACK in turn.troubles)
             saved.notes += [f"“{text}” fell back, so no story teaches it." for text in lost]
+        if data.test_case and any(FAILED in turn.troubles for turn in troubled):
+            saved.notes.append("The test will fail for as long as its action does.")
         is_kept = saved.has_story or saved.has_test
         if not is_kept:
             events = _through_last_correction(events)
@@ -122,18 +124,18 @@ class Lessons:
         elif self._workspace.state == "stale":
             self._workspace.retrain()
 
-    def _material(
+    def _data(
         self, request: SaveRequest, name: str, events: Sequence[ev.Event]
-    ) -> tuple[Material, list[str]]:
-        material = Material([*map(example_from, request.examples)], answer=request.answer)
+    ) -> tuple[LessonData, list[str]]:
+        data = LessonData([*map(example_from, request.examples)], answer=request.answer)
         notes, has_case = [], request.test_conversation
         if request.story:
-            material.stories = self._stories(name, events, with_words=False)
+            data.stories = self._stories(name, events, with_words=False)
         if request.test_story:
             stories = self._stories(name, events, with_words=True)
             told = sum(isinstance(step, UserStep) for story in stories for step in story.steps)
             if told >= sum(len(turn.intents) or 1 for turn in review_turns(events)):
-                material.test_stories = stories
+                data.test_stories = stories
             else:
                 has_case = True
                 notes.append(
@@ -142,8 +144,8 @@ class Lessons:
                 )
         if has_case:
             domain = self._workspace.engine.model.domain
-            material.test_case = case_item(name, events, domain, self._chat.shift)
-        return material, notes
+            data.test_case = case_item(name, events, domain, self._chat.shift)
+        return data, notes
 
     def _stories(self, name: str, events: Sequence[ev.Event], *, with_words: bool) -> list[Story]:
         model, parts = self._workspace.engine.model, history.sessions(events)

@@ -44,8 +44,8 @@ class LessonReplayer:
         outcome = await self._replayer.replay(tracker, ev.UserUttered(text), lambda *_: [])
         if action in (label.partition(" (")[0] for label in outcome.actions):
             return None
-        first = self._choices(tracker, outcome)[:1]
-        return f"For “{text}”, it {_deed(first[0]) if first else 'does nothing'}, not {action}."
+        did = next(map(_describe_choice, self._choices(tracker, outcome)), "does nothing")
+        return f"For “{text}”, it {did}, where it should run {action}."
 
     async def chat_fault(self, events: Sequence[ev.Event], *, is_test: bool) -> str | None:
         """The first turn that goes otherwise than in the chat, and why.
@@ -63,7 +63,9 @@ class LessonReplayer:
                     continue
                 recording = Recording(turn, [self._model.domain])
                 parse = message.parse_data if message.is_external else None
-                outcome = await self._replayer.replay(tracker, message, recording.result, parse)
+                outcome = await self._replayer.replay(
+                    tracker, message, recording.result, parse, recording.handbacks()
+                )
                 causes = self._misreadings(message, outcome)
                 if TAUGHT in message.metadata and causes:
                     return " ".join(causes)
@@ -100,9 +102,13 @@ class LessonReplayer:
         choices = [c for c in self._choices(before, outcome) if c.outcome in (None, "failed")]
         acted = [choice for choice in choices if choice.action != LISTEN]
         chosen = acted[at : at + 1] or choices[-1:]
-        deed = _deed(chosen[0], done[at] if done[at:] else None) if chosen else "does nothing"
+        did = (
+            _describe_choice(chosen[0], done[at] if done[at:] else None)
+            if chosen
+            else "does nothing"
+        )
         instead = f"where it should run {wanted}" if wanted else "where it should wait for the user"
-        return f"After “{message.text}”, it {deed}, {instead}."
+        return f"After “{message.text}”, it {did}, {instead}."
 
     def _choices(self, before: Tracker, outcome: Outcome) -> list[ChosenAction]:
         events = [*before.events, *outcome.events]
@@ -119,8 +125,8 @@ def _unanswered(message: ev.UserUttered, outcome: Outcome) -> str | None:
     )
 
 
-def _deed(choice: ChosenAction, label: str | None = None) -> str:
-    """What the bot does, and what made it."""
+def _describe_choice(choice: ChosenAction, label: str | None = None) -> str:
+    """Says what the bot does, and which policy, story or rule chose it."""
     what = "waits for the user" if choice.action == LISTEN else f"runs {label or choice.action}"
     source = f", from {choice.source}, {choice.place}" if choice.source else ""
     return f"{what} (by {choice.policy}{source})"

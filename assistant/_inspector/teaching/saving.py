@@ -46,7 +46,7 @@ class UndecidedError(Exception):
 
 
 @dataclass
-class Material:
+class LessonData:
     """What a lesson is to add."""
 
     examples: list[Example]
@@ -67,27 +67,27 @@ class Saved:
     notes: list[str] = field(default_factory=list)  # on what was not simply added
 
 
-def save(edit: Additions, material: Material, decisions: dict[str, Decision]) -> Saved:
+def save(edit: Additions, data: LessonData, decisions: dict[str, Decision]) -> Saved:
     """Makes the edits. Raises `UndecidedError` if there is a conflict that has no decision."""
-    for example in material.examples:
+    for example in data.examples:
         check_response_key(edit.project, example)
-        check_selectable(edit.project, example, material.answer)
+        check_selectable(edit.project, example, data.answer)
     saver = _Saver(edit, decisions)
-    saver.add_examples(material.examples)
-    stories = saver.add_stories(material.stories)
+    saver.add_examples(data.examples)
+    stories = saver.add_stories(data.stories)
     if saver.conflicts:
         raise UndecidedError(saver.conflicts)
     saved = saver.saved
-    saved.has_test = bool(material.test_stories or material.test_case)
-    if material.answer and saved.examples:
-        saved.action = add_answer(edit, material.answer)
-    for story in saver.unknown(material.test_stories, edit.test_stories()):
+    saved.has_test = bool(data.test_stories or data.test_case)
+    if data.answer and saved.examples:
+        saved.action = add_answer(edit, data.answer)
+    for story in saver.unknown(data.test_stories, edit.test_stories()):
         edit.add_story(story, as_test=True)
-    if material.test_case and (same := add_case(edit, material.test_case)):
+    if data.test_case and (same := add_case(edit, data.test_case)):
         saved.notes.append(
             f"The test '{same.name}' ({same.place}) has this chat, so it was not added."
         )
-    edit.declare(saved.examples, [*stories, *material.test_stories])
+    edit.declare(saved.examples, [*stories, *data.test_stories])
     return saved
 
 
@@ -140,7 +140,7 @@ class _Saver:
         if not stories:
             return []
         project = self._edit.project
-        revisions, dialogues, tellers = reconcile(project, stories)
+        revisions, dialogues, duplicates = reconcile(project, stories)
         if revisions:
             reasons = [revision.description for revision in revisions]
             more = [f"And {len(reasons) - _LISTED} more."] * (len(reasons) > _LISTED)
@@ -157,7 +157,7 @@ class _Saver:
                 )
             changed = dict.fromkeys(title_of(dialogues[revision.number]) for revision in revisions)
             self.saved.notes.append(f"Changed to agree: {', '.join(changed)}.")
-        added = self.unknown(stories, [d for d in dialogues if isinstance(d, st.Rule)], tellers)
+        added = self.unknown(stories, [d for d in dialogues if isinstance(d, st.Rule)], duplicates)
         for story in added:
             self._edit.add_story(story, as_test=False)
         self.saved.has_story = True
@@ -167,12 +167,12 @@ class _Saver:
         self,
         stories: Sequence[st.Story],
         known: Sequence[Dialogue],
-        tellers: Sequence[Dialogue | None] = (),
+        duplicates: Sequence[Dialogue | None] = (),
     ) -> list[st.Story]:
-        """The stories that have no teller, and that none of `known` begins with."""
+        """The stories that have no duplicate, and that none of `known` begins with."""
         unknown = []
-        for story, teller in zip_longest(stories, tellers):
-            if same := teller or next((d for d in known if _begins_with(d, story)), None):
+        for story, duplicate in zip_longest(stories, duplicates):
+            if same := duplicate or next((d for d in known if _begins_with(d, story)), None):
                 note = f"The {title_of(same)} ({same.place}) has this chat, so it was not added."
                 self.saved.notes.append(note)
             else:
