@@ -5,6 +5,7 @@ import logging
 import zlib
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
 from sanic import HTTPResponse, Request, response
@@ -15,6 +16,7 @@ from assistant._http.auth import has_token, origin_is_among, unauthenticated
 from assistant._http.serving import create_app, is_loopback, serve
 from assistant._json import replace_surrogates
 from assistant._plugins.class_paths import place_of_error
+from assistant._runtime.actions.errors import PLACE_HEADER
 from assistant._runtime.actions.executor import ActionExecutor, ActionNotFoundError
 from assistant.sdk._action import ActionExecutionRejection
 
@@ -112,9 +114,9 @@ async def _answer(executor: ActionExecutor, call: dict[str, Any]) -> HTTPRespons
         return response.json({"error": str(error), "action_name": name}, status=404)
     except Exception as error:
         logger.exception("The action '%s' failed.", name)
-        place = place_of_error(error, executor.folder)
-        body = {"error": f"{type(error).__name__}: {error}", "place": place, "request_body": call}
-        return response.json(body, status=500)
+        place = quote(place_of_error(error, executor.folder) or "", safe="/:", errors="replace")
+        body = {"error": f"{type(error).__name__}: {error}", "request_body": call}
+        return response.json(body, status=500, headers={PLACE_HEADER: place})
 
 
 def _read_call(request: Request) -> dict[str, Any]:

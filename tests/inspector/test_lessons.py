@@ -7,7 +7,7 @@ import pytest
 from assistant import AssistantError
 from assistant._inspector.examples import Labelled, Mark, example_from
 from assistant._inspector.teaching.answers import Answer
-from assistant._inspector.teaching.saving import Material, UndecidedError, save
+from assistant._inspector.teaching.saving import LessonData, UndecidedError, save
 from assistant._project.editing.additions import Additions
 from assistant._project.editing.edits import PendingEdits
 from assistant._project.model.stories import ActionStep, SlotStep, Story, UserStep
@@ -47,11 +47,11 @@ def teach(examples=(), stories=(), answer=None, decision=None):
     """Saves a lesson, taking one decision for all its conflicts."""
     paths, edits = ProjectPaths.whole(Path(), None, None, [Path("data")]), PendingEdits(Path())
     project = prepare(paths, Problems()).project
-    material = Material([*map(example_from, examples)], [*stories], answer=answer)
+    data = LessonData([*map(example_from, examples)], [*stories], answer=answer)
 
     def attempt(edits, decisions):
         edit = Additions(project, edits, Path("data"), Path("tests"), paths.domain)
-        return save(edit, material, decisions)
+        return save(edit, data, decisions)
 
     try:
         saved = attempt(edits, {})

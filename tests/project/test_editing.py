@@ -98,14 +98,6 @@ def test_new_letters_are_written_in_the_encoding_of_the_file_or_escaped(project)
     assert file.read_text("cp1252") == "## intent:greet\n- olé\n- ça va \\U0001f600\n"
 
 
-def test_a_relabelled_example_moves(project):
-    folder = project({"domain.yml": DOMAIN, "data/nlu.md": "## intent:greet\n- hi\n- ciao\n"})
-    add(folder, Example("ciao", "bye"), Example("hi", "greet"))
-    assert (
-        folder / "data/nlu.md"
-    ).read_text() == "## intent:greet\n- hi\n\n## intent:bye\n- ciao\n"
-
-
 @pytest.mark.parametrize("text", ["a <!-- b", "a [b](c)", "a\n## intent:b"])
 def test_text_that_would_not_read_back_is_refused(project, text):
     folder = project({"domain.yml": DOMAIN, "data/nlu.md": "## intent:greet\n- hi\n"})

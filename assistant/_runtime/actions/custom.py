@@ -4,6 +4,7 @@ import asyncio
 import logging
 from abc import ABC, abstractmethod
 from typing import Any
+from urllib.parse import unquote
 
 from assistant._conversation.serialisation import lazy_tracker_json, raw_tracker_json
 from assistant._conversation.tracker import Tracker
@@ -13,7 +14,7 @@ from assistant._plugins.namespace import Namespace
 from assistant._project.model.config import Endpoints, HttpEndpoint
 from assistant._project.model.domain import HANDOFF
 from assistant._runtime.actions.discovery import DEFAULT_MODULE, has_default_module
-from assistant._runtime.actions.errors import MissingCodeError, RemoteActionError
+from assistant._runtime.actions.errors import PLACE_HEADER, MissingCodeError, RemoteActionError
 from assistant._runtime.actions.executor import ActionExecutor
 from assistant._runtime.model import Model
 from assistant.sdk import ActionExecutionRejection
@@ -109,7 +110,7 @@ class RemoteActions(CustomActions):
             request = {key: value for key, value in request.items() if key != "domain"}
         # The 1.x SDK looks for the loop under this name.
         state["active_form"] = loop and loop | {"validate": not loop["is_interrupted"]}
-        status, body, _ = await self._client.post(request | {"tracker": state})
+        status, body, headers = await self._client.post(request | {"tracker": state})
         if status == 200:
             return body
         if status == 400 and isinstance(body, dict) and "action_name" in body:
@@ -118,8 +119,7 @@ class RemoteActions(CustomActions):
             raise MissingCodeError(f"{self._client.title} has no such action (HTTP 404).")
         message = f"{self._client.title} reports a failure; see its log (HTTP {status})."
         if isinstance(body, dict) and isinstance(cause := body.get("error"), str):
-            place = body.get("place")  # Rasa's SDK gives none
-            raise RemoteActionError(message, cause, place if isinstance(place, str) else None)
+            raise RemoteActionError(message, cause, unquote(headers.get(PLACE_HEADER, "")))
         raise AssistantError(message)
 
     async def close(self) -> None:

@@ -6,6 +6,9 @@ from assistant._errors import AssistantError
 from assistant._plugins.class_paths import place_of_error
 from assistant._text import without_secrets, without_surrogates
 
+# Where an action server's action raised, percent-encoded. The body is Rasa's, and has no room.
+PLACE_HEADER = "X-Error-Place"
+
 _LONGEST = 500  # characters of an error's message
 
 
@@ -16,7 +19,7 @@ class MissingCodeError(AssistantError):
 class RemoteActionError(AssistantError):
     """An action raised on the action server. Its `cause` may quote a user, so it is not logged."""
 
-    def __init__(self, message: str, cause: str, place: str | None) -> None:
+    def __init__(self, message: str, cause: str, place: str) -> None:
         super().__init__(message)
         self.cause, self.place = cause, place
 
