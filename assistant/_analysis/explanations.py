@@ -61,6 +61,10 @@ class ChosenAction(Candidate):
     runners_up: list[Candidate]
     part: str | None = None  # the words of the message's further part that it is first to answer
 
+    @property
+    def has_run(self) -> bool:
+        return self.outcome in (None, "failed")
+
 
 class ShownCommand(Struct):
     command: str  # such as "set_slot day = '2027-01-05'"

@@ -151,7 +151,7 @@ def _as_stories(
     from assistant._analysis.transcripts import as_stories
     from assistant._conversation.history import sessions
     from assistant._project.problems import Problems
-    from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
+    from assistant._project.readers.data_files import is_markdown
     from assistant._project.writers.markdown_stories import stories_to_markdown
     from assistant._project.writers.yaml_files import data_to_yaml
     from assistant._training.preparation import ProjectPaths, prepare
@@ -166,7 +166,7 @@ def _as_stories(
             sender, sessions(events), with_words=with_words, domain=domain, dialogue=known.dialogue
         )
     ]
-    if out and out.suffix.lower() in MARKDOWN_SUFFIXES:
+    if out and is_markdown(out):
         text = stories_to_markdown(stories, problems)
     else:
         text = data_to_yaml(problems, stories=stories)

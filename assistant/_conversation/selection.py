@@ -1,4 +1,4 @@
-"""Reads, from parse data, the response that was selected for a retrieval intent."""
+"""Reads and writes, in parse data, the response that was selected for a retrieval intent."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -18,3 +18,9 @@ def selection_for(parse_data: Mapping[str, Any], intent: str | None) -> Selectio
             if key.startswith(f"{intent}/"):
                 return Selection(key, confidence if isinstance(confidence, int | float) else 1.0)
     return None
+
+
+def response_selector_for(key: str) -> dict[str, Any]:
+    """The `response_selector` of parse data that selects a key such as `faq/hours` for certain."""
+    response = {"intent_response_key": key, "utter_action": f"utter_{key}", "confidence": 1.0}
+    return {key.partition("/")[0]: {"response": response}}

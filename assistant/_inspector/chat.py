@@ -14,15 +14,15 @@ from assistant._analysis.explanations import BY_HAND, Explanation, explain, in_h
 from assistant._analysis.requests import full_intent, has_words
 from assistant._conversation import events as ev
 from assistant._conversation.history import turn_spans
+from assistant._conversation.selection import response_selector_for
 from assistant._conversation.serialisation import Json
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.responses import utterance
 from assistant._errors import AssistantError
-from assistant._inspector.examples import Labelled, example_from, labelled_from, segments
+from assistant._inspector.examples import TAUGHT, Labelled, example_from, labelled_message, segments
 from assistant._inspector.review.turn_tags import ExpectedIntents, ReviewedTurn, review_turns
 from assistant._inspector.teaching.answers import add_response, check_action, check_response_key
-from assistant._inspector.teaching.replay import TAUGHT
 from assistant._inspector.workspace import Workspace
 from assistant._runtime import operations
 from assistant._runtime.repair.turn import take_turn
@@ -107,9 +107,7 @@ class Chat:
             for mark in example.entities
         ]
         if example.response_key:
-            response = {"intent_response_key": intent, "utter_action": f"utter_{intent}"}
-            selection = {"response": response | {"confidence": 1.0}}
-            parsed["response_selector"] = {example.intent: selection}
+            parsed["response_selector"] = response_selector_for(intent)
             self._engine.model.with_responses(parsed)
         sure = {"name": example.intent, "confidence": 1.0}
         parsed |= {"intent": sure, "intent_ranking": [sure], "entities": marked + built_in}
@@ -181,13 +179,11 @@ class Chat:
         shown["is_paused"] = turn.message is not None and reviewed is None
         shown["is_missed"] &= bool(reviewed and reviewed.was_not_understood)
         if message := turn.message:
-            intent = message.metadata.get(TAUGHT) or full_intent(message)
-            extractors = self._engine.model.extractors
-            labelled = labelled_from(message.text or "", intent, message.entities, extractors)
+            labelled = labelled_message(message, self._engine.model.extractors)
             shown["message"] = {
                 "segments": segments(message),
                 "labelled": msgspec.to_builtins(labelled) if has_words(message) else None,
-                "intent": intent,
+                "intent": labelled.intent or None,
                 "entities": [(e["entity"], e.get("value")) for e in message.entities],
                 "is_taught": TAUGHT in message.metadata,
             }

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from assistant._analysis.explanations import BY_HAND
+from assistant._analysis.requests import full_intent
 from assistant._conversation.events import UserUttered, entity_offsets
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
@@ -20,6 +21,8 @@ from assistant._project.readers.annotations import read_annotated
 from assistant._project.readers.source_file import SourceFile
 from assistant._project.writers.annotations import annotated
 from assistant._text import without_surrogates
+
+TAUGHT = "taught"  # the key, in a corrected message's metadata, of the intent that was given
 
 _NAME = re.compile(r"\w[\w./+-]{0,99}")
 _MARKUP = re.compile(r"\]\s*[({\[]")
@@ -92,6 +95,12 @@ def labelled_from(
         labels = entity.get("role"), entity.get("group")
         marks.append(Mark(entity["entity"], start, end, synonym, *labels))
     return Labelled(_one_line(text), intent or "", marks)
+
+
+def labelled_message(message: UserUttered, extractors: Collection[str]) -> Labelled:
+    """A message with its intent and entities, as corrected if it has been."""
+    intent = message.metadata.get(TAUGHT) or full_intent(message)
+    return labelled_from(message.text or "", intent, message.entities, extractors)
 
 
 def labelled_example(example: Example) -> Labelled:

@@ -115,5 +115,5 @@ def _checked_against_domain(
     if "action" not in draft.incomplete:
         check_retrieval_responses(project.nlu, domain, problems)
     domain = retrieval.with_unanswered_retrieval_actions(domain, project.nlu)
-    check_names((*project.stories, *project.rules), domain, draft.incomplete, problems)
+    check_names(project.stories_and_rules, domain, draft.incomplete, problems)
     return replace(project, domain=domain)

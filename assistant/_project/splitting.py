@@ -8,7 +8,7 @@ from assistant._errors import AssistantError
 from assistant._project.loading import load_project
 from assistant._project.model.nlu_data import NluData
 from assistant._project.problems import Place, Problems
-from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
+from assistant._project.readers.data_files import is_markdown
 from assistant._project.readers.files import real_path
 from assistant._project.writers.nlu import nlu_to_markdown
 from assistant._project.writers.yaml_files import data_to_yaml
@@ -27,7 +27,7 @@ def split_files(
     if problems.errors:
         return {}
     paths = {Path(example.place.path) for example in project.nlu.examples}
-    markdown = all(path.suffix.lower() in MARKDOWN_SUFFIXES for path in paths)
+    markdown = all(map(is_markdown, paths))
     parts = split_nlu(project.nlu, training_fraction, seed)
     files = {}
     for name, part in zip(("training_data", "test_data"), parts, strict=True):

@@ -10,6 +10,7 @@ import msgspec
 
 from assistant._conversation.events import BotUttered, UserUttered
 from assistant._conversation.routing import ReplyAddress
+from assistant._conversation.selection import response_selector_for
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.memory import LOOK_BACK
 from assistant._errors import AssistantError
@@ -47,8 +48,7 @@ def parse_intent_message(text: str, domain: Domain) -> dict[str, Any] | None:
     check_entities(entities)
     parse_data = {"text": text, "intent": intent, "entities": entities, "intent_ranking": [intent]}
     if response_key:
-        response = {"intent_response_key": full_name, "utter_action": f"utter_{full_name}"}
-        parse_data["response_selector"] = {name: {"response": response | {"confidence": 1.0}}}
+        parse_data["response_selector"] = response_selector_for(full_name)
     return parse_data
 
 

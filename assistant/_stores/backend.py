@@ -157,3 +157,8 @@ def check_format(found: str, title: str) -> None:
             f"The conversations in {title} have format {found}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade assistant, or name another store in endpoints.yml."
         )
+
+
+def describe_error(error: BaseException) -> str:
+    """The first line of a driver's error. A time-out has no text of its own."""
+    return str(error).strip().partition("\n")[0] or "it does not answer"

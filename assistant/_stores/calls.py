@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from assistant._errors import UnavailableError
-from assistant._stores.backend import Backend, NewEvent
+from assistant._stores.backend import Backend, NewEvent, describe_error
 from assistant._threads import DaemonPool
 
 logger = logging.getLogger(__name__)
@@ -79,9 +79,8 @@ class Calls:
             rows = min(size // len(_PROBE_EVENT.data), _MOST_PROBE_ROWS)
             self._probe_rows = max(self._probe_rows, rows)
             if not self.is_down:
-                cause = str(error).strip().partition("\n")[0] or "it does not answer"
                 message = "The conversations in %s cannot be reached or written: %s"
-                logger.error(message, self._backend.title, cause)
+                logger.error(message, self._backend.title, describe_error(error))
             self.is_down = True
             raise UnavailableError(_UNAVAILABLE) from None
         finally:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from assistant._errors import AssistantError, UnavailableError
 from assistant._project.model.config import StoreSettings
-from assistant._stores.backend import Backend
+from assistant._stores.backend import Backend, describe_error
 from assistant._stores.sqlite import DEFAULT_FILE
 from assistant._stores.store import Store
 
@@ -44,8 +44,7 @@ def existing_backend(settings: StoreSettings, folder: Path) -> Iterator[Backend]
         backend.prepare(read_only=True)
         yield backend
     except backend.errors as error:
-        cause = str(error).strip().partition("\n")[0] or "it does not answer"
-        raise UnavailableError(f"{backend.title} cannot be read: {cause}") from None
+        raise UnavailableError(f"{backend.title} cannot be read: {describe_error(error)}") from None
     finally:
         backend.disconnect()
         backend.close()

@@ -30,7 +30,7 @@ def path_of(
     # Without memoization, the learned policy decides even where a story is followed to the letter.
     can_recall = dialogue and any(isinstance(p, MemoizationSettings) for p in dialogue.policies)
     for number, turn in enumerate(turns, 1):
-        ran = [choice for choice in turn.choices if choice.outcome in (None, "failed")]
+        ran = [choice for choice in turn.choices if choice.has_run]
         acted = [choice for choice in ran if choice.action != LISTEN] or ran
         for (source, policy), run in groupby(acted, lambda choice: (choice.source, choice.policy)):
             choices = [*run]

@@ -31,7 +31,7 @@ def known_intents(project: Project) -> set[str]:
 
 def answered_intents(project: Project) -> set[str]:
     """The intents that a story, a rule or a trigger has."""
-    steps = st.iter_steps([*project.stories, *project.rules])
+    steps = st.iter_steps(project.stories_and_rules)
     told = {step.intent.partition("/")[0] for step in steps if isinstance(step, st.UserStep)}
     return told | {name for name, intent in project.domain.intents.items() if intent.triggers}
 

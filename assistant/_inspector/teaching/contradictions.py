@@ -10,7 +10,6 @@ from assistant._dialogue.rules import Pattern, RuleStep
 from assistant._dialogue.states import State
 from assistant._dialogue.story_graph import StoryGraph, StoryNode
 from assistant._errors import AssistantError
-from assistant._project.editing.steps import dialogues_of
 from assistant._project.formatting import quoted
 from assistant._project.model import stories as st
 from assistant._project.model.domain import LISTEN
@@ -29,7 +28,7 @@ _ENDS_TURN = (st.UserStep, st.Choice, st.Checkpoint)
 
 @dataclass(frozen=True)
 class Revision:
-    """A change to `dialogues_of(project)[number]`, after which it does as the lesson does."""
+    """A change to `project.stories_and_rules[number]`, after which it does as the lesson does."""
 
     number: int
     span: slice
@@ -48,7 +47,7 @@ def reconcile(project: Project, lessons: Sequence[st.Story]) -> Reconciled:
 
     In each story or rule, only what the bot does in the contradicted turn is replaced.
     """
-    dialogues, revisions = dialogues_of(project), list[Revision]()
+    dialogues, revisions = project.stories_and_rules, list[Revision]()
     first = len(dialogues)  # the number of the first lesson
     for _ in range(_MOST_ROUNDS):  # once a turn agrees, a later one may be found not to
         model, found = _compiled(project, [*dialogues, *lessons]), dict[int, Revision]()

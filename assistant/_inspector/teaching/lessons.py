@@ -14,12 +14,12 @@ from assistant._conversation import history
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._inspector.chat import Chat
-from assistant._inspector.examples import Labelled, example_from
+from assistant._inspector.examples import TAUGHT, Labelled, example_from
 from assistant._inspector.review.turn_tags import FAILED, FALLBACK, review_turns
 from assistant._inspector.teaching import saving
 from assistant._inspector.teaching.answers import Answer, answered_intents, check_answered
 from assistant._inspector.teaching.cases import case_item
-from assistant._inspector.teaching.replay import TAUGHT, LessonReplayer
+from assistant._inspector.teaching.replay import LessonReplayer
 from assistant._inspector.teaching.saving import Decision, LessonData, Saved, UndecidedError
 from assistant._inspector.workspace import Workspace
 from assistant._project.editing.additions import Additions

@@ -7,22 +7,20 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from assistant._analysis.explanations import ChosenAction, explain
-from assistant._analysis.requests import full_intent, has_words, is_fallback
+from assistant._analysis.requests import has_words, is_fallback
 from assistant._analysis.similarity import SimilarityIndex
 from assistant._conversation import events as ev
 from assistant._conversation.history import sessions, split_turns, without_handoffs
 from assistant._conversation.tracker import Tracker
 from assistant._evaluation.comparison.recordings import Recording
 from assistant._evaluation.comparison.replay import Outcome, Replayer, action_labels
-from assistant._inspector.examples import labelled_example, labelled_from
+from assistant._inspector.examples import TAUGHT, labelled_example, labelled_message
 from assistant._inspector.review.turn_tags import FALLBACK, review_turns
 from assistant._inspector.teaching.misreadings import misreadings
 from assistant._project.model.domain import LISTEN, SESSION_START
 from assistant._project.model.nlu_data import Example
 from assistant._runtime.inference import Inference
 from assistant._runtime.model import Model
-
-TAUGHT = "taught"  # the key, in a corrected message's metadata, of the intent that was given
 
 
 class LessonReplayer:
@@ -81,9 +79,8 @@ class LessonReplayer:
     def _misreadings(self, message: ev.UserUttered, outcome: Outcome) -> list[str]:
         if not has_words(message):
             return []
-        text, intent = message.text or "", message.metadata.get(TAUGHT) or full_intent(message)
-        taught = labelled_from(text, intent, message.entities, self._model.extractors)
-        read = ev.UserUttered(text, outcome.parse)
+        taught = labelled_message(message, self._model.extractors)
+        read = ev.UserUttered(message.text, outcome.parse)
         return misreadings(read, taught, self._model, self._similarity)
 
     def _action_fault(
@@ -99,7 +96,7 @@ class LessonReplayer:
             return None
         pairs = enumerate(zip_longest(taught, done))
         at, wanted = next((n, one) for n, (one, other) in pairs if one != other)
-        choices = [c for c in self._choices(before, outcome) if c.outcome in (None, "failed")]
+        choices = [c for c in self._choices(before, outcome) if c.has_run]
         acted = [choice for choice in choices if choice.action != LISTEN]
         chosen = acted[at : at + 1] or choices[-1:]
         did = (

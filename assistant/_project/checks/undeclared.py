@@ -17,7 +17,7 @@ def with_undeclared(project: Project, incomplete: Collection[str], problems: Pro
     domain = project.domain
     intents: dict[str, Place] = {}
     entities: dict[str, Place] = {}
-    steps = [s for s in iter_steps((*project.stories, *project.rules)) if isinstance(s, UserStep)]
+    steps = [s for s in iter_steps(project.stories_and_rules) if isinstance(s, UserStep)]
     messages: list[Example | UserStep] = [*project.nlu.examples, *steps]
     for message in messages:
         if message.intent:

@@ -79,4 +79,4 @@ def render_data_files(
 def _data_items(project: Project) -> Iterator[Placed]:
     nlu = project.nlu
     yield from (*nlu.examples, *nlu.synonyms, *nlu.regexes, *nlu.lookups)
-    yield from (*project.stories, *project.rules)
+    yield from project.stories_and_rules

@@ -15,7 +15,7 @@ from assistant._project.model.nlu_data import Example, NluData
 from assistant._project.model.project import Project
 from assistant._project.model.stories import Rule, Step, Story, UserStep
 from assistant._project.problems import Place, Placed, Problems
-from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
+from assistant._project.readers.data_files import MARKDOWN_SUFFIXES, is_markdown
 from assistant._project.readers.files import YAML_SUFFIXES, Files
 from assistant._project.readers.story_tests import read_test_stories
 from assistant._project.writers.annotations import annotated
@@ -160,10 +160,6 @@ class Additions:
     def _is_markdown(self) -> bool:
         written: Sequence[Placed] = self.project.stories or self.project.nlu.examples
         return bool(written) and is_markdown(Path(written[0].place.path))
-
-
-def is_markdown(path: Path) -> bool:
-    return path.suffix.lower() in MARKDOWN_SUFFIXES
 
 
 def _with_example(draft: EditedFile, example: Example) -> Iterator[list[str]]:

@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from assistant._errors import AssistantError
-from assistant._project.editing.additions import is_markdown, outline
+from assistant._project.editing.additions import outline
 from assistant._project.editing.edits import EditedFile, PendingEdits
 from assistant._project.loading import load_project
 from assistant._project.model.project import Project
 from assistant._project.model.stories import ActionStep, Rule, Step, Story, UserStep
 from assistant._project.problems import Problems
+from assistant._project.readers.data_files import is_markdown
 from assistant._project.writers.markdown_stories import stories_to_markdown
 from assistant._project.writers.yaml_stories import story_item
 from assistant._project.writers.yaml_text import dump
@@ -21,15 +22,11 @@ _NOTE = re.compile(r"\s*(#(?!#)|<!--|$)")  # a comment, or a blank line
 _YAML_COMMENT, _MARKDOWN_COMMENT = re.compile(r"\s#\s"), re.compile("<!--.*-->")
 
 
-def dialogues_of(project: Project) -> list[Story | Rule]:
-    return [*project.stories, *project.rules]
-
-
 def replace_steps(
     project: Project, edits: PendingEdits, number: int, span: slice, steps: Sequence[Step]
 ) -> None:
-    """Puts `steps` in place of a span of the steps of `dialogues_of(project)[number]`."""
-    every = dialogues_of(project)
+    """Puts `steps` in place of a span of the steps of `project.stories_and_rules[number]`."""
+    every = project.stories_and_rules
     place = every[number].place
     in_file = sum(earlier.place.path == place.path for earlier in every[:number])
     draft = edits.of(Path(place.path))
@@ -91,4 +88,4 @@ def _margin(line: str) -> int:
 
 
 def _dialogues_in(path: Path) -> list[Story | Rule]:
-    return dialogues_of(load_project(Problems(), stories=[path]))
+    return load_project(Problems(), stories=[path]).stories_and_rules

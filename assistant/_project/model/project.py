@@ -15,3 +15,7 @@ class Project:
     nlu: NluData = field(default_factory=NluData)
     stories: tuple[Story, ...] = ()
     rules: tuple[Rule, ...] = ()
+
+    @property
+    def stories_and_rules(self) -> list[Story | Rule]:
+        return [*self.stories, *self.rules]

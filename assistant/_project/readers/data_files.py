@@ -32,6 +32,10 @@ _ITEM = re.compile(r"(?m)^[ \t]*+-[ \t]*+(story|rule|intent|synonym|regex|lookup
 _EMPTY = "this file is empty, so nothing is learned from it. Fill it in, or remove it."
 
 
+def is_markdown(path: Path) -> bool:
+    return path.suffix.lower() in MARKDOWN_SUFFIXES
+
+
 @dataclass
 class TrainingData:
     nlu: NluItems = field(default_factory=NluItems)

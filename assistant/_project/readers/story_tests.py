@@ -5,7 +5,7 @@ from pathlib import Path
 
 from assistant._project.model.stories import Story
 from assistant._project.problems import Place
-from assistant._project.readers.data_files import MARKDOWN_SUFFIXES
+from assistant._project.readers.data_files import is_markdown
 from assistant._project.readers.files import YAML_SUFFIXES, Files, real_path
 from assistant._project.readers.markdown.kinds import markdown_kind
 from assistant._project.readers.markdown.lines import read_lines
@@ -33,7 +33,7 @@ def read_test_stories(files: Files, paths: Sequence[Path]) -> list[Story]:
 def _stories_in(path: Path, files: Files) -> list[Story]:
     if path.suffix.lower() in YAML_SUFFIXES:
         return read_yaml_stories(files.yaml(path).get("stories"))
-    if path.suffix.lower() in MARKDOWN_SUFFIXES:
+    if is_markdown(path):
         source = open_source(path, files.problems)
         lines = read_lines(source)
         if markdown_kind(lines, path.name) in ("stories", "test stories"):

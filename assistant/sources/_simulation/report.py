@@ -81,7 +81,7 @@ class Report:
 
     def _coverage(self) -> dict[str, list[tuple[str, bool]]]:
         project, domain = self._project, self._project.domain
-        written: list[Story | Rule] = [*project.stories, *project.rules]
+        written = project.stories_and_rules
         starts = sorted((Path(item.place.path).name, item.place.line) for item in written)
         reached = set()
         for place in self._all.places:  # each is a line of a story or a rule

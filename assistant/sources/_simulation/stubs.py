@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from assistant._conversation.tracker import Tracker
-from assistant._project.model.stories import ActionStep, Rule, SlotStep, Story
+from assistant._project.model.stories import ActionStep, SlotStep
 from assistant._runtime.actions.custom import CustomActions
 from assistant.sources._simulation.scripts import read_project
 
@@ -19,8 +19,7 @@ class Stubs(CustomActions):
         project = read_project(folder)
         self._outcomes: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._silent = {m.action for slot in project.domain.slots.values() for m in slot.mappings}
-        written: list[Story | Rule] = [*project.stories, *project.rules]
-        for story in written:
+        for story in project.stories_and_rules:
             for at, step in enumerate(story.steps, 1):
                 if isinstance(step, ActionStep):
                     after = takewhile(lambda s: isinstance(s, SlotStep), story.steps[at:])
