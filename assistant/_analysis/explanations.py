@@ -41,7 +41,7 @@ class Candidate(Struct):
 
 
 class Source(Struct):
-    """What an action comes from, in the author's files."""
+    """The rule, story or form that an action comes from."""
 
     kind: str  # "rule", "story", "closest story" or "form"
     name: str
@@ -141,8 +141,8 @@ def explain(
         )
 
 
-def in_hindsight(turns: Sequence[Explanation]) -> list[Explanation]:
-    """Names, of the stories that matched alike, the one that the conversation went on with."""
+def with_followed_stories(turns: Sequence[Explanation]) -> list[Explanation]:
+    """Sets each action's source to the matching story that the later turns went on to follow."""
     revised, later = [], None
     for turn in reversed(turns):
         choices = []

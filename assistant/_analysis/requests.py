@@ -54,7 +54,7 @@ def full_intent(message: ev.UserUttered) -> str | None:
 
 
 def is_fallback(action: ev.ActionEvent) -> bool:
-    """Whether it stands in for an answer. A config may name any action for that."""
+    """Whether an action ran as a fallback. A config may name any action for that."""
     policy = action.policy or ""
     is_default = policy.endswith("RulePolicy") and (action.confidence or 1) < 1
     is_named = is_default or policy.endswith("FallbackPolicy")

@@ -42,7 +42,10 @@ def _is_from_action(message: ev.UserUttered, turn: list[ev.Event]) -> bool:
 
 
 def turn_spans(events: Sequence[ev.Event]) -> list[tuple[int, int]]:
-    """The start and end of each turn. What precedes any message is one if it speaks or fails."""
+    """The start and end of each turn.
+
+    The events before the first message count as a turn if the bot speaks or an action fails.
+    """
     turns = [*split_turns(events)]
     spans = [*pairwise(accumulate(map(len, turns), initial=0))]
     has_failed = any(isinstance(event, ev.ActionEvent) and event.failed for event in turns[0])
@@ -63,7 +66,7 @@ def without_handoffs(events: Iterable[ev.Event]) -> list[ev.Event]:
     for event in events:
         if not (handoff and isinstance(event, ev.UserUttered | ev.AgentUttered)):
             kept.append(event)
-        if isinstance(event, HandoffEvent if handoff else ev.Paused):
+        if isinstance(event, HandoffEvent if handoff else ev.Paused):  # only a pause starts one
             handoff = handoff_after(handoff, event)
     return kept
 

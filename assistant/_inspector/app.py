@@ -15,12 +15,12 @@ from assistant._http.auth import names_loopback
 from assistant._http.bodies import MAX_BODY_BYTES, failure_from, json_response, read_body
 from assistant._http.serving import create_app
 from assistant._inspector.chat import Chat
-from assistant._inspector.examples import Labelled
+from assistant._inspector.examples import LabelledText
 from assistant._inspector.review import groups
 from assistant._inspector.review.queries import Period, Selection
 from assistant._inspector.review.review import Review
 from assistant._inspector.stories.drawing import fragment
-from assistant._inspector.stories.path import path_of, routes_json
+from assistant._inspector.stories.path import path_of, stories_json
 from assistant._inspector.stories.story_map import StoryMap
 from assistant._inspector.teaching.answers import answered_intents, known_intents
 from assistant._inspector.teaching.lessons import Lessons, SaveRequest
@@ -55,7 +55,7 @@ class _ChatBody(msgspec.Struct):
 class _MessageCorrection(msgspec.Struct):
     chat: str
     at: int
-    labelled: Labelled
+    labelled: LabelledText
 
 
 class _ActionCorrection(msgspec.Struct):
@@ -203,7 +203,7 @@ class _Routes:
         def drawn() -> Json:
             story_map = StoryMap(self._workspace.project)
             path = [*path_of(story_map, turns, dialogue)]
-            return {"html": fragment(story_map), "routes": routes_json(story_map), "path": path}
+            return {"html": fragment(story_map), "stories": stories_json(story_map), "path": path}
 
         return await asyncio.to_thread(drawn)
 

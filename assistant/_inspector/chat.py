@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 
 import msgspec
 
-from assistant._analysis.explanations import BY_HAND, Explanation, explain, in_hindsight
+from assistant._analysis.explanations import BY_HAND, Explanation, explain, with_followed_stories
 from assistant._analysis.requests import full_intent, has_words
 from assistant._conversation import events as ev
 from assistant._conversation.history import turn_spans
@@ -20,7 +20,13 @@ from assistant._conversation.tracker import Tracker
 from assistant._dialogue.policies.prediction import Prediction
 from assistant._dialogue.responses import utterance
 from assistant._errors import AssistantError
-from assistant._inspector.examples import TAUGHT, Labelled, example_from, labelled_message, segments
+from assistant._inspector.examples import (
+    TAUGHT,
+    LabelledText,
+    example_from,
+    labelled_message,
+    segments,
+)
 from assistant._inspector.review.turn_tags import ExpectedIntents, ReviewedTurn, review_turns
 from assistant._inspector.teaching.answers import add_response, check_action, check_response_key
 from assistant._inspector.workspace import Workspace
@@ -89,7 +95,7 @@ class Chat:
             events = await self.events()
             await self._keep(events[: spans[-1][0] if (spans := turn_spans(events)) else 0])
 
-    async def correct_message(self, seen: str, at: int, labelled: Labelled) -> None:
+    async def correct_message(self, seen: str, at: int, labelled: LabelledText) -> None:
         """Replays a turn with the given intent and entities."""
         example, intent = example_from(labelled), labelled.intent
         check_response_key(self._workspace.project, example)
@@ -161,7 +167,7 @@ class Chat:
         since = next((start for start, key in keys.items() if key not in explained), len(events))
         for turn in explain(self._engine.model, self._workspace.similarity, events, since):
             explained.setdefault(keys[turn.at], turn)
-        return in_hindsight([explained[key] for key in keys.values()])
+        return with_followed_stories([explained[key] for key in keys.values()])
 
     def _turns(self, events: list[ev.Event]) -> list[Json]:
         reviewed = {id(turn.message): turn for turn in review_turns(events)}

@@ -28,8 +28,8 @@ _NAME = re.compile(r"\w[\w./+-]{0,99}")
 _MARKUP = re.compile(r"\]\s*[({\[]")
 
 
-class Mark(Struct, omit_defaults=True):
-    """An entity. Its offsets count code points."""
+class EntityMark(Struct, omit_defaults=True):
+    """An entity annotation, as the page sends it. Its offsets count code points."""
 
     entity: str
     start: int
@@ -39,10 +39,10 @@ class Mark(Struct, omit_defaults=True):
     group: str | int | None = None
 
 
-class Labelled(Struct):
+class LabelledText(Struct):
     text: str
     intent: str = ""
-    marks: list[Mark] = []
+    marks: list[EntityMark] = []
 
 
 def checked_name(name: str, kind: str) -> str:
@@ -51,7 +51,7 @@ def checked_name(name: str, kind: str) -> str:
     return name
 
 
-def example_from(labelled: Labelled) -> Example:
+def example_from(labelled: LabelledText) -> Example:
     """The example as a training file would give it back."""
     text = _one_line(without_surrogates(labelled.text))
     if not text.strip():
@@ -75,7 +75,7 @@ def example_from(labelled: Labelled) -> Example:
     return Example(plain, name, entities, key or None)
 
 
-def _annotation(mark: Mark, text: str) -> Annotation:
+def _annotation(mark: EntityMark, text: str) -> Annotation:
     if not (0 <= mark.start < mark.end <= len(text) and text[mark.start : mark.end].strip()):
         raise AssistantError(f"The entity '{mark.entity}' marks no words of '{text}'.")
     group = None if mark.group is None else str(mark.group)
@@ -85,7 +85,7 @@ def _annotation(mark: Mark, text: str) -> Annotation:
 
 def labelled_from(
     text: str, intent: str | None, entities: Sequence[Json], extractors: Collection[str]
-) -> Labelled:
+) -> LabelledText:
     """A message with those of its entities that are learned from examples."""
     learned = [e for e in entities if e.get("extractor") in (*extractors, BY_HAND, None)]
     marks = []
@@ -93,22 +93,22 @@ def labelled_from(
         start, end, value = entity["start"], entity["end"], entity.get("value")
         synonym = None if value == text[start:end] else value
         labels = entity.get("role"), entity.get("group")
-        marks.append(Mark(entity["entity"], start, end, synonym, *labels))
-    return Labelled(_one_line(text), intent or "", marks)
+        marks.append(EntityMark(entity["entity"], start, end, synonym, *labels))
+    return LabelledText(_one_line(text), intent or "", marks)
 
 
-def labelled_message(message: UserUttered, extractors: Collection[str]) -> Labelled:
+def labelled_message(message: UserUttered, extractors: Collection[str]) -> LabelledText:
     """A message with its intent and entities, as corrected if it has been."""
     intent = message.metadata.get(TAUGHT) or full_intent(message)
     return labelled_from(message.text or "", intent, message.entities, extractors)
 
 
-def labelled_example(example: Example) -> Labelled:
+def labelled_example(example: Example) -> LabelledText:
     entities = [asdict(annotation) for annotation in example.entities]
     return labelled_from(example.text, example.full_intent, entities, ())
 
 
-def describe_mark(mark: Mark | Annotation, text: str) -> str:
+def describe_mark(mark: EntityMark | Annotation, text: str) -> str:
     words = text[mark.start : mark.end]
     labels = {"role": mark.role, "group": mark.group, "value": mark.value != words and mark.value}
     details = ", ".join(f"{key} {label}" for key, label in labels.items() if label)

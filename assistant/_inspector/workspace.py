@@ -1,4 +1,4 @@
-"""The inspected project: edits its files at once, and retrains its model behind the edits."""
+"""The inspected project: edits its files at once, and retrains its model in the background."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

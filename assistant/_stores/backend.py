@@ -46,8 +46,8 @@ class Summary(NamedTuple):
     updated: float
 
 
-class Tail(NamedTuple):
-    """A conversation's end. It differs after each write."""
+class LastEvent(NamedTuple):
+    """The time and position of a conversation's last event, which differ after each write."""
 
     updated: float
     position: int  # 0 if the store cannot list it cheaply
@@ -113,8 +113,8 @@ class Backend(Protocol):
         It may be slow, so it is called from a thread of its own.
         """
 
-    def tails(self) -> dict[str, Tail]:
-        """The end of every conversation. It may be slow, but must not hold up a turn."""
+    def last_events(self) -> dict[str, LastEvent]:
+        """The last event of every conversation. It may be slow, but must not hold up a turn."""
 
     def read_whole(self, senders: Sequence[str]) -> dict[str, list[Row]]:
         """All rows of a few hundred conversations at most, in one exchange."""

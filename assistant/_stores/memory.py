@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from assistant._project.model.config import StoreSettings
-from assistant._stores.backend import Append, NewEvent, NothingStoredError, Row, Summary, Tail
+from assistant._stores.backend import Append, LastEvent, NewEvent, NothingStoredError, Row, Summary
 
 
 def open_backend(settings: StoreSettings, folder: Path, must_exist: bool) -> "MemoryBackend":
@@ -93,9 +93,11 @@ class MemoryBackend:
         every = (Summary(s, max(e.timestamp for e in events)) for s, events in stored if events)
         return sorted((s for s in every if s.updated < before), key=lambda s: -s.updated)[:limit]
 
-    def tails(self) -> dict[str, Tail]:
+    def last_events(self) -> dict[str, LastEvent]:
         stored = self._events.copy().items()
-        return {s: Tail(events[-1].timestamp, len(events) - 1) for s, events in stored if events}
+        return {
+            s: LastEvent(events[-1].timestamp, len(events) - 1) for s, events in stored if events
+        }
 
     def read_whole(self, senders: Sequence[str]) -> dict[str, list[Row]]:
         return {sender: self.read(sender, 0, sys.maxsize) for sender in senders}

@@ -15,7 +15,7 @@ from pymongo.errors import DocumentTooLarge, DuplicateKeyError, OperationFailure
 from assistant._json import encode_json
 from assistant._project.model.config import StoreSettings
 from assistant._stores import backend
-from assistant._stores.backend import Append, NewEvent, Row, Summary, Tail
+from assistant._stores.backend import Append, LastEvent, NewEvent, Row, Summary
 from assistant._stores.mongodb_address import client_options
 from assistant._stores.mongodb_documents import from_document, storable, to_document
 from assistant._stores.mongodb_locks import Locks
@@ -195,8 +195,8 @@ class MongoBackend:
         # A race in Rasa may have left two documents for one conversation.
         return [*{summary.sender: summary for summary in found[::-1]}.values()][::-1]
 
-    def tails(self) -> dict[str, Tail]:
-        return {sender: Tail(updated, 0) for sender, updated in self.summaries(math.inf, 0)}
+    def last_events(self) -> dict[str, LastEvent]:
+        return {sender: LastEvent(updated, 0) for sender, updated in self.summaries(math.inf, 0)}
 
     def read_whole(self, senders: Sequence[str]) -> dict[str, list[Row]]:
         names = [name for sender in senders for name in _names(sender)]

@@ -169,9 +169,9 @@ class RedisBackend:
         found = self._client.zrevrangebyscore(key, f"({before}", "-inf", 0, limit, withscores=True)
         return [backend.Summary(*pair) for pair in found]
 
-    def tails(self) -> dict[str, backend.Tail]:
+    def last_events(self) -> dict[str, backend.LastEvent]:
         found = self._client.zscan_iter(*self._keys("updated"), count=1000)
-        return {sender: backend.Tail(updated, 0) for sender, updated in found}
+        return {sender: backend.LastEvent(updated, 0) for sender, updated in found}
 
     def read_whole(self, senders: Sequence[str]) -> dict[str, list[backend.Row]]:
         pipeline = self._client.pipeline(transaction=False)

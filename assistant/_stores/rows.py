@@ -57,7 +57,7 @@ def decode(rows: Iterable[Row], routing: Routing | None) -> tuple[list[Event], R
 
 
 def decode_events(rows: Sequence[Row]) -> list[Event]:
-    """The events alone. For rows that are all sound, this is quicker than `decode`."""
+    """Decodes rows without their routing. If all can be read, this is quicker than `decode`."""
     try:
         return [checked_event(_DECODER.decode(data)) for _, data in rows]
     except (ValueError, TypeError, OverflowError, RecursionError, msgspec.DecodeError):

@@ -178,9 +178,9 @@ class SqlBackend(ABC):
     def summaries(self, before: float, limit: int) -> list[backend.Summary]:
         return [backend.Summary(*row) for row in self._select(_SUMMARIES, [before, limit])]
 
-    def tails(self) -> dict[str, backend.Tail]:
+    def last_events(self) -> dict[str, backend.LastEvent]:
         rows = self._select(_TAILS, [])
-        return {sender: backend.Tail(updated or 0, last) for sender, updated, last in rows}
+        return {sender: backend.LastEvent(updated or 0, last) for sender, updated, last in rows}
 
     def read_whole(self, senders: Sequence[str]) -> dict[str, list[backend.Row]]:
         listed = ", ".join("?" * len(senders))

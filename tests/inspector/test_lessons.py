@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from assistant import AssistantError
-from assistant._inspector.examples import Labelled, Mark, example_from
+from assistant._inspector.examples import EntityMark, LabelledText, example_from
 from assistant._inspector.teaching.answers import Answer
 from assistant._inspector.teaching.saving import LessonData, UndecidedError, save
 from assistant._project.editing.additions import Additions
@@ -82,22 +82,22 @@ def chat(*names):
 @pytest.mark.parametrize(
     ("text", "marks", "error"),
     [
-        ("one plum tart", [Mark("cake", 4, 13), Mark("fruit", 4, 8)], "overlap"),
+        ("one plum tart", [EntityMark("cake", 4, 13), EntityMark("fruit", 4, 8)], "overlap"),
         ("one [[plum](fruit) tart](cake)", [], "select the words"),
         ('one [tart]{"entity": "cake"}', [], "select the words"),
-        ("one [big] tart", [Mark("cake", 4, 14)], "Leave out its brackets"),
-        ("one tart", [Mark("cake", 4, 99)], "marks no words"),
-        ("one tart", [Mark("ca ke", 4, 8)], "cannot name an entity"),
+        ("one [big] tart", [EntityMark("cake", 4, 14)], "Leave out its brackets"),
+        ("one tart", [EntityMark("cake", 4, 99)], "marks no words"),
+        ("one tart", [EntityMark("ca ke", 4, 8)], "cannot name an entity"),
     ],
 )
 def test_marks_that_would_be_garbled_are_refused(text, marks, error):
     with pytest.raises(AssistantError, match=error):
-        example_from(Labelled(text, "order", marks))
+        example_from(LabelledText(text, "order", marks))
 
 
 def test_marks_keep_to_their_words_as_spaces_are_tidied():
     example = example_from(
-        Labelled(" 🍰  one\ntart", "order", [Mark("cake", 8, 12, "pie", "gift")])
+        LabelledText(" 🍰  one\ntart", "order", [EntityMark("cake", 8, 12, "pie", "gift")])
     )
     [mark] = example.entities
     assert (example.text, example.text[mark.start : mark.end]) == ("🍰 one tart", "tart")
@@ -106,7 +106,7 @@ def test_marks_keep_to_their_words_as_spaces_are_tidied():
 
 @pytest.mark.parametrize("text", ["goodbye", "GoodBye", "goodbye!", " goodbye "])
 def test_an_example_that_another_intent_has_needs_a_decision(files, text):
-    before, example = files(), Labelled(text, "greet")
+    before, example = files(), LabelledText(text, "greet")
     assert reasons(examples=[example]) == ["“goodbye” is an example of bye (data/nlu.md:18)."]
     assert not teach([example], decision="keep").examples
     assert files() == before
@@ -116,7 +116,10 @@ def test_an_example_that_another_intent_has_needs_a_decision(files, text):
 
 
 def test_what_the_project_has_is_not_added_again(files):
-    lesson = [Labelled("howdy", "greet"), Labelled("Howdy!", "greet")], [chat("bye", "utter_bye")]
+    lesson = (
+        [LabelledText("howdy", "greet"), LabelledText("Howdy!", "greet")],
+        [chat("bye", "utter_bye")],
+    )
     teach(*lesson)
     once = files()
     assert once["data/nlu.md"].lower().count("howdy") == 1
@@ -193,7 +196,7 @@ def test_nothing_is_saved_if_a_rule_cannot_be_changed(files):
     Path("data/rules.yml").write_text(rule)
     before = files()
     with pytest.raises(AssistantError, match="Change it in that file"):
-        teach([Labelled("ciao", "bye")], [chat("bye", "utter_hours")], decision="replace")
+        teach([LabelledText("ciao", "bye")], [chat("bye", "utter_hours")], decision="replace")
     assert files() == before
 
 
@@ -221,6 +224,6 @@ def test_stories_that_a_slot_tells_apart_do_not_conflict(files):
 )
 def test_a_new_intent_is_answered_in_a_way_that_the_policies_follow(files, policies, path, written):
     Path("config.yml").write_text(f"language: en\npolicies: {policies}\n")
-    teach([Labelled("can I park?", "parking")], answer=Answer("parking", "Behind the shop."))
+    teach([LabelledText("can I park?", "parking")], answer=Answer("parking", "Behind the shop."))
     assert written in files()[path]
     assert "utter_parking:\n  - text: Behind the shop.\n" in files()["domain.yml"]

@@ -113,7 +113,7 @@ def test_an_intent_is_corrected_from_the_keyboard_and_learned(page, bakery):
 def test_a_story_is_found_by_name_and_the_graph_zooms(page):
     go_to(page, "Stories")
     page.get_by_label("Search the stories").fill("QUEST")
-    expect(page.locator("#routes li")).to_have_count(1)
+    expect(page.locator("#story-list li")).to_have_count(1)
     page.keyboard.press("Enter")
     expect(page.locator(".card .action:visible")).to_have_text(["utter_greet", "utter_hours"])
     press(page, "Show all")

@@ -188,8 +188,8 @@ def test_the_path_is_the_story_that_the_chat_names(shared, tmp_path, inspect):
     [story] = {source["name"] for source in sources if source and source["kind"] == "story"}
     assert story == "pay credit card + switch to transfer money, affirm + switch back, deny"
     *followed, last = graph["path"]
-    routes = [graph["routes"][leg["route"]] for leg in followed if leg["lines"]]
-    assert [route["name"] for route in routes if route["kind"] == "story"] == [story] * 4
+    marked = [graph["stories"][leg["story"]] for leg in followed if leg["lines"]]
+    assert [drawn["name"] for drawn in marked if drawn["kind"] == "story"] == [story] * 4
     assert [leg["turn"] for leg in graph["path"] if leg["is_off"]] == [last["turn"]]
 
 

@@ -53,9 +53,9 @@ def test_all_conversations_can_be_listed_and_read_in_bulk(with_store):
     async def work(store):
         last, _ = await store.append("ann", None, [ev.BotUttered(text) for text in "abc"], None)
         await store.append("Ann", None, [ev.BotUttered("d")], None)
-        before = store._backend.tails()
+        before = store._backend.last_events()
         await store.append("ann", last, [said := ev.BotUttered("e")], None)
-        after = store._backend.tails()
+        after = store._backend.last_events()
         assert (after["Ann"], after["ann"].updated) == (before["Ann"], said.timestamp)
         whole = store._backend.read_whole(["ann", "nobody"])
         assert whole == {"ann": await store.page("ann", 0), "nobody": []}

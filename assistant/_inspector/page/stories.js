@@ -4,7 +4,7 @@ import { $, call, counted, el } from "./common.js";
 
 const [SMALLEST, LARGEST, STEP] = [0.1, 2, 1.25];
 const canvas = $("#canvas");
-let [graph, chosen, zoom] = [{ html: "", routes: [], path: [] }, null, 1];
+let [graph, chosen, zoom] = [{ html: "", stories: [], path: [] }, null, 1];
 
 const keyOf = ({ kind, name, place }) => JSON.stringify([kind, name, place]);
 const card = (id) => document.getElementById(id);
@@ -19,18 +19,18 @@ function setZoom(wanted) {
 }
 
 /** Shows one story or rule alone, or with null, all of them. */
-function choose(route) {
-  chosen = route && keyOf(route);
+function choose(story) {
+  chosen = story && keyOf(story);
   for (const old of canvas.querySelectorAll(".chosen")) old.classList.remove("chosen");
-  for (const id of route?.cards ?? []) card(id).classList.add("chosen");
-  canvas.firstChild.classList.toggle("single", Boolean(route));
-  $("#shown").textContent = route ? `${route.name} (${route.place})` : "";
-  $("#show-all").hidden = !route;
-  for (const button of $("#routes").querySelectorAll("button")) button.ariaPressed = button.key === chosen;
+  for (const id of story?.cards ?? []) card(id).classList.add("chosen");
+  canvas.firstChild.classList.toggle("single", Boolean(story));
+  $("#shown").textContent = story ? `${story.name} (${story.place})` : "";
+  $("#show-all").hidden = !story;
+  for (const button of $("#story-list").querySelectorAll("button")) button.ariaPressed = button.key === chosen;
 }
 
-function open(route, id) {
-  choose(route);
+function open(story, id) {
+  choose(story);
   setZoom(1);
   if (id) reveal(card(id));
   else canvas.scrollTo(0, 0);
@@ -39,16 +39,16 @@ function open(route, id) {
 function found() {
   const words = $("#story-search").value.toLowerCase().split(/\s+/);
   const has = (text) => words.every((word) => text.toLowerCase().includes(word));
-  const byName = graph.routes.filter(({ name }) => has(name));
-  return [...new Set([...byName, ...graph.routes.filter(({ name, place, steps }) => has(`${name} ${place} ${steps}`))])];
+  const byName = graph.stories.filter(({ name }) => has(name));
+  return [...new Set([...byName, ...graph.stories.filter(({ name, place, steps }) => has(`${name} ${place} ${steps}`))])];
 }
 
 function drawList() {
-  const routes = found();
-  $("#routes-note").textContent = `${routes.length.toLocaleString()} of ${graph.routes.length.toLocaleString()}`;
-  $("#routes").replaceChildren(...routes.map((route) => {
-    const properties = { key: keyOf(route), ariaPressed: keyOf(route) === chosen, onclick: () => open(route) };
-    return el("li", {}, el("button", properties, route.name, el("span.place", { title: route.place }, `${route.kind} · ${route.place}`)));
+  const stories = found();
+  $("#story-count").textContent = `${stories.length.toLocaleString()} of ${graph.stories.length.toLocaleString()}`;
+  $("#story-list").replaceChildren(...stories.map((story) => {
+    const properties = { key: keyOf(story), ariaPressed: keyOf(story) === chosen, onclick: () => open(story) };
+    return el("li", {}, el("button", properties, story.name, el("span.place", { title: story.place }, `${story.kind} · ${story.place}`)));
   }));
 }
 
@@ -64,15 +64,15 @@ function markPath() {
   for (const [id, turns] of labels) card(id).prepend(el("div.visits", {}, [...turns].join(", ")));
 }
 
-function leg({ turn, actions, policy, source, is_off, route, lines }) {
+function pathRow({ turn, actions, policy, source, is_off, story, lines }) {
   const reason = [!source?.match(/^(story|rule|form) /) && `by ${policy}`, source].filter(Boolean).join(", ");
   return el("li.row", {},
     el("b", {}, `Turn ${turn}`),
     actions.join(", "),
     is_off && el("span.tag", {}, "leaves the stories"),
-    route === null
+    story === null
       ? el("span.muted", {}, reason)
-      : el("button.link", { onclick: () => open(graph.routes[route], lines[0][0]) }, reason));
+      : el("button.link", { onclick: () => open(graph.stories[story], lines[0][0]) }, reason));
 }
 
 export async function showStories(_, isArriving) {
@@ -84,12 +84,12 @@ export async function showStories(_, isArriving) {
     canvas.firstChild.style.zoom = zoom;
     markPath();
     drawList();
-    choose(graph.routes.find((route) => keyOf(route) === chosen) ?? null);
+    choose(graph.stories.find((story) => keyOf(story) === chosen) ?? null);
     const turns = new Set(graph.path.map(({ turn }) => turn));
     const off = graph.path.find(({ is_off }) => is_off);
     $("#path").hidden = !turns.size;
     $("#path summary").textContent = `The chat's path, over ${counted(turns.size, "turn")}${off ? `. It first leaves the stories at turn ${off.turn}.` : ""}`;
-    $("#path ol").replaceChildren(...graph.path.map(leg));
+    $("#path ol").replaceChildren(...graph.path.map(pathRow));
   }
   if (isArriving) reveal(canvas.querySelector(".visited") ?? canvas.querySelector(".closest"));
 }

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from assistant._conversation import events as ev
-from assistant._inspector.review.facts import TROUBLE, facts_of, folded
+from assistant._inspector.review.facts import TROUBLE, facts_of, normalised
 from assistant._inspector.review.form_runs import OPEN
 from assistant._inspector.review.index import Entry
 from assistant._inspector.review.turn_tags import WEIGHTS
 from assistant._project.model.config import StoreSettings
-from assistant._stores.backend import Tail
+from assistant._stores.backend import LastEvent
 from assistant._stores.opening import existing_backend
 from assistant._stores.rows import decode_events
 
-Listing = Sequence[tuple[str, Tail]]  # conversations, the newest first
+Listing = Sequence[tuple[str, LastEvent]]  # conversations, the newest first
 
 _READ_AT_ONCE = 100
 
@@ -24,16 +24,16 @@ def read_entries(settings: StoreSettings, listing: Listing) -> list[Entry]:
     entries, now = [], time.time()
     with existing_backend(settings, Path()) as backend:
         for start in range(0, len(listing), _READ_AT_ONCE):
-            tails = dict(listing[start : start + _READ_AT_ONCE])
-            for sender, rows in backend.read_whole([*tails]).items():
-                entries.append(_entry(sender, tails[sender], decode_events(rows), now))
+            last_events = dict(listing[start : start + _READ_AT_ONCE])
+            for sender, rows in backend.read_whole([*last_events]).items():
+                entries.append(_entry(sender, last_events[sender], decode_events(rows), now))
     return entries
 
 
-def _entry(sender: str, tail: Tail, events: Sequence[ev.Event], now: float) -> Entry:
+def _entry(sender: str, last: LastEvent, events: Sequence[ev.Event], now: float) -> Entry:
     facts = Counter(fact for fact, _ in facts_of(events, now))
     weight = sum(WEIGHTS[fact.name] * n for fact, n in facts.items() if fact.kind == TROUBLE)
-    position = None if any(fact.kind == OPEN for fact in facts) else tail.position
+    position = None if any(fact.kind == OPEN for fact in facts) else last.position
     said = (e.text for e in events if isinstance(e, ev.UserUttered) and e.text and not e.is_part)
-    words = folded(" ".join([*said, sender]))
-    return Entry(sender, tail.updated, position, weight, words, [*facts.items()])
+    words = normalised(" ".join([*said, sender]))
+    return Entry(sender, last.updated, position, weight, words, [*facts.items()])

@@ -21,7 +21,7 @@ _LATEST_TIME = 7e9  # that every platform's clock can hold
 
 class Fact(NamedTuple):
     kind: str
-    name: str  # the trouble, intent or form; for a miss, its folded text
+    name: str  # the trouble, intent or form; for a miss, its normalised text
     detail: str  # the action before an intent, a form's last question, or a miss as JSON
     day: int  # an ordinal, in local time
 
@@ -56,7 +56,7 @@ def facts_of(events: Sequence[ev.Event], now: float) -> Iterator[tuple[Fact, ev.
             after = ""
         if turn.was_not_understood:
             miss = Miss(text := message.text or "", message.intent, message.entities)
-            yield Fact(MISS, folded(text), msgspec.json.encode(miss).decode(), day), message
+            yield Fact(MISS, normalised(text), msgspec.json.encode(miss).decode(), day), message
     is_over = now - last_message > PATIENCE_SECONDS
     for run in form_runs(events):
         outcome = GAVE_UP if run.outcome == OPEN and is_over else run.outcome
@@ -75,7 +75,7 @@ def day_of(timestamp: float) -> int:
     return date.fromtimestamp(min(timestamp, _LATEST_TIME) if timestamp > 0 else 0).toordinal()
 
 
-def folded(text: str) -> str:
-    """The text without the differences that the intent classifier ignores too."""
+def normalised(text: str) -> str:
+    """Case-folds a text, and tidies its spaces and its closing punctuation."""
     words = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     return words.rstrip(" .!?。") or words

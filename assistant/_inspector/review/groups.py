@@ -7,11 +7,11 @@ from pathlib import Path
 from assistant._atomic import write_atomically
 from assistant._conversation.serialisation import Json
 from assistant._inspector.examples import labelled_from
-from assistant._inspector.review.facts import Miss, folded
+from assistant._inspector.review.facts import Miss, normalised
 from assistant._inspector.teaching.answers import answered_intents
 from assistant._inspector.workspace import Workspace
 
-DISMISSED = Path(".assistant/review-dismissed.txt")  # a line has the SHA-256 of a folded text
+DISMISSED = Path(".assistant/review-dismissed.txt")  # a line has the SHA-256 of a normalised text
 
 _MOST_GROUPED = 1000
 
@@ -19,7 +19,7 @@ _MOST_GROUPED = 1000
 def group_misses(workspace: Workspace, misses: Sequence[tuple[str, int, Miss]]) -> Json:
     """Clusters messages, the largest group first. Examples of answered intents are left out."""
     answered, examples = answered_intents(workspace.project), workspace.project.nlu.examples
-    known = {folded(example.text) for example in examples if example.intent in answered}
+    known = {normalised(example.text) for example in examples if example.intent in answered}
     dismissed, extractors = _dismissed(), workspace.engine.model.extractors
     unknown = [(key, count, miss) for key, count, miss in misses if key not in known]
     waiting = [missed for missed in unknown if _digest(missed[0]) not in dismissed]

@@ -81,7 +81,7 @@ class Index:
             raise AssistantError(f"{self._path}: {error}. {fix}") from None
 
 
-def indexed_tails(index: sqlite3.Connection) -> dict[str, tuple[float, int | None]]:
+def indexed_last_events(index: sqlite3.Connection) -> dict[str, tuple[float, int | None]]:
     rows = index.execute("SELECT sender, updated, position FROM conversations")
     return {sender: (updated, position) for sender, updated, position in rows}
 

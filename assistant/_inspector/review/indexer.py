@@ -57,15 +57,15 @@ class Indexer:
             with existing_backend(self._settings, Path()) as backend:
                 self.index.prepare()
                 self.is_open = True
-                tails = backend.tails()
+                last_events = backend.last_events()
         except NothingStoredError:
             self.is_open = False
             self.index.remove()
             raise
-        self.stored = sorted(tails.items(), key=itemgetter(1), reverse=True)
+        self.stored = sorted(last_events.items(), key=itemgetter(1), reverse=True)
         with self.index.connected() as connection:
-            indexed = index.indexed_tails(connection)
-            index.write(connection, [], dropped=indexed.keys() - tails.keys())
+            indexed = index.indexed_last_events(connection)
+            index.write(connection, [], dropped=indexed.keys() - last_events.keys())
             self.unread = unread = [pair for pair in self.stored if indexed.get(pair[0]) != pair[1]]
             chunks = [unread[at : at + _CHUNK] for at in range(0, len(unread), _CHUNK)]
             for number, entries in enumerate(self._read(chunks), 1):

@@ -17,7 +17,7 @@ from assistant._inspector.review.facts import (
     TROUBLE,
     Fact,
     Miss,
-    folded,
+    normalised,
 )
 from assistant._inspector.review.form_runs import FINISHED, GAVE_UP, OPEN
 from assistant._inspector.review.turn_tags import FALLBACK, UNLIKELY, WEIGHTS, ExpectedIntents
@@ -156,7 +156,7 @@ def conversations(
 
 
 def search_words(search: str) -> list[str]:
-    return [word.strip(_PUNCTUATION) or word for word in folded(search).split()[:_MOST_WORDS]]
+    return [word.strip(_PUNCTUATION) or word for word in normalised(search).split()[:_MOST_WORDS]]
 
 
 def misses(index: Connection, period: Period) -> list[tuple[str, int, Miss]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from assistant._conversation import events as ev
 from assistant._conversation.history import turn_spans
 from assistant._conversation.serialisation import Json
-from assistant._inspector.review.facts import MESSAGE, TROUBLE, facts_of, folded
+from assistant._inspector.review.facts import MESSAGE, TROUBLE, facts_of, normalised
 from assistant._inspector.review.queries import Selection, search_words
 from assistant._inspector.review.turn_tags import WEIGHTS, ExpectedIntents, review_turns
 
@@ -39,7 +39,7 @@ def _by_relevance(
     """Yields the events that match the search, then those that match the filter, then the worst."""
     words = search_words(selection.search)
     messages = (event for event in events if isinstance(event, ev.UserUttered))
-    hits = [(m, sum(word in folded(m.text or "") for word in words)) for m in messages]
+    hits = [(m, sum(word in normalised(m.text or "") for word in words)) for m in messages]
     yield from (message for message, count in sorted(hits, key=lambda hit: -hit[1]) if count)
     if selection.kind == TROUBLE:
         yield from (message for message, own in tagged if selection.name in own)

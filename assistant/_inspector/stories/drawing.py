@@ -30,13 +30,13 @@ def fragment(story_map: StoryMap) -> str:
 def _contents(story_map: StoryMap) -> Element:
     """A list of the stories and rules, each with a link to its last card."""
     contents = Element("details", {"class": "contents"})
-    SubElement(contents, "summary").text = f"All {len(story_map.routes):,} stories and rules"
+    SubElement(contents, "summary").text = f"All {len(story_map.drawn):,} stories and rules"
     listing = SubElement(contents, "ol")
-    for route in story_map.routes:
+    for drawn in story_map.drawn:
         link = SubElement(SubElement(listing, "li"), "a")
-        link.text, link.tail = route.name, f" {route.place}"
-        if route.cards:
-            link.set("href", f"#{route.cards[-1].id}")
+        link.text, link.tail = drawn.name, f" {drawn.place}"
+        if drawn.cards:
+            link.set("href", f"#{drawn.cards[-1].id}")
     return contents
 
 

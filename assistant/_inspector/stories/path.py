@@ -1,4 +1,4 @@
-"""Tells a chat's path through the story map, from the reasons that its actions were taken for."""
+"""Finds the cards of the story map that a chat went through, from each action's source."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -6,20 +6,20 @@ from itertools import groupby
 from assistant._analysis.explanations import ChosenAction, Explanation
 from assistant._conversation.serialisation import Json
 from assistant._dialogue.model import DialogueModel, MemoizationSettings
-from assistant._inspector.stories.story_map import Position, Route, StoryMap
+from assistant._inspector.stories.story_map import DrawnStory, Position, StoryMap
 from assistant._project.model.domain import LISTEN
 
 
-def routes_json(story_map: StoryMap) -> list[Json]:
+def stories_json(story_map: StoryMap) -> list[Json]:
     return [
         {
-            "kind": route.kind,
-            "name": route.name,
-            "place": str(route.place),
-            "cards": [card.id for card in route.cards],
-            "steps": " ".join({line.name for card in route.cards for line in card.lines}),
+            "kind": drawn.kind,
+            "name": drawn.name,
+            "place": str(drawn.place),
+            "cards": [card.id for card in drawn.cards],
+            "steps": " ".join({line.name for card in drawn.cards for line in card.lines}),
         }
-        for route in story_map.routes
+        for drawn in story_map.drawn
     ]
 
 
@@ -43,26 +43,26 @@ def path_of(
                 "source": source and str(source),
                 "is_guess": is_guess,
                 "is_off": bool(is_guess and can_recall) or any(c.is_fallback for c in choices),
-                "route": story_map.routes.index(found[0][0]) if found else None,
+                "story": story_map.drawn.index(found[0][0]) if found else None,
                 "lines": [(position.card.id, position.line) for _, position in found],
             }
 
 
-def _locate(story_map: StoryMap, choice: ChosenAction) -> tuple[Route, Position] | None:
+def _locate(story_map: StoryMap, choice: ChosenAction) -> tuple[DrawnStory, Position] | None:
     """Where the step that an action comes from is drawn, if the files still have it."""
     if choice.source is None or choice.place is None or choice.source.kind == "form":
         return None
     kind = "rule" if choice.source.kind == "rule" else "story"
     path, _, line = choice.place.rpartition(":")
     candidates = [
-        (route, position)
-        for route in story_map.routes
-        if (route.kind, route.name) == (kind, choice.source.name)
-        for position in route.positions
+        (drawn, position)
+        for drawn in story_map.drawn
+        if (drawn.kind, drawn.name) == (kind, choice.source.name)
+        for position in drawn.positions
         if position.card.lines[position.line][:2] == ("action", choice.action)
     ]
 
-    def distance(candidate: tuple[Route, Position]) -> tuple[bool, int]:
+    def distance(candidate: tuple[DrawnStory, Position]) -> tuple[bool, int]:
         place = candidate[1].place  # it differs once lines have been added above it
         return place.path != path, abs(place.line - int(line)) if line.isdecimal() else 0
 

@@ -45,7 +45,7 @@ class Position(NamedTuple):
 
 
 @dataclass
-class Route:
+class DrawnStory:
     """A story or rule, as it is drawn."""
 
     kind: str
@@ -62,14 +62,14 @@ class StoryMap:
     def __init__(self, project: Project) -> None:
         self.stories, self.rules = Card(), Card()
         self.checkpoints: dict[str, Card] = {}  # what follows each
-        self.routes: list[Route] = []
+        self.drawn: list[DrawnStory] = []
         self._ids = (f"card-{number}" for number in count())
         for story in project.stories:
-            self._add(story, Route("story", story.name, story.place), self.stories)
+            self._add(story, DrawnStory("story", story.name, story.place), self.stories)
         for rule in project.rules:
-            self._add(rule, Route("rule", rule.name, rule.place), self.rules)
+            self._add(rule, DrawnStory("rule", rule.name, rule.place), self.rules)
 
-    def _add(self, story: st.Story | st.Rule, route: Route, root: Card) -> None:
+    def _add(self, story: st.Story | st.Rule, drawn: DrawnStory, root: Card) -> None:
         steps, entries = story.steps, list[st.Checkpoint]()
         while len(entries) < len(steps) and isinstance(first := steps[len(entries)], st.Checkpoint):
             entries.append(first)
@@ -82,9 +82,9 @@ class StoryMap:
                     card.next[lines] = Card(next(self._ids), lines, turn[0][1])
                 card = card.next[lines]
                 card.passing.append(story.name)
-                route.positions += [Position(card, at, place) for at, (_, place) in enumerate(turn)]
+                drawn.positions += [Position(card, at, place) for at, (_, place) in enumerate(turn)]
             card.endings.append(story.name)
-        self.routes.append(route)
+        self.drawn.append(drawn)
 
 
 def _turns(steps: Iterable[st.Step], notes: list[Line]) -> Iterator[list[tuple[Line, Place]]]:

@@ -14,7 +14,7 @@ from assistant._conversation import history
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._inspector.chat import Chat
-from assistant._inspector.examples import TAUGHT, Labelled, example_from
+from assistant._inspector.examples import TAUGHT, LabelledText, example_from
 from assistant._inspector.review.turn_tags import FAILED, FALLBACK, review_turns
 from assistant._inspector.teaching import saving
 from assistant._inspector.teaching.answers import Answer, answered_intents, check_answered
@@ -32,7 +32,7 @@ _MOST_FAULTS = 5
 
 
 class SaveRequest(Struct):
-    examples: list[Labelled] = []
+    examples: list[LabelledText] = []
     answer: Answer | None = None
     chat: str | None = None  # the version that the page shows, if the lesson comes from the chat
     name: str = ""
@@ -76,7 +76,7 @@ class Lessons:
         self._lessons = [lesson for lesson in self._lessons if lesson.faults is None]
 
     async def save(self, request: SaveRequest) -> Json:
-        """Saves a lesson, or else returns the conflicts that are in its way."""
+        """Saves a lesson, or returns the conflicts that the author must decide first."""
         events = [] if request.chat is None else await self._chat.events()
         self._chat.check_version(request.chat)
         is_whole = request.story or request.test_story or request.test_conversation

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from assistant._analysis.requests import full_intent
 from assistant._analysis.similarity import SimilarityIndex
 from assistant._conversation.events import UserUttered, entity_offsets
-from assistant._inspector.examples import Labelled, Mark, describe_mark, labelled_from
+from assistant._inspector.examples import EntityMark, LabelledText, describe_mark, labelled_from
 from assistant._project.model.domain import NLU_FALLBACK
 from assistant._runtime.model import Model
 
 
 def misreadings(
-    read: UserUttered, taught: Labelled, model: Model, similarity: SimilarityIndex
+    read: UserUttered, taught: LabelledText, model: Model, similarity: SimilarityIndex
 ) -> list[str]:
     intent = _intent_fault(read, taught.intent, similarity)
     return [*filter(None, [intent]), *_entity_faults(read, taught.marks, model.extractors)]
@@ -34,7 +34,7 @@ def _intent_fault(read: UserUttered, intent: str, similarity: SimilarityIndex) -
 
 
 def _entity_faults(
-    read: UserUttered, marks: Sequence[Mark], extractors: Sequence[str]
+    read: UserUttered, marks: Sequence[EntityMark], extractors: Sequence[str]
 ) -> Iterator[str]:
     text = read.text or ""
     advice = "Mark it in a few more examples."

@@ -46,7 +46,7 @@ class LessonReplayer:
         return f"For “{text}”, it {did}, where it should run {action}."
 
     async def chat_fault(self, events: Sequence[ev.Event], *, is_test: bool) -> str | None:
-        """The first turn that goes otherwise than in the chat, and why.
+        """Says which replayed turn first differs from the chat, and why.
 
         A turn that fell back counts only if it was corrected, or if the chat `is_test`.
         """

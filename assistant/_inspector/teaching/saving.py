@@ -11,7 +11,7 @@ from msgspec import Struct
 from assistant._conversation.serialisation import Json
 from assistant._errors import AssistantError
 from assistant._inspector.examples import describe_mark
-from assistant._inspector.review.facts import folded
+from assistant._inspector.review.facts import normalised
 from assistant._inspector.teaching.answers import (
     Answer,
     add_answer,
@@ -105,9 +105,9 @@ class _Saver:
     def add_examples(self, examples: Sequence[Example]) -> None:
         known, given = defaultdict(list), dict[str, Example]()
         for example in self._edit.project.nlu.examples:
-            known[folded(example.text)].append(example)
+            known[normalised(example.text)].append(example)
         for example in examples:
-            other = given.get(key := folded(example.text), example)
+            other = given.get(key := normalised(example.text), example)
             if other.full_intent != example.full_intent:
                 raise AssistantError(
                     f"“{example.text}” is ticked as both {other.full_intent} and "
@@ -181,7 +181,7 @@ class _Saver:
 
 
 def _labels(example: Example) -> object:
-    marks = ((m.entity, folded(str(m.value)), m.role, m.group) for m in example.entities)
+    marks = ((m.entity, normalised(str(m.value)), m.role, m.group) for m in example.entities)
     return example.full_intent, [*marks]
 
 
@@ -196,10 +196,12 @@ def _begins_with(story: Dialogue, start: st.Story) -> bool:
         return False
     count = len(start.steps)
     goes_on = any(isinstance(step, st.ActionStep) for step in story.steps[count : count + 1])
-    return not goes_on and [*map(_gist, story.steps[:count])] == [*map(_gist, start.steps)]
+    return not goes_on and [*map(_without_values, story.steps[:count])] == [
+        *map(_without_values, start.steps)
+    ]
 
 
-def _gist(step: st.Step) -> object:
+def _without_values(step: st.Step) -> object:
     """A step without its entities' values, which differ between chats that go the same way."""
     if isinstance(step, st.UserStep):
         return step.intent, step.text, {(e.entity, e.role, e.group) for e in step.entities}
