@@ -29,12 +29,14 @@ class _Intent(_Named):
     triggers: str | None = field(name="triggers")
     title: str | None = field(name="title", default=None)
     titles: dict[str, str] = field(name="titles", default_factory=dict)
+    urgent_from: float | None = field(name="urgent_from", default=None)
 
 
 class _Entity(_Named):
     roles: _Names = field(name="roles")
     groups: _Names = field(name="groups")
     influence_conversation: bool = field(name="influence_conversation")
+    from_buttons: _Names = field(name="from_buttons", default=())
 
 
 class _Condition(Struct):

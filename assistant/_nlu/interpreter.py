@@ -11,6 +11,7 @@ from assistant._nlu.features.featurizer import Featurizer
 from assistant._nlu.steps.base import UNPUBLISHED, NluStep, ParseData
 from assistant._nlu.steps.duckling import DucklingStep
 from assistant._nlu.steps.fallback import FallbackStep
+from assistant._nlu.steps.intents import IntentStep
 from assistant._nlu.steps.responses import ResponseStep
 from assistant._nlu.steps.synonyms import SynonymStep
 from assistant._text import without_surrogates
@@ -48,10 +49,19 @@ class Interpreter:
         data.pop(UNPUBLISHED, None)
         return data
 
+    def own_score(self, doc: Doc, intent: str) -> float:
+        """The intent's score from 0 to 1, with no rival. It is 0 without our own classifier."""
+        scores = (s.own_score(doc, intent) for s in self._steps if isinstance(s, IntentStep))
+        return min(max([0, *scores]), 1)
+
     def map_synonyms(self, entities: list[Entity]) -> None:
         for step in self._steps:
             if isinstance(step, SynonymStep):
                 step.map_values(entities)
+
+    def synonym_spellings(self) -> list[str]:
+        steps = (step for step in self._steps if isinstance(step, SynonymStep))
+        return [spelling for step in steps for spelling in step.spellings]
 
     def parse(self, text: str) -> ParseData:
         return self.parse_batch([text])[0][1]

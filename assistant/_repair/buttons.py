@@ -12,7 +12,10 @@ from assistant._repair.knowledge import SMALL_TALK, Knowledge
 from assistant._repair.values.options import match_options
 from assistant._repair.words import Lexicon, Word, normalised, spelled
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+ORDINALS = (
+    *("first", "second", "third", "fourth", "fifth"),
+    *("sixth", "seventh", "eighth", "ninth", "tenth"),
+)
 
 
 class Press(NamedTuple):
@@ -112,7 +115,7 @@ def _by_position(
     words: Sequence[Word], buttons: list[Button], numbers: list[Mention], lexicon: Lexicon
 ) -> Button | None:
     """The button that "the last one" means, or "2" if that is among `numbers`."""
-    positions = {name: index for index, name in enumerate(_ORDINALS)} | {"last": len(buttons) - 1}
+    positions = {name: index for index, name in enumerate(ORDINALS)} | {"last": len(buttons) - 1}
     if len(buttons) % 2:
         positions["middle"] = len(buttons) // 2
     named = {span.start: at for name, at in positions.items() for span in lexicon.find(name, words)}

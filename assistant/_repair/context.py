@@ -9,7 +9,7 @@ from assistant._conversation.handoff import ends_handoff
 from assistant._conversation.replies import Button, replies_in
 from assistant._conversation.tracker import Tracker
 from assistant._dialogue.loops.memory import LOOK_BACK
-from assistant._project.model.domain import REQUESTED_SLOT, Form
+from assistant._project.model.domain import LISTEN, REQUESTED_SLOT, Form
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.words import Lexicon
 
@@ -87,6 +87,12 @@ class Context:
     @property
     def last_action(self) -> str | None:
         return last_action(self.tracker)
+
+    @property
+    def last_story_action(self) -> str | None:
+        """The same, leaving out the turns that only rules handle."""
+        actions = (step.action for step in reversed(self.tracker.story_history))
+        return next((action for action in actions if action != LISTEN), None)
 
 
 def last_action(tracker: Tracker) -> str | None:

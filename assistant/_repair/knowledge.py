@@ -1,6 +1,7 @@
 """What understanding knows of the bot."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from assistant._dialogue.model import DialogueModel
 from assistant._nlu.interpreter import Interpreter
@@ -12,6 +13,7 @@ from assistant._repair.routes import Routes
 from assistant._repair.words import Lexicon
 
 SMALL_TALK = ("greet", "thanks", "goodbye")
+INFORM = "inform"  # the usual name of the intent that answers a question
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,17 @@ class Knowledge:
     def handoff_intent(self) -> str | None:
         """The intent that asks for a person, if the bot has one that leads somewhere."""
         return next((i for i in self.intents_for("human") if i in self.routes.handled), None)
+
+    @cached_property
+    def name_entities(self) -> set[str]:
+        """The entities whose values are names or codes."""
+        return {p.entity for p in self.spec.profiles if p.kind in ("proper", "pattern")}
+
+    @cached_property
+    def term_words(self) -> set[str]:
+        """The words of the entities whose values are ordinary words."""
+        values = (value for p in self.spec.profiles if p.kind == "term" for value in p.values)
+        return {word for value in values for word in value.split()}
 
     def intents_for(self, act: str) -> list[str]:
         return [intent for intent, alias in self.spec.aliases.items() if alias == act]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from assistant._conversation.commands import Command
 from assistant._project.model.domain import NLU_FALLBACK
+from assistant._repair.alike import is_background, merged, pooled
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.quantities import KINDS
 from assistant._repair.knowledge import SMALL_TALK
@@ -15,7 +16,7 @@ from assistant._repair.values.assignment import assign
 from assistant._repair.values.scoring import ValueScorer
 from assistant._repair.words import split_words
 
-_SURE, _VERY_SURE = 0.6, 0.9
+_SURE, _CLEAR, _VERY_SURE = 0.6, 0.8, 0.9
 _REMOTE = 0.1  # a clause that is less likely than this to be a request is none
 _RUNNER_UP = 0.12  # the confidence from which a task is taken over an intent that leads nowhere
 _PAUSES = ("wait", "unsure")
@@ -25,16 +26,15 @@ class OutsideForm(Reader):
     def understand(self) -> Understanding:
         clauses = self.analysis.clauses
         whole = Clause(self.analysis.text, 0, len(self.analysis.text), (), {}, self.analysis.parse)
-        request = Request(whole, self.analysis.parse)
-        if self._asks_to_repeat():
+        request = pooled(self, Request(whole, self.analysis.parse))
+        requests = self._requests(request)
+        if self._asks_to_repeat(request):
             return Understanding([Command("repeat", whole.text, "a request to hear it again")], {})
-        least = 0.45 if sum(not clause.is_stock for clause in clauses) > 1 else 2 * _REMOTE
-        found = [r for c in clauses if (r := self.request_in(c)) and self.is_likely(r, least)]
-        requests = self.distinct([self._in_context(request, found) for request in found])
-        requests += self._expected_answer(requests)
         if len(requests) > 1 and self._are_separate(requests, request):
             return Understanding(self._commands(requests), {})
-        if len(requests) == 1 and any(self.lexicon.occurs("disowning", c.words) for c in clauses):
+        is_disowned = any(self.lexicon.occurs("disowning", clause.words) for clause in clauses)
+        alike = self.routes.alike(request.intent)
+        if len(requests) == 1 and (is_disowned or requests[0].intent in alike):
             request = Request(whole, requests[0].parse)
         elif not self.is_request(request.intent) or request.full_intent != request.intent:
             request = self._likelier(request, requests)
@@ -50,23 +50,43 @@ class OutsideForm(Reader):
             clause = replace(clause, parse=request.parse)
         if self._is_doubtful(request, clause):
             return Understanding(self._doubting(request, clause), {})
-        is_open = self.is_request(request.intent) and not self._is_expected(request)
-        if is_open and (choice := between_two(self, clause)):
+        is_open = self.is_request(request.intent) and not self.expects(request.intent)
+        if (
+            is_open
+            and not self.routes.alike(request.intent)
+            and (choice := between_two(self, clause))
+        ):
             return Understanding([choice], {})
         if self.is_task(request.intent):
             return Understanding(start_task(self, request, clauses), {})
         return Understanding(self._plain(request), {})
 
+    def _requests(self, whole: Request) -> list[Request]:
+        """What each clause asks for."""
+        clauses = self.analysis.clauses
+        least = 0.45 if sum(not clause.is_stock for clause in clauses) > 1 else 2 * _REMOTE
+        found = [r for c in clauses if (r := self.request_in(c)) and self.is_likely(r, least)]
+        found = [pooled(self, self._in_context(request, found)) for request in found]
+        meant = [request for request in found if not is_background(self, request, whole)]
+        requests = self.distinct(merged(self, meant, whole))
+        return requests + self._expected_answer(requests)
+
     def _is_doubtful(self, request: Request, clause: Clause) -> bool:
-        """A story that waits for the intent, or a value for its form, speaks for it too."""
+        """A story that waits for the intent, or a value that it takes, speaks for it too."""
         if request.intent == NLU_FALLBACK:
             return True
         if not (self.is_request(request.intent) and is_doubtful(self, request, clause)):
             return False
+        if self._has_value(request):
+            return False
         is_faq = request.full_intent != request.intent
+        if is_faq and self.routes.runs_code(request.intent):  # which may use the response, or not
+            is_faq, request = False, request._replace(parse={"intent": request.parse["intent"]})
+            if not is_doubtful(self, request, clause):
+                return False
         if self.is_task(request.intent) and start_task(self, request, self.analysis.clauses)[1:]:
             return False
-        return is_faq or not self._is_expected(request)
+        return is_faq or not self.expects(request.intent)
 
     def _doubting(self, request: Request, clause: Clause) -> list[Command]:
         """A "Did you mean". If the pipeline fell back, the author's rule for that comes first."""
@@ -78,15 +98,12 @@ class OutsideForm(Reader):
         fell_back = self.analysis.parse["intent"]["name"] == NLU_FALLBACK
         return [*fallback, offer] if has_rule and fell_back else [offer]
 
-    def _is_expected(self, request: Request) -> bool:
-        return self.routes.expects(request.intent, self.context.last_action)
-
     def _hesitation(self, request: Request) -> str | None:
         """The act of a pause such as "ok, hang on", unless the pipeline is sure of an intent."""
         if self.knowledge.spec.aliases.get(request.intent) in SMALL_TALK:
             is_meant = request.confidence > _VERY_SURE
         else:
-            is_meant = request.confidence > _SURE or self._is_expected(request)
+            is_meant = request.confidence > _SURE or self.expects(request.intent)
         if is_meant and request.intent != NLU_FALLBACK:
             return None
         acts = {
@@ -104,17 +121,27 @@ class OutsideForm(Reader):
         gives_up = any(clause.act == "cancel" for clause in self.analysis.clauses)
         is_thanks = self.knowledge.spec.aliases.get(request.intent) == "thanks"
         is_acted_on = self.is_request(request.intent) or (gives_up and is_thanks)
-        return is_stray and is_acted_on and not self._is_expected(request)
+        is_meant = self.expects(request.intent) or self._has_value(request)
+        return is_stray and is_acted_on and not is_meant
+
+    def _has_value(self, request: Request) -> bool:
+        """Whether the message has an entity whose mapping or `from_buttons` lists the intent."""
+        mappings = (mapping for slot in self.domain.slots.values() for mapping in slot.mappings)
+        taken = {mapping.entity for mapping in mappings if request.intent in mapping.intents}
+        taken |= {e.name for e in self.domain.entities.values() if request.intent in e.from_buttons}
+        return any(entity["entity"] in taken for entity in self.analysis.parse["entities"])
 
     def _is_only_a_value(self, clause: Clause) -> bool:
         quantities = [mention for mention in self.analysis.mentions if mention.kind in KINDS]
         is_covered = all(any(m.overlaps(word) for m in quantities) for word in clause.words)
         return is_covered and clause.act == "inform" and not clause.is_question
 
-    def _asks_to_repeat(self) -> bool:
+    def _asks_to_repeat(self, whole: Request) -> bool:
+        """Whether the message does only that, or else nothing that is sure."""
         meant = [c for c in self.analysis.clauses if c.act != "filler"] or self.analysis.clauses
         is_own = self.routes.handled.intersection(self.knowledge.intents_for("repeat"))
-        is_asked = meant and all(clause.probability("repeat") > _SURE for clause in meant)
+        asking = [clause.probability("repeat") > _SURE for clause in meant]
+        is_asked = any(asking) and (all(asking) or whole.confidence < _SURE)
         return bool(is_asked and self.context.said and not is_own)
 
     def _expected_answer(self, requests: list[Request]) -> list[Request]:
@@ -135,6 +162,8 @@ class OutsideForm(Reader):
         """Whether the clauses ask for different things, and do not only put one in two ways."""
         if "+" in whole.intent:  # the author has an intent for both
             return False
+        if whole.intent in self.analysis.urgency:
+            return True
         statements = [r for r in requests if self.is_task(r.intent) or not r.clause.is_question]
         return len(statements) < 2 or self.lexicon.occurs(
             "addition", split_words(whole.clause.text)
@@ -148,6 +177,11 @@ class OutsideForm(Reader):
         )
         fields = [f for form in forms for f in self.knowledge.fields.of(form, form.required_slots)]
         commands = [answer_intent(self, request, fields) for request in answered]
+        for request, command, later in [*zip(answered, commands, commands[1:], strict=False)][::-1]:
+            # "The address and the phone of Leeds" are both of Leeds.
+            is_open = not self.lexicon.occurs("anaphor", request.clause.words)
+            if is_open and command.intent == later.intent and not command.parse_data["entities"]:
+                command.parse_data["entities"] = later.parse_data["entities"]
         clauses = [c for c in self.analysis.clauses if all(c is not r.clause for r in answered)]
         return commands + start_tasks(self, tasks, clauses)
 
@@ -174,7 +208,10 @@ class OutsideForm(Reader):
         if requests and (part := requests[0]).full_intent != whole.full_intent:
             # A clause alone often resembles another FAQ than the message that it is part of.
             least = min(part.confidence, _VERY_SURE if part.clause.is_question else _SURE)
-            if not is_faq or whole.confidence < least or self.is_task(part.intent):
+            is_idle = is_small_talk and whole.confidence > _VERY_SURE  # "thanks a bunch"
+            is_idle &= part.confidence < _CLEAR and not part.clause.is_question
+            is_better = whole.confidence < least if is_faq else not is_idle
+            if is_better or self.is_task(part.intent):
                 return Request(whole.clause, part.parse)
         if is_faq:
             return whole

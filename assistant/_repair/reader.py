@@ -81,6 +81,11 @@ class Reader:
         form = self.context.form
         return form is not None and form.name in self.routes.forms.get(intent or "", ())
 
+    def expects(self, intent: str) -> bool:
+        """Whether a story or rule has the intent at this point, or had before a digression."""
+        after = (self.context.last_action, self.context.last_story_action)
+        return any(self.routes.expects(intent, action) for action in after)
+
     def request_probability(self, clause: Clause) -> float:
         own = (
             probability

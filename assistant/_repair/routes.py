@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import chain, pairwise
+from itertools import chain, pairwise, permutations
 
 from msgspec.structs import replace
 
@@ -28,6 +28,8 @@ class Routes:
         # A form and a reply to its question, with the first action that a story then takes.
         self._in_stories: dict[tuple[str | None, str | None], set[str]] = defaultdict(set)
         self._returns: set[tuple[str | None, str | None]] = set()  # a form, and the action before
+        self._first_actions: dict[str, set[str]] = defaultdict(set)  # by intent
+        self._alike: dict[str, set[str]] = {}
         self._domain = domain
         for rule in dialogue.rules:
             self._add(rule.tail[0], rule.action, domain)
@@ -36,6 +38,7 @@ class Routes:
                     self._replies[asked.previous_action, heard.intent].add(rule.action)
                     break
         self._add_stories(dialogue.graph, domain)
+        self._add_alike(domain)
         # The intents that no rule or story begins with.
         self._mere_replies = self.handled.difference(
             (intent for after, intent in self._replies if after is None),
@@ -70,8 +73,28 @@ class Routes:
         if state.intent and action != state.loop:
             if state.previous_action == LISTEN:
                 self.handled.add(state.intent)
+                self._first_actions[state.intent].add(action)
             if action in domain.forms and action not in self.forms[state.intent]:
                 self.forms[state.intent].append(action)
+
+    def _add_alike(self, domain: Domain) -> None:
+        mappings = (m for slot in domain.slots.values() for m in slot.mappings if m.entity)
+        first = self._first_actions
+        for mapping in mappings:
+            for one, other in permutations(first.keys() & mapping.intents, 2):
+                if first[one] <= first[other] or first[other] <= first[one]:
+                    self._alike.setdefault(one, set()).add(other)
+
+    def alike(self, intent: str) -> set[str]:
+        """The other intents that put the same request, as `inform` does beside `search`.
+
+        A slot mapping lists them with this one, and the stories answer them with its actions.
+        """
+        return self._alike.get(intent, set())
+
+    def runs_code(self, intent: str) -> bool:
+        """Whether a custom action is always the first to answer the intent."""
+        return self._first_actions.get(intent, {""}) <= self._domain.actions.keys()
 
     def covers(self, intent: str, tracker: Tracker, *, in_general: bool) -> bool:
         """Whether a rule or story says what `intent` does at this point of the open form.

@@ -4,10 +4,12 @@ from assistant._conversation.commands import Command
 from assistant._dialogue.loops.memory import skipped_slots
 from assistant._dialogue.loops.stale import has_lost_question
 from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.bare_answers import bare_answer
 from assistant._repair.context import Context
 from assistant._repair.form.reader import FormReader
 from assistant._repair.form.understanding import understand_in_form
 from assistant._repair.knowledge import Knowledge
+from assistant._repair.negated_entities import without_negated
 from assistant._repair.outside_form import OutsideForm
 from assistant._repair.reader import Reader, Understanding
 from assistant._repair.slots import with_values
@@ -19,7 +21,8 @@ def understand(knowledge: Knowledge, analysis: Analysis, context: Context) -> Un
     if not analysis.clauses:
         return _named_intent(Reader(knowledge, analysis, context))
     if context.form is None:
-        return OutsideForm(knowledge, analysis, context).understand()
+        reader = OutsideForm(knowledge, analysis, context)
+        return without_negated(reader, bare_answer(reader) or reader.understand())
     if answer := context.answer_to_offer(analysis, knowledge.lexicon):
         stops = answer == "yes" and not context.has_suggested
         command = Command(

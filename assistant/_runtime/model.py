@@ -69,7 +69,8 @@ class Model:
         analyzer = None
         if stored.nlu and interpreter:
             files = under(REPAIR_FOLDER, stored.nlu.files)
-            analyzer = Analyzer(files, interpreter, stored.domain.repair.language)
+            urgent = [name for name, intent in stored.domain.intents.items() if intent.urgent_from]
+            analyzer = Analyzer(files, interpreter, stored.domain.repair.language, urgent)
         spec = analyzer.spec if analyzer else RepairSpec()
         knowledge = knowledge_of(spec, stored.domain, stored.dialogue, interpreter)
         return replace(model, analyzer=analyzer, knowledge=knowledge)

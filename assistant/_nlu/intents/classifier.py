@@ -173,11 +173,7 @@ class Classifier:
     def score(self, doc: Doc) -> tuple[Array, ScopeFeatures]:
         """Returns each label's score, and the features that predict whether any fits."""
         spec, vector = self._spec, self._embedder.embed(doc)
-        # One matrix product would start BLAS threads to fight with those of other messages.
-        # A product per row starts none, nor does einsum, which is slower on long rows.
-        dense = (self._centres[:, None] @ vector)[:, 0]
-        sparse = doc.features(self._sparse_cosines)
-        outputs = np.einsum("c,cl->l", spec.kernel(dense, sparse), self._dual_coef).astype(float)
+        dense, sparse, outputs = self._regress(doc, vector)
         scores = outputs[:-1] + np.einsum("ld,d->l", self._prototypes, vector)
         nearest, unlabelled = (
             float(part.max(initial=0)) ** spec.cosine_power
@@ -191,6 +187,19 @@ class Classifier:
         runner_up = np.delete(scores, best).max(initial=0)
         nearness = scores[best], nearest, spelled, outputs[-1], excluded
         return scores, ScopeFeatures(*nearness, length, runner_up, self.cohesion[best])
+
+    def own_score(self, doc: Doc, label: str) -> float:
+        """The label's regression against all others: about 1 for its examples, and 0 for theirs."""
+        return float(self._regress(doc, self._embedder.embed(doc))[2][self.labels.index(label)])
+
+    def _regress(self, doc: Doc, vector: Array) -> tuple[Array, Array, Array]:
+        """The dense and the sparse cosine with each centre, and the output for each label."""
+        # One matrix product would start BLAS threads to fight with those of other messages.
+        # A product per row starts none, nor does einsum, which is slower on long rows.
+        dense = (self._centres[:, None] @ vector)[:, 0]
+        sparse = doc.features(self._sparse_cosines)
+        kernel = self._spec.kernel(dense, sparse)
+        return dense, sparse, np.einsum("c,cl->l", kernel, self._dual_coef).astype(float)
 
     def _sparse_cosines(self, doc: Doc) -> Array:
         columns, values = self._vectorizer.transform(doc)

@@ -76,6 +76,11 @@ class Ranker:
         revised = (self._revised(clause, doc, ranking, depth) for clause in examined)
         return next(filter(None, revised), ranking)
 
+    def own_score(self, doc: Doc, intent: str) -> float:
+        """How much of the message is like the intent's examples, whatever else it says."""
+        labels = (label for label in self._classifier.labels if label.partition("/")[0] == intent)
+        return sum(self._classifier.own_score(doc, label) for label in labels)
+
     def _hesitates(self, doc: Doc) -> bool:
         if self._hesitation is None:
             return False

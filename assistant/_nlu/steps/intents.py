@@ -47,6 +47,9 @@ class IntentStep(NluStep, tag="Intents"):
     def prefetch(self, doc: Doc) -> None:
         self._ranker.prefetch(doc)
 
+    def own_score(self, doc: Doc, intent: str) -> float:
+        return self._ranker.own_score(doc, intent)
+
     def process(self, doc: Doc, data: ParseData) -> None:
         confidences = defaultdict[str, float](float)
         for label, confidence in self._ranker.rank(doc):  # such as `greet` or `faq/hours`

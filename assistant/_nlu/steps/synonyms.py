@@ -50,6 +50,10 @@ class SynonymStep(NluStep, tag="Synonyms"):
     def load(self, files: StepFiles, namespace: Namespace) -> None:
         self._values = msgspec.json.decode(files[_SYNONYMS], type=_Synonyms)
 
+    @property
+    def spellings(self) -> list[str]:
+        return list(self._values.general)
+
     def process(self, doc: Doc, data: ParseData) -> None:
         self.map_values(data["entities"])
 

@@ -30,9 +30,18 @@ def check_domain(domain: dm.Domain, incomplete: Collection[str], problems: Probl
             _check_text_slots(form, domain, problems)
         else:
             _check_choices(form, domain, problems)
+    if domain.repair is None:
+        _check_needs_repair(domain, problems)
     if "action" not in incomplete:
         _check_actions(domain, problems)
         _check_titles(domain, problems)
+
+
+def _check_needs_repair(domain: dm.Domain, problems: Problems) -> None:
+    used = [(i.place, "urgent_from") for i in domain.intents.values() if i.urgent_from]
+    used += [(e.place, "from_buttons") for e in domain.entities.values() if e.from_buttons]
+    for place, option in used:
+        problems.warn(place, f"'{option}' has no effect. Add 'repair: true' to config.yml.")
 
 
 def _check_titles(domain: dm.Domain, problems: Problems) -> None:
@@ -56,6 +65,8 @@ def _references(domain: dm.Domain) -> Iterator[_Reference]:
     for intent in domain.intents.values():
         for entity in (*(intent.use_entities or ()), *intent.ignore_entities):
             yield intent.place, "entity", entity
+    for declared in domain.entities.values():
+        yield from ((declared.place, "intent", name) for name in declared.from_buttons)
     for slot in domain.slots.values():
         for mapping in slot.mappings:
             if not (mapping.auto_fill or mapping.form):  # those may use undeclared entities

@@ -61,6 +61,7 @@ class Intent(Placed):
     triggers: str | None = None
     title: str | None = None  # of its button in a "Did you mean"
     titles: dict[str, str] = field(default_factory=dict)  # the same, by response key
+    urgent_from: float | None = None  # the score from which it is answered before all else
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class EntityType(Placed):
     roles: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     influence_conversation: bool = True
+    from_buttons: tuple[str, ...] = ()  # the intents in which "the second one" gives its value
 
 
 @dataclass(frozen=True)

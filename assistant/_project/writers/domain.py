@@ -53,6 +53,7 @@ def _intent(intent: dm.Intent) -> Any:
         triggers=intent.triggers,
         title=intent.title,
         titles=intent.titles or None,
+        urgent_from=intent.urgent_from,
     )
 
 
@@ -62,6 +63,7 @@ def _entity(entity: dm.EntityType) -> Any:
         roles=list(entity.roles) or None,
         groups=list(entity.groups) or None,
         influence_conversation=None if entity.influence_conversation else False,
+        from_buttons=list(entity.from_buttons) or None,
     )
 
 

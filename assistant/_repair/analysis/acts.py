@@ -38,6 +38,7 @@ class Clause:
     is_stock: bool = False  # it is one of the short examples, word for word
     is_question: bool = False
     is_contrasted: bool = False
+    doc: Doc | None = None  # as it was classified, unless it is a stock phrase
 
     @property
     def act(self) -> str:
@@ -97,7 +98,7 @@ class ActClassifier:
         is_marked = bool(_QUESTION_MARK.match(message.text, end))
         is_question = is_marked or self._lexicon.question_starts(words)
         stock = self._stock_act(words)
-        acts = {stock: 1.0} if stock else {}
+        doc, acts = None, {stock: 1.0} if stock else {}
         if stock is None or (stock.startswith(OWN_INTENT) and not is_whole):
             plain = self._rewriter.in_plain_words(text)
             guess = (
@@ -109,9 +110,8 @@ class ActClassifier:
             asking = sum(p for act, p in acts.items() if act not in _NOT_FOR_INTENTS)
             if doc is not message and (is_whole or is_question or asking > _WORTH_PARSING):
                 parse = self._interpreter.classify(doc)
-        return Clause(
-            text, start, end, words, acts, parse, bool(stock), is_question, segment.is_contrasted
-        )
+        flags = bool(stock), is_question, segment.is_contrasted
+        return Clause(text, start, end, words, acts, parse, *flags, doc)
 
     def _best_guess(self, best: _Guess, has_value: bool) -> _Guess:
         """The acts of the clause as it is, or else of a rewriting that is much clearer."""

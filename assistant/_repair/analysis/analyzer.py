@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 
@@ -18,7 +18,8 @@ from assistant._repair.analysis.clauses import Segmenter
 from assistant._repair.analysis.mentions import Mention
 from assistant._repair.analysis.names import NameFinder
 from assistant._repair.analysis.quantities import QuantityFinder
-from assistant._repair.model import ACTS, NAMES, SPEC, RepairSpec
+from assistant._repair.analysis.terms import TermCorrector
+from assistant._repair.model import ACTS, NAMES, OWN_INTENT, SPEC, RepairSpec
 from assistant._repair.words import Lexicon, split_words, stem
 
 MAX_WORDS = 120  # a longer message is one clause, and is not searched for values
@@ -35,6 +36,7 @@ class Analysis:
     parse: ParseData
     clauses: Sequence[Clause] = ()  # none for an `/intent` message
     mentions: Sequence[Mention] = ()
+    urgency: dict[str, float] = field(default_factory=dict)  # each urgent intent's score
 
     @property
     def text(self) -> str:
@@ -51,15 +53,18 @@ class Analysis:
 class Analyzer:
     """Safe to call from several threads."""
 
-    def __init__(self, files: Files, interpreter: Interpreter, locale: str) -> None:
+    def __init__(
+        self, files: Files, interpreter: Interpreter, locale: str, urgent: Sequence[str]
+    ) -> None:
         self.spec = spec = msgspec.json.decode(files[SPEC], type=RepairSpec)
         self.lexicon = Lexicon(spec.words)
-        self._interpreter = interpreter
+        self._interpreter, self._urgent = interpreter, urgent
         ranker = Ranker(files, interpreter.featurize, f"{ACTS}/")
         self._acts = ActClassifier(ranker, interpreter, self.lexicon, spec.phrases)
         self._names = NameFinder(unpack_arrays(files[NAMES]), self.lexicon)
         self._quantities = QuantityFinder(locale, self.lexicon)
         self._segmenter = Segmenter(self.lexicon, spec.phrases)
+        self._terms = TermCorrector(spec.profiles, interpreter, self.lexicon)
         cues = {f"near {stem(word)}" for word in self.lexicon["purpose"]}
         self._has_purposes = any(p.kind == "term" and cues & set(p.cues) for p in spec.profiles)
 
@@ -67,7 +72,9 @@ class Analyzer:
         text, words = doc.text, split_words(doc.text)
         if not words or len(words) > MAX_WORDS:
             acts = self._acts.probabilities(doc) if doc.tokens else {}
-            return Analysis(parse, [Clause(text, 0, len(text), words[:MAX_WORDS], acts, parse)])
+            whole = Clause(text, 0, len(text), words[:MAX_WORDS], acts, parse)
+            return Analysis(parse, [whole], (), self._urgency(doc, []))
+        self._terms.correct(parse["entities"], words)
         now = self._interpreter.now() or datetime.now().astimezone()
         mentions = self._quantities.find(text, words, now)
         # One word may be both, as in "Ruby Tuesday" and "5th Avenue".
@@ -87,7 +94,17 @@ class Analyzer:
         if self._has_purposes:
             sure = [mention for mention in mentions if mention.confidence > _SURE_NAME]
             mentions += [m for clause in clauses for m in self._purposes(clause, text, sure)]
-        return Analysis(parse, clauses, mentions)
+        is_stock = all(c.is_stock and not c.act.startswith(OWN_INTENT) for c in clauses)
+        return Analysis(parse, clauses, mentions, {} if is_stock else self._urgency(doc, clauses))
+
+    def _urgency(self, doc: Doc, clauses: Sequence[Clause]) -> dict[str, float]:
+        """Scores each urgent intent. A clause counts half, since the next may say "last year"."""
+        score, scores = self._interpreter.own_score, {}
+        parts = [clause.doc for clause in clauses if clause.doc and clause.doc is not doc]
+        for intent in self._urgent if doc.tokens else ():
+            whole = score(doc, intent)
+            scores[intent] = (whole + max([whole, *(score(part, intent) for part in parts)])) / 2
+        return scores
 
     def _purposes(self, clause: Clause, text: str, values: list[Mention]) -> Iterator[Mention]:
         """Finds a description after "for" or the like, as in "a visit for a sore wrist"."""

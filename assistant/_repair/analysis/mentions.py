@@ -1,7 +1,7 @@
 """Mentions: the parts of a message that may be values, and the words around them."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
@@ -29,6 +29,11 @@ class Mention:
 
     def covers(self, other: "Mention | Word") -> bool:
         return self.start <= other.start and other.end <= self.end
+
+
+def mention_of(entity: Mapping[str, Any]) -> Mention:
+    """The span of an entity. It is empty if the extractor gave none."""
+    return Mention("entity", entity.get("start", 0), entity.get("end", 0))
 
 
 class Surroundings(NamedTuple):

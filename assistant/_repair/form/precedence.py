@@ -4,10 +4,8 @@ from assistant._conversation.commands import Command
 from assistant._conversation.events import SLOT_VALUES
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.context import Context
-from assistant._repair.knowledge import Knowledge
+from assistant._repair.knowledge import INFORM, Knowledge
 from assistant._repair.reader import Understanding
-
-_INFORM = "inform"  # the usual name of the intent that answers a question
 
 
 def left_to_the_form(
@@ -30,7 +28,7 @@ def left_to_the_form(
     if command.kind != "answer_intent" or is_question or is_move:
         return None
     asked = [field for field in fields if field.name == context.asked]
-    is_answer = intent == _INFORM or any(intent in m.intents for f in asked for m in f.mappings)
+    is_answer = intent == INFORM or any(intent in m.intents for f in asked for m in f.mappings)
     if context.form.name in context.tracker.domain.actions or any(
         f.kind == "custom" for f in asked
     ):

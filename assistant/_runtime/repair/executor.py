@@ -18,6 +18,7 @@ from assistant._repair.context import MAX_MISSES, Context
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.reader import Understanding, with_intent
 from assistant._runtime.repair.floor import Floor
+from assistant._runtime.repair.listing import rebound
 from assistant._runtime.repair.replies import RepairReplies
 from assistant._runtime.turn import Turn
 
@@ -93,7 +94,7 @@ class Executor:
         """Lets the policies answer the first command's intent, while any open form gives way."""
         first, loop = commands[0], self._tracker.current.loop_name
         routes = self._knowledge.routes
-        self._floor.hear(first.parse_data, commands)
+        self._floor.hear(rebound(first.parse_data, self._tracker), commands)
         self._floor.give_way()
         is_replaced = loop and first.kind == "start_task" and self._of("replace")
         if loop and is_replaced and not routes.steps_in(str(first.intent), self._tracker):

@@ -15,10 +15,12 @@ from assistant._repair.form.precedence import left_to_the_form
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.reader import Understanding
 from assistant._repair.understander import understand
+from assistant._repair.urgency import with_urgent_first
 from assistant._runtime.handoff import leave_to_agent
 from assistant._runtime.intent_messages import drop_undeclared_entities, parse_intent_message
 from assistant._runtime.repair.executor import Executor
 from assistant._runtime.repair.floor import TurnOverError
+from assistant._runtime.repair.listing import last_listing, with_references
 from assistant._runtime.turn import Turn
 
 
@@ -43,21 +45,34 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
         understanding = _fall_back(message)
     elif message.reminder and message.intent in knowledge.routes.handled:
         understanding = _reminded(message, knowledge)
-    elif press := pressed_button(knowledge, analysis, context):
-        payload = _with_payload(analysis.text, press)
-        if _is_withdrawn_offer(payload, turn.tracker):
-            message.parse_data = _not_understood(analysis.text)
-            understanding = _fall_back(message)
-        else:
-            meant = await turn.inference.analyse(turn.bot.model, payload)
-            drop_undeclared_entities(meant.parse, turn.tracker.domain, turn.tracker)
-            message.parse_data = meant.parse
-            understanding = _after_press(knowledge, analysis, press, meant, context)
     else:
-        found = understand(knowledge, analysis, context)
-        understanding = left_to_the_form(found.commands, knowledge, analysis, context) or found
+        understanding = await _understand(turn, knowledge, message, analysis, context)
+        understanding = with_urgent_first(understanding, analysis, turn.tracker.domain)
     with suppress(TurnOverError):
         await Executor(turn, knowledge, context, message, understanding).run()
+
+
+async def _understand(
+    turn: Turn, knowledge: Knowledge, message: UserUttered, analysis: Analysis, context: Context
+) -> Understanding:
+    listing = last_listing(turn.tracker)
+    # Among a list's items, "the first two" and "the top rated" must press nothing.
+    is_listing = listing.buttons and listing.buttons[0] in context.buttons and not context.form
+    press = None if is_listing else pressed_button(knowledge, analysis, context)
+    if press is None:
+        analysis, press = await with_references(turn, knowledge, analysis, listing)
+        message.parse_data = message.parse_data | analysis.parse
+    if press is None:
+        found = understand(knowledge, analysis, context)
+        return left_to_the_form(found.commands, knowledge, analysis, context) or found
+    payload = _with_payload(analysis.text, press)
+    if _is_withdrawn_offer(payload, turn.tracker):
+        message.parse_data = _not_understood(analysis.text)
+        return _fall_back(message)
+    meant = await turn.inference.analyse(turn.bot.model, payload)
+    drop_undeclared_entities(meant.parse, turn.tracker.domain, turn.tracker)
+    message.parse_data = meant.parse
+    return _after_press(knowledge, analysis, press, meant, context)
 
 
 def _is_withdrawn_offer(payload: str, tracker: Tracker) -> bool:

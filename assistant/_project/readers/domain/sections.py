@@ -28,8 +28,9 @@ _OPTIONS = {
         "is_retrieval_intent",
         "title",
         "titles",
+        "urgent_from",
     ),
-    "entity": ("roles", "groups", "influence_conversation"),
+    "entity": ("roles", "groups", "influence_conversation", "from_buttons"),
     "action": ("send_domain",),
 }
 _SESSION_KEYS = ("session_expiration_time", "carry_over_slots_to_new_session")
@@ -204,7 +205,16 @@ def _intent(name: str, options: Node) -> dm.Intent:
         options.get("titles").texts_by_key("'titles'"),
     )
     titles = {key.removeprefix(f"{name}/"): text for key, text in titles.items()}
-    return dm.Intent(name, used, ignored, triggers, title, titles, place=options.place)
+    urgent_from = _score(options.get("urgent_from"), "'urgent_from'")
+    return dm.Intent(name, used, ignored, triggers, title, titles, urgent_from, place=options.place)
+
+
+def _score(node: Node, what: str) -> float | None:
+    if node.is_null:
+        return None
+    if not 0 < (score := node.number(what, 1)) <= 1:
+        node.error(f"{what} is a score. Give a number above 0 and up to 1, such as 0.35.")
+    return score
 
 
 def _entity(name: str, options: Node) -> dm.EntityType:
@@ -213,6 +223,7 @@ def _entity(name: str, options: Node) -> dm.EntityType:
         options.get("roles").names("'roles'"),
         options.get("groups").names("'groups'"),
         options.get("influence_conversation").flag("'influence_conversation'", True),
+        options.get("from_buttons").names("'from_buttons'"),
         place=options.place,
     )
 

@@ -1,0 +1,86 @@
+"""Tells one request that is put in several clauses, or fits several intents, from two requests."""
+
+from dataclasses import replace
+
+from assistant._project.model.domain import NLU_FALLBACK
+from assistant._repair.reader import Reader, Request, with_intent
+from assistant._repair.requests import entities_in
+
+_LIKELY, _SURE, _VERY_SURE = 0.3, 0.6, 0.9
+
+
+def pooled(reader: Reader, request: Request) -> Request:
+    """Adds the confidences of the intents that are alike, since doubt between those is none."""
+    ranking = [i for i in request.parse.get("intent_ranking") or () if i["name"] != NLU_FALLBACK]
+    intent = ranking[0]["name"] if ranking and request.intent == NLU_FALLBACK else request.intent
+    if not (alike := reader.routes.alike(intent)):
+        return request
+    own = _implied_values(reader, intent)
+    agreeing = {other for other in alike if _agree(own, _implied_values(reader, other))}
+    confidence = sum(item["confidence"] for item in ranking if item["name"] in {intent, *agreeing})
+    if confidence <= (_LIKELY if request.intent == NLU_FALLBACK else request.confidence):
+        return request
+    return Request(request.clause, with_intent(request.parse, intent, confidence))
+
+
+def is_background(reader: Reader, request: Request, whole: Request) -> bool:
+    """Whether a clause is only the reason for the message's request, or one of its values."""
+    clause, analysis, lexicon = request.clause, reader.analysis, reader.lexicon
+    if request.full_intent == whole.full_intent or not analysis.clauses[1:]:
+        return False
+    if request.intent in analysis.urgency:  # that is judged on the whole message
+        return True
+    entities = entities_in(reader, [clause])
+    if alike := reader.routes.alike(whole.intent):
+        # "He fell, and is doing ok" has no question, though a clause of it begins like one.
+        is_asked = lexicon.occurs("question_word", clause.words)
+        is_asked |= analysis.text[clause.end :].startswith("?")
+        return request.intent not in alike and request.confidence <= (
+            _SURE if is_asked else _VERY_SURE
+        )
+    if reader.routes.alike(request.intent):  # such an intent gives values
+        return not (entities or clause.is_question or request.confidence > _VERY_SURE)
+    listed = (reader.domain.entities.get(entity["entity"]) for entity in entities)
+    is_item = any(entity and whole.intent in entity.from_buttons for entity in listed)
+    return is_item and request.intent != whole.intent and not lexicon.question_starts(clause.words)
+
+
+def merged(reader: Reader, requests: list[Request], whole: Request) -> list[Request]:
+    """Joins the clauses whose intents are alike, as in "he needs a hotel, and he is in Leeds"."""
+    groups: list[list[Request]] = []
+    for request in requests:
+        alike = reader.routes.alike(request.intent)
+        if groups and alike and groups[-1][0].intent in {request.intent, *alike}:
+            groups[-1].append(request)
+        else:
+            groups.append([request])
+    text, joined = reader.analysis.text, []
+    for at, (first, *others) in enumerate(groups):
+        if not (alike := reader.routes.alike(first.intent)):
+            joined.append(first)
+            continue
+        readings = [whole] if whole.intent in {first.intent, *alike} else []
+        readings += sorted([first, *others], key=lambda request: -request.confidence)
+        # An intent that fills a slot says more than one that does not.
+        filling = (
+            r for r in readings if r.confidence > _SURE and _implied_values(reader, r.intent)
+        )
+        start = groups[at - 1][-1].clause.end if at else 0
+        end = groups[at + 1][0].clause.start if groups[at + 1 :] else len(text)
+        clause = replace(first.clause, text=text[start:end].strip(), start=start, end=end)
+        joined.append(Request(clause, next(filling, readings[0]).parse))
+    return joined
+
+
+def _implied_values(reader: Reader, intent: str) -> dict[str, object]:
+    """The values that the intent gives to slots, by their `from_intent` mappings."""
+    return {
+        slot.name: mapping.value
+        for slot in reader.domain.slots.values()
+        for mapping in slot.mappings
+        if mapping.type == "from_intent" and intent in mapping.intents
+    }
+
+
+def _agree(one: dict[str, object], other: dict[str, object]) -> bool:
+    return all(one[slot] == other[slot] for slot in one.keys() & other.keys())

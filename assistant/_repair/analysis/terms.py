@@ -1,0 +1,51 @@
+"""Mends typos in the entities whose values have synonyms."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from assistant._nlu.entities.entity import Entity, overlap
+from assistant._nlu.interpreter import Interpreter
+from assistant._repair.model import EntityProfile
+from assistant._repair.words import Lexicon, Word, is_typo_of, normalised
+
+_SHORTEST_UNTAGGED = 8  # characters; "batter" is no typo of "butter"
+
+
+class TermCorrector:
+    def __init__(
+        self, profiles: Sequence[EntityProfile], interpreter: Interpreter, lexicon: Lexicon
+    ) -> None:
+        self._interpreter, self._lexicon = interpreter, lexicon
+        self._known = {word for p in profiles for value in p.values for word in value.split()}
+        spellings = {normalised(text): text for text in interpreter.synonym_spellings()}
+        terms = {(v, p.entity) for p in profiles if p.kind == "term" for v in p.values}
+        # By first letter, the longest first: each term's words, its entity and its spelling.
+        self._terms: dict[str, list[tuple[list[str], str, str]]] = defaultdict(list)
+        for value, entity in sorted(terms, key=lambda term: (-len(term[0]), term)):
+            if value in spellings:
+                self._terms[value[0]].append((value.split(), entity, spellings[value]))
+
+    def correct(self, entities: list[Entity], words: Sequence[Word]) -> None:
+        """Gives "hosptials" the entity and the value that "hospitals" has."""
+        for at, first in enumerate(words):
+            for parts, name, spelling in self._terms.get(first.text[:1], ()):
+                typed = words[at : at + len(parts)]
+                if not self._is_mistyped([word.text for word in typed], parts):
+                    continue
+                span = {"start": first.start, "end": typed[-1].end}
+                taken = [entity for entity in entities if overlap(entity, span)]
+                if not taken and span["end"] - span["start"] >= _SHORTEST_UNTAGGED:
+                    taken.append({"entity": name, **span, "extractor": "repair"})
+                    entities += taken
+                if taken and (span | {"entity": name}).items() <= taken[0].items():
+                    taken[0]["value"] = spelling
+                    self._interpreter.map_synonyms(taken[:1])
+                    break
+
+    def _is_mistyped(self, words: list[str], parts: list[str]) -> bool:
+        lists = (self._known, self._lexicon["common"], self._lexicon["seen"])
+        wrong = [(word, part) for word, part in zip(words, parts, strict=False) if word != part]
+        return bool(wrong and len(words) == len(parts)) and all(
+            is_typo_of(word, part) and not any(word in known for known in lists)
+            for word, part in wrong
+        )

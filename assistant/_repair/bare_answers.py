@@ -1,0 +1,83 @@
+"""Takes a name for the value of a slot outside a form, whatever intent the name resembles."""
+
+from collections.abc import Iterator
+
+from assistant._conversation.commands import Command
+from assistant._conversation.serialisation import Json
+from assistant._project.model.domain import SlotMapping
+from assistant._repair.analysis.mentions import Mention, mention_of
+from assistant._repair.knowledge import INFORM
+from assistant._repair.reader import Reader, Understanding
+
+_LIKELY = 0.5
+_SURE, _VERY_SURE = 0.8, 0.9  # the confidence from which another intent is no answer
+_LONGEST_NAME = 3  # words, of one that nothing but the question marks as a name
+
+
+def bare_answer(reader: Reader) -> Understanding | None:
+    """Understands "Hope" after a story's `utter_ask_town`, and "Coeur d'Alene" at any time."""
+    analysis, parse = reader.analysis, reader.analysis.parse
+    intent, entities = parse["intent"], parse["entities"]
+    may_inform = intent["confidence"] < _VERY_SURE or intent["name"] in reader.routes.alike(INFORM)
+    if may_inform and _is_only_a_name(reader):
+        return _answer(reader, {"name": INFORM, "confidence": 1.0}, entities, "it is only a name")
+    mapping, first = _asked_mapping(reader), analysis.clauses[0]
+    if mapping is None or (first.is_question and len(first.words) > _LONGEST_NAME):
+        return None
+    answers = [name for name in mapping.intents or reader.routes.informing if reader.expects(name)]
+    is_tagged = any(entity["entity"] == mapping.entity for entity in entities)
+    if intent["name"] in answers:  # a longer message may hold more requests
+        is_clear = is_tagged and analysis.clauses[1:] and intent["confidence"] >= _SURE
+    else:
+        is_clear = intent["confidence"] >= (_VERY_SURE if is_tagged else _SURE)
+    if is_clear or not answers:
+        return None
+    if not is_tagged:
+        if (name := _name_in(reader)) is None:
+            return None
+        span = {"start": name.start, "end": name.end, "value": analysis.text[name.start : name.end]}
+        found = {"entity": mapping.entity, **span, "extractor": "repair"}
+        entities = [*(e for e in entities if not name.overlaps(mention_of(e))), found]
+    if intent["name"] not in answers or intent["confidence"] < _LIKELY:
+        intent = {"name": INFORM if INFORM in answers else min(answers), "confidence": 1.0}
+    return _answer(reader, intent, entities, f"it gives the {mapping.entity}, as asked")
+
+
+def _answer(reader: Reader, intent: Json, entities: list[Json], reason: str) -> Understanding:
+    text, parse = reader.analysis.text, {"intent": intent, "entities": entities}
+    command = Command("answer_intent", text, reason, intent=intent["name"], parse_data=parse)
+    return Understanding([command], {})
+
+
+def _is_only_a_name(reader: Reader) -> bool:
+    """Whether the message is one entity, which a mapping takes from the intent `inform`."""
+    words = [word for clause in reader.analysis.clauses for word in clause.words]
+    taken = {m.entity for m in _name_mappings(reader) if INFORM in m.intents}
+    names = (mention_of(e) for e in reader.analysis.parse["entities"] if e["entity"] in taken)
+    return INFORM in reader.routes.handled and any(all(map(n.covers, words)) for n in names)
+
+
+def _asked_mapping(reader: Reader) -> SlotMapping | None:
+    """The mapping of the slot that the bot has just asked for, if that slot holds a name."""
+    said = reader.context.said
+    asked = str((said[-1].metadata or {}).get("utter_action")) if said else ""
+    return next(_name_mappings(reader, asked.removeprefix("utter_ask_")), None)
+
+
+def _name_mappings(reader: Reader, slot_name: str | None = None) -> Iterator[SlotMapping]:
+    slots = (slot for slot in reader.domain.slots.values() if slot_name in (None, slot.name))
+    names = reader.knowledge.name_entities
+    return (mapping for slot in slots for mapping in slot.mappings if mapping.entity in names)
+
+
+def _name_in(reader: Reader) -> Mention | None:
+    """All of a short message that has a word which the bot's examples lack, or else a name."""
+    analysis, lexicon = reader.analysis, reader.lexicon
+    words = [word for clause in analysis.clauses if not clause.is_stock for word in clause.words]
+    while words[1:] and words[-1].text in lexicon["carrier"] - lexicon["interjection"]:
+        del words[-1]
+    if len(words) <= _LONGEST_NAME and any(lexicon.is_new(word.text) for word in words):
+        is_term = any(word.text in reader.knowledge.term_words for word in words)
+        return None if is_term else Mention("proper", words[0].start, words[-1].end)
+    names = (mention for mention in analysis.mentions if mention.kind == "proper")
+    return max(names, key=lambda name: name.confidence, default=None)

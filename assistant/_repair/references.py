@@ -1,0 +1,212 @@
+"""Finds a message's references to the items of a list: by position, by number or by title."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any
+
+from assistant._conversation.replies import Button
+from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.analysis.mentions import Mention, mention_of
+from assistant._repair.buttons import ORDINALS
+from assistant._repair.knowledge import Knowledge
+from assistant._repair.values.negation import NegationFinder
+from assistant._repair.words import Word, is_typo_of, normalised
+
+# The kinds of reference. Its value is an index of the list, which may be negative.
+POSITION, TITLE = "position", "title"
+
+_LONGEST_LIST = 20  # a greater number is no position
+_NUMERAL = re.compile(r"1?[1-9]|[12]0")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The buttons that the bot last offered for an entity with `from_buttons`."""
+
+    entity: str | None = None
+    buttons: list[Button] = field(default_factory=list)
+    values: list[Any] = field(default_factory=list)
+    text: str = ""  # all that the bot said in that turn
+    discussed: list[int] = field(default_factory=list)  # the items named since, the latest first
+
+    def value_at(self, index: int) -> Any:
+        return self.values[index] if -len(self.values) <= index < len(self.values) else None
+
+
+class ReferenceFinder:
+    def __init__(self, knowledge: Knowledge, analysis: Analysis, listing: Listing) -> None:
+        self._analysis, self._listing = analysis, listing
+        self._lexicon = lexicon = knowledge.lexicon
+        self._terms = knowledge.term_words
+        self._words = [word for clause in analysis.clauses for word in clause.words]
+        self._words = [self._mended(at, word) for at, word in enumerate(self._words)]
+        self._item_titles = [normalised(button.title).split() for button in listing.buttons]
+        self._plain = lexicon["carrier"] | lexicon["auxiliary"] | lexicon["joining"]
+        names = knowledge.name_entities
+        self._names = [mention_of(e) for e in analysis.parse["entities"] if e["entity"] in names]
+        self._numbers = {
+            at: int(mention.value)
+            for mention in analysis.mentions
+            if mention.kind == "number" and mention.value in range(1, _LONGEST_LIST + 1)
+            for at, word in enumerate(self._words)
+            if (mention.start, mention.end) == (word.start, word.end)
+        } | {at: int(w.text) for at, w in enumerate(self._words) if _NUMERAL.fullmatch(w.text)}
+
+    def _mended(self, at: int, word: Word) -> Word:
+        """Turns "the secnd" into "the second", and "2's" into "2"."""
+        spelled = self._analysis.text[word.start : word.end]
+        if _NUMERAL.fullmatch(word.text[:-1]) and not spelled.isalnum():
+            return word._replace(text=word.text[:-1])
+        is_odd = self._is_in(at - 1, "definite") or self._is_in(at + 1, "for_noun")
+        is_odd &= not self._is_in(at, "common", "seen", *ORDINALS)
+        meant = (
+            name
+            for name in ORDINALS
+            if is_odd and name in self._lexicon[name] and is_typo_of(word.text, name)
+        )
+        return word._replace(text=next(meant, word.text))
+
+    def find(self) -> list[Mention]:
+        """The references in order, without any that is ruled out in favour of another."""
+        found: list[Mention] = []
+        for group in (self._titles(), self._relatives(), self._ordinals(), self._numerals()):
+            found += [new for new in group if not any(map(new.overlaps, found))]
+        found.sort(key=lambda reference: reference.start)
+        return [reference for reference in found if not self._is_negated(reference, found)] or found
+
+    def _is_negated(self, reference: Mention, found: list[Mention]) -> bool:
+        before = [word.text for word in self._words if word.end <= reference.start][-2:]
+        if not self._lexicon["joining"].isdisjoint(before):  # "better than the first"
+            return False
+        clause = next(c for c in self._analysis.clauses[::-1] if c.start <= reference.start)
+        own = [other for other in found if clause.start <= other.start < clause.end]
+        return NegationFinder(self._analysis, self._lexicon).is_negated(reference, clause, own)
+
+    def _reference(self, kind: str, span: range, index: int, is_weak: bool = False) -> Mention:
+        return Mention(kind, self._words[span[0]].start, self._words[span[-1]].end, index, is_weak)
+
+    def _word(self, at: int) -> str:
+        return self._words[at].text if 0 <= at < len(self._words) else ""
+
+    def _is_in(self, at: int, *lists: str) -> bool:
+        return any(self._word(at) in self._lexicon[name] for name in lists)
+
+    def _titles(self) -> Iterator[Mention]:
+        """Finds each longest run of words that only one title has."""
+        titles, at = self._item_titles, 0
+        while titles and at < len(self._words):
+            runs = [self._run(at, title) for title in titles]
+            ranks = [(len(run), len(run) == len(t)) for run, t in zip(runs, titles, strict=True)]
+            index = ranks.index(max(ranks))
+            if runs[index] and ranks.count(ranks[index]) == 1:
+                yield from self._title(runs[index], index, titles[index])
+            at += len(runs[index]) or 1
+
+    def _run(self, start: int, title: list[str]) -> range:
+        """The words from `start` on that are the title's, with no function word at either end."""
+        following = range(start, len(self._words))
+        inside = takewhile(lambda at: any(self._stands_for(at, part) for part in title), following)
+        telling = [at for at in inside if self._word(at) not in self._plain]
+        return range(start, telling[-1] + 1 if start in telling else start)
+
+    def _stands_for(self, at: int, part: str) -> bool:
+        word = self._word(at)
+        if word.removesuffix("s") == part.removesuffix("s"):
+            return True
+        is_known = self._is_in(at, "common", "own")
+        return not is_known and (
+            is_typo_of(word, part) or (word[3:] != "" and part.startswith(word))
+        )
+
+    def _title(self, run: range, index: int, title: list[str]) -> Iterator[Mention]:
+        """A weak reference may as well be a kind of thing, as "the veggie one" may."""
+        lexicon, reference = self._lexicon, self._reference(TITLE, run, index)
+        words = [self._word(at) for at in run]
+        names = [name for name in self._names if name.overlaps(reference)]
+        in_names = (at for at, w in enumerate(self._words) if any(n.covers(w) for n in names))
+        if not all(map(self._may_be_in_title, in_names)):
+            return
+        is_chosen = self._is_in(run.stop, "for_noun")  # "the Leeds one"
+        # A word that the list has elsewhere too, such as its town, names no item.
+        is_unique = f" {normalised(self._listing.text)} ".count(f" {' '.join(words)} ") <= 1
+        new = {word for word in words if lexicon.is_new(word)}
+        is_marked = names or (new and self._is_in(run.start - 1, "definite"))
+        # In "is it county owned?", the item is "it".
+        is_subject = (
+            is_marked or words[1:] or not lexicon.occurs("anaphor", self._words[: run.start][-3:])
+        )
+        is_whole = words[1:] and len(run) >= sum(part not in self._plain for part in title)
+        if is_whole or (new - self._terms and (is_chosen or (is_unique and is_subject))):
+            yield reference
+        elif is_chosen or (is_unique and is_marked):
+            yield self._reference(TITLE, run, index, is_weak=True)
+
+    def _may_be_in_title(self, at: int) -> bool:
+        """Whether a word of a name leaves it possible that the name is an item's."""
+        is_ordinary = not self._lexicon.is_new(self._word(at)) or self._word(at) in self._terms
+        parts = (part for title in self._item_titles for part in title)
+        return (
+            is_ordinary
+            or self._word(at) in self._plain
+            or any(self._stands_for(at, part) for part in parts)
+        )
+
+    def _relatives(self) -> Iterator[Mention]:
+        """Finds "the next one", "the other one" and "the second to last"."""
+        count, discussed = len(self._listing.values), self._listing.discussed
+        indices = {"penultimate": -2}
+        if discussed:
+            others = discussed[1:] or [1 - discussed[0]] * (count == 2)
+            indices |= {"following_item": discussed[0] + 1, "preceding_item": discussed[0] - 1}
+            indices |= {"other_item": others[0]} if others else {}
+        for name, index in indices.items():
+            for span in self._lexicon.find(name, self._words):
+                yield self._reference(POSITION, span, index)
+
+    def _ordinals(self) -> Iterator[Mention]:
+        """Finds "the second" and "the last two", but not "my first" or "a second"."""
+        lexicon, words = self._lexicon, self._words
+        idioms = {at for span in lexicon.find("not_a_position", words) for at in span}
+        for index, name in [*enumerate(ORDINALS), (-1, "last")]:
+            for span in lexicon.find(name, words):
+                before = span.start - 1
+                is_noun_phrase = self._is_in(
+                    before, "definite", "demonstrative", "joining", "position"
+                )
+                is_noun_phrase |= (
+                    self._is_in(span.stop, "for_noun", "joining") or span.stop in self._numbers
+                )
+                is_noun_phrase |= index > 0 or before < 0  # "last" and "first" are adverbs too
+                if (
+                    span.start in idioms
+                    or not is_noun_phrase
+                    or self._is_in(before, "possessive", "indefinite")
+                ):
+                    continue
+                count = self._numbers.get(span.stop, 1) if index <= 0 else 1
+                whole = range(span.start, span.stop + (count > 1))
+                first = index if index >= 0 else -count
+                yield from (self._reference(POSITION, whole, first + n) for n in range(count))
+
+    def _numerals(self) -> Iterator[Mention]:
+        """Finds "number 2", "#2", "1 and 3" and "is 2 open?", but not "2 miles" or "those two"."""
+        text, words = self._analysis.text, self._words
+        for at, number in self._numbers.items():
+            is_marked = self._is_in(at - 1, "numbering") or text[: words[at].start].endswith("#")
+            is_marked |= not text[words[at].start : words[at].end].isalnum()  # "2's"
+            is_joined = any(
+                self._is_in(at + side, "joining") and at + 2 * side in self._numbers
+                for side in (-1, 1)
+            )
+            is_last = not words[at + 1 :] or text[words[at].end : words[at + 1].start].strip(" -+")
+            stands_alone = (
+                is_last or self._word(at + 1) in self._plain or self._is_in(at - 1, "asking")
+            )
+            is_pronoun = self._is_in(at, "for_noun") and not (
+                is_joined and self._is_in(at + 1, "joining")
+            )
+            is_pronoun |= self._is_in(at - 1, "determiner", "demonstrative")
+            if is_marked or ((is_joined or stands_alone) and not is_pronoun):
+                yield self._reference(POSITION, range(at, at + 1), number - 1)

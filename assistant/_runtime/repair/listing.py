@@ -1,0 +1,154 @@
+"""Gives a message the entities of the listed items that it refers to."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from assistant._conversation import events as ev
+from assistant._conversation.replies import replies_in
+from assistant._conversation.serialisation import Json
+from assistant._conversation.tracker import Tracker
+from assistant._dialogue.loops.memory import LOOK_BACK
+from assistant._nlu.entities.entity import overlap
+from assistant._nlu.steps.base import ParseData
+from assistant._project.model.domain import NLU_FALLBACK, Domain
+from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.analysis.mentions import Mention
+from assistant._repair.buttons import Press
+from assistant._repair.knowledge import Knowledge
+from assistant._repair.references import POSITION, TITLE, Listing, ReferenceFinder
+from assistant._runtime.intent_messages import parse_intent_message
+from assistant._runtime.turn import Turn
+
+_ODDS = 3  # by which a reference favours the intents that take one
+_LIKELY = 0.3
+
+
+def last_listing(tracker: Tracker) -> Listing:
+    """The session's last list. It is empty if there is none."""
+    domain, named, said = tracker.domain, list[Json](), list[ev.BotUttered]()
+    if not any(entity.from_buttons for entity in domain.entities.values()):
+        return Listing()
+    listing, session = Listing(), len(tracker.events) - tracker.session_from
+    for event in islice(reversed(tracker.events), min(session, LOOK_BACK)):
+        if isinstance(event, ev.Restarted) or (isinstance(event, ev.UserUttered) and said):
+            break
+        if isinstance(event, ev.UserUttered):
+            named += event.entities[::-1]
+        elif isinstance(event, ev.BotUttered):
+            listing = listing if said else _listing_in(event, domain)
+            said += [event] * bool(listing.buttons)
+    values = [e["value"] for e in named if e["entity"] == listing.entity]
+    discussed = dict.fromkeys(listing.values.index(v) for v in values if v in listing.values)
+    text = " ".join(event.text or "" for event in said)
+    return replace(listing, text=text, discussed=[*discussed])
+
+
+def _listing_in(event: ev.BotUttered, domain: Domain) -> Listing:
+    parts = (part for reply in replies_in([event]) for part in reply.parts())
+    items = [
+        (entity["entity"], button, entity["value"])
+        for part in parts
+        for button in part.flat_buttons()
+        for entity in (parse_intent_message(button.payload, domain) or {}).get("entities", ())
+        if entity["entity"] in domain.entities and domain.entities[entity["entity"]].from_buttons
+    ]
+    own = [item for item in items if item[0] == items[0][0]]
+    return Listing(own[0][0], [i[1] for i in own], [i[2] for i in own]) if own else Listing()
+
+
+async def with_references(
+    turn: Turn, knowledge: Knowledge, analysis: Analysis, listing: Listing
+) -> tuple[Analysis, Press | None]:
+    """The analysis with an entity for each reference, or else the button that it only names."""
+    # With no list yet, a position may be one in the list that the message itself asks for.
+    declared = (e for e in turn.tracker.domain.entities.values() if e.from_buttons)
+    entity = next((e for e in declared if listing.entity in (None, e.name)), None)
+    if entity is None:
+        return analysis, None
+    lexicon, words = knowledge.lexicon, [w for clause in analysis.clauses for w in clause.words]
+    references = ReferenceFinder(knowledge, analysis, listing).find()
+    rest = {word.text for word in words if not any(r.covers(word) for r in references)}
+    press = _press(references, listing, analysis.text)
+    if press and rest <= lexicon["definite"] | lexicon["for_noun"] | lexicon["polite"]:
+        return analysis, press
+    read = await _without_titles(turn, analysis, references)
+    if references or (listing.discussed and lexicon.occurs("anaphor", words)):
+        read = _leaning_to(entity.from_buttons, read)
+    about = [c for c in read.clauses if _best_intent(c.parse or {}) in entity.from_buttons]
+    about = [*read.clauses] if _best_intent(read.parse) in entity.from_buttons else about
+    if not about:
+        is_plain = rest <= lexicon["carrier"] | lexicon["position"]
+        has_value = analysis.parse["entities"] and all(r.kind == POSITION for r in references)
+        return analysis, press if is_plain and not has_value else None  # "make it 4" is no choice
+    meant = (r for r in references if any(c.start <= r.start < c.end for c in about))
+    found = [_entity(entity.name, reference, listing) for reference in meant]
+    kept = [e for e in read.parse["entities"] if not any(overlap(e, new) for new in found)]
+    return replace(read, parse=read.parse | {"entities": kept + found}), None
+
+
+def _press(references: list[Mention], listing: Listing, text: str) -> Press | None:
+    """The button of the one item that is named for certain."""
+    match references:
+        case [Mention(value=index, is_weak=False)] if listing.value_at(index) is not None:
+            return Press(listing.buttons[index], 0, len(text))
+    return None
+
+
+def _leaning_to(intents: Collection[str], analysis: Analysis) -> Analysis:
+    """Makes these intents likelier, since the message refers to an item."""
+
+    def revised(parse: ParseData) -> ParseData:
+        ranking = [i for i in parse.get("intent_ranking") or () if i["name"] != NLU_FALLBACK]
+        odds = {item["name"]: _ODDS if item["name"] in intents else 1 for item in ranking}
+        total = 1 + sum(item["confidence"] * (odds[item["name"]] - 1) for item in ranking)
+        ranking = [i | {"confidence": i["confidence"] * odds[i["name"]] / total} for i in ranking]
+        ranking.sort(key=lambda item: -item["confidence"])
+        is_meant = ranking and ranking[0]["name"] in intents and ranking[0]["confidence"] > _LIKELY
+        return parse | {"intent": ranking[0], "intent_ranking": ranking} if is_meant else parse
+
+    clauses = [replace(c, parse=c.parse and revised(c.parse)) for c in analysis.clauses]
+    return replace(analysis, parse=revised(analysis.parse), clauses=clauses)
+
+
+async def _without_titles(turn: Turn, analysis: Analysis, references: list[Mention]) -> Analysis:
+    """Analyses the message with "#2" in place of each title, whose words would mislead."""
+    text = masked = analysis.text
+    titles = [r for r in references if r.kind == TITLE and not r.is_weak]
+    for title in titles:
+        number, length = f"#{title.value + 1}", title.end - title.start
+        masked = masked[: title.start] + number[-length:].ljust(length) + masked[title.end :]
+    if masked == text:
+        return analysis
+    read = await turn.inference.analyse(turn.bot.model, masked)
+    ends = {r.start + len(f"#{r.value + 1}"): r.end for r in titles}
+    spans = (
+        (c.start - (masked[c.start - 1 : c.start] == "#"), ends.get(c.end, c.end), c)
+        for c in read.clauses
+    )
+    clauses = [replace(c, text=text[start:end], start=start, end=end) for start, end, c in spans]
+    return replace(read, parse=read.parse | {"text": text}, clauses=clauses)
+
+
+def _best_intent(parse: ParseData) -> str | None:
+    names = (item["name"] for item in parse.get("intent_ranking") or ())
+    return next((name for name in names if name != NLU_FALLBACK), None)
+
+
+def _entity(name: str, reference: Mention, listing: Listing) -> dict[str, Any]:
+    span = {"start": reference.start, "end": reference.end, "extractor": "repair"}
+    index = {"index": reference.value} if reference.kind == POSITION else {}
+    return {"entity": name, "value": listing.value_at(reference.value), **span, **index}
+
+
+def rebound(parse: ParseData, tracker: Tracker) -> ParseData:
+    """Counts positions in the list now on show, which an earlier request may have replaced."""
+    entities = parse.get("entities") or ()
+    counted = [e for e in entities if e.get("extractor") == "repair" and "index" in e]
+    if not counted:
+        return parse
+    at = last_listing(tracker).value_at
+    return parse | {
+        "entities": [e | {"value": at(e["index"])} if e in counted else e for e in entities]
+    }

@@ -1,0 +1,152 @@
+"""Repair in a bot of stories: a list's items, asked values, negation, and an urgent intent."""
+
+import re
+
+import pytest
+
+import assistant
+from assistant._repair.words import normalised
+from assistant._training.repair.examples import built_in_texts
+from tests.bots import bot_files, write_files
+from tests.repair.conftest import Guest
+from tests.repair.lettings import DATA, LETTINGS
+
+
+@pytest.fixture(scope="module")
+def lettings(tmp_path_factory):
+    folder = write_files(tmp_path_factory.mktemp("lettings"), LETTINGS)
+    own = re.findall(r"(?m)^    - (.*)", re.sub(r"]\(\w+\)", "", DATA))
+    with assistant.Assistant.load(assistant.train(folder)) as bot:
+        yield bot, {normalised(text) for text in own + built_in_texts("en")}
+
+
+@pytest.fixture
+def tenant(lettings):
+    return Guest(*lettings)
+
+
+@pytest.fixture
+def listed(tenant):
+    tenant('/search{"town": "Leeds"}')
+    return tenant
+
+
+@pytest.mark.parametrize(
+    ("message", "replies"),
+    [
+        ("the sixth", ["details Leeds6"]),
+        ("kingfisher please", ["details Leeds3"]),
+        ("how much is the secnd one?", ["rent Leeds2"]),
+        ("what's 4's rent", ["rent Leeds4"]),
+        ("what is the rent of the second to last", ["rent Leeds6"]),
+        ("can I keep a cat at the Old Dairy?", ["pets Leeds5"]),
+        ("how much is kingfisher warf", ["rent Leeds3"]),
+        ("what does maple lodge cost", ["rent Leeds2"]),
+        ("compare the first two", ["compare Leeds1 Leeds2"]),
+        ("compare the last two", ["compare Leeds6 Leeds7"]),
+        ("compare 1 and 5", ["compare Leeds1 Leeds5"]),
+        ("which is better, the quadrant or the old dairy?", ["compare Leeds6 Leeds5"]),
+        ("not the first one, tell me about the third", ["details Leeds3"]),
+        ("how much is number 12", ["rent None"]),
+        ("what does maple cost", ["rent"]),
+        ("is it pet friendly", ["pets"]),
+        ("how much is the first and are dogs allowed in the last?", ["rent Leeds1", "pets Leeds7"]),
+    ],
+)
+def test_a_message_gets_the_items_that_it_names(listed, message, replies):
+    assert listed.says(message) == replies
+
+
+def test_a_list_outlasts_other_turns_until_the_next_or_a_restart(listed):
+    listed("what are your opening hours", "thanks")
+    assert listed.says("the third one") == ["details Leeds3"]
+    assert listed.says("tell me about the next one") == ["details Leeds4"]
+    assert listed.says("and how much is the other one") == ["rent Leeds3"]
+    listed('/search{"town": "York"}')
+    assert listed.says("the third one") == ["details York3"]
+    listed("/restart")
+    assert listed.says("how much is the third one") == ["rent None"]
+
+
+def test_a_position_counts_in_the_list_that_the_same_message_asks_for(listed):
+    replies = listed.says("find flats in York, and how much is the second one?")
+    assert replies[1:] == ["rent York2"]
+
+
+def test_the_lists_town_names_no_item(listed):
+    assert "Maple Court, Leeds" in listed.says("any bungalows in Leeds?")[0]
+
+
+def test_the_message_keeps_its_words_and_its_offsets(listed):
+    listed.says(text := "what does Kingfisher Wharf cost")
+    message = listed.tracker["latest_message"]
+    [entity] = message["entities"]
+    assert (message["text"], text[entity["start"] : entity["end"]]) == (text, "Kingfisher Wharf")
+
+
+@pytest.mark.parametrize("answer", ["Hope", "sandwich", "Looe I think", "Milton Keynes"])
+def test_a_name_answers_a_storys_question(tenant, answer):
+    assert tenant.says("I'd like to rent a bungalow") == ["ask_town"]
+    tenant.says(answer)
+    assert tenant.slots["town"] == answer.removesuffix(" I think")
+
+
+def test_a_question_is_no_answer_to_it(tenant):
+    tenant.says("I'd like to rent a bungalow")
+    assert tenant.says("is your office open on Saturday?") == ["hours"]
+    assert "town" not in tenant.slots
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["a flat in Exeter, not in York", "flats in York, sorry, in Exeter", "not in York, in Exeter"],
+)
+def test_a_value_that_is_taken_back_fills_no_slot(tenant, message):
+    tenant.says(message)
+    assert tenant.slots["town"] == "Exeter"
+
+
+def test_ruling_the_only_value_out_asks_again(listed):
+    assert listed.says("no, not in Leeds") == ["ask_town"]
+
+
+def test_a_mapping_may_read_what_is_ruled_out(listed):
+    changes = listed.changes("a flat with a balcony but no garden")
+    assert changes == {"kind": "flat", "extra": "balcony", "without": "garden"}
+
+
+def test_one_request_in_two_clauses_is_answered_once(tenant):
+    [reply] = tenant.says("I want to rent a bungalow and it has to be in Bristol")
+    assert "Bristol Heights" in reply
+
+
+def test_a_mistyped_synonym_has_its_value(tenant):
+    tenant.says("show me apartmnets in York")
+    assert tenant.slots["kind"] == "flat"
+
+
+def test_an_urgent_intent_comes_first_whatever_else_is_asked(listed):
+    replies = listed.says("how much is the first one? also the hall smells of gas")
+    assert replies == ["leak", "rent Leeds1"]
+    assert listed.says("how much is the second one?") == ["rent Leeds2"]
+
+
+def test_an_urgent_intent_is_heard_in_a_forms_free_text(tenant):
+    tenant("/view")
+    assert tenant.says("only that my cooker is leaking gas")[0] == "leak"
+
+
+@pytest.mark.parametrize(
+    ("domain", "config", "problem"),
+    [
+        ("intents: [a: {urgent_from: 35}]", "repair: true", "above 0 and up to 1"),
+        ("intents: [a: {urgent_from: 0.3}]", "language: en", "'urgent_from' has no effect"),
+        ("entities: [b: {from_buttons: [a]}]", "language: en", "'from_buttons' has no effect"),
+        ("entities: [b: {from_buttons: [c]}]", "repair: true", "unknown intent 'c'"),
+    ],
+)
+def test_a_misused_option_is_reported(project, command, caplog, domain, config, problem):
+    data = "rules: [{rule: a, steps: [{intent: a}, {action: utter_a}]}]"
+    folder = project(bot_files(data, domain, config))
+    written = command(folder, "data", "validate", "--fail-on-warnings", code=1)
+    assert re.search(rf"domain.yml:\d+: .*{problem}", written + caplog.text)
