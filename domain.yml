@@ -10,57 +10,119 @@ intents:
   - help
   - how_are_you
   - restart
-  - emergency
-  - medical_advice
+  - emergency: {urgent_from: 0.35, title: This is an emergency}
+  - medical_advice: {title: A medical question}
   - out_of_scope
-  - search_provider
-  - inform
-  - show_more
-  - ask_details
-  - ask_about_data
+  - ask_about_data: {title: Where the data is from}
+  - search_provider: {title: Search for a facility}
+  - inform: {title: Search in this place}
+  # These describe a need, and name no kind of facility.
+  - need_hospital: {title: Find a hospital}
+  - need_nursing_home: {title: Find a nursing home}
+  - need_home_health: {title: Find care at home}
+  - filter_list: {title: Narrow the list}
+  - sort_by_distance: {title: Nearest first}
+  - sort_by_stars: {title: Best rated first}
+  - clear_filters: {title: Drop the filters}
+  - show_more: {title: Show more}
+  - show_list: {title: Show the list}
+  - go_back: {title: Go back}
+  - compare: {title: Compare two}
+  - ask_details:
+      titles:
+        all: Its details
+        phone: Its phone number
+        address: Its address
+        rating: Its rating
+        other: Something else about it
 
-# The policies go by the slots alone. No example marks the last two, so they are built in.
+# The policies go by the slots alone.
 entities:
-  - facility_type: {influence_conversation: false}
-  - location: {influence_conversation: false}
-  - facility_id: {influence_conversation: false}
-  - ordinal: {influence_conversation: false}
-  - number: {influence_conversation: false}
+  - facility_type: {roles: [current], influence_conversation: false}
+  - location: {roles: [patient, writer], influence_conversation: false}
+  - feature: {roles: [negated], influence_conversation: false}
+  - stars: {roles: [above], influence_conversation: false}
+  - miles: {influence_conversation: false}
+  - order: {influence_conversation: false}
+  - facility_name: {influence_conversation: false}
+  - facility_id: {from_buttons: [ask_details, compare], influence_conversation: false}
 
 slots:
   facility_type:
     type: text
     mappings:
-      - {type: from_entity, entity: facility_type, intent: [search_provider, inform]}
+      - {type: from_intent, intent: need_hospital, value: hospital}
+      - {type: from_intent, intent: need_nursing_home, value: nursing home}
+      - {type: from_intent, intent: need_home_health, value: home health agency}
+      - type: from_entity
+        entity: facility_type
+        intent: &searching
+          - search_provider
+          - inform
+          - need_hospital
+          - need_nursing_home
+          - need_home_health
+          - filter_list
+          - sort_by_distance
+          - sort_by_stars
+  # The first mapping that applies wins: the place asked for, the patient's, and then the writer's.
   location:
     type: text
     mappings:
-      - {type: from_entity, entity: location, intent: [search_provider, inform]}
-  # What the message asks for, whatever its intent seems, if it names a known place or facility.
-  # It comes after those two, so that its action has the last word on them.
-  plain_request:
-    type: categorical
-    values: [search, details]
-    mappings:
-      - {type: custom, action: action_read_request}
-  # The towns that share the last name searched for, so that "Illinois" alone can pick one.
-  towns: &set_by_the_search
+      - {type: from_entity, entity: location, intent: *searching}
+      - {type: from_entity, entity: location, role: patient, intent: *searching}
+      - {type: from_entity, entity: location, role: writer, intent: *searching}
+
+  # The facilities that a question names, where they are not in the list.
+  names:
+    type: list
+    influence_conversation: false
+    mappings: [{type: from_entity, entity: facility_name, intent: [ask_details, compare]}]
+
+  # These filters wait for the next search, which takes them over.
+  features:
+    type: list
+    influence_conversation: false
+    mappings: [{type: from_entity, entity: feature, intent: *searching}]
+  unwanted:
+    type: list
+    influence_conversation: false
+    mappings: [{type: from_entity, entity: feature, role: negated, intent: *searching}]
+  stars:
+    type: list
+    influence_conversation: false
+    mappings: [{type: from_entity, entity: stars, intent: *searching}]
+  stars_above:
+    type: any
+    mappings: [{type: from_entity, entity: stars, role: above, intent: *searching}]
+  miles:
+    type: any
+    mappings: [{type: from_entity, entity: miles, intent: *searching}]
+  order:
     type: any
     mappings:
-      - {type: custom}
+      - {type: from_intent, intent: sort_by_distance, value: distance}
+      - {type: from_intent, intent: sort_by_stars, value: stars}
+      - {type: from_entity, entity: order, intent: *searching}
+
+  # The last few searches, for "go back".
+  searches: &set_by_actions
+    type: any
+    mappings: [{type: custom}]
+  # The ids of the facilities on show, and of those that the last two answers were about.
+  listed: *set_by_actions
+  discussed: *set_by_actions
+  # A name that several towns have, so that "Illinois" alone can pick one.
+  shared_name: *set_by_actions
   # The state that the bot has just asked about, as in "Where in Maine?".
-  state: *set_by_the_search
-  # The ids of the facilities on the last page, and how many all pages have shown.
-  listed: *set_by_the_search
-  shown: *set_by_the_search
-  # After San Francisco, "Oakland" is the one across the bay.
-  last_position: *set_by_the_search
+  state: *set_by_actions
 
 actions:
-  - action_read_request
+  - action_validate_slot_mappings
   - action_facility_search
-  - action_show_more
+  - action_change_list
   - action_show_details
+  - action_compare
   - action_tell_of_data
   - action_repeat_question
 
@@ -102,9 +164,12 @@ responses:
   utter_default:
     - text: Sorry, I didn't understand. Try "a hospital in San Francisco", or give me a city or ZIP code. In an emergency, call 911.
 
+  utter_repair_clarify:
+    - text: "I'm not sure that I understood. In an emergency, call 911. Did you mean:"
+
   utter_ask_facility_type:
     - text: What kind of facility do you need?
-      buttons:
+      buttons: &kinds
         - title: Hospital
           payload: '/inform{{"facility_type": "hospital"}}'
         - title: Nursing home
@@ -113,24 +178,30 @@ responses:
           payload: '/inform{{"facility_type": "home health agency"}}'
 
   utter_ask_location:
-    - text: What location should I search? Give me a city or a ZIP code.
+    - text: What location should I search? Give me a city, a county or a ZIP code.
 
   # The actions send the rest, and supply their {values}.
 
   utter_found:
-    - text: "I found {found} in {place}, best first:\n{facilities}"
+    - text: "I found {found} in {place}{filters}, best first:\n{facilities}"
 
   utter_found_and_nearby:
-    - text: "I found {found} in {place}, and then the nearest others:\n{facilities}"
+    - text: "I found {found} in {place}{filters}, and then the nearest others:\n{facilities}"
 
   utter_found_nearby:
-    - text: "I found no {kinds} in {place} itself. These are the nearest:\n{facilities}"
+    - text: "I found no {kinds} in {place} itself{filters}. These are the nearest:\n{facilities}"
 
   utter_found_more:
-    - text: "More {kinds} in and around {place}:\n{facilities}"
+    - text: "More {kinds} in and around {place}{filters}:\n{facilities}"
+
+  utter_found_by_distance:
+    - text: "The {kinds} in and around {place}{filters}, nearest first:\n{facilities}"
+
+  utter_found_by_stars:
+    - text: "The {kinds} in and around {place}{filters}, most stars first:\n{facilities}"
 
   utter_offer_details:
-    - text: Distances are straight lines from the center, by ZIP code. Pick one for details.
+    - text: Distances are straight lines from the center, by ZIP code. Pick one, or ask me to filter, sort or compare them.
 
   utter_offices:
     - text: These are the agencies' offices. Ask each one whether it serves your address.
@@ -142,16 +213,23 @@ responses:
     - text: I took "{typed}" to mean {place}.
 
   utter_unknown_kind:
-    - text: Sorry, I have no list of those.
+    - text: Sorry, I have no list of those. Would one of these help?
+      buttons: *kinds
 
   utter_none_found:
-    - text: I found no {kinds} in or near {place}. Try another place, or another kind of facility.
+    - text: I found no {kinds} in or near {place}{filters}. Try another place, or a wider search.
+
+  utter_nothing_to_change:
+    - text: I can narrow the list by stars, distance, emergency services or kind of hospital, or search for another kind of facility or place. What would you like?
+
+  utter_cannot_filter:
+    - text: My data on {kinds} doesn't tell that, so I can't filter by it.
 
   utter_no_more:
-    - text: Those are all the {kinds} that I list for {place}. Try another place.
+    - text: Those are all the {kinds} that I list for {place}{filters}. Try another place.
 
   utter_unknown_place:
-    - text: I know no place called "{place}" in the US. Check the spelling, or give me a ZIP code or a town nearby.
+    - text: I know no place called "{place}" in the US. Check the spelling, or try a town nearby.
 
   utter_not_in_sample:
     - text: I have nothing for "{place}".
@@ -163,10 +241,53 @@ responses:
     - text: Which {town} do you mean? Pick one, or tell me the state.
 
   utter_other_towns:
-    - text: If you meant another {town}, tell me its state.
+    - text: I took that to be {place}. If you meant another {town}, tell me its state.
 
-  utter_details:
+  # The examples of `ask_details/phone` teach which question gets that answer, and so on.
+  utter_ask_details/all:
     - text: "{details}\nSource: CMS, {origin}. Call ahead to confirm."
+  utter_ask_details/phone:
+    - text: You can call {name} at {fact}.
+  utter_ask_details/address:
+    - text: "{name} is at {fact}."
+  utter_ask_details/rating:
+    - text: "Medicare's rating of {name}: {fact}."
+  utter_ask_details/distance:
+    - text: "{name} is {fact} from the center of {center}, in a straight line."
+  utter_ask_details/emergency:
+    - text: "{name} has {fact}."
+  utter_ask_details/type:
+    - text: "CMS lists {name} under this type: {fact}."
+  utter_ask_details/ownership:
+    - text: "CMS gives the ownership of {name} as: {fact}."
+  utter_ask_details/beds:
+    - text: "{name} has {fact} certified beds. My data doesn't tell how many are free."
+  utter_ask_details/programs:
+    - text: "{name} is certified for {fact}."
+  utter_ask_details/services:
+    - text: "CMS lists these for {name}: {fact}. My data doesn't tell about any other service."
+  utter_ask_details/other: &not_in_data
+    - text: My data doesn't tell that about {name}. It is best to ask them.
+
+  utter_not_in_data: *not_in_data
+
+  utter_facility:
+    - text: "{details}"
+
+  utter_leads_by_stars:
+    - text: "{name} has more stars."
+
+  utter_leads_by_distance:
+    - text: "{name} is nearer."
+
+  utter_which_facility:
+    - text: "{count} facilities fit that name. If yours is not below, tell me its name and town.\n{facilities}"
+
+  utter_unknown_name:
+    - text: I found no facility called "{name}". CMS may list it under another name, so try a search in its town.
+
+  utter_ask_which_two:
+    - text: Which two? Give me their numbers, from 1 to {count}.
 
   utter_ask_which_one:
     - text: Which one? Give me its number, from 1 to {count}.

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -13,6 +14,7 @@ from tqdm import tqdm
 
 from .cms_files import UnreadableFileError, read_facilities
 from .facility import Facility, Kind
+from .formatting import long_date
 
 CATALOG = "https://data.cms.gov/provider-data/api/1"
 DATASETS = {
@@ -37,8 +39,8 @@ class Catalog:
     shows_progress: bool = False
     on_failure: Callable[[], None] = lambda: None
 
-    def fetch(self, kind: Kind, folder: Path) -> tuple[list[Facility], date | None]:
-        """Downloads a list into `folder`, with retries. Returns it and its release date."""
+    def fetch(self, kind: Kind, folder: Path) -> tuple[list[Facility], str]:
+        """Downloads a list into `folder`, with retries. Returns it, and its date in words."""
         delays = iter(_RETRY_DELAYS)
         while True:
             try:
@@ -49,7 +51,7 @@ class Catalog:
                     raise DownloadError(f"The list of {kind.plural}: {_cause(error)}") from error
                 time.sleep(delay)
 
-    def _fetch_once(self, kind: Kind, file: Path) -> tuple[list[Facility], date | None]:
+    def _fetch_once(self, kind: Kind, file: Path) -> tuple[list[Facility], str]:
         base = self.base_url.rstrip("/")
         url = f"{base}/metastore/schemas/dataset/items/{DATASETS[kind]}"
         response = requests.get(url, timeout=_TIMEOUTS)
@@ -90,11 +92,11 @@ def _file_url(metadata: Any) -> str | None:
     return None
 
 
-def _release_date(metadata: Any) -> date | None:
-    try:
-        return date.fromisoformat(metadata["modified"][:10])
-    except (KeyError, TypeError, ValueError):
-        return None
+def _release_date(metadata: Any) -> str:
+    for key in ("released", "modified"):  # CMS publishes a list weeks after its last change
+        with suppress(KeyError, TypeError, ValueError):
+            return f"{key} on {long_date(date.fromisoformat(metadata[key][:10]))}"
+    return "undated"
 
 
 def _is_transient(error: Exception) -> bool:

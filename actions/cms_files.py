@@ -30,6 +30,18 @@ _HEADERS = {
     "category": ("hospitaltype",),
     "latitude": ("latitude",),
     "longitude": ("longitude",),
+    "ownership": ("hospitalownership", "ownershiptype", "typeofownership"),
+    "beds": ("numberofcertifiedbeds",),
+    "programs": ("providertype",),
+}
+_SERVICES = {  # columns of yes and no
+    "birthing-friendly maternity care": ("meetscriteriaforbirthingfriendlydesignation",),
+    "nursing care": ("offersnursingcareservices",),
+    "physical therapy": ("offersphysicaltherapyservices",),
+    "occupational therapy": ("offersoccupationaltherapyservices",),
+    "speech therapy": ("offersspeechpathologyservices",),
+    "medical social services": ("offersmedicalsocialservices",),
+    "home health aides": ("offershomehealthaideservices",),
 }
 _REQUIRED = ("name", "street", "city", "state", "zip")
 _BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
@@ -94,7 +106,7 @@ def _facilities(
 ) -> Iterator[Facility]:
     columns = {
         field: header.index(name)
-        for field, names in _HEADERS.items()
+        for field, names in (_HEADERS | _SERVICES).items()
         for name in reversed(names)
         if name in header
     }
@@ -124,10 +136,18 @@ def _facilities(
             stars=_number(row.get("stars", ""), 1, 5),
             phone=_phone(row.get("phone", "")),
             has_emergency_services=_BOOLEANS.get(row.get("emergency", "").lower()),
-            category=row.get("category") or None,
             latitude=_number(row.get("latitude", ""), -90, 90) or None,
             longitude=_number(row.get("longitude", ""), -180, 180) or None,
+            services=", ".join(s for s in _SERVICES if _BOOLEANS.get(row.get(s, "").lower()))
+            or None,
+            **{
+                fact: _text(row.get(fact)) for fact in ("category", "ownership", "beds", "programs")
+            },
         )
+
+
+def _text(cell: str | None) -> str | None:
+    return None if cell in ("", "-", "Not Available") else cell
 
 
 def _number(cell: str, low: float, high: float) -> float | None:

@@ -17,11 +17,12 @@ from .cms_files import UnreadableFileError, read_facilities
 from .directory import Directory
 from .facility import Facility, Kind
 from .formatting import long_date
-from .indexing import build_index, save_index
+from .indexing import FORMAT_VERSION, build_index, save_index
 from .refresh import cache_folder, catalog_url, downloaded_index, refresh
-from .sample import SAMPLE, SAMPLE_ORIGIN
 
 logger = logging.getLogger(__name__)
+
+SAMPLE = Path(__file__).with_name("sample")  # a few rows of CMS's lists
 
 _MAX_WAIT_SECONDS = 5  # a search waits for the download only this long after its start
 _RETRY_SECONDS = 300
@@ -90,8 +91,9 @@ def _download(url: str, _path: Path) -> Download:
 
 @cache
 def _sample() -> Directory:
-    index = build_index(SAMPLE, dict.fromkeys(Kind, SAMPLE_ORIGIN), with_empty_towns=False)
-    return Directory(index, is_sample=True)
+    facilities = [row for path in sorted(SAMPLE.glob("*.csv")) for row in read_facilities(path)]
+    origins = dict.fromkeys(Kind, "a built-in sample, from spring 2026")
+    return Directory(build_index(facilities, origins, with_empty_towns=False), is_sample=True)
 
 
 @lru_cache(maxsize=1)
@@ -124,7 +126,8 @@ def _is_csv(path: Path) -> bool:
 
 @lru_cache(maxsize=1)
 def _index_files(files: tuple[tuple[Path, FileStamp], ...]) -> Directory:
-    path = cache_folder() / f"folder-{hashlib.sha256(ascii(files).encode()).hexdigest()[:16]}.db"
+    digest = hashlib.sha256(ascii([FORMAT_VERSION, files]).encode()).hexdigest()
+    path = cache_folder() / f"folder-{digest[:16]}.db"
     if directory := Directory.open(path):
         return directory
     index = _read([file for file, _ in files])

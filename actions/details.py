@@ -1,74 +1,81 @@
-"""The actions that describe one facility, and the data."""
+"""The actions that answer questions on facilities, and on the data."""
 
-import re
 from typing import Any
 
-from assistant.sdk import Action, CollectingDispatcher, EventType, Tracker
+from .formatting import details, facts, title_case
+from .query import sorted_by
+from .reply import LocatorAction, Reply
+from .subjects import ask_which, by_id, named_subjects, remember
 
-from .data_source import current_data_source
-from .formatting import details
-from .places import fold
-from .search import PAGE_SIZE, search
-from .slot_filling import find_listed_number
-
-
-class ShowDetails(Action):
-    def name(self) -> str:
-        return "action_show_details"
-
-    def run(
-        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
-    ) -> list[EventType]:
-        directory = current_data_source().directory
-        listed, towns = tracker.get_slot("listed") or [], tracker.get_slot("towns") or []
-        pressed = next(tracker.get_latest_entity_values("facility_id"), None)
-        if not pressed and not listed:
-            offered = towns[:PAGE_SIZE]
-            if 1 <= (number := _number(tracker, len(offered))) <= len(offered):
-                return search(dispatcher, tracker, offered[number - 1])
-            dispatcher.utter_message(response="utter_nothing_listed")
-            return []
-        page = [
-            directory.facility(str(facility_id))
-            for facility_id in ([pressed] if pressed else listed)
-        ]
-        text = tracker.latest_message.get("text") or ""
-        number = 1 if pressed else find_listed_number(text, page) or _number(tracker, len(page))
-        if not 1 <= number <= len(page):
-            dispatcher.utter_message(response="utter_ask_which_one", count=len(page))
-        elif facility := page[number - 1]:
-            origin = directory.origins[facility.kind]
-            dispatcher.utter_message(
-                response="utter_details", details=details(facility), origin=origin
-            )
-        else:
-            dispatcher.utter_message(response="utter_no_longer_listed")
-        return []
+MIN_TOPIC_CONFIDENCE = 0.35
 
 
-class DescribeData(Action):
-    def name(self) -> str:
-        return "action_tell_of_data"
+class ShowDetails(LocatorAction):
+    action_name = "action_show_details"
 
-    def run(
-        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
-    ) -> list[EventType]:
-        origins = current_data_source().directory.origins
+    def answer(self, reply: Reply) -> None:
+        topic = _topic(reply.tracker.latest_message)
+        if (subjects := named_subjects(reply)) is None:
+            return
+        listed, discussed = by_id(reply, reply.slots["listed"]), reply.slots["discussed"] or [[]]
+        is_first_meant = not listed[1:] or any(query.order for query in reply.searches[-1:])
+        subjects = subjects or by_id(reply, discussed[-1]) or listed[:is_first_meant]
+        remember(reply, subjects)
+        for facility, miles, _ in subjects:
+            name, fact = title_case(facility.name), facts(facility, miles).get(topic)
+            if fact or topic == "all":
+                origin = reply.source.directory.origins[facility.kind]
+                more = {"details": details(facility, miles), "center": str(reply.center)}
+                reply.say(f"utter_ask_details/{topic}", name=name, fact=fact, origin=origin, **more)
+            else:
+                reply.say("utter_not_in_data", name=name)
+                if facility.phone:
+                    reply.say("utter_ask_details/phone", name=name, fact=facility.phone)
+        is_known = topic == "all" or any(facts(*item[:2]).get(topic) for item in listed)
+        if not subjects and (is_known or not listed):
+            ask_which(reply, "utter_ask_which_one")
+        elif not subjects:
+            reply.say("utter_not_in_data", name="any of them")
+
+
+class Compare(LocatorAction):
+    action_name = "action_compare"
+
+    def answer(self, reply: Reply) -> None:
+        if (subjects := named_subjects(reply)) is None:
+            return
+        listed = reply.slots["listed"] or []
+        for ids in [*reversed(reply.slots["discussed"] or ()), listed if len(listed) <= 3 else []]:
+            if not subjects[1:]:
+                subjects = [*dict.fromkeys(by_id(reply, ids) + subjects)]
+        remember(reply, subjects)
+        for facility, miles, _ in subjects:
+            reply.say("utter_facility", details=details(facility, miles))
+        if not subjects[1:]:
+            ask_which(reply, "utter_ask_which_two")
+            return
+        for order, topic in (("stars", "rating"), ("distance", "distance")):
+            best, second = (facts(*item[:2])[topic] for item in sorted_by(order, subjects)[:2])
+            if best != second and not {best, second} & {None, "not rated"}:
+                name = sorted_by(order, subjects)[0].facility.name
+                reply.say(f"utter_leads_by_{order}", name=title_case(name))
+
+
+class DescribeData(LocatorAction):
+    action_name = "action_tell_of_data"
+
+    def answer(self, reply: Reply) -> None:
+        origins = reply.source.directory.origins
         lists = "\n".join(f"- {kind.plural}: {origin}" for kind, origin in origins.items())
-        dispatcher.utter_message(response="utter_about_data", lists=lists)
-        return []
+        reply.say("utter_about_data", lists=lists)
 
 
-def _number(tracker: Tracker, count: int) -> int:
-    """Returns which of `count` items the message means, or 0. "The second one" is not 1."""
-    text = fold(tracker.latest_message.get("text") or "")
-    if ordinal := next(tracker.get_latest_entity_values("ordinal"), None):
-        return ordinal if isinstance(ordinal, int) else 0
-    if re.search(r"\b(last|bottom)\b", text):
-        return count
-    if count == 1 or re.search(r"\btop\b", text):
-        return 1
-    if re.search(r"\b(that|this|which|\w+st|the \w+) one\b", text):
-        return 0
-    number = next(tracker.get_latest_entity_values("number"), 0)
-    return number if isinstance(number, int) else 0
+def _topic(message: dict[str, Any]) -> str:
+    """Returns "phone" for `ask_details/phone`. In doubt, all the details are the safest answer."""
+    selected = message.get("response_selector", {}).get("ask_details", {}).get("response", {})
+    topic = str(selected.get("intent_response_key", "all")).rpartition("/")[2]
+    return (
+        topic
+        if topic == "other" or selected.get("confidence", 0) >= MIN_TOPIC_CONFIDENCE
+        else "all"
+    )

@@ -4,27 +4,30 @@ import math
 import sqlite3
 import threading
 from collections import defaultdict
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from .facility import Facility, Kind
-from .indexing import FACILITY_COLUMNS, FORMAT_VERSION, PLACE_COLUMNS
-from .places import MILES_PER_DEGREE, Place, miles_between
+from .indexing import FACILITY_COLUMNS, PLACE_COLUMNS, load_index
+from .places import MILES_PER_DEGREE, Place
 
 _RADII = (50, 150, 800)  # miles; a wider one is tried only if there is nothing in the last
 _MAX_NEARBY = 40
+_IN_TOWN = "((town = :key OR county IS :key) AND state = :state)"
+_SQUARE = """(latitude - :latitude) * (latitude - :latitude)
+    + (longitude - :longitude) * (longitude - :longitude) * :width"""  # of the distance, in degrees
 
 
-@dataclass(frozen=True)
-class SearchResult:
+class SearchResult(NamedTuple):
     facility: Facility
-    miles: float | None
-    is_inside: bool
+    miles: float | None = None
+    is_inside: bool = False
 
 
 class Directory:
@@ -44,17 +47,11 @@ class Directory:
 
     @classmethod
     def open(cls, path: Path) -> "Directory | None":
-        """Opens an index. Returns None if it is missing, damaged or of another format."""
-        with suppress(sqlite3.Error):
-            uri = f"{path.absolute().as_uri()}?mode=ro"
-            index = sqlite3.connect(uri, uri=True, check_same_thread=False)
-            is_current = index.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
-            if is_current and index.execute("PRAGMA quick_check").fetchone() == ("ok",):
-                return cls(index)
-        return None
+        index = load_index(path)
+        return cls(index) if index else None
 
     def towns(self, key: str) -> list[Place]:
-        """Returns the towns of this name, in any state."""
+        """Returns the towns or counties of this name, in any state."""
         return self._places("zip_code IS NULL AND key = ?", key) if key in self._known else []
 
     def similar_towns(self, key: str, max_edits: int, state: str | None) -> list[Place]:
@@ -68,68 +65,64 @@ class Directory:
     def zip_code(self, digits: str) -> list[Place]:
         return self._places("zip_code = ?", digits)
 
-    def count(self, town: Place, kind: Kind | None = None) -> int:
-        query = "SELECT kind FROM facilities WHERE town = ? AND state = ?"
-        return sum(kind in (None, row[0]) for row in self._rows(query, town.key, town.state))
+    def count(self, town: Place) -> int:
+        query = f"SELECT count(*) FROM facilities WHERE {_IN_TOWN}"
+        return int(self._rows(query, key=town.key, state=town.state)[0][0])
 
     def total(self, kind: Kind) -> int:
         return int(self._rows("SELECT count(*) FROM facilities WHERE kind = ?", kind)[0][0])
 
-    def facility(self, facility_id: str) -> Facility | None:
-        return next(iter(self._facilities("id = ?", facility_id)), None)
+    def facility(self, facility_id: object) -> Facility | None:
+        return next(self._facilities("id = ?", str(facility_id)), None)
 
-    def search(self, kind: Kind, place: Place) -> list[SearchResult]:
-        """Returns the facilities in the place, best first, and then others, nearest first."""
-        # The `+` keeps SQLite off the index of kinds.
-        if place.zip_code:
-            inside = self._facilities("+kind = ? AND zip_code = ?", kind, place.zip_code)
-        else:
-            where = "+kind = ? AND town = ? AND state = ?"
-            inside = self._facilities(where, kind, place.key, place.state)
-        found = [SearchResult(facility, _miles(place, facility), True) for facility in inside]
-        found.sort(key=lambda item: (*_rank(item.facility), item.miles or 0, item.facility.name))
-        for radius in _RADII:
-            if (nearby := self._nearby(kind, place, radius)) or inside:
-                break
-        others = [SearchResult(f, _miles(place, f), False) for f in nearby]
-        others.sort(key=lambda item: (item.miles, *_rank(item.facility), item.facility.name))
-        return found + others
+    def named(self, words: list[str]) -> list[Facility]:
+        """Returns the facilities in whose names each of `words` begins a word."""
+        where = " AND ".join("instr(words, ?)" for _ in words) or "0"
+        return [*self._facilities(where, *(f" {word}" for word in words))]
 
-    def _nearby(self, kind: Kind, place: Place, miles: float) -> list[Facility]:
-        if place.latitude is None:
-            return []
-        outside = "zip_code != ?7" if place.zip_code else "NOT (town = ?7 AND state = ?8)"
-        square = "(latitude - ?2) * (latitude - ?2) + (longitude - ?3) * (longitude - ?3) * ?4"
-        return self._facilities(
-            f"""kind = ?1 AND latitude BETWEEN ?2 - ?5 AND ?2 + ?5 AND {square} <= ?5 * ?5
-                AND {outside} ORDER BY {square}, id LIMIT ?6""",
-            kind,
-            place.latitude,
-            place.longitude,
-            math.cos(math.radians(place.latitude)) ** 2,
-            miles / MILES_PER_DEGREE,
-            _MAX_NEARBY,
-            *([place.zip_code] if place.zip_code else [place.key, place.state]),
+    def name_in(self, words: list[str]) -> str | None:
+        """Returns the longest whole name of a facility that is among the words."""
+        query = "SELECT words FROM facilities WHERE words LIKE ' % % ' AND instr(?, words)"
+        return max(
+            (row[0] for row in self._rows(query, f" {' '.join(words)} ")), key=len, default=None
         )
 
-    def _facilities(self, where: str, *values: Any) -> list[Facility]:
+    def search(
+        self, kind: Kind, place: Place, accepts: Callable[[SearchResult], bool] = bool
+    ) -> list[SearchResult]:
+        """Returns the facilities in the place, best first, and then others, nearest first."""
+        is_inside = "zip_code = :zip_code" if place.zip_code else _IN_TOWN
+        values = asdict(place) | {"kind": kind}
+
+        def results(where: str, inside: bool, **more: float) -> Iterator[SearchResult]:
+            found = self._facilities(where, **values, **more)
+            return filter(accepts, (SearchResult(f, place.miles_to(f), inside) for f in found))
+
+        # The `+` keeps SQLite off the index of kinds.
+        inside = [*results(f"+kind = :kind AND {is_inside}", True)]
+        inside.sort(key=lambda item: (*_rank(item.facility), item.miles or 0, item.facility.name))
+        where = f"""kind = :kind AND latitude BETWEEN :latitude - :reach AND :latitude + :reach
+            AND {_SQUARE} <= :reach * :reach AND NOT {is_inside} ORDER BY {_SQUARE}, id"""
+        width = math.cos(math.radians(place.latitude or 0)) ** 2
+        for radius in _RADII:
+            around = results(where, False, reach=radius / MILES_PER_DEGREE, width=width)
+            if (nearby := [*islice(around, _MAX_NEARBY)]) or inside:
+                break
+        nearby.sort(key=lambda item: (item.miles, *_rank(item.facility), item.facility.name))
+        return inside + nearby
+
+    def _facilities(self, where: str, *values: Any, **named: Any) -> Iterator[Facility]:
         query = f"SELECT {', '.join(FACILITY_COLUMNS)} FROM facilities WHERE {where}"
-        return [Facility(Kind(kind), *rest) for kind, *rest in self._rows(query, *values)]
+        return (Facility(Kind(kind), *rest) for kind, *rest in self._rows(query, *values, **named))
 
     def _places(self, where: str, value: str) -> list[Place]:
         query = f"SELECT {', '.join(PLACE_COLUMNS)} FROM places WHERE {where}"
         return [Place(*row) for row in self._rows(query, value)]
 
-    def _rows(self, query: str, *values: Any) -> list[Any]:
+    def _rows(self, query: str, /, *values: Any, **named: Any) -> list[Any]:
         with self._lock:
-            return self._index.execute(query, values).fetchall()
+            return self._index.execute(query, named or values).fetchall()
 
 
 def _rank(facility: Facility) -> tuple[bool, float]:
     return not facility.has_emergency_services, -(facility.stars or 0)
-
-
-def _miles(place: Place, facility: Facility) -> float | None:
-    if place.position is None or facility.latitude is None or facility.longitude is None:
-        return None
-    return miles_between(place.position, (facility.latitude, facility.longitude))

@@ -34,6 +34,10 @@ class Facility:
     category: str | None = None
     latitude: float | None = None
     longitude: float | None = None
+    ownership: str | None = None
+    beds: str | None = None
+    programs: str | None = None  # such as "Medicare and Medicaid"
+    services: str | None = None
 
     @property
     def id(self) -> str:

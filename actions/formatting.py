@@ -1,9 +1,10 @@
 """Turns CMS's rows into text that is easy to read."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
-from .facility import Facility, Kind
+from .facility import Facility
 
 _SMALL_WORDS = re.compile("AND|AT|BY|FOR|IN|OF|ON|THE|TO|WITH")
 _ORDINAL = re.compile(r"\d+(ST|ND|RD|TH)")
@@ -32,38 +33,39 @@ def _recased(word: str, *, first: bool) -> str:
     return word.capitalize()
 
 
-def address(facility: Facility) -> str:
-    street, city = title_case(facility.street), title_case(facility.city)
-    return f"{street}, {city}, {facility.state} {facility.zip_code}"
-
-
-def distance(miles: float) -> str:
-    return "under 2 miles" if miles < 1.5 else f"about {miles:.0f} miles"
-
-
-def rating(facility: Facility) -> str:
-    return f"{facility.stars:g} of 5 stars" if facility.stars else "not rated"
-
-
-def entry(number: int, facility: Facility, miles: float | None) -> str:
-    """Formats a facility as a numbered item of a list."""
+def facts(facility: Facility, miles: float | None) -> dict[str, str | None]:
+    """Returns what the data says, by the topics of `ask_details`."""
     emergency = {True: "emergency services", False: "no emergency services", None: None}
-    where = [address(facility), None if miles is None else distance(miles)]
-    facts = [rating(facility), facility.phone, emergency[facility.has_emergency_services]]
-    lines = (" · ".join(filter(None, parts)) for parts in (where, facts))
-    return "\n   ".join([f"{number}. {title_case(facility.name)}", *lines])
-
-
-def details(facility: Facility) -> str:
-    emergency = {True: "yes", False: "no", None: None}
-    facts = {
-        "Type": facility.category or facility.kind.capitalize(),
-        "Office" if facility.kind is Kind.HOME_HEALTH else "Address": address(facility),
-        "Phone": facility.phone or "not in my data",
-        "Medicare's rating": rating(facility),
-        "Emergency services": emergency[facility.has_emergency_services],
+    street, city = title_case(facility.street), title_case(facility.city)
+    distance = "under 2 miles" if (miles or 0) < 1.5 else f"about {miles:.0f} miles"
+    return {
+        "type": facility.category or facility.kind.capitalize(),
+        "address": f"{street}, {city}, {facility.state} {facility.zip_code}",
+        "distance": None if miles is None else distance,
+        "phone": facility.phone,
+        "rating": f"{facility.stars:g} of 5 stars" if facility.stars else "not rated",
+        "emergency": emergency[facility.has_emergency_services],
+        "ownership": facility.ownership,
+        "beds": facility.beds,
+        "programs": facility.programs,
+        "services": facility.services,
     }
-    return "\n".join([title_case(facility.name), *(f"{k}: {v}" for k, v in facts.items() if v)])
+
+
+def entries(page: Sequence[tuple[Facility, float | None, bool]], first: int = 1) -> str:
+    """Formats search results as a numbered list."""
+    lines = []
+    for number, (facility, miles, _) in enumerate(page, first):
+        lines.append(f"{number}. {title_case(facility.name)}")
+        for topics in (("address", "distance"), ("rating", "phone", "emergency")):
+            lines.append("   " + " · ".join(filter(None, map(facts(facility, miles).get, topics))))
+    return "\n".join(lines)
+
+
+def details(facility: Facility, miles: float | None) -> str:
+    known = facts(facility, miles) | {"phone": facility.phone or "not in my data"}
+    lines = (f"{topic.capitalize()}: {fact}" for topic, fact in known.items() if fact)
+    return "\n".join([title_case(facility.name), *lines])
 
 
 def long_date(day: date) -> str:

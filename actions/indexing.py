@@ -1,4 +1,4 @@
-"""Builds the SQLite index of facilities, towns and ZIP codes.
+"""Builds the SQLite index of facilities, towns, counties and ZIP codes.
 
 Coordinates come from the `zipcodes` package, which has them from GeoNames (CC BY 4.0).
 """
@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import fields, replace
 from operator import attrgetter
 from pathlib import Path
@@ -18,16 +18,17 @@ import zipcodes
 
 from .facility import Facility, Kind
 from .formatting import title_case
-from .places import STATES, Place, town_key
+from .places import STATES, Place, facility_words, town_key
 
-FORMAT_VERSION = 1  # the index is a cache: one of another version is built or downloaded again
+FORMAT_VERSION = 2
 FACILITY_COLUMNS = [field.name for field in fields(Facility)]
 PLACE_COLUMNS = [field.name for field in fields(Place)]
 
 _SCHEMA = f"""
     PRAGMA user_version = {FORMAT_VERSION};
-    CREATE TABLE facilities (id PRIMARY KEY, town, {", ".join(FACILITY_COLUMNS)});
+    CREATE TABLE facilities (id PRIMARY KEY, town, county, words, {", ".join(FACILITY_COLUMNS)});
     CREATE INDEX by_town ON facilities (town, state);
+    CREATE INDEX by_county ON facilities (county, state);
     CREATE INDEX by_zip_code ON facilities (zip_code);
     CREATE INDEX by_position ON facilities (kind, latitude, longitude);
     CREATE TABLE places ({", ".join(PLACE_COLUMNS)});
@@ -35,6 +36,8 @@ _SCHEMA = f"""
     CREATE TABLE origins (kind, description);
     CREATE TABLE problems (description);
 """
+
+_KEPT = ("zip_code", "zip_code_type", "city", "acceptable_cities", "county", "state", "lat", "long")
 
 Zip = dict[str, Any]
 
@@ -60,6 +63,7 @@ def build_index(
         for record in zips
     }
     towns = _towns(zips)
+    counties = {record["zip_code"]: town_key(record["county"]) for record in zips}
     rows, values = [], attrgetter(*FACILITY_COLUMNS)
     for facility_id, facility in unique.items():
         key = town_key(facility.city)
@@ -73,7 +77,8 @@ def build_index(
             postal[facility.zip_code] = replace(town, zip_code=facility.zip_code)
         if facility.latitude is None or facility.longitude is None:
             facility = replace(facility, latitude=position[0], longitude=position[1])
-        rows.append((facility_id, key, *values(facility)))
+        words = f" {' '.join(facility_words(facility.name))} "
+        rows.append((facility_id, key, counties.get(facility.zip_code), words, *values(facility)))
 
     index = sqlite3.connect(":memory:", check_same_thread=False)
     index.executescript(_SCHEMA)
@@ -84,6 +89,25 @@ def build_index(
         _insert(index, "origins", [*origins.items()])
         _insert(index, "problems", [(problem,) for problem in problems])
     return index
+
+
+def load_index(path: Path) -> sqlite3.Connection | None:
+    """Copies an index into memory, since Windows cannot replace a file that is open.
+
+    Returns None if it is missing, damaged or of a later format.
+    """
+    index = sqlite3.connect(":memory:", check_same_thread=False)
+    with suppress(sqlite3.Error):
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as file:
+            file.backup(index)
+        [(version,)] = index.execute("PRAGMA user_version")
+        if version == 1:  # it lacks counties, and the columns after the twelfth
+            rows = index.execute(f"SELECT {', '.join(FACILITY_COLUMNS[:12])} FROM facilities")
+            origins = dict(index.execute("SELECT * FROM origins"))
+            return build_index((Facility(*row) for row in rows), origins)
+        if version == FORMAT_VERSION and [*index.execute("PRAGMA quick_check")] == [("ok",)]:
+            return index
+    return None
 
 
 def save_index(index: sqlite3.Connection, path: Path) -> None:
@@ -101,18 +125,17 @@ def _insert(index: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]
 
 
 def _zips(states: Iterable[str]) -> Iterator[Zip]:
-    kept = ("zip_code", "zip_code_type", "city", "acceptable_cities", "state", "lat", "long")
     for state in states:  # a state at a time, since all at once takes 100 MB
         records = zipcodes.filter_by(state=state)  # type: ignore[no-untyped-call]
-        yield from ({key: record[key] for key in kept} for record in records)
+        yield from ({key: record[key] for key in _KEPT} for record in records)
 
 
 def _towns(zips: list[Zip]) -> dict[tuple[str, str], Place]:
     own: dict[tuple[str, str], list[Zip]] = defaultdict(list)
-    shared: dict[tuple[str, str], list[Zip]] = defaultdict(list)  # ZIP codes of a larger town
+    shared: dict[tuple[str, str], list[Zip]] = defaultdict(list)  # other names, and counties
     for record in zips:
         own[record["city"], record["state"]].append(record)
-        for name in record["acceptable_cities"]:
+        for name in filter(None, [*record["acceptable_cities"], record["county"]]):
             shared[name, record["state"]].append(record)
     towns = (_place(*town, records) for town, records in [*shared.items(), *own.items()])
     return {(town.key, town.state): town for town in towns}

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from .facility import Facility
+
 STATES = dict(
     entry.strip().split(" ", 1)
     for entry in """
@@ -22,6 +24,7 @@ STATES = dict(
 
 MILES_PER_DEGREE = 69.1
 
+_LEFT_OUT = ("the", "of", "and", "at", "in", "inc", "llc")
 _ABBREVIATIONS = {
     "st": "saint",
     "ste": "saint",
@@ -35,12 +38,17 @@ _ABBREVIATIONS = {
     "hts": "heights",
     "spgs": "springs",
     "twp": "township",
+    "centre": "center",
+    "ctr": "center",
+    "hosp": "hospital",
+    "med": "medical",
+    "univ": "university",
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A town, or one of its ZIP codes, with its center if that is known."""
+    """A town, a county or a ZIP code, with its center if that is known."""
 
     key: str
     name: str
@@ -49,11 +57,13 @@ class Place:
     longitude: float | None
     zip_code: str | None = None
 
-    @property
-    def position(self) -> tuple[float, float] | None:
-        if self.latitude is None or self.longitude is None:
+    def miles_to(self, other: "Place | Facility") -> float | None:
+        """Returns the straight distance, as if the earth were flat."""
+        if not (self.latitude and self.longitude and other.latitude and other.longitude):
             return None
-        return self.latitude, self.longitude
+        width = math.cos(math.radians((self.latitude + other.latitude) / 2))
+        north, east = self.latitude - other.latitude, (self.longitude - other.longitude) * width
+        return MILES_PER_DEGREE * math.hypot(north, east)
 
     def __str__(self) -> str:
         return f"{self.name}, {self.state} {self.zip_code or ''}".strip()
@@ -64,9 +74,19 @@ def fold(text: str) -> str:
     return re.sub("[\u0300-\u036f'\u2019]", "", unicodedata.normalize("NFKD", text.lower()))
 
 
+def name_words(name: str) -> list[str]:
+    """Returns the words of a name, in lower case and with abbreviations written out."""
+    return [_ABBREVIATIONS.get(word, word) for word in re.findall(r"[^\W_]+", fold(name))]
+
+
+def facility_words(name: str) -> list[str]:
+    """The same, without the words that people or CMS leave out."""
+    return [word for word in name_words(name) if word not in _LEFT_OUT]
+
+
 def town_key(name: str) -> str:
     """Returns one key for "St. Louis" and "SAINT LOUIS", or for "McAllen" and "MC ALLEN"."""
-    return "".join(_ABBREVIATIONS.get(word, word) for word in re.findall(r"[^\W_]+", fold(name)))
+    return "".join(name_words(name))
 
 
 _STATE_CODES = {
@@ -78,9 +98,3 @@ _STATE_CODES = {
 
 def state_code(text: str) -> str | None:
     return text if text in STATES else _STATE_CODES.get(re.sub(r" state$|[\W_]", "", fold(text)))
-
-
-def miles_between(one: tuple[float, float], other: tuple[float, float]) -> float:
-    """Returns the miles between two (latitude, longitude) points, as if the earth were flat."""
-    east = (one[1] - other[1]) * math.cos(math.radians((one[0] + other[0]) / 2))
-    return MILES_PER_DEGREE * math.hypot(one[0] - other[0], east)

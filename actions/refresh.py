@@ -10,7 +10,6 @@ from pathlib import Path
 from .catalog import CATALOG, Catalog, DownloadError
 from .directory import Directory
 from .facility import Facility, Kind
-from .formatting import long_date
 from .indexing import build_index, save_index
 
 
@@ -37,7 +36,7 @@ def refresh(catalog: Catalog) -> Directory:
     try:
         with tempfile.TemporaryDirectory() as folder:
             for kind in Kind:
-                listed, released = catalog.fetch(kind, Path(folder))
+                listed, origins[kind] = catalog.fetch(kind, Path(folder))
                 # A file that is cut at the end of a line still parses.
                 if old and len(listed) < 0.8 * old.total(kind):
                     raise DownloadError(
@@ -45,7 +44,6 @@ def refresh(catalog: Catalog) -> Directory:
                         f"{len(listed):,}. If that is right, delete {path} first."
                     )
                 facilities += listed
-                origins[kind] = f"released on {long_date(released)}" if released else "undated"
         index = build_index(facilities, origins)
         save_index(index, path)
     except (OSError, sqlite3.Error) as error:

@@ -1,219 +1,174 @@
-"""The actions that list facilities. Their sentences are in domain.yml."""
+"""The actions that list facilities."""
 
-import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
-from assistant.sdk import Action, CollectingDispatcher, EventType, SlotSet, Tracker
+from assistant.sdk import CollectingDispatcher, Tracker, ValidationAction
 
-from .data_source import DataSource, current_data_source
-from .directory import Directory, SearchResult
+from .data_source import current_data_source
+from .directory import SearchResult
 from .facility import Kind
-from .formatting import entry, title_case
-from .mentions import Mention, find_place
-from .places import STATES, Place, miles_between, state_code
-from .slot_filling import find_kind
+from .formatting import entries
+from .geocoding import find_mistyped, find_places, whole_name
+from .places import STATES, Place, state_code
+from .query import EMERGENCY_ROOM, FILTER_SLOTS, PAGE_SIZE, Query
+from .reply import LocatorAction, Reply, button
 
-PAGE_SIZE = 8  # with "Show more", each button is one key press
 DOMINANT_SHARE = 0.9  # of the facilities under one name: Houston means Texas
 NEAR_LAST_SEARCH_MILES = 60
 STATES_THAT_MEAN_A_CITY = ("new york", "washington", "dc", "la")
+MAX_SEARCHES = 10  # that "go back" can return to
 
 
-class FacilitySearch(Action):
-    def name(self) -> str:
-        return "action_facility_search"
+class ValidateSlots(ValidationAction):
+    def validate_facility_type(
+        self, value: Any, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
+    ) -> dict[str, Any]:
+        """Keeps every kind that the message names, or else the one that its intent implies."""
+        named = str([*tracker.get_latest_entity_values("facility_type")]).lower()
+        kinds = [kind for kind in (*Kind, EMERGENCY_ROOM) if kind.removesuffix(" agency") in named]
+        return {"facility_type": ", ".join(kinds) or value}
 
-    def run(
-        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
-    ) -> list[EventType]:
-        return search(dispatcher, tracker, tracker.get_slot("location"))
-
-
-class ShowMore(Action):
-    def name(self) -> str:
-        return "action_show_more"
-
-    def run(
-        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
-    ) -> list[EventType]:
-        skipped = tracker.get_slot("shown") or 0
-        return search(dispatcher, tracker, tracker.get_slot("location"), skipped)
+    def validate_location(
+        self, value: Any, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
+    ) -> dict[str, Any]:
+        message, directory = tracker.latest_message["text"], current_data_source().directory
+        return {"location": value and whole_name(str(value), message, directory)}
 
 
-class RepeatQuestion(Action):
+class FacilitySearch(LocatorAction):
+    action_name = "action_facility_search"
+
+    def answer(self, reply: Reply) -> None:
+        slots, message = reply.slots, reply.tracker.latest_message
+        named = str(slots["facility_type"] or "")
+        kinds = [k.value for k in Kind if k in named.replace(EMERGENCY_ROOM, Kind.HOSPITAL)]
+        is_idle = message["intent"]["name"] in ("inform", "filter_list") and not message["entities"]
+        if not kinds:
+            slots["facility_type"] = None
+            reply.say("utter_unknown_kind" if named else "utter_ask_facility_type")
+        elif not slots["location"]:
+            reply.say("utter_ask_location")
+        elif is_idle and reply.searches:
+            reply.say("utter_nothing_to_change")
+        elif place := _choose_place(reply, str(slots["location"]).strip()):
+            if EMERGENCY_ROOM in named:
+                slots["features"] = [*(slots["features"] or ()), EMERGENCY_ROOM]
+            last = next((q for q in reply.searches[-1:] if q.kinds == kinds), Query(kinds, place))
+            _show(reply, replace(last.narrowed(slots), place=place, page=0))
+        else:
+            reply.report_missing_data(kinds)
+
+
+class ChangeList(LocatorAction):
+    """Shows the last list again: as it was, its next page, unfiltered, or the one before it."""
+
+    action_name = "action_change_list"
+
+    def answer(self, reply: Reply) -> None:
+        intent, searches = reply.tracker.latest_message["intent"]["name"], reply.searches
+        if intent == "go_back" and searches[1:] and not reply.slots["discussed"]:
+            del searches[-1]
+        if not searches:
+            reply.say("utter_nothing_listed")
+        elif intent == "show_more":
+            _show(reply, replace(searches[-1], page=searches[-1].page + 1))
+        elif intent == "clear_filters":
+            _show(reply, Query(searches[-1].kinds, searches[-1].place))
+        else:
+            _show(reply, searches[-1])
+
+
+class RepeatQuestion(LocatorAction):
     """After a digression, asks again for the missing half of a search."""
 
-    def name(self) -> str:
-        return "action_repeat_question"
+    action_name = "action_repeat_question"
 
-    def run(
-        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
-    ) -> list[EventType]:
-        missing = [slot for slot in ("facility_type", "location") if not tracker.get_slot(slot)]
+    def answer(self, reply: Reply) -> None:
+        missing = [slot for slot in ("facility_type", "location") if not reply.slots[slot]]
         if len(missing) == 1:
-            dispatcher.utter_message(response=f"utter_ask_{missing[0]}")
-        return []
+            reply.say(f"utter_ask_{missing[0]}")
 
 
-def search(
-    dispatcher: CollectingDispatcher, tracker: Tracker, location: object, skipped: int = 0
-) -> list[EventType]:
-    """Lists the results after the first `skipped`, or asks for what is missing."""
-    wanted, text = tracker.get_slot("facility_type"), str(location or "").strip()
-    kind = find_kind(str(wanted or ""))
-    if kind is None:
-        if wanted:
-            dispatcher.utter_message(response="utter_unknown_kind")
-        dispatcher.utter_message(response="utter_ask_facility_type")
-        return [SlotSet("facility_type", None)]
-    if not text:
-        dispatcher.utter_message(response="utter_ask_location")
-        return [SlotSet("location", None)]
+def _choose_place(reply: Reply, text: str) -> Place | None:
+    """Returns the one place that the text means, or else asks for it."""
+    slots, directory, state = reply.slots, reply.source.directory, state_code(text)
+    if reply.source.download and not find_places(text, directory):  # the sample is of no use here
+        reply.source.download.wait_briefly()
+        reply.source = current_data_source()
+        directory = reply.source.directory
+    asked_state, shared_name = slots["state"], slots["shared_name"]
+    slots |= {"location": None, "state": None}
+    if state and shared_name and (chosen := find_places(f"{shared_name} {state}", directory)):
+        return chosen[0]
+    if state and text.lower() not in STATES_THAT_MEAN_A_CITY:
+        slots["state"] = state
+        reply.say("utter_ask_town_in_state", state=STATES[state])
+        return None
+    exact = find_places(text, directory)
+    places = exact or find_mistyped(text, directory)
+    places = [place for place in places if place.state == asked_state] or places
+    if not places:
+        lacking = "utter_not_in_sample" if directory.is_sample else "utter_unknown_place"
+        reply.say(lacking, place=text[:80])
+        reply.choice = {"response": "utter_ask_location"}
+        return None
+    sizes, last = {place: directory.count(place) for place in places}, reply.center
+    near = [p for p in places if last and 0 < (last.miles_to(p) or 0) < NEAR_LAST_SEARCH_MILES]
+    places.sort(key=lambda place: (place not in near, -sizes[place], place.state))
+    best = places[0]
+    is_dominant = sizes[best] > DOMINANT_SHARE * sum(sizes.values())
+    if text != str(last):
+        slots["shared_name"] = best.name if places[1:] else None
+    if places[1:] and not (is_dominant or (near and sizes[best] == max(sizes.values()))):
+        slots["location"] = best.name
+        buttons = [button(str(town), "inform", location=str(town)) for town in places[:PAGE_SIZE]]
+        reply.choice = {"response": "utter_ask_which_town", "town": best.name, "buttons": buttons}
+        return None
+    if not exact:
+        reply.say("utter_took_to_mean", typed=text, place=str(best))
+    if any(sizes[other] for other in places[1:]):
+        reply.say("utter_other_towns", town=best.name, place=str(best))
+    return best
 
-    source = current_data_source()
-    mention = _look_up(text, source.directory)
-    if source.download and not mention.places:  # the sample is of no use here
-        source.download.wait_briefly()
-        source = current_data_source()
-        mention = _look_up(text, source.directory)
-    reply = _Reply(dispatcher, source.directory, kind, tracker.get_slot("last_position"))
-    reply.answer(_in_state(mention, tracker.get_slot("state")), skipped)
-    towns = tracker.get_slot("towns") or ()
-    if reply.slots["location"] in towns:  # "no, Ohio" can still follow "Oregon"
-        reply.slots["towns"] = towns
-    if kind is Kind.HOSPITAL and not skipped:  # an emergency can be worded as an ordinary search
-        reply.say("utter_emergency_reminder")
-    reply.report_missing_data(source)
-    reply.offer_choice()
-    return [SlotSet(name, value) for name, value in reply.slots.items()]
 
-
-def _look_up(text: str, directory: Directory) -> Mention:
-    return find_place(text, directory, hints=[(0, len(text))]) or Mention(text, [])
-
-
-def _in_state(mention: Mention, state: str | None) -> Mention:
-    """Prefers places in `state`: after "Where in Maine?", Portland is the one there."""
-    places = [place for place in mention.places if place.state == state]
-    return replace(mention, places=places) if places else mention
-
-
-class _Reply:
-    def __init__(
-        self,
-        dispatcher: CollectingDispatcher,
-        directory: Directory,
-        kind: Kind,
-        last_position: tuple[float, float] | None,
-    ) -> None:
-        self._last_position = last_position
-        self._choice: dict[str, Any] = {}
-        self._dispatcher = dispatcher
-        self._directory = directory
-        self._kind = kind
-        # The location is kept only if it is worth searching again.
-        self.slots: dict[str, Any] = dict.fromkeys(
-            ["location", "state", "towns", "listed", "shown"]
-        )
-
-    def say(self, response: str, **values: Any) -> None:
-        self._dispatcher.utter_message(response=response, kinds=self._kind.plural, **values)
-
-    def answer(self, mention: Mention, skipped: int) -> None:
-        state = state_code(mention.text)
-        if self._kind not in self._directory.origins:
-            self.slots["location"] = mention.text
-            self.say("utter_no_list")
-        elif state and mention.text.lower() not in STATES_THAT_MEAN_A_CITY:
-            self.slots["state"] = state
-            self.say("utter_ask_town_in_state", state=STATES[state])
-        elif not mention.places:
-            lacking = "utter_not_in_sample" if self._directory.is_sample else "utter_unknown_place"
-            self.say(lacking, place=mention.text[:80])
-        else:
-            self._answer_for(mention, skipped)
-
-    def report_missing_data(self, source: DataSource) -> None:
-        is_sample = self._directory.is_sample
-        if source.problems and (is_sample or self._kind not in self._directory.origins):
-            self.say("utter_data_problem", problems="\n".join(source.problems))
-        if is_sample:
-            self.say("utter_sample_while_downloading" if source.download else "utter_sample_notice")
-
-    def offer_choice(self) -> None:
-        """Sends the buttons. Call it last: chat widgets show only the last message's buttons."""
-        if self._choice:
-            self.say(**self._choice)
-
-    def _is_near_last_search(self, place: Place) -> bool:
-        if not self._last_position or not place.position:
-            return False
-        return 0 < miles_between(self._last_position, place.position) < NEAR_LAST_SEARCH_MILES
-
-    def _answer_for(self, mention: Mention, skipped: int) -> None:
-        sizes = {place: self._directory.count(place) for place in mention.places}
-        place, *others = sorted(
-            sizes, key=lambda p: (not self._is_near_last_search(p), -sizes[p], p.state)
-        )
-        if others:
-            self.slots["towns"] = [*map(str, [place, *others])]
-        is_dominant = sizes[place] > DOMINANT_SHARE * sum(sizes.values()) or (
-            self._is_near_last_search(place) and sizes[place] == max(sizes.values())
-        )
-        if others and not is_dominant:
-            self.slots["location"] = place.name
-            buttons = _town_buttons([place, *others])
-            self._choice = {
-                "response": "utter_ask_which_town",
-                "town": place.name,
-                "buttons": buttons,
-            }
-            return
-        self.slots |= {"location": str(place), "last_position": place.position}
-        if mention.is_mistyped:
-            self.say("utter_took_to_mean", typed=mention.text, place=str(place))
-        self._list(self._directory.search(self._kind, place), place, skipped)
-        if any(sizes[other] for other in others):
-            self.say("utter_other_towns", town=place.name)
-
-    def _list(self, found: list[SearchResult], place: Place, skipped: int) -> None:
-        page = found[skipped : skipped + PAGE_SIZE]
-        self.slots["shown"] = skipped + len(page)
-        if not page:
-            self.say("utter_no_more" if skipped else "utter_none_found", place=str(place))
-            if skipped:
-                del self.slots["listed"]  # the last page can still be asked about
-            return
-        inside = sum(item.is_inside for item in found)
-        if skipped:
-            heading = "utter_found_more"
+def _show(reply: Reply, query: Query) -> None:
+    """Lists a page of the query's results. Several kinds share the page."""
+    directory, size = reply.source.directory, PAGE_SIZE // len(query.kinds)
+    start, page, has_more = query.page * size, list[SearchResult](), False
+    for kind in map(Kind, query.kinds):
+        found = query.run(directory, kind)
+        shown, inside = found[start : start + size], sum(item.is_inside for item in found)
+        if kind not in directory.origins:
+            heading = "utter_no_list"
+        elif not found:
+            heading = (
+                "utter_cannot_filter" if query.lacks_data(directory, kind) else "utter_none_found"
+            )
+        elif query.page:
+            heading = "utter_found_more" if shown else "utter_no_more"
+        elif query.order:
+            heading = f"utter_found_by_{query.order}"
         elif not inside:
             heading = "utter_found_nearby"
         else:
-            heading = "utter_found" if page[-1].is_inside else "utter_found_and_nearby"
-        entries = (entry(n, item.facility, item.miles) for n, item in enumerate(page, 1))
-        self.say(
-            heading,
-            found=self._kind.counted(inside),
-            place=str(place),
-            facilities="\n".join(entries),
+            heading = "utter_found" if shown[-1].is_inside else "utter_found_and_nearby"
+        values = {"kinds": kind.plural, "found": kind.counted(inside), "filters": query.filters()}
+        reply.say(
+            heading, place=str(query.place), facilities=entries(shown, len(page) + 1), **values
         )
-        self.slots["listed"] = [item.facility.id for item in page]
-        buttons = [
-            _button(title_case(item.facility.name), "ask_details", facility_id=item.facility.id)
-            for item in page
-        ]
-        if len(found) > skipped + PAGE_SIZE:
-            buttons.append({"title": "Show more", "payload": "/show_more"})
-        if self._kind is Kind.HOME_HEALTH and not skipped:
-            self.say("utter_offices")
-        self._choice = {"response": "utter_offer_details", "buttons": buttons}
-
-
-def _town_buttons(towns: list[Place]) -> list[dict[str, str]]:
-    return [_button(str(town), "inform", location=str(town)) for town in towns[:PAGE_SIZE]]
-
-
-def _button(title: str, intent: str, **entities: str) -> dict[str, str]:
-    return {"title": title, "payload": f"/{intent}{json.dumps(entities)}"}
+        if not query.page and kind is Kind.HOSPITAL:  # an emergency can be worded as a search
+            reply.say("utter_emergency_reminder")
+        elif not query.page and kind is Kind.HOME_HEALTH and shown:
+            reply.say("utter_offices")
+        page += shown
+        has_more |= len(found) > start + size
+    reply.offer(page, *[{"title": "Show more", "payload": "/show_more"}] * has_more)
+    if (page or not query.page) and query not in reply.searches[-1:]:
+        reply.searches.append(query)
+    reply.slots |= dict.fromkeys(FILTER_SLOTS) | {
+        "facility_type": ", ".join(query.kinds),
+        "location": str(query.place),
+        "searches": [*map(asdict, reply.searches[-MAX_SEARCHES:])],
+    }
+    reply.report_missing_data(query.kinds)

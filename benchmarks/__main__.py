@@ -37,7 +37,7 @@ PARTS = {
     "bots": bots.real_bots,
     "repair": repair.accuracy,
     "repair-cost": repair.cost,
-    "locator": locator.random_places,
+    "locator": locator.accuracy,
     "redaction": redaction.held_out,
     "retrieval": sources.retrieval,
     "self-chat": sources.self_chat,

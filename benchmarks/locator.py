@@ -1,37 +1,37 @@
-"""Asks the Medicare Locator for places drawn at random from CMS's files."""
+"""Measures the Medicare Locator on CMS's files: places, conversations and emergencies."""
 
 import os
 import random
 import shutil
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from statistics import median
 
+import yaml
+
 import assistant
 from actions.cms_files import read_facilities
 from actions.data_source import current_data_source
 from actions.facility import Facility, Kind
-from actions.mentions import find_place
 from actions.places import STATES, town_key
+from assistant._evaluation.cases import read_cases
+from assistant._project.problems import Problems
 from benchmarks.setting import Setting, show
 
 ROOT = Path(__file__).parents[1]
+HELD_OUT = Path(__file__).with_name("medicare")
+TEST_CONVERSATIONS = [sys.executable, "-m", "assistant", "test", "conversations", "-s", HELD_OUT]
 
-# Model-written, and none is in the bot's data. A list of two is a request and then an answer.
-TEMPLATES = [
-    ["Could you dig up a {kind} somewhere in {place}?"],
-    ["grandpa just moved to {place} and has to have a {kind}"],
-    ["{place} - what do you have by way of a {kind}"],
-    ["trying to track down a decent {kind} around {place} asap"],
-    ["Point me to a {kind} in {place} that accepts my coverage."],
-    ["we're relocating to {place}. Which {kind} would be closest?"],
-    ["{kind} options, {place}"],
-    ["I'd be grateful for a {kind}", "{place}"],
-    ["gotta find a {kind}", "somewhere near {place} would be ideal"],
-    ["a {kind} is what I'm after", "We're over in {place}."],
-]
+# What the bot has just said, when each sentence about an emergency or a need comes.
+MOMENTS = {
+    "first": [],
+    "asked where": ['/search_provider{"facility_type": "nursing home"}'],
+    "after a list": ['/search_provider{"facility_type": "hospital", "location": "Boise, ID"}'],
+}
 
 
 def copy_locator(folder: Path) -> Path:
@@ -42,32 +42,52 @@ def copy_locator(folder: Path) -> Path:
     return folder
 
 
-def random_places(setting: Setting) -> None:
+def accuracy(setting: Setting) -> None:
     data, folder = setting.corpora.with_name("medicare"), setting.work / "locator"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     model = assistant.train(copy_locator(folder))
     os.environ |= {"MEDICARE_DATA": str(data), "XDG_CACHE_HOME": str(folder / "cache")}
     began = time.perf_counter()
-    directory = current_data_source().directory
+    current_data_source()
     show("locator: build the index", f"{time.perf_counter() - began:.1f} s")
     with assistant.Assistant.load(model) as bot:
         missed = list(misses(bot, data, seed=2026))
-    show("locator: 200 places", f"{200 - len(missed)} found; missed {missed}")
-    times = []
-    for facility, messages in _requests(data, 2026, TEMPLATES):
-        began = time.perf_counter()
-        if mention := find_place(messages[-1], directory):
-            for place in mention.places[:1]:
-                directory.search(facility.kind, place)
-        times.append(1000 * (time.perf_counter() - began))
-    show("locator: find the place and search", f"{median(times):.1f} ms, at most {max(times):.1f}")
+        show("locator: 200 places", f"{200 - len(missed)} found; missed {missed}")
+        for moment in MOMENTS:
+            for label, wrong in wrong_alarms(bot, moment).items():
+                show(f"locator: {label}, {moment}", f"{len(wrong)} wrong: {wrong}")
+        times = list(_turn_times(bot))
+    show("locator: a turn", f"{median(times):.1f} ms, at most {max(times):.1f}")
+    subprocess.run([*TEST_CONVERSATIONS, "-m", model], cwd=folder, check=False)
+
+
+def _turn_times(bot: assistant.Assistant) -> Iterator[float]:
+    for case in read_cases([HELD_OUT / "test_conversations.yml"], Problems()):
+        for exchange in case.exchanges:
+            began = time.perf_counter()
+            bot.respond(exchange.text, case.name)
+            yield 1000 * (time.perf_counter() - began)
+
+
+def wrong_alarms(bot: assistant.Assistant, moment: str) -> dict[str, list[str]]:
+    """Returns the emergencies that get no emergency message, and the ordinary needs that do."""
+    wrong: dict[str, list[str]] = {}
+    for label, texts in yaml.safe_load((HELD_OUT / "emergencies.yml").read_text()).items():
+        wrong[label] = []
+        for text in texts:
+            sender = f"{moment} {text}"
+            replies = [bot.respond(message, sender) for message in [*MOMENTS[moment], text]][-1]
+            if ("text 988" in replies[0]["text"]) != (label == "emergencies"):
+                wrong[label].append(text)
+    return wrong
 
 
 def misses(
-    bot: assistant.Assistant, data: Path, seed: int, templates: list[list[str]] = TEMPLATES
+    bot: assistant.Assistant, data: Path, seed: int, templates: list[list[str]] | None = None
 ) -> Iterator[list[str]]:
     """Sends 200 requests, and yields those that got no facility of that kind in that place."""
+    templates = templates or yaml.safe_load((HELD_OUT / "places.yml").read_text())
     everything = _facilities(data)
     for number, (facility, messages) in enumerate(_requests(data, seed, templates)):
         sender = f"{seed} {number}"

@@ -3,7 +3,7 @@ import zipcodes
 
 import assistant
 from tests.bots import write_files
-from tests.medicare.lists import FILES
+from tests.medicare.lists import FILES, FULLER_FILES
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +19,7 @@ def bot_of_the_root(locator):
 
 @pytest.fixture(scope="session")
 def invented(tmp_path_factory):
-    return write_files(tmp_path_factory.mktemp("cms"), FILES)
+    return write_files(tmp_path_factory.mktemp("cms"), FILES | FULLER_FILES)
 
 
 @pytest.fixture

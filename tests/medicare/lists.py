@@ -25,3 +25,26 @@ CMS Certification Number (CCN),Provider Name,Address,City/Town,State,ZIP Code
 31,VISITING FRIENDS,3 HILL ST,OAKLAND,CA,94609
 """
 FILES = {"hospitals.csv": HOSPITALS, "homes.CSV": NURSING_HOMES, "agencies.csv": HOME_HEALTH}
+# With the further columns of CMS's full files.
+FULLER_FILES = {
+    "fresno-hospitals.csv": """\
+Facility Name,Address,City/Town,State,ZIP Code,Telephone Number,Hospital Type,Hospital Ownership,\
+Emergency Services,Meets criteria for birthing friendly designation,Hospital overall rating
+RAISIN GENERAL,1 VINE AVE,FRESNO,CA,93720,5595550101,Acute Care Hospitals,Proprietary,Yes,Y,3
+SEQUOIA CLINIC,2 GROVE RD,FRESNO,CA,93701,5595550102,Acute Care Hospitals,Physician,Yes,,2
+CALM WATERS,3 POND WAY,FRESNO,CA,93711,5595550103,Psychiatric,Government - State,No,,5
+ORCHARD HOSPITAL,4 PLUM ST,SELMA,CA,93662,5595550104,Childrens,Voluntary non-profit - Other,Yes,,4
+RAISIN GENERAL,9 BAY RD,TAMPA,FL,33606,8135550109,Acute Care Hospitals,Proprietary,Yes,,1
+""",
+    "fresno-homes.csv": """\
+Provider Name,Provider Address,City/Town,State,ZIP Code,Ownership Type,Number of Certified Beds,\
+Provider Type,Overall Rating
+FIG GARDEN REST,5 FIG AVE,FRESNO,CA,93704,Non profit - Other,120,Medicare and Medicaid,5
+ALMOND COURT,6 NUT LN,FRESNO,CA,93706,For profit - Corporation,48,Medicare,4
+""",
+    "fresno-agencies.csv": """\
+Provider Name,Address,City/Town,State,ZIP Code,Type of Ownership,Offers Nursing Care Services,\
+Offers Physical Therapy Services,Offers Speech Pathology Services
+VALLEY CALLERS,7 MAIN ST,FRESNO,CA,93721,-,Yes,Yes,No
+""",
+}

@@ -107,7 +107,7 @@ test_cases:
   - test_case: boroughs that no address names
     steps:
       - user: hospitals in Queens
-      - bot: Jamaica, NY
+      - bot: Queens County, NY
       - user: hospitals in Manhattan, NY
       - bot: New York, NY
 

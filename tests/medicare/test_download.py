@@ -1,15 +1,20 @@
 """Against a stand-in for CMS's Provider Data Catalog, written from its OpenAPI document."""
 
 import json
+import os
+import sqlite3
 import subprocess
 import sys
 import threading
 import uuid
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
 from actions import catalog as client
+from actions.data_source import current_data_source
 from actions.refresh import downloaded_index, refresh
 from tests.bots import Chat
 from tests.medicare.lists import HOME_HEALTH, HOSPITALS, NURSING_HOMES
@@ -25,7 +30,9 @@ class Handler(BaseHTTPRequestHandler):
         if self.path.startswith("/api/1/metastore/schemas/dataset/items/"):
             file = {"downloadURL": f"{catalog.url}/files/{name}.csv"}
             nested = {"data": file} if name == "4pq5-n9py" else file
-            body = json.dumps({"modified": "2026-04-29", "distribution": [nested]})
+            body = json.dumps(
+                {"modified": "2026-04-01", "released": "2026-04-29"} | {"distribution": [nested]}
+            )
         fault = catalog.faults.pop(0) if catalog.faults and name == "6jpm-sxkc.csv" else None
         if fault == "silence":
             return threading.Event().wait(0.5)
@@ -135,3 +142,27 @@ def test_a_damaged_index_is_downloaded_again(catalog, chat):
     downloaded_index().parent.mkdir()
     downloaded_index().write_text("no database")
     eventually(lambda: "Lakeside Hospital" in chat("hospitals in Coeur d'Alene"))
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="needs Linux's list of open files")
+def test_the_index_is_not_held_open_which_would_stop_a_refresh_on_windows(catalog):
+    refresh(client.Catalog(catalog.url))
+    assert not current_data_source().directory.is_sample
+    opened = {os.path.realpath(link) for link in Path("/proc/self/fd").iterdir()}
+    assert str(downloaded_index().resolve()) not in opened
+
+
+def test_an_index_of_the_first_format_needs_no_new_download(catalog, chat):
+    columns = "kind, name, street, city, state, zip_code, stars, phone, has_emergency_services"
+    downloaded_index().parent.mkdir()
+    with closing(sqlite3.connect(downloaded_index())) as old:
+        old.executescript(f"""
+            PRAGMA user_version = 1;
+            CREATE TABLE facilities (id, town, {columns}, category, latitude, longitude);
+            INSERT INTO facilities VALUES ('1', 'oakland', 'hospital', 'KEPT HOSPITAL', '8 PORT ST',
+                'OAKLAND', 'CA', '94609', 4.0, NULL, 1, NULL, 37.8, -122.3);
+            CREATE TABLE origins (kind, description);
+            INSERT INTO origins VALUES ('hospital', 'released on May 1, 2026');
+        """)
+    assert "1. Kept Hospital" in chat("hospitals in Alameda County")
+    assert not catalog.requests

@@ -6,9 +6,8 @@ import uuid
 import pytest
 
 from actions.cms_files import UnreadableFileError, read_facilities
+from actions.data_source import SAMPLE
 from actions.facility import Kind
-from actions.sample import SAMPLE
-from benchmarks.locator import misses
 from tests.bots import write_files
 from tests.medicare.lists import FILES, HOSPITALS, NURSING_HOMES
 
@@ -109,19 +108,17 @@ def test_without_data_the_sample_answers_and_says_so(tmp_path, monkeypatch, sear
 
 
 @pytest.mark.slow
-def test_the_national_files(shared, monkeypatch, search, bot_of_the_root):
+def test_the_national_files(shared, monkeypatch, search):
     monkeypatch.setenv("MEDICARE_DATA", str(shared / "medicare"))
     hospitals = search("San Francisco")
     assert hospitals.startswith("I found 13 hospitals in San Francisco, CA")
     assert "1001 Potrero Avenue" in hospitals
     assert "another Houston" in search("Houston")
-    missed = list(misses(bot_of_the_root, shared / "medicare", seed=1))
-    assert len(missed) <= 6, missed
 
 
 def test_the_sample_agrees_with_the_national_files(shared):
     real = [f for path in (shared / "medicare").glob("*.csv") for f in read_facilities(path)]
-    for ours in SAMPLE:
+    for ours in (f for path in SAMPLE.iterdir() for f in read_facilities(path)):
         [theirs] = [
             f
             for f in real

@@ -1,0 +1,98 @@
+"""A search: its kinds of facility, its place, its filters and its order."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .directory import Directory, SearchResult
+from .facility import Kind
+from .places import Place
+
+PAGE_SIZE = 8  # with "Show more", each button is one key press
+EMERGENCY_ROOM = "emergency services"  # as a `facility_type`, a hospital that has them
+FILTER_SLOTS = ("features", "unwanted", "stars", "stars_above", "miles", "order")
+
+# Each value of the entity `feature`, with its column and a pattern for what CMS writes there.
+_FEATURES = {
+    EMERGENCY_ROOM: ("has_emergency_services", "true|1"),
+    "acute care": ("category", "acute care hospitals"),
+    "critical access": ("category", "critical access"),
+    "psychiatric": ("category", "psychiatric"),
+    "children's": ("category", "childrens"),
+    "veterans": ("category", "veterans"),
+    "nonprofit": ("ownership", "non.?profit"),
+    "for-profit": ("ownership", "proprietary|for profit"),
+    "government": ("ownership", "government|veterans|defense|tribal"),
+    "maternity care": ("services", "maternity"),
+    "physical therapy": ("services", "physical"),
+    "speech therapy": ("services", "speech"),
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    kinds: list[str]
+    place: Place
+    features: dict[str, bool] = field(default_factory=dict)  # whether each is wanted or ruled out
+    stars: float = 0  # at least
+    miles: float = 0  # at most, unless it is 0
+    order: str | None = None  # "distance" or "stars"
+    page: int = 0
+
+    def narrowed(self, slots: dict[str, Any]) -> "Query":
+        """Adds the filters in `slots`. A wanted feature replaces others of the same column."""
+        # Nobody rules an ER out, but they do say "none without an ER".
+        given = {feature: feature == EMERGENCY_ROOM for feature in slots["unwanted"] or ()}
+        given |= dict.fromkeys(slots["features"] or (), True)
+        given = {feature: wanted for feature, wanted in given.items() if feature in _FEATURES}
+        columns = {_FEATURES[feature][0] for feature in given if given[feature]}
+        stars = [min(number + 0.5, 5) for number in _numbers(slots["stars_above"])]
+        return replace(
+            self,
+            features={f: w for f, w in self.features.items() if _FEATURES[f][0] not in columns}
+            | given,
+            stars=min(stars or _numbers(slots["stars"]), default=self.stars),
+            miles=max(_numbers(slots["miles"]), default=self.miles),
+            order=slots["order"] if slots["order"] in ("distance", "stars") else self.order,
+        )
+
+    def filters(self) -> str:
+        """Returns the filters in words and in parentheses, or an empty text."""
+        words = [f"{self.stars:g} stars{' or more' * (self.stars < 5)}"] * bool(self.stars)
+        words += [f"within {self.miles:g} miles"] * bool(self.miles)
+        words += [
+            feature if wanted else f"not {feature}" for feature, wanted in self.features.items()
+        ]
+        return f" ({', '.join(words)})" if words else ""
+
+    def run(self, directory: Directory, kind: Kind) -> list[SearchResult]:
+        found = directory.search(kind, self.place, self._accepts)
+        # "The best" is of those in the place or on the first page, and not of all within 50 miles.
+        near = max(sum(item.is_inside for item in found), PAGE_SIZE)
+        count = {"stars": near, "distance": len(found)}.get(self.order or "", 0)
+        return sorted_by(self.order, found[:count]) + found[count:]
+
+    def lacks_data(self, directory: Directory, kind: Kind) -> bool:
+        """Returns whether a feature's column is empty for every facility around the place."""
+        found = directory.search(kind, self.place)
+        columns = (_FEATURES[feature][0] for feature in self.features if found)
+        return any(all(getattr(item.facility, c) is None for item in found) for c in columns)
+
+    def _accepts(self, item: SearchResult) -> bool:
+        fits: dict[str, bool] = {}  # by column, where any one of its wanted features will do
+        for feature, wanted in self.features.items():
+            column, pattern = _FEATURES[feature]
+            has = bool(re.search(pattern, str(getattr(item.facility, column)), re.IGNORECASE))
+            fits |= {column: has or fits.get(column, False)} if wanted else {feature: not has}
+        is_near = not self.miles or round(item.miles or 0) <= self.miles
+        return is_near and (item.facility.stars or 0) >= self.stars and all(fits.values())
+
+
+def sorted_by(order: str | None, found: list[SearchResult]) -> list[SearchResult]:
+    if order == "stars":
+        return sorted(found, key=lambda item: -(item.facility.stars or 0))
+    return sorted(found, key=lambda item: item.miles or 0)
+
+
+def _numbers(values: object) -> list[float]:
+    return [float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", str(values))]
