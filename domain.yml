@@ -77,7 +77,9 @@ slots:
   names:
     type: list
     influence_conversation: false
-    mappings: [{type: from_entity, entity: facility_name, intent: [ask_details, compare]}]
+    mappings:
+      - {type: from_entity, entity: facility_name, intent: [ask_details, compare]}
+      - {type: from_entity, entity: facility_name, intent: search_provider}
 
   # These filters wait for the next search, which takes them over.
   features:

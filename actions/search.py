@@ -6,6 +6,7 @@ from typing import Any
 from assistant.sdk import CollectingDispatcher, Tracker, ValidationAction
 
 from .data_source import current_data_source
+from .details import ShowDetails
 from .directory import SearchResult
 from .facility import Kind
 from .formatting import entries
@@ -44,7 +45,9 @@ class FacilitySearch(LocatorAction):
         named = str(slots["facility_type"] or "")
         kinds = [k.value for k in Kind if k in named.replace(EMERGENCY_ROOM, Kind.HOSPITAL)]
         is_idle = message["intent"]["name"] in ("inform", "filter_list") and not message["entities"]
-        if not kinds:
+        if slots["names"] and not reply.entity("facility_type"):  # "I'm looking for Oak Manor"
+            ShowDetails().answer(reply)
+        elif not kinds:
             slots["facility_type"] = None
             reply.say("utter_unknown_kind" if named else "utter_ask_facility_type")
         elif not slots["location"]:
@@ -58,6 +61,7 @@ class FacilitySearch(LocatorAction):
             _show(reply, replace(last.narrowed(slots), place=place, page=0))
         else:
             reply.report_missing_data(kinds)
+        slots["names"] = None
 
 
 class ChangeList(LocatorAction):

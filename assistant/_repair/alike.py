@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+from assistant._nlu.entities.entity import Entity
 from assistant._project.model.domain import NLU_FALLBACK
+from assistant._repair.analysis.acts import Clause
+from assistant._repair.analysis.mentions import mention_of
 from assistant._repair.reader import Reader, Request, with_intent
 from assistant._repair.requests import entities_in
 
@@ -26,11 +29,13 @@ def pooled(reader: Reader, request: Request) -> Request:
 def is_background(reader: Reader, request: Request, whole: Request) -> bool:
     """Whether a clause is only the reason for the message's request, or one of its values."""
     clause, analysis, lexicon = request.clause, reader.analysis, reader.lexicon
+    entities = entities_in(reader, [clause])
+    if analysis.clauses[1:] and _has_only_values(reader, clause, entities):
+        return True
     if request.full_intent == whole.full_intent or not analysis.clauses[1:]:
         return False
     if request.intent in analysis.urgency:  # that is judged on the whole message
         return True
-    entities = entities_in(reader, [clause])
     if alike := reader.routes.alike(whole.intent):
         # "He fell, and is doing ok" has no question, though a clause of it begins like one.
         is_asked = lexicon.occurs("question_word", clause.words)
@@ -39,10 +44,16 @@ def is_background(reader: Reader, request: Request, whole: Request) -> bool:
             _SURE if is_asked else _VERY_SURE
         )
     if reader.routes.alike(request.intent):  # such an intent gives values
-        return not (entities or clause.is_question or request.confidence > _VERY_SURE)
+        is_sure = request.confidence > _VERY_SURE and not entities
+        return not (reader.takes(request.intent, entities) or clause.is_question or is_sure)
     listed = (reader.domain.entities.get(entity["entity"]) for entity in entities)
     is_item = any(entity and whole.intent in entity.from_buttons for entity in listed)
     return is_item and request.intent != whole.intent and not lexicon.question_starts(clause.words)
+
+
+def _has_only_values(reader: Reader, clause: Clause, entities: list[Entity]) -> bool:
+    rest = {w.text for w in clause.words if not any(mention_of(e).overlaps(w) for e in entities)}
+    return bool(entities) and rest <= reader.lexicon["joining"] | reader.lexicon["definite"]
 
 
 def merged(reader: Reader, requests: list[Request], whole: Request) -> list[Request]:

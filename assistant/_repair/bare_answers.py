@@ -1,7 +1,5 @@
 """Takes a name for the value of a slot outside a form, whatever intent the name resembles."""
 
-from collections.abc import Iterator
-
 from assistant._conversation.commands import Command
 from assistant._conversation.serialisation import Json
 from assistant._project.model.domain import SlotMapping
@@ -19,8 +17,8 @@ def bare_answer(reader: Reader) -> Understanding | None:
     analysis, parse = reader.analysis, reader.analysis.parse
     intent, entities = parse["intent"], parse["entities"]
     may_inform = intent["confidence"] < _VERY_SURE or intent["name"] in reader.routes.alike(INFORM)
-    if may_inform and _is_only_a_name(reader):
-        return _answer(reader, {"name": INFORM, "confidence": 1.0}, entities, "it is only a name")
+    if may_inform and _is_only_a_value(reader):
+        return _answer(reader, {"name": INFORM, "confidence": 1.0}, entities, "it is only a value")
     mapping, first = _asked_mapping(reader), analysis.clauses[0]
     if mapping is None or (first.is_question and len(first.words) > _LONGEST_NAME):
         return None
@@ -49,11 +47,10 @@ def _answer(reader: Reader, intent: Json, entities: list[Json], reason: str) -> 
     return Understanding([command], {})
 
 
-def _is_only_a_name(reader: Reader) -> bool:
+def _is_only_a_value(reader: Reader) -> bool:
     """Whether the message is one entity, which a mapping takes from the intent `inform`."""
     words = [word for clause in reader.analysis.clauses for word in clause.words]
-    taken = {m.entity for m in _name_mappings(reader) if INFORM in m.intents}
-    names = (mention_of(e) for e in reader.analysis.parse["entities"] if e["entity"] in taken)
+    names = (mention_of(e) for e in reader.analysis.parse["entities"] if reader.takes(INFORM, [e]))
     return INFORM in reader.routes.handled and any(all(map(n.covers, words)) for n in names)
 
 
@@ -61,13 +58,9 @@ def _asked_mapping(reader: Reader) -> SlotMapping | None:
     """The mapping of the slot that the bot has just asked for, if that slot holds a name."""
     said = reader.context.said
     asked = str((said[-1].metadata or {}).get("utter_action")) if said else ""
-    return next(_name_mappings(reader, asked.removeprefix("utter_ask_")), None)
-
-
-def _name_mappings(reader: Reader, slot_name: str | None = None) -> Iterator[SlotMapping]:
-    slots = (slot for slot in reader.domain.slots.values() if slot_name in (None, slot.name))
+    slot = reader.domain.slots.get(asked.removeprefix("utter_ask_"))
     names = reader.knowledge.name_entities
-    return (mapping for slot in slots for mapping in slot.mappings if mapping.entity in names)
+    return next((m for m in (slot.mappings if slot else ()) if m.entity in names), None)
 
 
 def _name_in(reader: Reader) -> Mention | None:

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from assistant._conversation.commands import Command
+from assistant._conversation.selection import selection_for
+from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import NLU_FALLBACK
 from assistant._repair.alike import is_background, merged, pooled
 from assistant._repair.analysis.acts import Clause
@@ -16,7 +18,7 @@ from assistant._repair.values.assignment import assign
 from assistant._repair.values.scoring import ValueScorer
 from assistant._repair.words import split_words
 
-_SURE, _CLEAR, _VERY_SURE = 0.6, 0.8, 0.9
+_LIKELY, _SURE, _CLEAR, _VERY_SURE = 0.5, 0.6, 0.8, 0.9
 _REMOTE = 0.1  # a clause that is less likely than this to be a request is none
 _RUNNER_UP = 0.12  # the confidence from which a task is taken over an intent that leads nowhere
 _PAUSES = ("wait", "unsure")
@@ -26,7 +28,7 @@ class OutsideForm(Reader):
     def understand(self) -> Understanding:
         clauses = self.analysis.clauses
         whole = Clause(self.analysis.text, 0, len(self.analysis.text), (), {}, self.analysis.parse)
-        request = pooled(self, Request(whole, self.analysis.parse))
+        request = pooled(self, Request(whole, self._whole_parse()))
         requests = self._requests(request)
         if self._asks_to_repeat(request):
             return Understanding([Command("repeat", whole.text, "a request to hear it again")], {})
@@ -60,6 +62,17 @@ class OutsideForm(Reader):
         if self.is_task(request.intent):
             return Understanding(start_task(self, request, clauses), {})
         return Understanding(self._plain(request), {})
+
+    def _whole_parse(self) -> ParseData:
+        """The message's parse, with no fallback for doubt about a response that code chooses."""
+        parse = self.analysis.parse
+        match parse.get("intent_ranking"):
+            case [first, best, *_] if (
+                first["name"] == NLU_FALLBACK and best["confidence"] > _LIKELY
+            ):
+                is_code = selection_for(parse, best["name"]) and self.routes.runs_code(best["name"])
+                return parse | {"intent": best} if is_code else parse
+        return parse
 
     def _requests(self, whole: Request) -> list[Request]:
         """What each clause asks for."""
@@ -125,11 +138,7 @@ class OutsideForm(Reader):
         return is_stray and is_acted_on and not is_meant
 
     def _has_value(self, request: Request) -> bool:
-        """Whether the message has an entity whose mapping or `from_buttons` lists the intent."""
-        mappings = (mapping for slot in self.domain.slots.values() for mapping in slot.mappings)
-        taken = {mapping.entity for mapping in mappings if request.intent in mapping.intents}
-        taken |= {e.name for e in self.domain.entities.values() if request.intent in e.from_buttons}
-        return any(entity["entity"] in taken for entity in self.analysis.parse["entities"])
+        return self.takes(request.intent, self.analysis.parse["entities"])
 
     def _is_only_a_value(self, clause: Clause) -> bool:
         quantities = [mention for mention in self.analysis.mentions if mention.kind in KINDS]
@@ -141,7 +150,8 @@ class OutsideForm(Reader):
         meant = [c for c in self.analysis.clauses if c.act != "filler"] or self.analysis.clauses
         is_own = self.routes.handled.intersection(self.knowledge.intents_for("repeat"))
         asking = [clause.probability("repeat") > _SURE for clause in meant]
-        is_asked = any(asking) and (all(asking) or whole.confidence < _SURE)
+        is_unsure = whole.confidence < _SURE and not self._has_value(whole)
+        is_asked = any(asking) and (all(asking) or is_unsure)
         return bool(is_asked and self.context.said and not is_own)
 
     def _expected_answer(self, requests: list[Request]) -> list[Request]:

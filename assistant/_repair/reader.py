@@ -1,12 +1,13 @@
 """Tells which of the bot's intents a clause asks for, in or outside a form."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from assistant._conversation.commands import Command
 from assistant._conversation.selection import selection_for
+from assistant._nlu.entities.entity import Entity
 from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import (
     NLU_FALLBACK,
@@ -85,6 +86,13 @@ class Reader:
         """Whether a story or rule has the intent at this point, or had before a digression."""
         after = (self.context.last_action, self.context.last_story_action)
         return any(self.routes.expects(intent, action) for action in after)
+
+    def takes(self, intent: str, entities: Iterable[Entity]) -> bool:
+        """Whether one of the entities has a mapping or `from_buttons` that lists the intent."""
+        mappings = (mapping for slot in self.domain.slots.values() for mapping in slot.mappings)
+        taken = {mapping.entity for mapping in mappings if intent in mapping.intents}
+        taken |= {e.name for e in self.domain.entities.values() if intent in e.from_buttons}
+        return any(entity["entity"] in taken for entity in entities)
 
     def request_probability(self, clause: Clause) -> float:
         own = (

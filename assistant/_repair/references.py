@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
@@ -94,14 +94,14 @@ class ReferenceFinder:
         return any(self._word(at) in self._lexicon[name] for name in lists)
 
     def _titles(self) -> Iterator[Mention]:
-        """Finds each longest run of words that only one title has."""
+        """Finds each longest run of a title's words. One that fits several is of no item."""
         titles, at = self._item_titles, 0
         while titles and at < len(self._words):
             runs = [self._run(at, title) for title in titles]
             ranks = [(len(run), len(run) == len(t)) for run, t in zip(runs, titles, strict=True)]
-            index = ranks.index(max(ranks))
-            if runs[index] and ranks.count(ranks[index]) == 1:
-                yield from self._title(runs[index], index, titles[index])
+            index, owners = ranks.index(max(ranks)), ranks.count(max(ranks))
+            if runs[index] and (found := self._title(runs[index], index, owners)):
+                yield found if owners == 1 else replace(found, value=len(titles), is_weak=True)
             at += len(runs[index]) or 1
 
     def _run(self, start: int, title: list[str]) -> range:
@@ -120,28 +120,28 @@ class ReferenceFinder:
             is_typo_of(word, part) or (word[3:] != "" and part.startswith(word))
         )
 
-    def _title(self, run: range, index: int, title: list[str]) -> Iterator[Mention]:
-        """A weak reference may as well be a kind of thing, as "the veggie one" may."""
+    def _title(self, run: range, index: int, owners: int) -> Mention | None:
+        """The reference, if it is one. It is weak if the words may well mean something else."""
         lexicon, reference = self._lexicon, self._reference(TITLE, run, index)
         words = [self._word(at) for at in run]
         names = [name for name in self._names if name.overlaps(reference)]
         in_names = (at for at, w in enumerate(self._words) if any(n.covers(w) for n in names))
         if not all(map(self._may_be_in_title, in_names)):
-            return
-        is_chosen = self._is_in(run.stop, "for_noun")  # "the Leeds one"
-        # A word that the list has elsewhere too, such as its town, names no item.
-        is_unique = f" {normalised(self._listing.text)} ".count(f" {' '.join(words)} ") <= 1
+            return None
+        if words[1:] and len(run) >= sum(p not in self._plain for p in self._item_titles[index]):
+            return reference
         new = {word for word in words if lexicon.is_new(word)}
         is_marked = names or (new and self._is_in(run.start - 1, "definite"))
         # In "is it county owned?", the item is "it".
-        is_subject = (
-            is_marked or words[1:] or not lexicon.occurs("anaphor", self._words[: run.start][-3:])
-        )
-        is_whole = words[1:] and len(run) >= sum(part not in self._plain for part in title)
-        if is_whole or (new - self._terms and (is_chosen or (is_unique and is_subject))):
-            yield reference
-        elif is_chosen or (is_unique and is_marked):
-            yield self._reference(TITLE, run, index, is_weak=True)
+        is_subject = words[1:] or not lexicon.occurs("anaphor", self._words[: run.start][-3:])
+        is_telling = bool(new - self._terms) and (is_marked or is_subject)
+        is_chosen = self._is_in(run.stop, "for_noun")  # "the Leeds one"
+        # Words that the list has elsewhere too may be a street, or the town of all its items.
+        elsewhere = f" {normalised(self._listing.text)} ".count(f" {' '.join(words)} ") - owners
+        if is_telling and (is_chosen or elsewhere <= 0):
+            return reference
+        is_weak = is_chosen or (is_marked and elsewhere <= 0) or (is_telling and elsewhere == 1)
+        return replace(reference, is_weak=True) if is_weak else None
 
     def _may_be_in_title(self, at: int) -> bool:
         """Whether a word of a name leaves it possible that the name is an item's."""
@@ -207,6 +207,6 @@ class ReferenceFinder:
             is_pronoun = self._is_in(at, "for_noun") and not (
                 is_joined and self._is_in(at + 1, "joining")
             )
-            is_pronoun |= self._is_in(at - 1, "determiner", "demonstrative")
+            is_pronoun |= self._is_in(at - 1, "determiner", "demonstrative") and not is_joined
             if is_marked or ((is_joined or stands_alone) and not is_pronoun):
                 yield self._reference(POSITION, range(at, at + 1), number - 1)

@@ -48,7 +48,7 @@ def listed(tenant):
         ("which is better, the quadrant or the old dairy?", ["compare Leeds6 Leeds5"]),
         ("not the first one, tell me about the third", ["details Leeds3"]),
         ("how much is number 12", ["rent None"]),
-        ("what does maple cost", ["rent"]),
+        ("what does maple cost", ["rent None"]),
         ("is it pet friendly", ["pets"]),
         ("how much is the first and are dogs allowed in the last?", ["rent Leeds1", "pets Leeds7"]),
     ],

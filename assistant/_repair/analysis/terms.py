@@ -16,7 +16,7 @@ class TermCorrector:
         self, profiles: Sequence[EntityProfile], interpreter: Interpreter, lexicon: Lexicon
     ) -> None:
         self._interpreter, self._lexicon = interpreter, lexicon
-        self._known = {word for p in profiles for value in p.values for word in value.split()}
+        self._known = {value for profile in profiles for value in profile.values}
         spellings = {normalised(text): text for text in interpreter.synonym_spellings()}
         terms = {(v, p.entity) for p in profiles if p.kind == "term" for v in p.values}
         # By first letter, the longest first: each term's words, its entity and its spelling.
@@ -43,9 +43,10 @@ class TermCorrector:
                     break
 
     def _is_mistyped(self, words: list[str], parts: list[str]) -> bool:
-        lists = (self._known, self._lexicon["common"], self._lexicon["seen"])
-        wrong = [(word, part) for word, part in zip(words, parts, strict=False) if word != part]
-        return bool(wrong and len(words) == len(parts)) and all(
-            is_typo_of(word, part) and not any(word in known for known in lists)
-            for word, part in wrong
+        if len(words) != len(parts) or " ".join(words) in self._known:
+            return False
+        everyday = self._lexicon["common"], self._lexicon["seen"]
+        return all(
+            word == part or (is_typo_of(word, part) and not any(word in s for s in everyday))
+            for word, part in zip(words, parts, strict=True)
         )

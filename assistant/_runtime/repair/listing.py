@@ -84,7 +84,8 @@ async def with_references(
         return analysis, press if is_plain and not has_value else None  # "make it 4" is no choice
     meant = (r for r in references if any(c.start <= r.start < c.end for c in about))
     found = [_entity(entity.name, reference, listing) for reference in meant]
-    kept = [e for e in read.parse["entities"] if not any(overlap(e, new) for new in found)]
+    known = [new for new in found if new["value"] is not None or "index" in new]
+    kept = [e for e in read.parse["entities"] if not any(overlap(e, new) for new in known)]
     return replace(read, parse=read.parse | {"entities": kept + found}), None
 
 
