@@ -15,14 +15,14 @@ intents:
   - out_of_scope
   - ask_about_data: {title: Where the data is from}
   - search_provider: {title: Search for a facility}
-  - inform: {title: Search in this place}
+  - inform: {variant_of: search_provider, title: Search in this place}
   # These describe a need, and name no kind of facility.
-  - need_hospital: {title: Find a hospital}
-  - need_nursing_home: {title: Find a nursing home}
-  - need_home_health: {title: Find care at home}
-  - filter_list: {title: Narrow the list}
-  - sort_by_distance: {title: Nearest first}
-  - sort_by_stars: {title: Best rated first}
+  - need_hospital: {variant_of: search_provider, title: Find a hospital}
+  - need_nursing_home: {variant_of: search_provider, title: Find a nursing home}
+  - need_home_health: {variant_of: search_provider, title: Find care at home}
+  - filter_list: {variant_of: search_provider, title: Narrow the list}
+  - sort_by_distance: {variant_of: search_provider, title: Nearest first}
+  - sort_by_stars: {variant_of: search_provider, title: Best rated first}
   - clear_filters: {title: Drop the filters}
   - show_more: {title: Show more}
   - show_list: {title: Show the list}
@@ -42,7 +42,7 @@ entities:
   - location: {roles: [patient, writer], influence_conversation: false}
   - feature: {roles: [negated], influence_conversation: false}
   - stars: {roles: [above], influence_conversation: false}
-  - miles: {influence_conversation: false}
+  - distance: {influence_conversation: false}
   - order: {influence_conversation: false}
   - facility_name: {influence_conversation: false}
   - facility_id: {from_buttons: [ask_details, compare], influence_conversation: false}
@@ -99,7 +99,7 @@ slots:
     mappings: [{type: from_entity, entity: stars, role: above, intent: *searching}]
   miles:
     type: any
-    mappings: [{type: from_entity, entity: miles, intent: *searching}]
+    mappings: [{type: from_entity, entity: distance, intent: *searching}]
   order:
     type: any
     mappings:
@@ -221,11 +221,14 @@ responses:
   utter_none_found:
     - text: I found no {kinds} in or near {place}{filters}. Try another place, or a wider search.
 
+  utter_one_place:
+    - text: I search one place at a time, so ask for the other next.
+
   utter_nothing_to_change:
     - text: I can narrow the list by stars, distance, emergency services or kind of hospital, or search for another kind of facility or place. What would you like?
 
   utter_cannot_filter:
-    - text: My data on {kinds} doesn't tell that, so I can't filter by it.
+    - text: My data doesn't tell that about these, so I have left that filter out.
 
   utter_no_more:
     - text: Those are all the {kinds} that I list for {place}{filters}. Try another place.

@@ -15,7 +15,7 @@ class ShowDetails(LocatorAction):
 
     def answer(self, reply: Reply) -> None:
         topic = _topic(reply.tracker.latest_message)
-        if (subjects := named_subjects(reply)) is None:
+        if (subjects := named_subjects(reply, topic)) is None:
             return
         listed, discussed = by_id(reply, reply.slots["listed"]), reply.slots["discussed"] or [[]]
         is_first_meant = not listed[1:] or any(query.order for query in reply.searches[-1:])

@@ -60,7 +60,8 @@ def whole_name(tagged: str, message: str, directory: Directory) -> str:
             is_word = last[0] in _STATES_THAT_ARE_WORDS and last.end() > end and rest[:1].isalpha()
             is_part = first.start() > start or last.end() < end  # "Mirkwood Springs" is not Springs
             if last.end() > start and not is_word and (not is_part or _readings(name)[1:]):
-                names += [name] if find_places(name, directory) else []
+                is_state = name.lower().endswith(" state") and state_code(name)
+                names += [name] if is_state or find_places(name, directory) else []
     return max(names, key=len, default=tagged)
 
 

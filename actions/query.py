@@ -42,8 +42,10 @@ class Query:
     def narrowed(self, slots: dict[str, Any]) -> "Query":
         """Adds the filters in `slots`. A wanted feature replaces others of the same column."""
         # Nobody rules an ER out, but they do say "none without an ER".
-        given = {feature: feature == EMERGENCY_ROOM for feature in slots["unwanted"] or ()}
-        given |= dict.fromkeys(slots["features"] or (), True)
+        given = {
+            feature: feature == EMERGENCY_ROOM for feature in map(str, slots["unwanted"] or ())
+        }
+        given |= dict.fromkeys(map(str, slots["features"] or ()), True)
         given = {feature: wanted for feature, wanted in given.items() if feature in _FEATURES}
         columns = {_FEATURES[feature][0] for feature in given if given[feature]}
         stars = [min(number + 0.5, 5) for number in _numbers(slots["stars_above"])]
@@ -72,11 +74,16 @@ class Query:
         count = {"stars": near, "distance": len(found)}.get(self.order or "", 0)
         return sorted_by(self.order, found[:count]) + found[count:]
 
-    def lacks_data(self, directory: Directory, kind: Kind) -> bool:
-        """Returns whether a feature's column is empty for every facility around the place."""
-        found = directory.search(kind, self.place)
-        columns = (_FEATURES[feature][0] for feature in self.features if found)
-        return any(all(getattr(item.facility, c) is None for item in found) for c in columns)
+    def applicable(self, directory: Directory) -> "Query":
+        """Returns the query without the features whose column is empty all around the place."""
+        searches = (
+            directory.search(Kind(kind), self.place) for kind in self.kinds if self.features
+        )
+        rows = [item.facility for found in searches for item in found]
+        known = {
+            f for f in self.features if any(getattr(r, _FEATURES[f][0]) is not None for r in rows)
+        }
+        return replace(self, features={f: w for f, w in self.features.items() if f in known})
 
     def _accepts(self, item: SearchResult) -> bool:
         fits: dict[str, bool] = {}  # by column, where any one of its wanted features will do
@@ -96,3 +103,7 @@ def sorted_by(order: str | None, found: list[SearchResult]) -> list[SearchResult
 
 def _numbers(values: object) -> list[float]:
     return [float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", str(values))]
+
+
+def is_of_hospitals(feature: object) -> bool:
+    return _FEATURES.get(str(feature), [""])[0] in ("category", "has_emergency_services")

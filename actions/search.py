@@ -11,8 +11,8 @@ from .directory import SearchResult
 from .facility import Kind
 from .formatting import entries
 from .geocoding import find_mistyped, find_places, whole_name
-from .places import STATES, Place, state_code
-from .query import EMERGENCY_ROOM, FILTER_SLOTS, PAGE_SIZE, Query
+from .places import STATES, Place, state_code, town_key
+from .query import EMERGENCY_ROOM, FILTER_SLOTS, PAGE_SIZE, Query, is_of_hospitals
 from .reply import LocatorAction, Reply, button
 
 DOMINANT_SHARE = 0.9  # of the facilities under one name: Houston means Texas
@@ -22,13 +22,20 @@ MAX_SEARCHES = 10  # that "go back" can return to
 
 
 class ValidateSlots(ValidationAction):
-    def validate_facility_type(
-        self, value: Any, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
+    def extract_facility_type(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
     ) -> dict[str, Any]:
-        """Keeps every kind that the message names, or else the one that its intent implies."""
-        named = str([*tracker.get_latest_entity_values("facility_type")]).lower()
-        kinds = [kind for kind in (*Kind, EMERGENCY_ROOM) if kind.removesuffix(" agency") in named]
-        return {"facility_type": ", ".join(kinds) or value}
+        """Keeps every kind that a search names. "An ER" and "a psych ward" are hospitals."""
+        given, named = (
+            tracker.slots_to_validate(),
+            tracker.get_latest_entity_values("facility_type"),
+        )
+        if "facility_type" not in given:
+            is_hospital = any(map(is_of_hospitals, given.get("features") or ()))
+            return {"facility_type": Kind.HOSPITAL.value} if is_hospital else {}
+        text = str([*named]).lower()
+        kinds = [kind for kind in (*Kind, EMERGENCY_ROOM) if kind.removesuffix(" agency") in text]
+        return {"facility_type": ", ".join(kinds) or given["facility_type"]}
 
     def validate_location(
         self, value: Any, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
@@ -58,7 +65,16 @@ class FacilitySearch(LocatorAction):
             if EMERGENCY_ROOM in named:
                 slots["features"] = [*(slots["features"] or ()), EMERGENCY_ROOM]
             last = next((q for q in reply.searches[-1:] if q.kinds == kinds), Query(kinds, place))
-            _show(reply, replace(last.narrowed(slots), place=place, page=0))
+            wanted = replace(last.narrowed(slots), place=place, page=0)
+            if (query := wanted.applicable(reply.source.directory)) != wanted:
+                reply.say("utter_cannot_filter")
+            asked = map(str, reply.tracker.get_latest_entity_values("location"))
+            if any(
+                town_key(place.name) not in town_key(town) and not state_code(town)
+                for town in [*asked][:-1]
+            ):
+                reply.say("utter_one_place")
+            _show(reply, query)
         else:
             reply.report_missing_data(kinds)
         slots["names"] = None
@@ -78,7 +94,9 @@ class ChangeList(LocatorAction):
         elif intent == "show_more":
             _show(reply, replace(searches[-1], page=searches[-1].page + 1))
         elif intent == "clear_filters":
-            _show(reply, Query(searches[-1].kinds, searches[-1].place))
+            last, limit = searches[-1], reply.entity("order")  # as in "drop the star limit"
+            kept = {"stars": replace(last, stars=0), "distance": replace(last, miles=0)}
+            _show(reply, replace(kept.get(str(limit), Query(last.kinds, last.place)), page=0))
         else:
             _show(reply, searches[-1])
 
@@ -103,7 +121,8 @@ def _choose_place(reply: Reply, text: str) -> Place | None:
         directory = reply.source.directory
     asked_state, shared_name = slots["state"], slots["shared_name"]
     slots |= {"location": None, "state": None}
-    if state and shared_name and (chosen := find_places(f"{shared_name} {state}", directory)):
+    is_answer = shared_name and not reply.entity("facility_type")
+    if state and is_answer and (chosen := find_places(f"{shared_name} {state}", directory)):
         return chosen[0]
     if state and text.lower() not in STATES_THAT_MEAN_A_CITY:
         slots["state"] = state
@@ -146,9 +165,7 @@ def _show(reply: Reply, query: Query) -> None:
         if kind not in directory.origins:
             heading = "utter_no_list"
         elif not found:
-            heading = (
-                "utter_cannot_filter" if query.lacks_data(directory, kind) else "utter_none_found"
-            )
+            heading = "utter_none_found"
         elif query.page:
             heading = "utter_found_more" if shown else "utter_no_more"
         elif query.order:

@@ -12,17 +12,21 @@ NEAR_MILES = 30  # within which a facility counts as being at a place
 _GENERIC = facility_words("hospital medical center clinic nursing home health care rehab agency")
 
 
-def named_subjects(reply: Reply) -> list[SearchResult] | None:
+def named_subjects(reply: Reply, topic: str = "all") -> list[SearchResult] | None:
     """Returns the facilities that the message names, or None after saying what is unclear."""
-    text, directory = reply.tracker.latest_message["text"], reply.source.directory
-    ids = [*reply.tracker.get_latest_entity_values("facility_id")]  # None: not in the list
+    message, directory = reply.tracker.latest_message, reply.source.directory
     names, reply.slots["names"] = reply.slots["names"] or [], None
-    town = whole_name(str(reply.entity("location") or ""), text, directory)
-    if places := find_places(town, directory):
-        reply.center = max(places, key=directory.count)
-    if not (ids or names) and (town or not reply.slots["listed"]):  # the tagger may miss a name
-        name = directory.name_in(facility_words(text))
-        names = [*filter(None, [name or (not places and town)])]
+    town = whole_name(str(reply.entity("location") or ""), message["text"], directory)
+    places, is_elsewhere = find_places(town, directory), town and topic != "distance"
+    items = [entity for entity in message["entities"] if entity["entity"] == "facility_id"]
+    # A title may fit no listed facility, or several, or be meant in another town.
+    unsure = [i for i in items if "text" in i and (is_elsewhere or i["value"] is None)]
+    names = names or [item["text"] for item in unsure if item["value"] or topic != "other"]
+    ids = [item["value"] for item in items if item not in unsure]
+    if not (ids or names) and (is_elsewhere or not reply.slots["listed"]):  # the tagger missed it
+        name = directory.name_in(facility_words(message["text"]))
+        names, town, places = ([name], town, places) if name else ([town] * bool(town), "", [])
+    reply.center = max(places, key=directory.count, default=reply.center)
     found = by_id(reply, ids)
     if len(found) < len([*filter(None, ids)]):
         reply.say("utter_no_longer_listed")

@@ -37,3 +37,10 @@ rules:
       - intent: ask_about_data
       - action: action_tell_of_data
       - action: action_repeat_question
+
+  - rule: a yes or a no
+    steps:
+      - or:
+          - intent: affirm
+          - intent: deny
+      - action: utter_acknowledge

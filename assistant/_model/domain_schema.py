@@ -30,6 +30,7 @@ class _Intent(_Named):
     title: str | None = field(name="title", default=None)
     titles: dict[str, str] = field(name="titles", default_factory=dict)
     urgent_from: float | None = field(name="urgent_from", default=None)
+    variant_of: str | None = field(name="variant_of", default=None)
 
 
 class _Entity(_Named):

@@ -5,8 +5,10 @@ from assistant._conversation.serialisation import Json
 from assistant._project.model.domain import SlotMapping
 from assistant._repair.analysis.mentions import Mention, mention_of
 from assistant._repair.knowledge import INFORM
+from assistant._repair.model import OWN_INTENT
 from assistant._repair.reader import Reader, Understanding
 
+_VALUE = 0.15  # the probability that a clause gives a value, from which it may be a name
 _LIKELY = 0.5
 _SURE, _VERY_SURE = 0.8, 0.9  # the confidence from which another intent is no answer
 _LONGEST_NAME = 3  # words, of one that nothing but the question marks as a name
@@ -16,11 +18,13 @@ def bare_answer(reader: Reader) -> Understanding | None:
     """Understands "Hope" after a story's `utter_ask_town`, and "Coeur d'Alene" at any time."""
     analysis, parse = reader.analysis, reader.analysis.parse
     intent, entities = parse["intent"], parse["entities"]
-    may_inform = intent["confidence"] < _VERY_SURE or intent["name"] in reader.routes.alike(INFORM)
+    may_inform = intent["confidence"] < _VERY_SURE or intent["name"] in reader.routes.variants(
+        INFORM
+    )
     if may_inform and _is_only_a_value(reader):
         return _answer(reader, {"name": INFORM, "confidence": 1.0}, entities, "it is only a value")
     mapping, first = _asked_mapping(reader), analysis.clauses[0]
-    if mapping is None or (first.is_question and len(first.words) > _LONGEST_NAME):
+    if mapping is None or reader.lexicon.question_starts(first.words):
         return None
     answers = [name for name in mapping.intents or reader.routes.informing if reader.expects(name)]
     is_tagged = any(entity["entity"] == mapping.entity for entity in entities)
@@ -64,13 +68,21 @@ def _asked_mapping(reader: Reader) -> SlotMapping | None:
 
 
 def _name_in(reader: Reader) -> Mention | None:
-    """All of a short message that has a word which the bot's examples lack, or else a name."""
+    """All of a short message that looks like a value, or else the likeliest name in it."""
     analysis, lexicon = reader.analysis, reader.lexicon
-    words = [word for clause in analysis.clauses if not clause.is_stock for word in clause.words]
+    clauses = [c for c in analysis.clauses if not (c.is_stock or c.is_question)]
+    words = [word for clause in clauses for word in clause.words]
     while words[1:] and words[-1].text in lexicon["carrier"] - lexicon["interjection"]:
         del words[-1]
-    if len(words) <= _LONGEST_NAME and any(lexicon.is_new(word.text) for word in words):
+    is_value = all(c.probability(INFORM, OWN_INTENT + INFORM) > _VALUE for c in clauses)
+    is_new = any(word.text.isalnum() and lexicon.is_new(word.text) for word in words)
+    if (
+        is_value
+        and is_new
+        and len(words) <= _LONGEST_NAME
+        and not lexicon.occurs("negation", words)
+    ):
         is_term = any(word.text in reader.knowledge.term_words for word in words)
         return None if is_term else Mention("proper", words[0].start, words[-1].end)
-    names = (mention for mention in analysis.mentions if mention.kind == "proper")
+    names = (m for m in analysis.mentions if m.kind == "proper" and any(map(m.covers, words)))
     return max(names, key=lambda name: name.confidence, default=None)

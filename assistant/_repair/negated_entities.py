@@ -1,9 +1,9 @@
 """Takes the entities that are ruled out from a request that comes outside a form."""
 
 import re
+from collections.abc import Iterator
 
 from assistant._nlu.entities.entity import Entity
-from assistant._project.model.domain import NLU_FALLBACK
 from assistant._repair.analysis.mentions import mention_of
 from assistant._repair.analysis.quantities import KINDS
 from assistant._repair.reader import Reader, Understanding
@@ -16,37 +16,35 @@ _PUNCTUATION = re.compile(r"[.,;:!?]|\s-")
 
 
 def without_negated(reader: Reader, understanding: Understanding) -> Understanding:
-    """Takes from each request the entities that are ruled out, as in "not Leeds, York".
-
-    One stays, with the role `negated`, if a slot's mapping reads that role.
-    """
+    """Revises each request that gives values, so that "not Leeds, York" gives York alone."""
     for command in understanding.commands:
         entities = command.parse_data.get("entities") if command.kind == "answer_intent" else None
-        if entities and command.intent != NLU_FALLBACK:
-            command.parse_data["entities"] = _revised(reader, entities, str(command.intent))
+        if entities and reader.gives_values(str(command.intent)):
+            command.parse_data["entities"] = [*_revised(reader, entities)]
     return understanding
 
 
-def _revised(reader: Reader, entities: list[Entity], intent: str) -> list[Entity]:
-    quantities = {p.entity for p in reader.knowledge.spec.profiles if p.kind in KINDS}
-    placed = [e for e in entities if "start" in e and e["entity"] not in quantities]
+def _revised(reader: Reader, entities: list[Entity]) -> Iterator[Entity]:
+    mapped = [(s, mapping) for s in reader.domain.slots.values() for mapping in s.mappings]
+    excludable = {mapping.entity for _, mapping in mapped if mapping.role == NEGATED}
+    # "No nuts, no eggs" fills a list, and "not under 4" gives a limit.
+    exempt = {mapping.entity for slot, mapping in mapped if slot.type == "list"} - excludable
+    exempt |= {
+        profile.entity for profile in reader.knowledge.spec.profiles if profile.kind in KINDS
+    }
+    placed = [e for e in entities if {"start", "end"} <= e.keys() and e["entity"] not in exempt]
     negated = [
         e for e in placed if _is_negated(reader, e, placed) or _is_corrected(reader, e, placed)
     ]
-    meant = {e["entity"] for e in placed if e not in negated}
-    mappings = (mapping for slot in reader.domain.slots.values() for mapping in slot.mappings)
-    excludable = {mapping.entity for mapping in mappings if mapping.role == NEGATED}
-    revised = []
+    meant = {entity["entity"] for entity in placed if entity not in negated}
     for entity in entities:
         is_replaced = entity in negated and entity["entity"] in meant
-        is_excluded = entity in placed and _is_excluded(reader, entity)
-        if entity["entity"] in excludable and (is_replaced or is_excluded):
-            revised.append(entity | {"role": NEGATED})
-        elif is_excluded and not is_replaced and reader.routes.alike(intent):
-            revised.append(entity | {"value": None})  # which empties its slot
-        elif not is_replaced:  # it may be what the intent is about: "I don't like olives"
-            revised.append(entity)
-    return revised
+        if not (is_replaced or (entity in placed and _is_excluded(reader, entity))):
+            yield entity
+        elif entity["entity"] in excludable:
+            yield entity | {"role": NEGATED}
+        elif not is_replaced:
+            yield entity | {"value": None}  # which empties its slot
 
 
 def _is_negated(reader: Reader, entity: Entity, entities: list[Entity]) -> bool:
@@ -69,7 +67,7 @@ def _is_corrected(reader: Reader, entity: Entity, entities: list[Entity]) -> boo
 
 def _is_excluded(reader: Reader, entity: Entity) -> bool:
     """Whether it directly follows "no", "not", "drop" or the like, within one phrase."""
-    lexicon, text = reader.lexicon, reader.analysis.text[: entity.get("start", 0)]
+    lexicon, text = reader.lexicon, reader.analysis.text[: entity["start"]]
     before = split_words(_PUNCTUATION.split(text)[-1])
     spans = (span for name in ("negation", "removal") for span in lexicon.find(name, before))
     gaps = (before[span.stop :] for span in spans)

@@ -6,7 +6,6 @@ from assistant._conversation.commands import Command
 from assistant._conversation.selection import selection_for
 from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import NLU_FALLBACK
-from assistant._repair.alike import is_background, merged, pooled
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.quantities import KINDS
 from assistant._repair.knowledge import SMALL_TALK
@@ -16,6 +15,7 @@ from assistant._repair.slots import command_for, with_values
 from assistant._repair.suggestions import between_two, is_doubtful, suggestions
 from assistant._repair.values.assignment import assign
 from assistant._repair.values.scoring import ValueScorer
+from assistant._repair.variants import is_background, merged, pooled
 from assistant._repair.words import split_words
 
 _LIKELY, _SURE, _CLEAR, _VERY_SURE = 0.5, 0.6, 0.8, 0.9
@@ -35,8 +35,8 @@ class OutsideForm(Reader):
         if len(requests) > 1 and self._are_separate(requests, request):
             return Understanding(self._commands(requests), {})
         is_disowned = any(self.lexicon.occurs("disowning", clause.words) for clause in clauses)
-        alike = self.routes.alike(request.intent)
-        if len(requests) == 1 and (is_disowned or requests[0].intent in alike):
+        variants = self.routes.variants(request.intent)
+        if len(requests) == 1 and (is_disowned or requests[0].intent in variants):
             request = Request(whole, requests[0].parse)
         elif not self.is_request(request.intent) or request.full_intent != request.intent:
             request = self._likelier(request, requests)
@@ -55,7 +55,7 @@ class OutsideForm(Reader):
         is_open = self.is_request(request.intent) and not self.expects(request.intent)
         if (
             is_open
-            and not self.routes.alike(request.intent)
+            and not self.routes.variants(request.intent)
             and (choice := between_two(self, clause))
         ):
             return Understanding([choice], {})
@@ -138,7 +138,9 @@ class OutsideForm(Reader):
         return is_stray and is_acted_on and not is_meant
 
     def _has_value(self, request: Request) -> bool:
-        return self.takes(request.intent, self.analysis.parse["entities"])
+        """Whether an entity speaks for the intent, which must be one that does little harm."""
+        is_harmless = self.gives_values(request.intent) or self.is_about_items(request.intent)
+        return is_harmless and self.takes(request.intent, self.analysis.parse["entities"])
 
     def _is_only_a_value(self, clause: Clause) -> bool:
         quantities = [mention for mention in self.analysis.mentions if mention.kind in KINDS]

@@ -16,7 +16,7 @@ from assistant._project.model.domain import (
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.context import Context
-from assistant._repair.knowledge import Knowledge
+from assistant._repair.knowledge import INFORM, Knowledge
 from assistant._repair.model import OWN_INTENT
 from assistant._repair.words import name_in_words
 
@@ -86,6 +86,13 @@ class Reader:
         """Whether a story or rule has the intent at this point, or had before a digression."""
         after = (self.context.last_action, self.context.last_story_action)
         return any(self.routes.expects(intent, action) for action in after)
+
+    def is_about_items(self, intent: str) -> bool:
+        return any(intent in entity.from_buttons for entity in self.domain.entities.values())
+
+    def gives_values(self, intent: str) -> bool:
+        """Whether the intent's entities are what the user wants, unlike those of `remove`."""
+        return intent == INFORM or bool(self.routes.variants(intent))
 
     def takes(self, intent: str, entities: Iterable[Entity]) -> bool:
         """Whether one of the entities has a mapping or `from_buttons` that lists the intent."""

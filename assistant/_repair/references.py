@@ -73,6 +73,7 @@ class ReferenceFinder:
         found: list[Mention] = []
         for group in (self._titles(), self._relatives(), self._ordinals(), self._numerals()):
             found += [new for new in group if not any(map(new.overlaps, found))]
+        found = found or [*self._other_names()]
         found.sort(key=lambda reference: reference.start)
         return [reference for reference in found if not self._is_negated(reference, found)] or found
 
@@ -153,6 +154,13 @@ class ReferenceFinder:
             or any(self._stands_for(at, part) for part in parts)
         )
 
+    def _other_names(self) -> Iterator[Mention]:
+        """Finds an untagged name that no title has, lest it be taken for the last item."""
+        tagged = [*map(mention_of, self._analysis.parse["entities"])]
+        for name in () if self._lexicon.occurs("anaphor", self._words) else self._analysis.mentions:
+            if name.kind == "proper" and not any(map(name.overlaps, tagged)):
+                yield Mention(TITLE, name.start, name.end, len(self._item_titles), is_weak=True)
+
     def _relatives(self) -> Iterator[Mention]:
         """Finds "the next one", "the other one" and "the second to last"."""
         count, discussed = len(self._listing.values), self._listing.discussed
@@ -201,9 +209,17 @@ class ReferenceFinder:
                 for side in (-1, 1)
             )
             is_last = not words[at + 1 :] or text[words[at].end : words[at + 1].start].strip(" -+")
-            stands_alone = (
-                is_last or self._word(at + 1) in self._plain or self._is_in(at - 1, "asking")
+            # It is no position in "room 4" or "at 5".
+            is_first = any(
+                word.start == words[at].start
+                for c in self._analysis.clauses
+                for word in c.words[:2]
             )
+            is_object = is_first or (
+                self._word(at - 1) in self._plain and not self._is_in(at - 1, "locating")
+            )
+            stands_alone = is_object and (is_last or self._word(at + 1) in self._plain)
+            stands_alone = stands_alone or self._is_in(at - 1, "asking")
             is_pronoun = self._is_in(at, "for_noun") and not (
                 is_joined and self._is_in(at + 1, "joining")
             )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import chain, pairwise, permutations
+from itertools import chain, pairwise
 
 from msgspec.structs import replace
 
@@ -29,7 +29,8 @@ class Routes:
         self._in_stories: dict[tuple[str | None, str | None], set[str]] = defaultdict(set)
         self._returns: set[tuple[str | None, str | None]] = set()  # a form, and the action before
         self._first_actions: dict[str, set[str]] = defaultdict(set)  # by intent
-        self._alike: dict[str, set[str]] = {}
+        heads = {name: intent.variant_of or name for name, intent in domain.intents.items()}
+        self._variants = {a: {b for b in heads if b != a and heads[b] == heads[a]} for a in heads}
         self._domain = domain
         for rule in dialogue.rules:
             self._add(rule.tail[0], rule.action, domain)
@@ -38,7 +39,6 @@ class Routes:
                     self._replies[asked.previous_action, heard.intent].add(rule.action)
                     break
         self._add_stories(dialogue.graph, domain)
-        self._add_alike(domain)
         # The intents that no rule or story begins with.
         self._mere_replies = self.handled.difference(
             (intent for after, intent in self._replies if after is None),
@@ -77,20 +77,9 @@ class Routes:
             if action in domain.forms and action not in self.forms[state.intent]:
                 self.forms[state.intent].append(action)
 
-    def _add_alike(self, domain: Domain) -> None:
-        mappings = (m for slot in domain.slots.values() for m in slot.mappings if m.entity)
-        first = self._first_actions
-        for mapping in mappings:
-            for one, other in permutations(first.keys() & mapping.intents, 2):
-                if first[one] <= first[other] or first[other] <= first[one]:
-                    self._alike.setdefault(one, set()).add(other)
-
-    def alike(self, intent: str) -> set[str]:
-        """The other intents that put the same request, as `inform` does beside `search`.
-
-        A slot mapping lists them with this one, and the stories answer them with its actions.
-        """
-        return self._alike.get(intent, set())
+    def variants(self, intent: str) -> set[str]:
+        """The other intents that put the same request, by the domain's `variant_of`."""
+        return self._variants.get(intent, set())
 
     def runs_code(self, intent: str) -> bool:
         """Whether a custom action is always the first to answer the intent."""

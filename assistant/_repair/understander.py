@@ -22,7 +22,9 @@ def understand(knowledge: Knowledge, analysis: Analysis, context: Context) -> Un
         return _named_intent(Reader(knowledge, analysis, context))
     if context.form is None:
         reader = OutsideForm(knowledge, analysis, context)
-        return without_negated(reader, bare_answer(reader) or reader.understand())
+        found = reader.understand()
+        is_aside = any(command.kind in ("repeat", "wait") for command in found.commands)
+        return without_negated(reader, found if is_aside else bare_answer(reader) or found)
     if answer := context.answer_to_offer(analysis, knowledge.lexicon):
         stops = answer == "yes" and not context.has_suggested
         command = Command(

@@ -69,8 +69,7 @@ class Model:
         analyzer = None
         if stored.nlu and interpreter:
             files = under(REPAIR_FOLDER, stored.nlu.files)
-            urgent = [name for name, intent in stored.domain.intents.items() if intent.urgent_from]
-            analyzer = Analyzer(files, interpreter, stored.domain.repair.language, urgent)
+            analyzer = Analyzer(files, interpreter, stored.domain)
         spec = analyzer.spec if analyzer else RepairSpec()
         knowledge = knowledge_of(spec, stored.domain, stored.dialogue, interpreter)
         return replace(model, analyzer=analyzer, knowledge=knowledge)

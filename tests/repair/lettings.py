@@ -103,7 +103,7 @@ rules:
 - {rule: view, steps: [{intent: view}, {action: viewing}, {active_loop: viewing}]}
 """
 DOMAIN = """
-intents: [search, inform, {leak: {urgent_from: 0.3}}]
+intents: [search, {inform: {variant_of: search}}, {leak: {urgent_from: 0.3}}]
 entities:
 - {town: {influence_conversation: false}}
 - {kind: {influence_conversation: false}}

@@ -39,6 +39,7 @@ def check_domain(domain: dm.Domain, incomplete: Collection[str], problems: Probl
 
 def _check_needs_repair(domain: dm.Domain, problems: Problems) -> None:
     used = [(i.place, "urgent_from") for i in domain.intents.values() if i.urgent_from]
+    used += [(i.place, "variant_of") for i in domain.intents.values() if i.variant_of]
     used += [(e.place, "from_buttons") for e in domain.entities.values() if e.from_buttons]
     for place, option in used:
         problems.warn(place, f"'{option}' has no effect. Add 'repair: true' to config.yml.")
@@ -63,6 +64,7 @@ def _check_titles(domain: dm.Domain, problems: Problems) -> None:
 
 def _references(domain: dm.Domain) -> Iterator[_Reference]:
     for intent in domain.intents.values():
+        yield intent.place, "intent", intent.variant_of
         for entity in (*(intent.use_entities or ()), *intent.ignore_entities):
             yield intent.place, "entity", entity
     for declared in domain.entities.values():

@@ -62,6 +62,7 @@ class Intent(Placed):
     title: str | None = None  # of its button in a "Did you mean"
     titles: dict[str, str] = field(default_factory=dict)  # the same, by response key
     urgent_from: float | None = None  # the score from which it is answered before all else
+    variant_of: str | None = None  # the intent whose request this one puts in another way
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,7 @@ def _intent(intent: dm.Intent) -> Any:
         title=intent.title,
         titles=intent.titles or None,
         urgent_from=intent.urgent_from,
+        variant_of=intent.variant_of,
     )
 
 

@@ -13,13 +13,15 @@ from assistant._nlu.features.doc import Doc
 from assistant._nlu.intents.ranker import Ranker
 from assistant._nlu.interpreter import Interpreter
 from assistant._nlu.steps.base import ParseData
+from assistant._project.model.domain import Domain
 from assistant._repair.analysis.acts import ActClassifier, Clause
 from assistant._repair.analysis.clauses import Segmenter
 from assistant._repair.analysis.mentions import Mention
 from assistant._repair.analysis.names import NameFinder
 from assistant._repair.analysis.quantities import QuantityFinder
 from assistant._repair.analysis.terms import TermCorrector
-from assistant._repair.model import ACTS, NAMES, OWN_INTENT, SPEC, RepairSpec
+from assistant._repair.analysis.urgency import UrgencyScorer
+from assistant._repair.model import ACTS, NAMES, SPEC, RepairSpec
 from assistant._repair.words import Lexicon, split_words, stem
 
 MAX_WORDS = 120  # a longer message is one clause, and is not searched for values
@@ -53,16 +55,20 @@ class Analysis:
 class Analyzer:
     """Safe to call from several threads."""
 
-    def __init__(
-        self, files: Files, interpreter: Interpreter, locale: str, urgent: Sequence[str]
-    ) -> None:
+    def __init__(self, files: Files, interpreter: Interpreter, domain: Domain) -> None:
+        assert domain.repair
         self.spec = spec = msgspec.json.decode(files[SPEC], type=RepairSpec)
         self.lexicon = Lexicon(spec.words)
-        self._interpreter, self._urgent = interpreter, urgent
+        self._interpreter = interpreter
+        intents = domain.intents.values()
+        self._urgency = UrgencyScorer([i.name for i in intents if i.urgent_from], interpreter)
+        self._with_variants = {
+            name for i in intents if i.variant_of for name in (i.name, i.variant_of)
+        }
         ranker = Ranker(files, interpreter.featurize, f"{ACTS}/")
         self._acts = ActClassifier(ranker, interpreter, self.lexicon, spec.phrases)
         self._names = NameFinder(unpack_arrays(files[NAMES]), self.lexicon)
-        self._quantities = QuantityFinder(locale, self.lexicon)
+        self._quantities = QuantityFinder(domain.repair.language, self.lexicon)
         self._segmenter = Segmenter(self.lexicon, spec.phrases)
         self._terms = TermCorrector(spec.profiles, interpreter, self.lexicon)
         cues = {f"near {stem(word)}" for word in self.lexicon["purpose"]}
@@ -73,8 +79,10 @@ class Analyzer:
         if not words or len(words) > MAX_WORDS:
             acts = self._acts.probabilities(doc) if doc.tokens else {}
             whole = Clause(text, 0, len(text), words[:MAX_WORDS], acts, parse)
-            return Analysis(parse, [whole], (), self._urgency(doc, []))
-        self._terms.correct(parse["entities"], words)
+            return Analysis(parse, [whole], (), self._urgency.scores(doc, parse, []))
+        self._terms.correct(
+            parse["entities"], words, parse["intent"]["name"] in self._with_variants
+        )
         now = self._interpreter.now() or datetime.now().astimezone()
         mentions = self._quantities.find(text, words, now)
         # One word may be both, as in "Ruby Tuesday" and "5th Avenue".
@@ -94,17 +102,7 @@ class Analyzer:
         if self._has_purposes:
             sure = [mention for mention in mentions if mention.confidence > _SURE_NAME]
             mentions += [m for clause in clauses for m in self._purposes(clause, text, sure)]
-        is_stock = all(c.is_stock and not c.act.startswith(OWN_INTENT) for c in clauses)
-        return Analysis(parse, clauses, mentions, {} if is_stock else self._urgency(doc, clauses))
-
-    def _urgency(self, doc: Doc, clauses: Sequence[Clause]) -> dict[str, float]:
-        """Scores each urgent intent. A clause counts half, since the next may say "last year"."""
-        score, scores = self._interpreter.own_score, {}
-        parts = [clause.doc for clause in clauses if clause.doc and clause.doc is not doc]
-        for intent in self._urgent if doc.tokens else ():
-            whole = score(doc, intent)
-            scores[intent] = (whole + max([whole, *(score(part, intent) for part in parts)])) / 2
-        return scores
+        return Analysis(parse, clauses, mentions, self._urgency.scores(doc, parse, clauses))
 
     def _purposes(self, clause: Clause, text: str, values: list[Mention]) -> Iterator[Mention]:
         """Finds a description after "for" or the like, as in "a visit for a sore wrist"."""

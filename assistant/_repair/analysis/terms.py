@@ -25,8 +25,9 @@ class TermCorrector:
             if value in spellings:
                 self._terms[value[0]].append((value.split(), entity, spellings[value]))
 
-    def correct(self, entities: list[Entity], words: Sequence[Word]) -> None:
-        """Gives "hosptials" the entity and the value that "hospitals" has."""
+    def correct(self, entities: list[Entity], words: Sequence[Word], may_add: bool) -> None:
+        """Gives "hosptials" the value that "hospitals" has. With `may_add`, even if untagged."""
+        tagged = {entity["entity"] for entity in entities}
         for at, first in enumerate(words):
             for parts, name, spelling in self._terms.get(first.text[:1], ()):
                 typed = words[at : at + len(parts)]
@@ -34,7 +35,8 @@ class TermCorrector:
                     continue
                 span = {"start": first.start, "end": typed[-1].end}
                 taken = [entity for entity in entities if overlap(entity, span)]
-                if not taken and span["end"] - span["start"] >= _SHORTEST_UNTAGGED:
+                is_long = span["end"] - span["start"] >= _SHORTEST_UNTAGGED
+                if may_add and is_long and not taken and name not in tagged:
                     taken.append({"entity": name, **span, "extractor": "repair"})
                     entities += taken
                 if taken and (span | {"entity": name}).items() <= taken[0].items():

@@ -83,7 +83,7 @@ async def with_references(
         has_value = analysis.parse["entities"] and all(r.kind == POSITION for r in references)
         return analysis, press if is_plain and not has_value else None  # "make it 4" is no choice
     meant = (r for r in references if any(c.start <= r.start < c.end for c in about))
-    found = [_entity(entity.name, reference, listing) for reference in meant]
+    found = [_entity(entity.name, reference, listing, analysis.text) for reference in meant]
     known = [new for new in found if new["value"] is not None or "index" in new]
     kept = [e for e in read.parse["entities"] if not any(overlap(e, new) for new in known)]
     return replace(read, parse=read.parse | {"entities": kept + found}), None
@@ -137,10 +137,12 @@ def _best_intent(parse: ParseData) -> str | None:
     return next((name for name in names if name != NLU_FALLBACK), None)
 
 
-def _entity(name: str, reference: Mention, listing: Listing) -> dict[str, Any]:
-    span = {"start": reference.start, "end": reference.end, "extractor": "repair"}
-    index = {"index": reference.value} if reference.kind == POSITION else {}
-    return {"entity": name, "value": listing.value_at(reference.value), **span, **index}
+def _entity(name: str, reference: Mention, listing: Listing, text: str) -> dict[str, Any]:
+    """The entity, with the `index` of a position or the `text` of a title."""
+    start, end = reference.start, reference.end
+    span = {"start": start, "end": end, "extractor": "repair"}
+    how = {"index": reference.value} if reference.kind == POSITION else {"text": text[start:end]}
+    return {"entity": name, "value": listing.value_at(reference.value), **span, **how}
 
 
 def rebound(parse: ParseData, tracker: Tracker) -> ParseData:

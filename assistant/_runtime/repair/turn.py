@@ -13,7 +13,7 @@ from assistant._repair.buttons import Press, pressed_button
 from assistant._repair.context import Context
 from assistant._repair.form.precedence import left_to_the_form
 from assistant._repair.knowledge import Knowledge
-from assistant._repair.reader import Understanding
+from assistant._repair.reader import Reader, Understanding
 from assistant._repair.understander import understand
 from assistant._repair.urgency import with_urgent_first
 from assistant._runtime.handoff import leave_to_agent
@@ -47,7 +47,7 @@ async def take_turn(turn: Turn, message: UserUttered, analysis: Analysis) -> Non
         understanding = _reminded(message, knowledge)
     else:
         understanding = await _understand(turn, knowledge, message, analysis, context)
-        understanding = with_urgent_first(understanding, analysis, turn.tracker.domain)
+        understanding = with_urgent_first(Reader(knowledge, analysis, context), understanding)
     with suppress(TurnOverError):
         await Executor(turn, knowledge, context, message, understanding).run()
 
@@ -59,7 +59,8 @@ async def _understand(
     # Among a list's items, "the first two" and "the top rated" must press nothing.
     is_listing = listing.buttons and listing.buttons[0] in context.buttons and not context.form
     press = None if is_listing else pressed_button(knowledge, analysis, context)
-    if press is None:
+    is_for_form = context.asked and not any(clause.is_question for clause in analysis.clauses)
+    if press is None and not is_for_form:
         analysis, press = await with_references(turn, knowledge, analysis, listing)
         message.parse_data = message.parse_data | analysis.parse
     if press is None:

@@ -29,6 +29,7 @@ _OPTIONS = {
         "title",
         "titles",
         "urgent_from",
+        "variant_of",
     ),
     "entity": ("roles", "groups", "influence_conversation", "from_buttons"),
     "action": ("send_domain",),
@@ -206,7 +207,10 @@ def _intent(name: str, options: Node) -> dm.Intent:
     )
     titles = {key.removeprefix(f"{name}/"): text for key, text in titles.items()}
     urgent_from = _score(options.get("urgent_from"), "'urgent_from'")
-    return dm.Intent(name, used, ignored, triggers, title, titles, urgent_from, place=options.place)
+    variant_of = options.get("variant_of").text("'variant_of'")
+    return dm.Intent(
+        name, used, ignored, triggers, title, titles, urgent_from, variant_of, place=options.place
+    )
 
 
 def _score(node: Node, what: str) -> float | None:

@@ -13,13 +13,13 @@ _LIKELY, _SURE, _VERY_SURE = 0.3, 0.6, 0.9
 
 
 def pooled(reader: Reader, request: Request) -> Request:
-    """Adds the confidences of the intents that are alike, since doubt between those is none."""
+    """Adds the confidences of the intent's variants, since doubt between those is none."""
     ranking = [i for i in request.parse.get("intent_ranking") or () if i["name"] != NLU_FALLBACK]
     intent = ranking[0]["name"] if ranking and request.intent == NLU_FALLBACK else request.intent
-    if not (alike := reader.routes.alike(intent)):
+    if not (variants := reader.routes.variants(intent)):
         return request
     own = _implied_values(reader, intent)
-    agreeing = {other for other in alike if _agree(own, _implied_values(reader, other))}
+    agreeing = {other for other in variants if _agree(own, _implied_values(reader, other))}
     confidence = sum(item["confidence"] for item in ranking if item["name"] in {intent, *agreeing})
     if confidence <= (_LIKELY if request.intent == NLU_FALLBACK else request.confidence):
         return request
@@ -30,24 +30,24 @@ def is_background(reader: Reader, request: Request, whole: Request) -> bool:
     """Whether a clause is only the reason for the message's request, or one of its values."""
     clause, analysis, lexicon = request.clause, reader.analysis, reader.lexicon
     entities = entities_in(reader, [clause])
-    if analysis.clauses[1:] and _has_only_values(reader, clause, entities):
+    is_about_items = reader.is_about_items(whole.intent)
+    if is_about_items and analysis.clauses[1:] and _has_only_values(reader, clause, entities):
         return True
     if request.full_intent == whole.full_intent or not analysis.clauses[1:]:
         return False
     if request.intent in analysis.urgency:  # that is judged on the whole message
         return True
-    if alike := reader.routes.alike(whole.intent):
+    if variants := reader.routes.variants(whole.intent):
         # "He fell, and is doing ok" has no question, though a clause of it begins like one.
         is_asked = lexicon.occurs("question_word", clause.words)
         is_asked |= analysis.text[clause.end :].startswith("?")
-        return request.intent not in alike and request.confidence <= (
+        return request.intent not in variants and request.confidence <= (
             _SURE if is_asked else _VERY_SURE
         )
-    if reader.routes.alike(request.intent):  # such an intent gives values
+    if reader.routes.variants(request.intent):  # such an intent gives values
         is_sure = request.confidence > _VERY_SURE and not entities
         return not (reader.takes(request.intent, entities) or clause.is_question or is_sure)
-    listed = (reader.domain.entities.get(entity["entity"]) for entity in entities)
-    is_item = any(entity and whole.intent in entity.from_buttons for entity in listed)
+    is_item = is_about_items and reader.takes(whole.intent, entities)
     return is_item and request.intent != whole.intent and not lexicon.question_starts(clause.words)
 
 
@@ -57,20 +57,20 @@ def _has_only_values(reader: Reader, clause: Clause, entities: list[Entity]) -> 
 
 
 def merged(reader: Reader, requests: list[Request], whole: Request) -> list[Request]:
-    """Joins the clauses whose intents are alike, as in "he needs a hotel, and he is in Leeds"."""
+    """Joins the clauses whose intents are variants, as in "he needs a flat, and is in Leeds"."""
     groups: list[list[Request]] = []
     for request in requests:
-        alike = reader.routes.alike(request.intent)
-        if groups and alike and groups[-1][0].intent in {request.intent, *alike}:
+        variants = reader.routes.variants(request.intent)
+        if groups and variants and groups[-1][0].intent in {request.intent, *variants}:
             groups[-1].append(request)
         else:
             groups.append([request])
     text, joined = reader.analysis.text, []
     for at, (first, *others) in enumerate(groups):
-        if not (alike := reader.routes.alike(first.intent)):
+        if not (variants := reader.routes.variants(first.intent)):
             joined.append(first)
             continue
-        readings = [whole] if whole.intent in {first.intent, *alike} else []
+        readings = [whole] if whole.intent in {first.intent, *variants} else []
         readings += sorted([first, *others], key=lambda request: -request.confidence)
         # An intent that fills a slot says more than one that does not.
         filling = (
