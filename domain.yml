@@ -10,7 +10,7 @@ intents:
   - help
   - how_are_you
   - restart
-  - emergency: {urgent_from: 0.35, title: This is an emergency}
+  - emergency: {urgent_from: 0.3, title: This is an emergency}
   - medical_advice: {title: A medical question}
   - out_of_scope
   - ask_about_data: {title: Where the data is from}
@@ -41,7 +41,8 @@ entities:
   - facility_type: {roles: [current], influence_conversation: false}
   - location: {roles: [patient, writer], influence_conversation: false}
   - feature: {roles: [negated], influence_conversation: false}
-  - stars: {roles: [above], influence_conversation: false}
+  - stars: {influence_conversation: false}
+  - stars_above: {influence_conversation: false}
   - distance: {influence_conversation: false}
   - order: {influence_conversation: false}
   - facility_name: {influence_conversation: false}
@@ -96,7 +97,7 @@ slots:
     mappings: [{type: from_entity, entity: stars, intent: *searching}]
   stars_above:
     type: any
-    mappings: [{type: from_entity, entity: stars, role: above, intent: *searching}]
+    mappings: [{type: from_entity, entity: stars_above, intent: *searching}]
   miles:
     type: any
     mappings: [{type: from_entity, entity: distance, intent: *searching}]

@@ -44,6 +44,8 @@ _SERVICES = {  # columns of yes and no
     "home health aides": ("offershomehealthaideservices",),
 }
 _REQUIRED = ("name", "street", "city", "state", "zip")
+_TEXTS = ("category", "ownership", "beds", "programs")
+_NO_VALUE = ("", "-", "Not Available")
 _BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _LINES_ABOVE_HEADER = 10  # spreadsheets add titles
 _CONTROL_CODES = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]")
@@ -126,6 +128,7 @@ def _facilities(
                 line,
             )
             continue
+        offered = (name for name in _SERVICES if _BOOLEANS.get(row.get(name, "").lower()))
         yield Facility(
             kind,
             row["name"],
@@ -138,16 +141,9 @@ def _facilities(
             has_emergency_services=_BOOLEANS.get(row.get("emergency", "").lower()),
             latitude=_number(row.get("latitude", ""), -90, 90) or None,
             longitude=_number(row.get("longitude", ""), -180, 180) or None,
-            services=", ".join(s for s in _SERVICES if _BOOLEANS.get(row.get(s, "").lower()))
-            or None,
-            **{
-                fact: _text(row.get(fact)) for fact in ("category", "ownership", "beds", "programs")
-            },
+            services=", ".join(offered) or None,
+            **{fact: row[fact] for fact in _TEXTS if row.get(fact, "") not in _NO_VALUE},
         )
-
-
-def _text(cell: str | None) -> str | None:
-    return None if cell in ("", "-", "Not Available") else cell
 
 
 def _number(cell: str, low: float, high: float) -> float | None:

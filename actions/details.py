@@ -74,8 +74,5 @@ def _topic(message: dict[str, Any]) -> str:
     """Returns "phone" for `ask_details/phone`. In doubt, all the details are the safest answer."""
     selected = message.get("response_selector", {}).get("ask_details", {}).get("response", {})
     topic = str(selected.get("intent_response_key", "all")).rpartition("/")[2]
-    return (
-        topic
-        if topic == "other" or selected.get("confidence", 0) >= MIN_TOPIC_CONFIDENCE
-        else "all"
-    )
+    is_sure = topic == "other" or selected.get("confidence", 0) >= MIN_TOPIC_CONFIDENCE
+    return topic if is_sure else "all"

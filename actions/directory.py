@@ -83,9 +83,13 @@ class Directory:
     def name_in(self, words: list[str]) -> str | None:
         """Returns the longest whole name of a facility that is among the words."""
         query = "SELECT words FROM facilities WHERE words LIKE ' % % ' AND instr(?, words)"
-        return max(
-            (row[0] for row in self._rows(query, f" {' '.join(words)} ")), key=len, default=None
-        )
+        names = (name for (name,) in self._rows(query, f" {' '.join(words)} "))
+        return max(names, key=len, default=None)
+
+    def has_column(self, kind: str, column: str) -> bool:
+        """Returns whether CMS's list of this kind has anything in one of `Facility`'s fields."""
+        query = f"SELECT 1 FROM facilities WHERE kind = ? AND {column} IS NOT NULL LIMIT 1"
+        return bool(self._rows(query, kind))
 
     def search(
         self, kind: Kind, place: Place, accepts: Callable[[SearchResult], bool] = bool

@@ -64,11 +64,8 @@ def entries(page: Sequence[tuple[Facility, float | None, bool]], first: int = 1)
 
 def details(facility: Facility, miles: float | None) -> str:
     known = facts(facility, miles) | {"phone": facility.phone or "not in my data"}
-    known["emergency"] = {True: "yes", False: "no", None: None}[facility.has_emergency_services]
-    labels = {"emergency": "Emergency services", "programs": "Certified for"}
-    lines = (
-        f"{labels.get(topic, topic.capitalize())}: {fact}" for topic, fact in known.items() if fact
-    )
+    known["type"] = " · ".join(filter(None, [known["type"], known.pop("emergency")]))
+    lines = (f"{topic.title()}: {fact}" for topic, fact in known.items() if fact)
     return "\n".join([title_case(facility.name), *lines])
 
 

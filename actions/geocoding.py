@@ -1,6 +1,7 @@
 """Finds the towns, counties and ZIP codes that a `location` entity names."""
 
 import re
+from itertools import product
 
 from .directory import Directory
 from .places import Place, state_code, town_key
@@ -10,16 +11,13 @@ _ZIP_CODE = re.compile(r"\b(\d{5})(?:-\d{4})?$")
 _MAX_WORDS = 8  # in a town's name and its state's
 _STATES_THAT_ARE_WORDS = ("hi", "in", "me", "oh", "ok", "or")
 _NICKNAMES = {
-    "nyc": ("newyork", "NY"),
-    "newyorkcity": ("newyork", "NY"),
-    "la": ("losangeles", "CA"),
-    "sf": ("sanfrancisco", "CA"),
-    "sanfran": ("sanfrancisco", "CA"),
-    "dc": ("washington", "DC"),
-    "philly": ("philadelphia", "PA"),
-    "vegas": ("lasvegas", "NV"),
-    "manhattan": ("newyork", "NY"),
-    "queens": ("queenscounty", "NY"),
+    **dict.fromkeys(["nyc", "newyorkcity", "newyorkcityny", "manhattanny"], "New York NY"),
+    **dict.fromkeys(["sf", "sanfran"], "San Francisco CA"),
+    "la": "Los Angeles CA",
+    "dc": "Washington DC",
+    "queens": "Queens County NY",
+    "philly": "Philadelphia PA",
+    "vegas": "Las Vegas NV",
 }
 
 
@@ -27,12 +25,10 @@ def find_places(text: str, directory: Directory) -> list[Place]:
     """Returns the places of exactly this name. Several share it if no state is given."""
     if zip_code := _ZIP_CODE.search(text):
         return directory.zip_code(zip_code[1])
-    for key, state in _readings(text):
-        if key in _NICKNAMES and state in (None, _NICKNAMES[key][1]):
-            key, state = _NICKNAMES[key]
-        for name in (key, f"{key}county"):
-            if found := [town for town in directory.towns(name) if state in (None, town.state)]:
-                return found
+    readings = _readings(_NICKNAMES.get(town_key(text), text))
+    for suffix, (key, state) in product(["", "county"], readings):
+        if found := [town for town in directory.towns(key + suffix) if state in (None, town.state)]:
+            return found
     return []
 
 
@@ -46,7 +42,7 @@ def find_mistyped(text: str, directory: Directory) -> list[Place]:
     return []
 
 
-def whole_name(tagged: str, message: str, directory: Directory) -> str:
+def whole_name(tagged: str, message: str, directory: Directory) -> str | None:
     """Returns the longest known place in the message that overlaps the tagged words.
 
     No tagger has seen 30,000 towns, so it may miss a word of one, or take a word too many.
@@ -57,12 +53,12 @@ def whole_name(tagged: str, message: str, directory: Directory) -> str:
     for at, first in enumerate(words if tagged and start >= 0 else ()):
         for last in words[at : at + _MAX_WORDS] if first.start() < end else ():
             name, rest = message[first.start() : last.end()], message[last.end() :].strip()
-            is_word = last[0] in _STATES_THAT_ARE_WORDS and last.end() > end and rest[:1].isalpha()
+            is_word = last[0] in _STATES_THAT_ARE_WORDS and last.end() != end and rest[:1].isalpha()
             is_part = first.start() > start or last.end() < end  # "Mirkwood Springs" is not Springs
             if last.end() > start and not is_word and (not is_part or _readings(name)[1:]):
                 is_state = name.lower().endswith(" state") and state_code(name)
                 names += [name] if is_state or find_places(name, directory) else []
-    return max(names, key=len, default=tagged)
+    return max(names, key=len, default=None)
 
 
 def _readings(text: str) -> list[tuple[str, str | None]]:

@@ -27,6 +27,7 @@ _FEATURES = {
     "physical therapy": ("services", "physical"),
     "speech therapy": ("services", "speech"),
 }
+COLUMNS = {feature: column for feature, (column, _) in _FEATURES.items()}
 
 
 @dataclass(frozen=True)
@@ -39,20 +40,14 @@ class Query:
     order: str | None = None  # "distance" or "stars"
     page: int = 0
 
-    def narrowed(self, slots: dict[str, Any]) -> "Query":
-        """Adds the filters in `slots`. A wanted feature replaces others of the same column."""
-        # Nobody rules an ER out, but they do say "none without an ER".
-        given = {
-            feature: feature == EMERGENCY_ROOM for feature in map(str, slots["unwanted"] or ())
-        }
-        given |= dict.fromkeys(map(str, slots["features"] or ()), True)
-        given = {feature: wanted for feature, wanted in given.items() if feature in _FEATURES}
-        columns = {_FEATURES[feature][0] for feature in given if given[feature]}
+    def narrowed(self, slots: dict[str, Any], given: dict[str, bool]) -> "Query":
+        """Adds features and the slots' limits. A wanted feature replaces those of its column."""
+        columns = {COLUMNS[feature] for feature, wanted in given.items() if wanted}
+        kept = {f: wanted for f, wanted in self.features.items() if COLUMNS[f] not in columns}
         stars = [min(number + 0.5, 5) for number in _numbers(slots["stars_above"])]
         return replace(
             self,
-            features={f: w for f, w in self.features.items() if _FEATURES[f][0] not in columns}
-            | given,
+            features=kept | given,
             stars=min(stars or _numbers(slots["stars"]), default=self.stars),
             miles=max(_numbers(slots["miles"]), default=self.miles),
             order=slots["order"] if slots["order"] in ("distance", "stars") else self.order,
@@ -62,9 +57,7 @@ class Query:
         """Returns the filters in words and in parentheses, or an empty text."""
         words = [f"{self.stars:g} stars{' or more' * (self.stars < 5)}"] * bool(self.stars)
         words += [f"within {self.miles:g} miles"] * bool(self.miles)
-        words += [
-            feature if wanted else f"not {feature}" for feature, wanted in self.features.items()
-        ]
+        words += [name if wanted else f"not {name}" for name, wanted in self.features.items()]
         return f" ({', '.join(words)})" if words else ""
 
     def run(self, directory: Directory, kind: Kind) -> list[SearchResult]:
@@ -73,17 +66,6 @@ class Query:
         near = max(sum(item.is_inside for item in found), PAGE_SIZE)
         count = {"stars": near, "distance": len(found)}.get(self.order or "", 0)
         return sorted_by(self.order, found[:count]) + found[count:]
-
-    def applicable(self, directory: Directory) -> "Query":
-        """Returns the query without the features whose column is empty all around the place."""
-        searches = (
-            directory.search(Kind(kind), self.place) for kind in self.kinds if self.features
-        )
-        rows = [item.facility for found in searches for item in found]
-        known = {
-            f for f in self.features if any(getattr(r, _FEATURES[f][0]) is not None for r in rows)
-        }
-        return replace(self, features={f: w for f, w in self.features.items() if f in known})
 
     def _accepts(self, item: SearchResult) -> bool:
         fits: dict[str, bool] = {}  # by column, where any one of its wanted features will do
@@ -103,7 +85,3 @@ def sorted_by(order: str | None, found: list[SearchResult]) -> list[SearchResult
 
 def _numbers(values: object) -> list[float]:
     return [float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", str(values))]
-
-
-def is_of_hospitals(feature: object) -> bool:
-    return _FEATURES.get(str(feature), [""])[0] in ("category", "has_emergency_services")

@@ -42,10 +42,8 @@ class Reply:
             self.choice = {"response": "utter_offer_details", "buttons": [*buttons, *more]}
 
     def report_missing_data(self, kinds: Iterable[str] = Kind) -> None:
-        source = self.source
-        if source.problems and (
-            source.directory.is_sample or {*kinds} - {*source.directory.origins}
-        ):
+        source, lacking = self.source, set(kinds) - set(self.source.directory.origins)
+        if source.problems and (source.directory.is_sample or lacking):
             self.say("utter_data_problem", problems="\n".join(source.problems))
         if source.directory.is_sample:
             self.say("utter_sample_while_downloading" if source.download else "utter_sample_notice")

@@ -11,14 +11,15 @@ from .directory import SearchResult
 from .facility import Kind
 from .formatting import entries
 from .geocoding import find_mistyped, find_places, whole_name
-from .places import STATES, Place, state_code, town_key
-from .query import EMERGENCY_ROOM, FILTER_SLOTS, PAGE_SIZE, Query, is_of_hospitals
+from .places import STATES, Place, state_code
+from .query import COLUMNS, EMERGENCY_ROOM, FILTER_SLOTS, PAGE_SIZE, Query
 from .reply import LocatorAction, Reply, button
 
 DOMINANT_SHARE = 0.9  # of the facilities under one name: Houston means Texas
 NEAR_LAST_SEARCH_MILES = 60
 STATES_THAT_MEAN_A_CITY = ("new york", "washington", "dc", "la")
 MAX_SEARCHES = 10  # that "go back" can return to
+HOSPITAL_COLUMNS = {"category", "has_emergency_services"}
 
 
 class ValidateSlots(ValidationAction):
@@ -26,22 +27,23 @@ class ValidateSlots(ValidationAction):
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
     ) -> dict[str, Any]:
         """Keeps every kind that a search names. "An ER" and "a psych ward" are hospitals."""
-        given, named = (
-            tracker.slots_to_validate(),
-            tracker.get_latest_entity_values("facility_type"),
-        )
+        given = tracker.slots_to_validate()
         if "facility_type" not in given:
-            is_hospital = any(map(is_of_hospitals, given.get("features") or ()))
-            return {"facility_type": Kind.HOSPITAL.value} if is_hospital else {}
-        text = str([*named]).lower()
+            columns = {COLUMNS.get(str(feature)) for feature in given.get("features") or ()}
+            return {"facility_type": "hospital"} if columns & HOSPITAL_COLUMNS else {}
+        text = str([*tracker.get_latest_entity_values("facility_type")]).lower()
         kinds = [kind for kind in (*Kind, EMERGENCY_ROOM) if kind.removesuffix(" agency") in text]
         return {"facility_type": ", ".join(kinds) or given["facility_type"]}
 
-    def validate_location(
-        self, value: Any, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
+    def extract_location(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
     ) -> dict[str, Any]:
-        message, directory = tracker.latest_message["text"], current_data_source().directory
-        return {"location": value and whole_name(str(value), message, directory)}
+        """Completes the tagged place. If a search has none, looks for a town with its state."""
+        given, message = tracker.slots_to_validate(), tracker.latest_message
+        is_search = message["intent"]["name"] in ("inform", "search_provider")
+        tagged = given.get("location", is_search and not given.get("names") and message["text"])
+        name = tagged and whole_name(str(tagged), message["text"], current_data_source().directory)
+        return {"location": name} if name else {}
 
 
 class FacilitySearch(LocatorAction):
@@ -59,22 +61,12 @@ class FacilitySearch(LocatorAction):
             reply.say("utter_unknown_kind" if named else "utter_ask_facility_type")
         elif not slots["location"]:
             reply.say("utter_ask_location")
-        elif is_idle and reply.searches:
+        elif is_idle and slots["location"] == str(reply.center):
             reply.say("utter_nothing_to_change")
         elif place := _choose_place(reply, str(slots["location"]).strip()):
-            if EMERGENCY_ROOM in named:
-                slots["features"] = [*(slots["features"] or ()), EMERGENCY_ROOM]
             last = next((q for q in reply.searches[-1:] if q.kinds == kinds), Query(kinds, place))
-            wanted = replace(last.narrowed(slots), place=place, page=0)
-            if (query := wanted.applicable(reply.source.directory)) != wanted:
-                reply.say("utter_cannot_filter")
-            asked = map(str, reply.tracker.get_latest_entity_values("location"))
-            if any(
-                town_key(place.name) not in town_key(town) and not state_code(town)
-                for town in [*asked][:-1]
-            ):
-                reply.say("utter_one_place")
-            _show(reply, query)
+            query = last.narrowed(slots, _features(reply, kinds))
+            _show(reply, replace(query, place=place, page=0))
         else:
             reply.report_missing_data(kinds)
         slots["names"] = None
@@ -86,15 +78,16 @@ class ChangeList(LocatorAction):
     action_name = "action_change_list"
 
     def answer(self, reply: Reply) -> None:
-        intent, searches = reply.tracker.latest_message["intent"]["name"], reply.searches
+        message, searches = reply.tracker.latest_message, reply.searches
+        intent = message["intent"]["name"]
         if intent == "go_back" and searches[1:] and not reply.slots["discussed"]:
             del searches[-1]
         if not searches:
             reply.say("utter_nothing_listed")
         elif intent == "show_more":
             _show(reply, replace(searches[-1], page=searches[-1].page + 1))
-        elif intent == "clear_filters":
-            last, limit = searches[-1], reply.entity("order")  # as in "drop the star limit"
+        elif intent == "clear_filters":  # all of them, or one, as in "drop the star limit"
+            last, limit = searches[-1], not message["entities"][1:] and reply.entity("order")
             kept = {"stars": replace(last, stars=0), "distance": replace(last, miles=0)}
             _show(reply, replace(kept.get(str(limit), Query(last.kinds, last.place)), page=0))
         else:
@@ -110,6 +103,19 @@ class RepeatQuestion(LocatorAction):
         missing = [slot for slot in ("facility_type", "location") if not reply.slots[slot]]
         if len(missing) == 1:
             reply.say(f"utter_ask_{missing[0]}")
+
+
+def _features(reply: Reply, kinds: list[str]) -> dict[str, bool]:
+    """Returns whether each feature that was named is wanted, if the data tells of it."""
+    slots, has_column = reply.slots, reply.source.directory.has_column
+    # Nobody rules an ER out, but they do say "none without an ER".
+    given = {name: name == EMERGENCY_ROOM for name in map(str, slots["unwanted"] or ())}
+    given |= dict.fromkeys(map(str, slots["features"] or ()), True)
+    given |= {EMERGENCY_ROOM: True} if EMERGENCY_ROOM in str(slots["facility_type"]) else {}
+    known = [f for f in COLUMNS if f in given and any(has_column(k, COLUMNS[f]) for k in kinds)]
+    if len(known) < len(given):
+        reply.say("utter_cannot_filter")
+    return {feature: given[feature] for feature in known}
 
 
 def _choose_place(reply: Reply, text: str) -> Place | None:
@@ -148,6 +154,9 @@ def _choose_place(reply: Reply, text: str) -> Place | None:
         buttons = [button(str(town), "inform", location=str(town)) for town in places[:PAGE_SIZE]]
         reply.choice = {"response": "utter_ask_which_town", "town": best.name, "buttons": buttons}
         return None
+    asked = map(str, reply.tracker.get_latest_entity_values("location"))
+    if any(town not in text and find_places(town, directory) for town in [*asked][:-1]):
+        reply.say("utter_one_place")
     if not exact:
         reply.say("utter_took_to_mean", typed=text, place=str(best))
     if any(sizes[other] for other in places[1:]):

@@ -16,7 +16,8 @@ def named_subjects(reply: Reply, topic: str = "all") -> list[SearchResult] | Non
     """Returns the facilities that the message names, or None after saying what is unclear."""
     message, directory = reply.tracker.latest_message, reply.source.directory
     names, reply.slots["names"] = reply.slots["names"] or [], None
-    town = whole_name(str(reply.entity("location") or ""), message["text"], directory)
+    town = str(reply.entity("location") or "")
+    town = whole_name(town, message["text"], directory) or town
     places, is_elsewhere = find_places(town, directory), town and topic != "distance"
     items = [entity for entity in message["entities"] if entity["entity"] == "facility_id"]
     # A title may fit no listed facility, or several, or be meant in another town.
@@ -53,15 +54,10 @@ def _by_name(reply: Reply, name: str, town: str) -> list[SearchResult]:
     words, named = facility_words(name)[:12], reply.source.directory.named
     fitting = named(words) or named([word for word in words if word not in _GENERIC])
     found = [_located(reply, facility) for facility in fitting]
-    listed = [
-        i
-        for i in by_id(reply, reply.slots["listed"])
-        if not town and (i in found or _is_at(i, words))
-    ]
-    in_town = town and reply.center and reply.center.key, state_code(town)
-    inside = [
-        i for i in found if town_key(i.facility.city) in in_town or i.facility.state in in_town
-    ]
+    listed = [] if town else by_id(reply, reply.slots["listed"])
+    listed = [item for item in listed if item in found or _is_at(item, words)]
+    where = {reply.center.key, state_code(town)} if town and reply.center else {state_code(town)}
+    inside = [item for item in found if where & {town_key(item.facility.city), item.facility.state}]
     near = [item for item in found if item.miles is not None and item.miles < NEAR_MILES]
     found = listed or [item for item in near if item in inside] or near or inside or found
     exact = [item for item in found if facility_words(item.facility.name) == words]

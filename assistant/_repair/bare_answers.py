@@ -24,7 +24,8 @@ def bare_answer(reader: Reader) -> Understanding | None:
     if may_inform and _is_only_a_value(reader):
         return _answer(reader, {"name": INFORM, "confidence": 1.0}, entities, "it is only a value")
     mapping, first = _asked_mapping(reader), analysis.clauses[0]
-    if mapping is None or reader.lexicon.question_starts(first.words):
+    is_question = first.is_question and len(first.words) > _LONGEST_NAME
+    if mapping is None or is_question or reader.lexicon.question_starts(first.words):
         return None
     answers = [name for name in mapping.intents or reader.routes.informing if reader.expects(name)]
     is_tagged = any(entity["entity"] == mapping.entity for entity in entities)

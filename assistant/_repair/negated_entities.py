@@ -28,11 +28,9 @@ def _revised(reader: Reader, entities: list[Entity]) -> Iterator[Entity]:
     mapped = [(s, mapping) for s in reader.domain.slots.values() for mapping in s.mappings]
     excludable = {mapping.entity for _, mapping in mapped if mapping.role == NEGATED}
     # "No nuts, no eggs" fills a list, and "not under 4" gives a limit.
-    exempt = {mapping.entity for slot, mapping in mapped if slot.type == "list"} - excludable
-    exempt |= {
-        profile.entity for profile in reader.knowledge.spec.profiles if profile.kind in KINDS
-    }
-    placed = [e for e in entities if {"start", "end"} <= e.keys() and e["entity"] not in exempt]
+    listed = {mapping.entity for slot, mapping in mapped if slot.type == "list"} - excludable
+    revisable = {p.entity for p in reader.knowledge.spec.profiles if p.kind not in KINDS} - listed
+    placed = [e for e in entities if {"start", "end"} <= e.keys() and e["entity"] in revisable]
     negated = [
         e for e in placed if _is_negated(reader, e, placed) or _is_corrected(reader, e, placed)
     ]
@@ -44,7 +42,17 @@ def _revised(reader: Reader, entities: list[Entity]) -> Iterator[Entity]:
         elif entity["entity"] in excludable:
             yield entity | {"role": NEGATED}
         elif not is_replaced:
-            yield entity | {"value": None}  # which empties its slot
+            yield _after_comma(reader, entity) or entity | {"value": None}  # None empties its slot
+
+
+def _after_comma(reader: Reader, entity: Entity) -> Entity | None:
+    """The second name of "not Leeds, York", which the tagger has taken for one."""
+    text, end = reader.analysis.text, entity["end"]
+    for match in reader.analysis.mentions:
+        is_entry = (match.kind, match.value, match.end) == ("match", entity["entity"], end)
+        if is_entry and text[entity["start"] : match.start].rstrip().endswith(","):
+            return entity | {"start": match.start, "value": text[match.start : end]}
+    return None
 
 
 def _is_negated(reader: Reader, entity: Entity, entities: list[Entity]) -> bool:

@@ -17,6 +17,7 @@ from assistant._repair.words import Word, is_typo_of, normalised
 # The kinds of reference. Its value is an index of the list, which may be negative.
 POSITION, TITLE = "position", "title"
 
+_SURE_NAME = 0.8
 _LONGEST_LIST = 20  # a greater number is no position
 _NUMERAL = re.compile(r"1?[1-9]|[12]0")
 
@@ -158,7 +159,8 @@ class ReferenceFinder:
         """Finds an untagged name that no title has, lest it be taken for the last item."""
         tagged = [*map(mention_of, self._analysis.parse["entities"])]
         for name in () if self._lexicon.occurs("anaphor", self._words) else self._analysis.mentions:
-            if name.kind == "proper" and not any(map(name.overlaps, tagged)):
+            is_name = name.kind == "proper" and name.confidence > _SURE_NAME
+            if is_name and not any(map(name.overlaps, tagged)):
                 yield Mention(TITLE, name.start, name.end, len(self._item_titles), is_weak=True)
 
     def _relatives(self) -> Iterator[Mention]:

@@ -7,6 +7,9 @@ test_cases:
       - user: only 5 star ones please
       - bot: ["(5 stars)", "1. Calm Waters"]
       - bot_not: Raisin
+      - user: anything better than 3 stars
+      - bot: ["1. Calm Waters", "2. Orchard Hospital"]
+      - bot_not: Raisin
       - user: fine, three stars will do
       - bot: ["1. Raisin General", "3. Orchard Hospital"]
       - bot_not: Sequoia
@@ -15,6 +18,8 @@ test_cases:
       - user: no further than 12 miles from town
       - bot: "(3 stars or more, within 12 miles, emergency services)"
       - bot_not: Orchard
+      - user: please take the distance limit away
+      - bot: "(3 stars or more, emergency services)"
       - user: please remove all those filters
       - bot: ["2. Sequoia Clinic", "4. Orchard Hospital"]
 
@@ -38,7 +43,7 @@ test_cases:
 
   - test_case: a filter that the data cannot apply, and one that the bot lacks
     steps:
-      - user: nursing homes in Liberal, KS
+      - user: home health in Oakland, CA
       - user: show only the nonprofit ones
       - utter: utter_cannot_filter
       - user: can you narrow that down a bit

@@ -101,6 +101,9 @@ rules:
 - {rule: hours, steps: [{intent: hours}, {action: utter_hours}]}
 - {rule: thanks, steps: [{intent: thanks}, {action: utter_thanks}]}
 - {rule: view, steps: [{intent: view}, {action: viewing}, {active_loop: viewing}]}
+- rule: booked
+  condition: [{active_loop: viewing}]
+  steps: [{action: viewing}, {active_loop: null}, {action: utter_booked}]
 """
 DOMAIN = """
 intents: [search, {inform: {variant_of: search}}, {leak: {urgent_from: 0.3}}]

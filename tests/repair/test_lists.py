@@ -50,6 +50,7 @@ def listed(tenant):
         ("how much is number 12", ["rent None"]),
         ("what does maple cost", ["rent None"]),
         ("is it pet friendly", ["pets"]),
+        ("what does it cost if I move in at 5", ["rent"]),
         ("how much is the first and are dogs allowed in the last?", ["rent Leeds1", "pets Leeds7"]),
     ],
 )
@@ -84,7 +85,7 @@ def test_the_message_keeps_its_words_and_its_offsets(listed):
     assert (message["text"], text[entity["start"] : entity["end"]]) == (text, "Kingfisher Wharf")
 
 
-@pytest.mark.parametrize("answer", ["Hope", "sandwich", "Looe I think", "Milton Keynes"])
+@pytest.mark.parametrize("answer", ["Hope", "Sandwich", "Looe I think", "Milton Keynes"])
 def test_a_name_answers_a_storys_question(tenant, answer):
     assert tenant.says("I'd like to rent a bungalow") == ["ask_town"]
     tenant.says(answer)
@@ -150,3 +151,51 @@ def test_a_misused_option_is_reported(project, command, caplog, domain, config, 
     folder = project(bot_files(data, domain, config))
     written = command(folder, "data", "validate", "--fail-on-warnings", code=1)
     assert re.search(rf"domain.yml:\d+: .*{problem}", written + caplog.text)
+
+
+def test_a_forms_answer_is_no_position_in_the_list(listed):
+    listed("/view", "nothing special")
+    assert listed.asked == "day"
+    listed.says("the 3rd")
+    assert listed.slots["day"].endswith("-03")
+
+
+@pytest.mark.parametrize("message", ["pardon?", "\N{GRINNING FACE}", "is Santa real?"])
+def test_what_is_no_name_does_not_answer_a_storys_question(tenant, message):
+    tenant.says("I'd like to rent a bungalow")
+    tenant(message)
+    assert "town" not in tenant.slots
+
+
+def test_an_urgent_intent_is_heard_at_the_end_of_a_long_message(tenant):
+    story = (
+        "We moved here in the spring and have been meaning to write to you about a bigger place. "
+    )
+    assert (
+        tenant.says(story * 8 + "Right now there is a smell of gas escaping from the boiler.")[0]
+        == "leak"
+    )
+
+
+def test_an_intent_that_removes_keeps_its_entities(bot):
+    data = """
+        nlu:
+        - intent: add
+          examples: "- add [ham](topping)\\n- I want [olives](topping) on it"
+        - intent: remove
+          examples: "- remove [ham](topping) and [olives](topping)\\n- no [ham](topping)"
+        rules:
+        - {rule: add, steps: [{intent: add}, {action: utter_done}]}
+        - {rule: remove, steps: [{intent: remove}, {action: utter_done}]}
+    """
+    domain = """
+        entities: [topping]
+        slots:
+          topping:
+            type: any
+            mappings: [{type: from_entity, entity: topping, intent: [add, remove]}]
+    """
+    chat = bot(data, domain, "repair: true")
+    chat("remove olives and ham")
+    message = chat.tracker["latest_message"]
+    assert [entity["value"] for entity in message["entities"]] == ["olives", "ham"]

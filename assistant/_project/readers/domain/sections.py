@@ -217,7 +217,7 @@ def _score(node: Node, what: str) -> float | None:
     if node.is_null:
         return None
     if not 0 < (score := node.number(what, 1)) <= 1:
-        node.error(f"{what} is a score. Give a number above 0 and up to 1, such as 0.35.")
+        node.error(f"{what} is a score. Give a number above 0 and up to 1, such as 0.3.")
     return score
 
 
