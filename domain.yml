@@ -77,7 +77,6 @@ slots:
   # The facilities that a question names, where they are not in the list.
   names:
     type: list
-    influence_conversation: false
     mappings:
       - {type: from_entity, entity: facility_name, intent: [ask_details, compare]}
       - {type: from_entity, entity: facility_name, intent: search_provider}

@@ -1,20 +1,20 @@
 """The actions that answer questions on facilities, and on the data."""
 
-from typing import Any
-
 from .formatting import details, facts, title_case
 from .query import sorted_by
 from .reply import LocatorAction, Reply
 from .subjects import ask_which, by_id, named_subjects, remember
 
-MIN_TOPIC_CONFIDENCE = 0.35
+SURE_TOPIC = 0.65  # under this confidence, all the details are a safer answer than one
 
 
 class ShowDetails(LocatorAction):
     action_name = "action_show_details"
 
     def answer(self, reply: Reply) -> None:
-        topic = _topic(reply.tracker.latest_message)
+        selector = reply.tracker.latest_message.get("response_selector", {})
+        selected = selector.get("ask_details", {}).get("response", {})
+        topic = selected.get("intent_response_key", "all").removeprefix("ask_details/")
         if (subjects := named_subjects(reply, topic)) is None:
             return
         listed, discussed = by_id(reply, reply.slots["listed"]), reply.slots["discussed"] or [[]]
@@ -26,7 +26,8 @@ class ShowDetails(LocatorAction):
             if fact or topic == "all":
                 origin = reply.source.directory.origins[facility.kind]
                 more = {"details": details(facility, miles), "center": str(reply.center)}
-                reply.say(f"utter_ask_details/{topic}", name=name, fact=fact, origin=origin, **more)
+                key = topic if selected.get("confidence", 0) >= SURE_TOPIC else "all"
+                reply.say(f"utter_ask_details/{key}", name=name, fact=fact, origin=origin, **more)
             else:
                 reply.say("utter_not_in_data", name=name)
                 if facility.phone:
@@ -68,11 +69,3 @@ class DescribeData(LocatorAction):
         origins = reply.source.directory.origins
         lists = "\n".join(f"- {kind.plural}: {origin}" for kind, origin in origins.items())
         reply.say("utter_about_data", lists=lists)
-
-
-def _topic(message: dict[str, Any]) -> str:
-    """Returns "phone" for `ask_details/phone`. In doubt, all the details are the safest answer."""
-    selected = message.get("response_selector", {}).get("ask_details", {}).get("response", {})
-    topic = str(selected.get("intent_response_key", "all")).rpartition("/")[2]
-    is_sure = topic == "other" or selected.get("confidence", 0) >= MIN_TOPIC_CONFIDENCE
-    return topic if is_sure else "all"

@@ -7,12 +7,12 @@ from itertools import takewhile
 from typing import Any
 
 from assistant._conversation.replies import Button
-from assistant._repair.analysis.analyzer import Analysis
+from assistant._repair.analysis.analyzer import MAX_WORDS, Analysis
 from assistant._repair.analysis.mentions import Mention, mention_of
 from assistant._repair.buttons import ORDINALS
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.values.negation import NegationFinder
-from assistant._repair.words import Word, is_typo_of, normalised
+from assistant._repair.words import Word, is_typo_of, normalised, split_words
 
 # The kinds of reference. Its value is an index of the list, which may be negative.
 POSITION, TITLE = "position", "title"
@@ -41,7 +41,7 @@ class ReferenceFinder:
         self._analysis, self._listing = analysis, listing
         self._lexicon = lexicon = knowledge.lexicon
         self._terms = knowledge.term_words
-        self._words = [word for clause in analysis.clauses for word in clause.words]
+        self._words = split_words(analysis.text)[:MAX_WORDS] if analysis.clauses else []
         self._words = [self._mended(at, word) for at, word in enumerate(self._words)]
         self._item_titles = [normalised(button.title).split() for button in listing.buttons]
         self._plain = lexicon["carrier"] | lexicon["auxiliary"] | lexicon["joining"]
@@ -57,8 +57,7 @@ class ReferenceFinder:
 
     def _mended(self, at: int, word: Word) -> Word:
         """Turns "the secnd" into "the second", and "2's" into "2"."""
-        spelled = self._analysis.text[word.start : word.end]
-        if _NUMERAL.fullmatch(word.text[:-1]) and not spelled.isalnum():
+        if word.text.endswith("s") and _NUMERAL.fullmatch(word.text[:-1]):
             return word._replace(text=word.text[:-1])
         is_odd = self._is_in(at - 1, "definite") or self._is_in(at + 1, "for_noun")
         is_odd &= not self._is_in(at, "common", "seen", *ORDINALS)
@@ -82,7 +81,7 @@ class ReferenceFinder:
         before = [word.text for word in self._words if word.end <= reference.start][-2:]
         if not self._lexicon["joining"].isdisjoint(before):  # "better than the first"
             return False
-        clause = next(c for c in self._analysis.clauses[::-1] if c.start <= reference.start)
+        clause = next(c for c in self._analysis.clauses if reference.start < c.end)
         own = [other for other in found if clause.start <= other.start < clause.end]
         return NegationFinder(self._analysis, self._lexicon).is_negated(reference, clause, own)
 
@@ -188,7 +187,10 @@ class ReferenceFinder:
                 is_noun_phrase |= (
                     self._is_in(span.stop, "for_noun", "joining") or span.stop in self._numbers
                 )
-                is_noun_phrase |= index > 0 or before < 0  # "last" and "first" are adverbs too
+                is_noun_phrase |= self._word(span.start)[0].isdigit() or index > 0 or before < 0
+                is_noun_phrase |= (
+                    index == 0 and self._word(before) in self._plain
+                )  # "last" and "first" are adverbs too
                 if (
                     span.start in idioms
                     or not is_noun_phrase
@@ -201,30 +203,24 @@ class ReferenceFinder:
                 yield from (self._reference(POSITION, whole, first + n) for n in range(count))
 
     def _numerals(self) -> Iterator[Mention]:
-        """Finds "number 2", "#2", "1 and 3" and "is 2 open?", but not "2 miles" or "those two"."""
-        text, words = self._analysis.text, self._words
+        """Finds "number 2", "2's", "1 and 3" and "is 2 open?", but not "2 miles" or "those two"."""
         for at, number in self._numbers.items():
-            is_marked = self._is_in(at - 1, "numbering") or text[: words[at].start].endswith("#")
-            is_marked |= not text[words[at].start : words[at].end].isalnum()  # "2's"
-            is_joined = any(
-                self._is_in(at + side, "joining") and at + 2 * side in self._numbers
-                for side in (-1, 1)
-            )
-            is_last = not words[at + 1 :] or text[words[at].end : words[at + 1].start].strip(" -+")
-            # It is no position in "room 4" or "at 5".
-            is_first = any(
-                word.start == words[at].start
-                for c in self._analysis.clauses
-                for word in c.words[:2]
-            )
-            is_object = is_first or (
-                self._word(at - 1) in self._plain and not self._is_in(at - 1, "locating")
-            )
-            stands_alone = is_object and (is_last or self._word(at + 1) in self._plain)
-            stands_alone = stands_alone or self._is_in(at - 1, "asking")
-            is_pronoun = self._is_in(at, "for_noun") and not (
-                is_joined and self._is_in(at + 1, "joining")
-            )
-            is_pronoun |= self._is_in(at - 1, "determiner", "demonstrative") and not is_joined
-            if is_marked or ((is_joined or stands_alone) and not is_pronoun):
+            word, before = self._words[at], self._analysis.text[: self._words[at].start]
+            is_possessive = word.end - word.start > len(word.text)
+            is_marked = is_possessive or before.endswith("#") or self._is_in(at - 1, "numbering")
+            is_first_of_two = self._is_in(at + 1, "joining") and at + 2 in self._numbers
+            is_second = self._is_in(at - 1, "joining") and at - 2 in self._numbers
+            is_bare = (is_second or self._stands_alone(at)) and not self._is_in(at, "for_noun")
+            if is_marked or is_first_of_two or is_bare:
                 yield self._reference(POSITION, range(at, at + 1), number - 1)
+
+    def _stands_alone(self, at: int) -> bool:
+        """Whether a number counts nothing and is no label, unlike in "room 4" and "at 5"."""
+        if self._is_in(at - 1, "determiner", "demonstrative", "locating"):
+            return False
+        word = self._words[at]
+        clause = next(c for c in self._analysis.clauses if word.start < c.end)
+        is_early = any(other.start == word.start for other in clause.words[:2])
+        is_last = clause.end == word.end or self._word(at + 1) in self._plain
+        is_object = is_last and (is_early or self._word(at - 1) in self._plain)
+        return is_object or self._is_in(at - 1, "asking")

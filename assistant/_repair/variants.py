@@ -72,10 +72,9 @@ def merged(reader: Reader, requests: list[Request], whole: Request) -> list[Requ
             continue
         readings = [whole] if whole.intent in {first.intent, *variants} else []
         readings += sorted([first, *others], key=lambda request: -request.confidence)
-        # An intent that fills a slot says more than one that does not.
-        filling = (
-            r for r in readings if r.confidence > _SURE and _implied_values(reader, r.intent)
-        )
+        # An intent that fills a slot says more than one that does not, unless an entity fills it.
+        sure = (reading for reading in readings if reading.confidence > _SURE)
+        filling = (r for r in sure if _implied_values(reader, r.intent).keys() - _filled(reader))
         start = groups[at - 1][-1].clause.end if at else 0
         end = groups[at + 1][0].clause.start if groups[at + 1 :] else len(text)
         clause = replace(first.clause, text=text[start:end].strip(), start=start, end=end)
@@ -91,6 +90,13 @@ def _implied_values(reader: Reader, intent: str) -> dict[str, object]:
         for mapping in slot.mappings
         if mapping.type == "from_intent" and intent in mapping.intents
     }
+
+
+def _filled(reader: Reader) -> set[str]:
+    """The slots for which the message has an entity with no role."""
+    named = {e["entity"] for e in reader.analysis.parse["entities"] if not e.get("role")}
+    slots = reader.domain.slots.values()
+    return {slot.name for slot in slots if any(m.entity in named for m in slot.mappings)}
 
 
 def _agree(one: dict[str, object], other: dict[str, object]) -> bool:

@@ -44,6 +44,7 @@ def listed(tenant):
         ("what does maple lodge cost", ["rent Leeds2"]),
         ("compare the first two", ["compare Leeds1 Leeds2"]),
         ("compare the last two", ["compare Leeds6 Leeds7"]),
+        ("please compare 3 and 2 for me", ["compare Leeds3 Leeds2"]),
         ("compare 1 and 5", ["compare Leeds1 Leeds5"]),
         ("which is better, the quadrant or the old dairy?", ["compare Leeds6 Leeds5"]),
         ("not the first one, tell me about the third", ["details Leeds3"]),
