@@ -97,4 +97,6 @@ _STATE_CODES = {
 
 
 def state_code(text: str) -> str | None:
-    return text if text in STATES else _STATE_CODES.get(re.sub(r" state$|[\W_]", "", fold(text)))
+    return (
+        text if text in STATES else _STATE_CODES.get(re.sub(r"^the | state$|[\W_]", "", fold(text)))
+    )

@@ -18,9 +18,8 @@ def bare_answer(reader: Reader) -> Understanding | None:
     """Understands "Hope" after a story's `utter_ask_town`, and "Coeur d'Alene" at any time."""
     analysis, parse = reader.analysis, reader.analysis.parse
     intent, entities = parse["intent"], parse["entities"]
-    may_inform = intent["confidence"] < _VERY_SURE or intent["name"] in reader.routes.variants(
-        INFORM
-    )
+    variants = reader.routes.variants(INFORM)
+    may_inform = intent["confidence"] < _VERY_SURE or intent["name"] in variants
     if may_inform and _is_only_a_value(reader):
         return _answer(reader, {"name": INFORM, "confidence": 1.0}, entities, "it is only a value")
     mapping, first = _asked_mapping(reader), analysis.clauses[0]
@@ -77,12 +76,8 @@ def _name_in(reader: Reader) -> Mention | None:
         del words[-1]
     is_value = all(c.probability(INFORM, OWN_INTENT + INFORM) > _VALUE for c in clauses)
     is_new = any(word.text.isalnum() and lexicon.is_new(word.text) for word in words)
-    if (
-        is_value
-        and is_new
-        and len(words) <= _LONGEST_NAME
-        and not lexicon.occurs("negation", words)
-    ):
+    is_short = len(words) <= _LONGEST_NAME and not lexicon.occurs("negation", words)
+    if is_value and is_new and is_short:
         is_term = any(word.text in reader.knowledge.term_words for word in words)
         return None if is_term else Mention("proper", words[0].start, words[-1].end)
     names = (m for m in analysis.mentions if m.kind == "proper" and any(map(m.covers, words)))

@@ -31,9 +31,8 @@ def _revised(reader: Reader, entities: list[Entity]) -> Iterator[Entity]:
     listed = {mapping.entity for slot, mapping in mapped if slot.type == "list"} - excludable
     revisable = {p.entity for p in reader.knowledge.spec.profiles if p.kind not in KINDS} - listed
     placed = [e for e in entities if {"start", "end"} <= e.keys() and e["entity"] in revisable]
-    negated = [
-        e for e in placed if _is_negated(reader, e, placed) or _is_corrected(reader, e, placed)
-    ]
+    negated = [entity for entity in placed if _is_negated(reader, entity, placed)]
+    negated += [entity for entity in placed if _is_corrected(reader, entity, placed)]
     meant = {entity["entity"] for entity in placed if entity not in negated}
     for entity in entities:
         is_replaced = entity in negated and entity["entity"] in meant
@@ -66,10 +65,8 @@ def _is_negated(reader: Reader, entity: Entity, entities: list[Entity]) -> bool:
 
 def _is_corrected(reader: Reader, entity: Entity, entities: list[Entity]) -> bool:
     """Whether it is the first of "Leeds, sorry, York"."""
-    later = (
-        e for e in entities if e["entity"] == entity["entity"] and e["start"] > entity["start"]
-    )
-    between = (reader.analysis.text[entity["end"] : other["start"]] for other in later)
+    starts = (other["start"] for other in entities if other["entity"] == entity["entity"])
+    between = (reader.analysis.text[entity["end"] : start] for start in starts)
     return any(reader.lexicon.occurs("self_correction", split_words(text)) for text in between)
 
 

@@ -53,11 +53,8 @@ class OutsideForm(Reader):
         if self._is_doubtful(request, clause):
             return Understanding(self._doubting(request, clause), {})
         is_open = self.is_request(request.intent) and not self.expects(request.intent)
-        if (
-            is_open
-            and not self.routes.variants(request.intent)
-            and (choice := between_two(self, clause))
-        ):
+        is_open &= not self.routes.variants(request.intent)
+        if is_open and (choice := between_two(self, clause)):
             return Understanding([choice], {})
         if self.is_task(request.intent):
             return Understanding(start_task(self, request, clauses), {})
@@ -66,12 +63,10 @@ class OutsideForm(Reader):
     def _whole_parse(self) -> ParseData:
         """The message's parse, with no fallback for doubt about a response that code chooses."""
         parse = self.analysis.parse
-        match parse.get("intent_ranking"):
-            case [first, best, *_] if (
-                first["name"] == NLU_FALLBACK and best["confidence"] > _LIKELY
-            ):
-                is_code = selection_for(parse, best["name"]) and self.routes.runs_code(best["name"])
-                return parse | {"intent": best} if is_code else parse
+        ranking = parse.get("intent_ranking") or []
+        best = ranking[1] if ranking[1:] and parse["intent"]["name"] == NLU_FALLBACK else None
+        if best and best["confidence"] > _LIKELY and self.routes.runs_code(best["name"]):
+            return parse | {"intent": best} if selection_for(parse, best["name"]) else parse
         return parse
 
     def _requests(self, whole: Request) -> list[Request]:

@@ -41,9 +41,8 @@ def is_background(reader: Reader, request: Request, whole: Request) -> bool:
         # "He fell, and is doing ok" has no question, though a clause of it begins like one.
         is_asked = lexicon.occurs("question_word", clause.words)
         is_asked |= analysis.text[clause.end :].startswith("?")
-        return request.intent not in variants and request.confidence <= (
-            _SURE if is_asked else _VERY_SURE
-        )
+        least = _SURE if is_asked else _VERY_SURE
+        return request.intent not in variants and request.confidence <= least
     if reader.routes.variants(request.intent):  # such an intent gives values
         is_sure = request.confidence > _VERY_SURE and not entities
         return not (reader.takes(request.intent, entities) or clause.is_question or is_sure)

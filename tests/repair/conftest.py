@@ -45,12 +45,16 @@ class Guest(Chat):
         return self.slots.get("requested_slot")
 
 
+def trained_bot(folder, files, data):
+    """Yields the bot, and every sentence that it was trained on."""
+    own = re.findall(r"(?m)^    - (.*)", re.sub(r"]\(\w+\)", "", data))
+    with assistant.Assistant.load(assistant.train(write_files(folder, files))) as bot:
+        yield bot, {normalised(text) for text in own + built_in_texts("en")}
+
+
 @pytest.fixture(scope="session")
 def hotel(tmp_path_factory):
-    folder = write_files(tmp_path_factory.mktemp("hotel"), HOTEL)
-    own = re.findall(r"(?m)^    - (.*)", re.sub(r"]\(\w+\)", "", DATA))
-    with assistant.Assistant.load(assistant.train(folder)) as bot:
-        yield bot, {normalised(text) for text in own + built_in_texts("en")}
+    yield from trained_bot(tmp_path_factory.mktemp("hotel"), HOTEL, DATA)
 
 
 @pytest.fixture

@@ -4,20 +4,14 @@ import re
 
 import pytest
 
-import assistant
-from assistant._repair.words import normalised
-from assistant._training.repair.examples import built_in_texts
-from tests.bots import bot_files, write_files
-from tests.repair.conftest import Guest
+from tests.bots import bot_files
+from tests.repair.conftest import Guest, trained_bot
 from tests.repair.lettings import DATA, LETTINGS
 
 
 @pytest.fixture(scope="module")
 def lettings(tmp_path_factory):
-    folder = write_files(tmp_path_factory.mktemp("lettings"), LETTINGS)
-    own = re.findall(r"(?m)^    - (.*)", re.sub(r"]\(\w+\)", "", DATA))
-    with assistant.Assistant.load(assistant.train(folder)) as bot:
-        yield bot, {normalised(text) for text in own + built_in_texts("en")}
+    yield from trained_bot(tmp_path_factory.mktemp("lettings"), LETTINGS, DATA)
 
 
 @pytest.fixture
@@ -144,6 +138,7 @@ def test_an_urgent_intent_is_heard_in_a_forms_free_text(tenant):
         ("intents: [a: {urgent_from: 35}]", "repair: true", "above 0 and up to 1"),
         ("intents: [a: {urgent_from: 0.3}]", "language: en", "'urgent_from' has no effect"),
         ("entities: [b: {from_buttons: [a]}]", "language: en", "'from_buttons' has no effect"),
+        ("intents: [a: {variant_of: c}]", "repair: true", "unknown intent 'c'"),
         ("entities: [b: {from_buttons: [c]}]", "repair: true", "unknown intent 'c'"),
     ],
 )

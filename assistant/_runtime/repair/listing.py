@@ -17,7 +17,8 @@ from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.analysis.mentions import Mention
 from assistant._repair.buttons import Press
 from assistant._repair.knowledge import Knowledge
-from assistant._repair.references import POSITION, TITLE, Listing, ReferenceFinder
+from assistant._repair.references.base import POSITION, TITLE, Listing
+from assistant._repair.references.finder import find_references
 from assistant._runtime.intent_messages import parse_intent_message
 from assistant._runtime.turn import Turn
 
@@ -68,7 +69,7 @@ async def with_references(
     if entity is None:
         return analysis, None
     lexicon, words = knowledge.lexicon, [w for clause in analysis.clauses for w in clause.words]
-    references = ReferenceFinder(knowledge, analysis, listing).find()
+    references = find_references(knowledge, analysis, listing)
     rest = {word.text for word in words if not any(r.covers(word) for r in references)}
     press = _press(references, listing, analysis.text)
     if press and rest <= lexicon["definite"] | lexicon["for_noun"] | lexicon["polite"]:
@@ -84,6 +85,7 @@ async def with_references(
         return analysis, press if is_plain and not has_value else None  # "make it 4" is no choice
     meant = (r for r in references if any(c.start <= r.start < c.end for c in about))
     found = [_entity(entity.name, reference, listing, analysis.text) for reference in meant]
+    # An entity of the tagger's may still say which name a title in doubt is.
     known = [new for new in found if new["value"] is not None or "index" in new]
     kept = [e for e in read.parse["entities"] if not any(overlap(e, new) for new in known)]
     return replace(read, parse=read.parse | {"entities": kept + found}), None
