@@ -27,6 +27,7 @@ intents:
   - show_more: {title: Show more}
   - show_list: {title: Show the list}
   - go_back: {title: Go back}
+  - previous_list: {title: The list before}
   - compare: {title: Compare two}
   - ask_details:
       titles:
@@ -79,7 +80,7 @@ slots:
     type: list
     mappings:
       - {type: from_entity, entity: facility_name, intent: [ask_details, compare]}
-      - {type: from_entity, entity: facility_name, intent: search_provider}
+      - {type: from_entity, entity: facility_name, intent: [search_provider, inform]}
 
   # These filters wait for the next search, which takes them over.
   features:
@@ -114,8 +115,8 @@ slots:
   # The ids of the facilities on show, and of those that the last two answers were about.
   listed: *set_by_actions
   discussed: *set_by_actions
-  # A name that several towns have, so that "Illinois" alone can pick one.
-  shared_name: *set_by_actions
+  # The last town's name, so that "Illinois" alone can pick another of that name.
+  town: *set_by_actions
   # The state that the bot has just asked about, as in "Where in Maine?".
   state: *set_by_actions
 

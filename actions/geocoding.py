@@ -1,10 +1,11 @@
 """Finds the towns, counties and ZIP codes that a `location` entity names."""
 
 import re
+from difflib import get_close_matches
 from itertools import product
 
 from .directory import Directory
-from .places import Place, state_code, town_key
+from .places import STATES, Place, state_code, town_key
 
 _WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)*")
 _ZIP_CODE = re.compile(r"\b(\d{5})(?:-\d{4})?$")
@@ -34,12 +35,15 @@ def find_places(text: str, directory: Directory) -> list[Place]:
 
 def find_mistyped(text: str, directory: Directory) -> list[Place]:
     """Returns the places of the nearest name. "Springfield, Alaska" is no typo, but a mistake."""
+    first, _, last = text.rpartition(" ")
+    if first and (states := get_close_matches(last.title(), STATES.values(), cutoff=0.85)):
+        text = f"{first} {states[0]}"
     for key, state in _readings(text):
         if len(key) >= (4 if state else 5) and not directory.towns(key):
-            near = directory.similar_towns(key, 1 if len(key) < 9 else 2, state)
-            if likeliest := max(near, key=directory.count, default=None):
-                return [town for town in near if town.key == likeliest.key]
-    return []
+            towns = directory.similar_towns(key, 1 if len(key) < 9 else 2, state)
+            if likeliest := max(towns, key=directory.count, default=None):
+                return [town for town in towns if town.key == likeliest.key]
+    return find_places(text, directory)
 
 
 def whole_name(tagged: str, message: str, directory: Directory) -> str | None:
@@ -47,6 +51,8 @@ def whole_name(tagged: str, message: str, directory: Directory) -> str | None:
 
     No tagger has seen 30,000 towns, so it may miss a word of one, or take a word too many.
     """
+    if _ZIP_CODE.search(tagged):
+        return tagged
     start = message.find(tagged)
     end, words = start + len(tagged), [*_WORD.finditer(message)]
     names = []
@@ -55,7 +61,12 @@ def whole_name(tagged: str, message: str, directory: Directory) -> str | None:
             name, rest = message[first.start() : last.end()], message[last.end() :].strip()
             is_word = last[0] in _STATES_THAT_ARE_WORDS and last.end() != end and rest[:1].isalpha()
             is_part = first.start() > start or last.end() < end  # "Mirkwood Springs" is not Springs
-            if last.end() > start and not is_word and (not is_part or _readings(name)[1:]):
+            if (
+                last.end() > start
+                and not is_word
+                and not last[0].isdecimal()
+                and (not is_part or _readings(name)[1:])
+            ):
                 is_state = name.lower().endswith(" state") and state_code(name)
                 names += [name] if is_state or find_places(name, directory) else []
     return max(names, key=len, default=None)

@@ -80,16 +80,18 @@ class ChangeList(LocatorAction):
     action_name = "action_change_list"
 
     def answer(self, reply: Reply) -> None:
-        message, searches = reply.tracker.latest_message, reply.searches
-        intent = message["intent"]["name"]
-        if intent == "go_back" and searches[1:] and not reply.slots["discussed"]:
+        intent, searches = reply.tracker.latest_message["intent"]["name"], reply.searches
+        is_back = intent == "previous_list" or (
+            intent == "go_back" and not reply.slots["discussed"]
+        )
+        if is_back and searches[1:]:
             del searches[-1]
         if not searches:
             reply.say("utter_nothing_listed")
         elif intent == "show_more":
             _show(reply, replace(searches[-1], page=searches[-1].page + 1))
         elif intent == "clear_filters":  # all of them, or one, as in "drop the star limit"
-            last, limit = searches[-1], not message["entities"][1:] and reply.entity("order")
+            last, limit = searches[-1], not reply.entity("facility_type") and reply.entity("order")
             kept = {"stars": replace(last, stars=0), "distance": replace(last, miles=0)}
             _show(reply, replace(kept.get(str(limit), Query(last.kinds, last.place)), page=0))
         else:
@@ -127,10 +129,10 @@ def _choose_place(reply: Reply, text: str) -> Place | None:
         reply.source.download.wait_briefly()
         reply.source = current_data_source()
         directory = reply.source.directory
-    asked_state, shared_name = slots["state"], slots["shared_name"]
+    asked_state, town = slots["state"], slots["town"]
     slots |= {"location": None, "state": None}
-    is_answer = shared_name and not reply.entity("facility_type")
-    if state and is_answer and (chosen := find_places(f"{shared_name} {state}", directory)):
+    is_answer = town and not reply.entity("facility_type")
+    if state and is_answer and (chosen := find_places(f"{town} {state}", directory)):
         return chosen[0]
     if state and text.lower() not in STATES_THAT_MEAN_A_CITY:
         slots["state"] = state
@@ -138,7 +140,8 @@ def _choose_place(reply: Reply, text: str) -> Place | None:
         return None
     exact = find_places(text, directory)
     places = exact or find_mistyped(text, directory)
-    places = [place for place in places if place.state == asked_state] or places
+    earlier = [query.place for query in reply.searches[:-1]]  # "go back to Warwick"
+    places = [p for p in places if p.state == asked_state or p in earlier] or places
     if not places:
         lacking = "utter_not_in_sample" if directory.is_sample else "utter_unknown_place"
         reply.say(lacking, place=text[:80])
@@ -149,11 +152,10 @@ def _choose_place(reply: Reply, text: str) -> Place | None:
     places.sort(key=lambda place: (place not in near, -sizes[place], place.state))
     best = places[0]
     is_dominant = sizes[best] > DOMINANT_SHARE * sum(sizes.values())
-    if text != str(last):
-        slots["shared_name"] = best.name if places[1:] else None
+    slots["town"] = best.name
     if places[1:] and not (is_dominant or (near and sizes[best] == max(sizes.values()))):
         slots["location"] = best.name
-        buttons = [button(str(town), "inform", location=str(town)) for town in places[:PAGE_SIZE]]
+        buttons = [button(str(p), "inform", location=str(p)) for p in places[:PAGE_SIZE]]
         reply.choice = {"response": "utter_ask_which_town", "town": best.name, "buttons": buttons}
         return None
     asked = map(str, reply.tracker.get_latest_entity_values("location"))

@@ -2,14 +2,14 @@
 
 from assistant._conversation.commands import Command
 from assistant._conversation.serialisation import Json
-from assistant._project.model.domain import SlotMapping
+from assistant._project.model.domain import NLU_FALLBACK, SlotMapping
 from assistant._repair.analysis.mentions import Mention, mention_of
 from assistant._repair.knowledge import INFORM
 from assistant._repair.model import OWN_INTENT
 from assistant._repair.reader import Reader, Understanding
 
 _VALUE = 0.15  # the probability that a clause gives a value, from which it may be a name
-_LIKELY = 0.5
+_PLAUSIBLE, _LIKELY = 0.2, 0.5
 _SURE, _VERY_SURE = 0.8, 0.9  # the confidence from which another intent is no answer
 _LONGEST_NAME = 3  # words, of one that nothing but the question marks as a name
 
@@ -20,8 +20,9 @@ def bare_answer(reader: Reader) -> Understanding | None:
     intent, entities = parse["intent"], parse["entities"]
     variants = reader.routes.variants(INFORM)
     may_inform = intent["confidence"] < _VERY_SURE or intent["name"] in variants
-    if may_inform and _is_only_a_value(reader):
-        return _answer(reader, {"name": INFORM, "confidence": 1.0}, entities, "it is only a value")
+    is_values = may_inform and _has_only_values(reader, variants)
+    if is_values or (variants and _is_unclear_statement(reader)):
+        return _answer(reader, {"name": INFORM, "confidence": 1.0}, entities, "it gives values")
     mapping, first = _asked_mapping(reader), analysis.clauses[0]
     is_question = first.is_question and len(first.words) > _LONGEST_NAME
     if mapping is None or is_question or reader.lexicon.question_starts(first.words):
@@ -51,11 +52,25 @@ def _answer(reader: Reader, intent: Json, entities: list[Json], reason: str) -> 
     return Understanding([command], {})
 
 
-def _is_only_a_value(reader: Reader) -> bool:
-    """Whether the message is one entity, which a mapping takes from the intent `inform`."""
-    words = [word for clause in reader.analysis.clauses for word in clause.words]
-    names = (mention_of(e) for e in reader.analysis.parse["entities"] if reader.takes(INFORM, [e]))
-    return INFORM in reader.routes.handled and any(all(map(n.covers, words)) for n in names)
+def _has_only_values(reader: Reader, variants: set[str]) -> bool:
+    """Whether the message is only entities that `inform` takes, and no variant fits them."""
+    parse = reader.analysis.parse
+    values = [mention_of(entity) for entity in parse["entities"] if reader.takes(INFORM, [entity])]
+    if not values or (values[1:] and parse["intent"]["name"] in variants):
+        return False
+    words = (word for clause in reader.analysis.clauses for word in clause.words)
+    is_covered = all(any(value.covers(word) for value in values) for word in words)
+    return is_covered and INFORM in reader.routes.handled
+
+
+def _is_unclear_statement(reader: Reader) -> bool:
+    """Whether the pipeline fell back on a message that asks nothing, and has a value."""
+    parse, is_question = reader.analysis.parse, any(c.is_question for c in reader.analysis.clauses)
+    best = [
+        item["name"] for item in parse["intent_ranking"][1:2] if item["confidence"] > _PLAUSIBLE
+    ]
+    is_unclear = parse["intent"]["name"] == NLU_FALLBACK and not best
+    return is_unclear and not is_question and reader.takes(INFORM, parse["entities"])
 
 
 def _asked_mapping(reader: Reader) -> SlotMapping | None:

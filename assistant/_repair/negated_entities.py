@@ -32,11 +32,12 @@ def _revised(reader: Reader, entities: list[Entity]) -> Iterator[Entity]:
     revisable = {p.entity for p in reader.knowledge.spec.profiles if p.kind not in KINDS} - listed
     placed = [e for e in entities if {"start", "end"} <= e.keys() and e["entity"] in revisable]
     negated = [entity for entity in placed if _is_negated(reader, entity, placed)]
-    negated += [entity for entity in placed if _is_corrected(reader, entity, placed)]
+    affirmed = [entity for entity in placed if entity not in negated]
+    negated += [entity for entity in affirmed if _is_corrected(reader, entity, affirmed)]
     meant = {entity["entity"] for entity in placed if entity not in negated}
     for entity in entities:
         is_replaced = entity in negated and entity["entity"] in meant
-        if not (is_replaced or (entity in placed and _is_excluded(reader, entity))):
+        if not (is_replaced or (entity in placed and is_excluded(reader, entity))):
             yield entity
         elif entity["entity"] in excludable:
             yield entity | {"role": NEGATED}
@@ -59,7 +60,7 @@ def _is_negated(reader: Reader, entity: Entity, entities: list[Entity]) -> bool:
     for clause in reader.analysis.clauses:
         if clause.start <= mention.start < clause.end:
             values = [m for m in map(mention_of, entities) if clause.start <= m.start < clause.end]
-            return finder.is_negated(mention, clause, values) or _is_excluded(reader, entity)
+            return finder.is_negated(mention, clause, values) or is_excluded(reader, entity)
     return False
 
 
@@ -70,9 +71,9 @@ def _is_corrected(reader: Reader, entity: Entity, entities: list[Entity]) -> boo
     return any(reader.lexicon.occurs("self_correction", split_words(text)) for text in between)
 
 
-def _is_excluded(reader: Reader, entity: Entity) -> bool:
+def is_excluded(reader: Reader, entity: Entity) -> bool:
     """Whether it directly follows "no", "not", "drop" or the like, within one phrase."""
-    lexicon, text = reader.lexicon, reader.analysis.text[: entity["start"]]
+    lexicon, text = reader.lexicon, reader.analysis.text[: entity.get("start", 0)]
     before = split_words(_PUNCTUATION.split(text)[-1])
     spans = (span for name in ("negation", "removal") for span in lexicon.find(name, before))
     gaps = (before[span.stop :] for span in spans)

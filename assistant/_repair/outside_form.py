@@ -5,12 +5,12 @@ from dataclasses import replace
 from assistant._conversation.commands import Command
 from assistant._conversation.selection import selection_for
 from assistant._nlu.steps.base import ParseData
-from assistant._project.model.domain import NLU_FALLBACK
+from assistant._project.model.domain import NLU_FALLBACK, OUT_OF_SCOPE
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.quantities import KINDS
 from assistant._repair.knowledge import SMALL_TALK
 from assistant._repair.reader import Reader, Request, Understanding, with_intent
-from assistant._repair.requests import answer_intent, start_task, start_tasks
+from assistant._repair.requests import answer_intent, entities_in, start_task, start_tasks
 from assistant._repair.slots import command_for, with_values
 from assistant._repair.suggestions import between_two, is_doubtful, suggestions
 from assistant._repair.values.assignment import assign
@@ -53,6 +53,7 @@ class OutsideForm(Reader):
         if self._is_doubtful(request, clause):
             return Understanding(self._doubting(request, clause), {})
         is_open = self.is_request(request.intent) and not self.expects(request.intent)
+        is_open &= request.intent != OUT_OF_SCOPE or request.confidence < _SURE
         is_open &= not self.routes.variants(request.intent)
         if is_open and (choice := between_two(self, clause)):
             return Understanding([choice], {})
@@ -184,13 +185,20 @@ class OutsideForm(Reader):
         )
         fields = [f for form in forms for f in self.knowledge.fields.of(form, form.required_slots)]
         commands = [answer_intent(self, request, fields) for request in answered]
-        for request, command, later in [*zip(answered, commands, commands[1:], strict=False)][::-1]:
-            # "The address and the phone of Leeds" are both of Leeds.
-            is_open = not self.lexicon.occurs("anaphor", request.clause.words)
-            if is_open and command.intent == later.intent and not command.parse_data["entities"]:
-                command.parse_data["entities"] = later.parse_data["entities"]
+        self._share_entities(answered, commands)
         clauses = [c for c in self.analysis.clauses if all(c is not r.clause for r in answered)]
         return commands + start_tasks(self, tasks, clauses)
+
+    def _share_entities(self, requests: list[Request], commands: list[Command]) -> None:
+        """Gives the item to each question, as in "the address and the phone of the first"."""
+        claimed = entities_in(self, [request.clause for request in requests])
+        shared = [entity for entity in self.analysis.parse["entities"] if entity not in claimed]
+        for at, command in [*enumerate(commands)][::-1]:
+            is_open = not self.lexicon.occurs("anaphor", requests[at].clause.words)
+            later = (c for c in commands[at + 1 : at + 2] if is_open and c.intent == command.intent)
+            if self.is_about_items(str(command.intent)) and not command.parse_data["entities"]:
+                others = [entity for other in later for entity in other.parse_data["entities"]]
+                command.parse_data["entities"] = shared or others
 
     def _in_context(self, request: Request, others: list[Request]) -> Request:
         """After a task, "is there a fee for that?" gets the response for the whole message."""

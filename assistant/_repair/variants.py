@@ -6,10 +6,12 @@ from assistant._nlu.entities.entity import Entity
 from assistant._project.model.domain import NLU_FALLBACK
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.mentions import mention_of
+from assistant._repair.knowledge import INFORM
+from assistant._repair.negated_entities import is_excluded
 from assistant._repair.reader import Reader, Request, with_intent
 from assistant._repair.requests import entities_in
 
-_LIKELY, _SURE, _VERY_SURE = 0.3, 0.6, 0.9
+_PLAUSIBLE, _LIKELY, _SURE, _VERY_SURE = 0.2, 0.3, 0.6, 0.9
 
 
 def pooled(reader: Reader, request: Request) -> Request:
@@ -19,6 +21,11 @@ def pooled(reader: Reader, request: Request) -> Request:
     if not (variants := reader.routes.variants(intent)):
         return request
     own = _implied_values(reader, intent)
+    rival = next((item for item in ranking if item["name"] not in {intent, *variants}), None)
+    is_empty = intent == INFORM and not reader.analysis.parse["entities"]
+    if is_empty and rival and rival["confidence"] > max(ranking[0]["confidence"] / 2, _PLAUSIBLE):
+        confidence = rival["confidence"] + ranking[0]["confidence"]  # `inform` needs a value
+        return Request(request.clause, with_intent(request.parse, rival["name"], confidence))
     agreeing = {other for other in variants if _agree(own, _implied_values(reader, other))}
     confidence = sum(item["confidence"] for item in ranking if item["name"] in {intent, *agreeing})
     if confidence <= (_LIKELY if request.intent == NLU_FALLBACK else request.confidence):
@@ -92,8 +99,9 @@ def _implied_values(reader: Reader, intent: str) -> dict[str, object]:
 
 
 def _filled(reader: Reader) -> set[str]:
-    """The slots for which the message has an entity with no role."""
-    named = {e["entity"] for e in reader.analysis.parse["entities"] if not e.get("role")}
+    """The slots for which the message has an entity that has no role and is not ruled out."""
+    entities = reader.analysis.parse["entities"]
+    named = {e["entity"] for e in entities if not (e.get("role") or is_excluded(reader, e))}
     slots = reader.domain.slots.values()
     return {slot.name for slot in slots if any(m.entity in named for m in slot.mappings)}
 

@@ -195,3 +195,9 @@ def test_an_intent_that_removes_keeps_its_entities(bot):
     chat("remove olives and ham")
     message = chat.tracker["latest_message"]
     assert [entity["value"] for entity in message["entities"]] == ["olives", "ham"]
+
+
+def test_a_second_request_keeps_the_slots_that_the_stories_go_by(listed):
+    replies = listed.says("how much is the first one? and then show me bungalows")
+    assert replies[0] == "rent Leeds1"
+    assert "Leeds Heights" in replies[1]

@@ -10,6 +10,7 @@ from assistant._dialogue.loops.interruptions import loop_action
 from assistant._dialogue.model import CustomSettings, DialogueModel, RuleSettings, TriggerSettings
 from assistant._dialogue.policies.memoization import MemoizationPolicy
 from assistant._dialogue.policies.prediction import Policy, Prediction
+from assistant._dialogue.states import state_of
 from assistant._project.model.domain import BACK, DEFAULT_FALLBACK, LISTEN, RESTART, SESSION_START
 
 _DEFAULT_INTENT_ACTIONS = {"restart": RESTART, "back": BACK, "session_start": SESSION_START}
@@ -23,7 +24,7 @@ class Ensemble:
     def __init__(self, model: DialogueModel, policies: Iterable[Policy[Any]]) -> None:
         self._policies = sorted(policies, key=lambda policy: -policy.settings.priority)
         self.may_wait = any(isinstance(p, CustomSettings) for p in model.policies)
-        self._digressions = model.digressions
+        self._digressions, self._graph = model.digressions, model.graph
         self._story_actions = {node.action for node in model.graph.nodes}
         self._has_rules = any(isinstance(p, RuleSettings) for p in model.policies)
         self._trigger_policies = {p.name for p in model.policies if isinstance(p, TriggerSettings)}
@@ -49,9 +50,18 @@ class Ensemble:
     ) -> Prediction | None:
         """What a story says, once the detours of conversation repair are left out."""
         view = without_detours(tracker)
+        if view is tracker and not tracker.current.loops and self._depends_on_slots(tracker):
+            return None  # a story that matches only the end would forget them
         policies = (p for p in self._policies if isinstance(p, MemoizationPolicy))
         recalled = (found for p in policies if view for found in p.recall(view, augmented=True))
         return next((found for found in recalled if found.action not in rejected), None)
+
+    def _depends_on_slots(self, tracker: Tracker) -> bool:
+        """Whether a slot is set, and the stories have several actions at such a point."""
+        now, graph = state_of(tracker.current, tracker.domain), self._graph
+        point = (now.intent, now.previous_action)
+        alike = {at for at, s in enumerate(graph.states) if (s.intent, s.previous_action) == point}
+        return bool(now.slots) and len({n.action for n in graph.nodes if n.state in alike}) > 1
 
     def _decide(self, tracker: Tracker, rejected: Collection[str], allow_slow: bool) -> Prediction:
         forced = self._forced(tracker)

@@ -19,7 +19,10 @@ class TitleFinder(Finder):
     def __init__(self, knowledge: Knowledge, analysis: Analysis, listing: Listing) -> None:
         super().__init__(knowledge, analysis, listing)
         self._terms = knowledge.term_words
-        self._titles = [normalised(button.title).split() for button in listing.buttons]
+        full = dict(entry.split() for entry in self.lexicon["title_abbreviation"])
+        self.words = [word._replace(text=full.get(word.text, word.text)) for word in self.words]
+        titles = (normalised(button.title).split() for button in listing.buttons)
+        self._titles = [[full.get(word, word) for word in title] for title in titles]
         names = knowledge.name_entities
         self._names = [mention_of(e) for e in analysis.parse["entities"] if e["entity"] in names]
 
@@ -65,10 +68,13 @@ class TitleFinder(Finder):
         in_names = (at for at, w in enumerate(self.words) if any(n.covers(w) for n in names))
         if not all(map(self._may_be_in_title, in_names)):
             return None
-        if words[1:] and len(run) >= sum(not self.is_function_word(w) for w in self._titles[index]):
+        title = [word for word in self._titles[index] if not self.is_function_word(word)]
+        is_start = self._is_of(run.start, title[:1]) and not self._terms.issuperset(words)
+        if words[1:] and len(run) >= (len(title) * 2 / 3 if is_start else len(title)):
             return reference
         new = {word for word in words if lexicon.is_new(word)}
-        is_marked = names or (new and self.is_in(run.start - 1, "definite"))
+        is_capitalised = run.start and self.analysis.text[reference.start].isupper()
+        is_marked = names or (new and (is_capitalised or self.is_in(run.start - 1, "definite")))
         # In "is it county owned?", the item is "it".
         is_subject = words[1:] or not lexicon.occurs("anaphor", self.words[: run.start][-3:])
         is_telling = bool(new - self._terms) and (is_marked or is_subject)
@@ -77,7 +83,11 @@ class TitleFinder(Finder):
         elsewhere = f" {normalised(self.listing.text)} ".count(f" {' '.join(words)} ") - owners
         if is_telling and (is_chosen or elsewhere <= 0):
             return reference
-        is_weak = is_chosen or (is_marked and elsewhere <= 0) or (is_telling and elsewhere == 1)
+        is_weak = (
+            is_chosen
+            or (is_marked and elsewhere <= 0)
+            or (is_telling and elsewhere < len(self._titles) / 2)
+        )
         return replace(reference, is_weak=True) if is_weak else None
 
     def _may_be_in_title(self, at: int) -> bool:

@@ -14,7 +14,7 @@ from assistant._nlu.entities.entity import overlap
 from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import NLU_FALLBACK, Domain
 from assistant._repair.analysis.analyzer import Analysis
-from assistant._repair.analysis.mentions import Mention
+from assistant._repair.analysis.mentions import Mention, mention_of
 from assistant._repair.buttons import Press
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.references.base import POSITION, TITLE, Listing
@@ -24,6 +24,7 @@ from assistant._runtime.turn import Turn
 
 _ODDS = 3  # by which a reference favours the intents that take one
 _LIKELY = 0.3
+_BESIDE_A_CHOICE = ("definite", "for_noun", "polite", "interjection", "addition")  # word lists
 
 
 def last_listing(tracker: Tracker) -> Listing:
@@ -72,17 +73,19 @@ async def with_references(
     references = find_references(knowledge, analysis, listing)
     rest = {word.text for word in words if not any(r.covers(word) for r in references)}
     press = _press(references, listing, analysis.text)
-    if press and rest <= lexicon["definite"] | lexicon["for_noun"] | lexicon["polite"]:
+    if press and all(any(word in lexicon[name] for name in _BESIDE_A_CHOICE) for word in rest):
         return analysis, press
     read = await _without_titles(turn, analysis, references)
-    if references or (listing.discussed and lexicon.occurs("anaphor", words)):
+    values = [*map(mention_of, analysis.parse["entities"])]  # such as the 4 of "rated 4 or better"
+    is_value = [r.kind == POSITION and any(map(r.overlaps, values)) for r in references]
+    if not all(is_value) or (listing.discussed and lexicon.occurs("anaphor", words)):
         read = _leaning_to(entity.from_buttons, read)
     about = [c for c in read.clauses if _best_intent(c.parse or {}) in entity.from_buttons]
     about = [*read.clauses] if _best_intent(read.parse) in entity.from_buttons else about
     if not about:
         is_plain = rest <= lexicon["carrier"] | lexicon["position"]
-        has_value = analysis.parse["entities"] and all(r.kind == POSITION for r in references)
-        return analysis, press if is_plain and not has_value else None  # "make it 4" is no choice
+        is_sure = not any(is_value) and not any(reference.is_weak for reference in references)
+        return analysis, press if is_plain and is_sure else None
     meant = (r for r in references if any(c.start <= r.start < c.end for c in about))
     found = [_entity(entity.name, reference, listing, analysis.text) for reference in meant]
     # An entity of the tagger's may still say which name a title in doubt is.
@@ -92,9 +95,9 @@ async def with_references(
 
 
 def _press(references: list[Mention], listing: Listing, text: str) -> Press | None:
-    """The button of the one item that is named for certain."""
+    """The button of the one item that is named."""
     match references:
-        case [Mention(value=index, is_weak=False)] if listing.value_at(index) is not None:
+        case [Mention(value=index)] if listing.value_at(index) is not None:
             return Press(listing.buttons[index], 0, len(text))
     return None
 
