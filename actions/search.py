@@ -11,7 +11,7 @@ from .directory import SearchResult
 from .facility import Kind
 from .formatting import entries
 from .geocoding import find_mistyped, find_places, whole_name
-from .places import STATES, Place, state_code
+from .places import STATES, Place, state_code, town_key
 from .query import COLUMNS, EMERGENCY_ROOM, FILTER_SLOTS, PAGE_SIZE, Query
 from .reply import LocatorAction, Reply, button
 
@@ -86,6 +86,8 @@ class ChangeList(LocatorAction):
         )
         if is_back and searches[1:]:
             del searches[-1]
+        town = town_key(str(reply.entity("location") or ""))  # "back to Salem"
+        searches.sort(key=lambda query: town.startswith(query.place.key))
         if not searches:
             reply.say("utter_nothing_listed")
         elif intent == "show_more":

@@ -24,9 +24,11 @@ def named_subjects(reply: Reply, topic: str = "all") -> list[SearchResult] | Non
     unsure = [i for i in items if "text" in i and (is_elsewhere or i["value"] is None)]
     names = names or [item["text"] for item in unsure if item["value"] or topic != "other"]
     ids = [item["value"] for item in items if item not in unsure]
-    if not (ids or names) and (is_elsewhere or not reply.slots["listed"]):  # the tagger missed it
-        name = directory.name_in(facility_words(message["text"]))
-        names, town, places = ([name], town, places) if name else ([town] * bool(town), "", [])
+    whole = None if ids else directory.name_in(facility_words(message["text"]))
+    if whole and len(names) == 1 and " ".join(facility_words(str(names[0]))) in whole:
+        names = [whole]  # the tagger may miss a part of a name, or all of it
+    elif not (ids or names) and (is_elsewhere or not reply.slots["listed"]):
+        names, town, places = ([whole], town, places) if whole else ([town] * bool(town), "", [])
     reply.center = max(places, key=directory.count, default=reply.center)
     found = by_id(reply, ids)
     if len(found) < len([*filter(None, ids)]):

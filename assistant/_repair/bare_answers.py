@@ -59,8 +59,9 @@ def _has_only_values(reader: Reader, variants: set[str]) -> bool:
     if not values or (values[1:] and parse["intent"]["name"] in variants):
         return False
     words = (word for clause in reader.analysis.clauses for word in clause.words)
-    is_covered = all(any(value.covers(word) for value in values) for word in words)
-    return is_covered and INFORM in reader.routes.handled
+    rest = {word.text for word in words if not any(value.covers(word) for value in values)}
+    links = reader.lexicon["joining"] | reader.lexicon["locating"] | reader.lexicon["determiner"]
+    return rest <= links and INFORM in reader.routes.handled
 
 
 def _is_unclear_statement(reader: Reader) -> bool:

@@ -122,7 +122,7 @@ test_cases:
       - bot: "Almond Court\nType"
       - user: show me hospitals in St. Louis, MO, and what's the phone number of the second one?
       - bot: You can call Quiet Clinic at (314) 555-0101
-      - user: hospitals in Liberal, KS
+      - user: nursing homes in Liberal, KS
       - user: hospitals in Oakland, CA
       - user: get me the first one's address and then show nursing homes
       - bot: [8 Port St, Oak Tree Manor]

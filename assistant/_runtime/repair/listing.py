@@ -78,7 +78,8 @@ async def with_references(
     read = await _without_titles(turn, analysis, references)
     values = [*map(mention_of, analysis.parse["entities"])]  # such as the 4 of "rated 4 or better"
     is_value = [r.kind == POSITION and any(map(r.overlaps, values)) for r in references]
-    if not all(is_value) or (listing.discussed and lexicon.occurs("anaphor", words)):
+    is_implied = listing.discussed and not values and lexicon.occurs("anaphor", words)
+    if is_implied or not all(is_value):
         read = _leaning_to(entity.from_buttons, read)
     about = [c for c in read.clauses if _best_intent(c.parse or {}) in entity.from_buttons]
     about = [*read.clauses] if _best_intent(read.parse) in entity.from_buttons else about
