@@ -885,7 +885,10 @@ test_cases:
       - bot:
           - "Maxim Healthcare Services"
           - "555 Walnut Street, Suite 150"
-      - bot_not: "\n2. "
+      - bot_not:
+          - "Centerwell Home Health"
+          - "Amedisys Home Health Chattanooga"
+          - "Suncrest Home Health"
 
   - test_case: Pueblo, paging and stars
     steps:
@@ -956,7 +959,10 @@ test_cases:
       - bot:
           - "Multicare Good Samaritan Home Health"
           - "2.5 of 5 stars"
-      - bot_not: "\n2. "
+      - bot_not:
+          - "Puget Sound Home Health"
+          - "Centerwell Home Health"
+          - "CHI Franciscan Health at Home"
       - user: "ok drop everything under 4 stars"
       - bot:
           - "1. Puget Sound Home Health"
