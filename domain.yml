@@ -46,6 +46,7 @@ entities:
   - stars_above: {influence_conversation: false}
   - distance: {influence_conversation: false}
   - order: {influence_conversation: false}
+  - limit: {influence_conversation: false}
   - facility_name: {influence_conversation: false}
   - facility_id: {from_buttons: [ask_details, compare], influence_conversation: false}
 

@@ -44,7 +44,7 @@ _SERVICES = {  # columns of yes and no
     "home health aides": ("offershomehealthaideservices",),
 }
 _REQUIRED = ("name", "street", "city", "state", "zip")
-_TEXTS = ("category", "ownership", "beds", "programs")
+_TEXTS = ("category", "ownership", "programs")
 _NO_VALUE = ("", "-", "Not Available")
 _BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _LINES_ABOVE_HEADER = 10  # spreadsheets add titles
@@ -141,6 +141,7 @@ def _facilities(
             has_emergency_services=_BOOLEANS.get(row.get("emergency", "").lower()),
             latitude=_number(row.get("latitude", ""), -90, 90) or None,
             longitude=_number(row.get("longitude", ""), -180, 180) or None,
+            beds=int(_number(row.get("beds", ""), 1, 9999) or 0) or None,
             services=", ".join(offered) or None,
             **{fact: row[fact] for fact in _TEXTS if row.get(fact, "") not in _NO_VALUE},
         )

@@ -35,7 +35,7 @@ class Facility:
     latitude: float | None = None
     longitude: float | None = None
     ownership: str | None = None
-    beds: str | None = None
+    beds: int | None = None
     programs: str | None = None  # such as "Medicare and Medicaid"
     services: str | None = None
 

@@ -46,7 +46,7 @@ def facts(facility: Facility, miles: float | None) -> dict[str, str | None]:
         "rating": f"{facility.stars:g} of 5 stars" if facility.stars else "not rated",
         "emergency": emergency[facility.has_emergency_services],
         "ownership": facility.ownership,
-        "beds": facility.beds,
+        "beds": str(facility.beds or ""),
         "programs": facility.programs,
         "services": facility.services,
     }

@@ -93,7 +93,7 @@ class ChangeList(LocatorAction):
         elif intent == "show_more":
             _show(reply, replace(searches[-1], page=searches[-1].page + 1))
         elif intent == "clear_filters":  # all of them, or one, as in "drop the star limit"
-            last, limit = searches[-1], not reply.entity("facility_type") and reply.entity("order")
+            last, limit = searches[-1], not reply.entity("facility_type") and reply.entity("limit")
             kept = {"stars": replace(last, stars=0), "distance": replace(last, miles=0)}
             _show(reply, replace(kept.get(str(limit), Query(last.kinds, last.place)), page=0))
         else:

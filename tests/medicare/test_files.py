@@ -9,7 +9,7 @@ from actions.cms_files import UnreadableFileError, read_facilities
 from actions.data_source import SAMPLE
 from actions.facility import Kind
 from tests.bots import write_files
-from tests.medicare.lists import FILES, HOSPITALS, NURSING_HOMES
+from tests.medicare.lists import FILES, FULLER_FILES, HOSPITALS, NURSING_HOMES
 
 
 @pytest.fixture
@@ -45,6 +45,11 @@ def read(tmp_path, content):
 )
 def test_files_as_people_save_them(tmp_path, saved):
     assert read(tmp_path, saved) == read(tmp_path, HOSPITALS)
+
+
+def test_a_count_of_beds_that_a_spreadsheet_made_a_decimal(tmp_path):
+    homes = FULLER_FILES["fresno-homes.csv"]
+    assert [home.beds for home in read(tmp_path, homes.replace(",120,", ",120.0,"))] == [120, 48]
 
 
 def test_older_nursing_homes_with_a_rounded_phone_and_no_rating(tmp_path):

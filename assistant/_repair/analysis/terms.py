@@ -25,24 +25,37 @@ class TermCorrector:
             if value in spellings:
                 self._terms[value[0]].append((value.split(), entity, spellings[value]))
 
-    def correct(self, entities: list[Entity], words: Sequence[Word], may_add: bool) -> None:
-        """Gives "hosptials" the value that "hospitals" has. With `may_add`, even if untagged."""
+    def correct(self, entities: list[Entity], words: Sequence[Word], is_search: bool) -> None:
+        """Gives "hosptials" the value that "hospitals" has.
+
+        In a search, it need not be tagged, and "city hospitals" gets that value too.
+        """
         tagged = {entity["entity"] for entity in entities}
         for at, first in enumerate(words):
             for parts, name, spelling in self._terms.get(first.text[:1], ()):
-                typed = words[at : at + len(parts)]
-                if not self._is_mistyped([word.text for word in typed], parts):
+                typed = [word.text for word in words[at : at + len(parts)]]
+                if not (self._is_mistyped(typed, parts) or (is_search and typed == parts)):
                     continue
-                span = {"start": first.start, "end": typed[-1].end}
+                span = {"start": first.start, "end": words[at + len(parts) - 1].end}
                 taken = [entity for entity in entities if overlap(entity, span)]
-                is_long = span["end"] - span["start"] >= _SHORTEST_UNTAGGED
-                if may_add and is_long and not taken and name not in tagged:
-                    taken.append({"entity": name, **span, "extractor": "repair"})
+                is_long = span["end"] - span["start"] >= _SHORTEST_UNTAGGED and typed != parts
+                if is_search and is_long and not taken and name not in tagged:
+                    taken.append({"entity": name, **span, "value": "", "extractor": "repair"})
                     entities += taken
-                if taken and (span | {"entity": name}).items() <= taken[0].items():
+                if taken and self._may_revalue(taken[0], name, span, is_search):
                     taken[0]["value"] = spelling
                     self._interpreter.map_synonyms(taken[:1])
                     break
+
+    def _may_revalue(self, entity: Entity, name: str, span: Entity, is_search: bool) -> bool:
+        is_unknown = (
+            "processors" not in entity and normalised(str(entity["value"])) not in self._known
+        )
+        return (
+            entity["entity"] == name
+            and is_unknown
+            and (is_search or span.items() <= entity.items())
+        )
 
     def _is_mistyped(self, words: list[str], parts: list[str]) -> bool:
         if len(words) != len(parts) or " ".join(words) in self._known:
