@@ -15,7 +15,7 @@ FILTER_SLOTS = ("features", "unwanted", "stars", "stars_above", "miles", "order"
 # Each value of the entity `feature`, with its column and a pattern for what CMS writes there.
 _FEATURES = {
     EMERGENCY_ROOM: ("has_emergency_services", "true|1"),
-    "acute care": ("category", "acute care hospitals"),
+    "acute care": ("category", "acute care"),
     "critical access": ("category", "critical access"),
     "psychiatric": ("category", "psychiatric"),
     "children's": ("category", "childrens"),

@@ -33,8 +33,8 @@ class ValidateSlots(ValidationAction):
             return {"facility_type": "hospital"} if columns & HOSPITAL_COLUMNS else {}
         text = str([*tracker.get_latest_entity_values("facility_type")]).lower()
         kinds = [kind for kind in (*Kind, EMERGENCY_ROOM) if kind.removesuffix(" agency") in text]
-        if kinds == [Kind.HOSPITAL] and given["facility_type"] in list(Kind):
-            kinds = []  # "the hospital says that he needs rehab" is about what the intent implies
+        if tracker.latest_message["intent"]["name"].startswith("need_"):
+            kinds = [kind for kind in kinds if kind != Kind.HOSPITAL]  # "the hospital says rehab"
         return {"facility_type": ", ".join(kinds) or given["facility_type"]}
 
     def extract_location(

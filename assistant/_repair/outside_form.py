@@ -8,7 +8,7 @@ from assistant._nlu.steps.base import ParseData
 from assistant._project.model.domain import NLU_FALLBACK, OUT_OF_SCOPE
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.quantities import KINDS
-from assistant._repair.knowledge import SMALL_TALK
+from assistant._repair.knowledge import INFORM, SMALL_TALK
 from assistant._repair.reader import Reader, Request, Understanding, with_intent
 from assistant._repair.requests import answer_intent, entities_in, start_task, start_tasks
 from assistant._repair.slots import command_for, with_values
@@ -148,7 +148,8 @@ class OutsideForm(Reader):
         meant = [c for c in self.analysis.clauses if c.act != "filler"] or self.analysis.clauses
         is_own = self.routes.handled.intersection(self.knowledge.intents_for("repeat"))
         asking = [clause.probability("repeat") > _SURE for clause in meant]
-        is_unsure = whole.confidence < _SURE and not self._has_value(whole)
+        is_unsure = whole.confidence < _SURE or whole.intent == INFORM
+        is_unsure &= not self._has_value(whole)
         is_asked = any(asking) and (all(asking) or is_unsure)
         return bool(is_asked and self.context.said and not is_own)
 

@@ -25,8 +25,9 @@ def is_doubtful(reader: Reader, request: Request, clause: Clause) -> bool:
     if reader.is_task(request.intent):
         guesses = (p for p, key in reader.guesses(clause) if key == request.intent)
         return max([request.confidence, *guesses]) < _STARTED
-    # An intent with variants does little harm, since the reply shows what it took.
-    is_lenient = reader.context.form or reader.routes.variants(request.intent)
+    # A search, or a question on its list, does little harm, and the reply shows what it took.
+    is_lookup = reader.routes.variants(request.intent) or reader.is_about_items(request.intent)
+    is_lenient = reader.context.form or is_lookup
     least = _ANSWERED_IN_FORM if is_lenient else _ANSWERED
     return request.confidence < least and request.intent != OUT_OF_SCOPE
 

@@ -6,12 +6,12 @@ from assistant._nlu.entities.entity import Entity
 from assistant._project.model.domain import NLU_FALLBACK
 from assistant._repair.analysis.acts import Clause
 from assistant._repair.analysis.mentions import mention_of
-from assistant._repair.knowledge import INFORM
+from assistant._repair.knowledge import INFORM, SMALL_TALK
 from assistant._repair.negated_entities import is_excluded
 from assistant._repair.reader import Reader, Request, with_intent
 from assistant._repair.requests import entities_in
 
-_PLAUSIBLE, _LIKELY, _SURE, _VERY_SURE = 0.2, 0.3, 0.6, 0.9
+_PLAUSIBLE, _LIKELY, _EVEN, _SURE, _VERY_SURE = 0.2, 0.3, 0.5, 0.6, 0.9
 
 
 def pooled(reader: Reader, request: Request) -> Request:
@@ -26,6 +26,11 @@ def pooled(reader: Reader, request: Request) -> Request:
     if is_empty and rival and rival["confidence"] > max(ranking[0]["confidence"] / 2, _PLAUSIBLE):
         confidence = rival["confidence"] + ranking[0]["confidence"]  # `inform` needs a value
         return Request(request.clause, with_intent(request.parse, rival["name"], confidence))
+    is_change = any(reader.slots[slot] not in (None, value) for slot, value in own.items())
+    if is_change and reader.analysis.parse["entities"] and ranking[0]["confidence"] < _EVEN:
+        plain = (i["name"] for i in ranking if not _implied_values(reader, i["name"]))
+        intent = next((name for name in plain if name in variants), intent)  # it only gives values
+        own, variants = _implied_values(reader, intent), reader.routes.variants(intent)
     agreeing = {other for other in variants if _agree(own, _implied_values(reader, other))}
     confidence = sum(item["confidence"] for item in ranking if item["name"] in {intent, *agreeing})
     if confidence <= (_LIKELY if request.intent == NLU_FALLBACK else request.confidence):
@@ -44,6 +49,8 @@ def is_background(reader: Reader, request: Request, whole: Request) -> bool:
         return False
     if request.intent in analysis.urgency:  # that is judged on the whole message
         return True
+    if reader.knowledge.spec.aliases.get(whole.intent) in SMALL_TALK:  # "thanks, I'll call them"
+        return reader.is_about_items(request.intent) and not (entities or clause.is_question)
     if variants := reader.routes.variants(whole.intent):
         # "He fell, and is doing ok" has no question, though a clause of it begins like one.
         is_asked = lexicon.occurs("question_word", clause.words)
@@ -79,7 +86,8 @@ def merged(reader: Reader, requests: list[Request], whole: Request) -> list[Requ
         readings = [whole] if whole.intent in {first.intent, *variants} else []
         readings += sorted([first, *others], key=lambda request: -request.confidence)
         # An intent that fills a slot says more than one that does not, unless an entity fills it.
-        sure = (reading for reading in readings if reading.confidence > _SURE)
+        is_settled = reader.analysis.parse["intent"]["confidence"] > _VERY_SURE
+        sure = (reading for reading in readings if reading.confidence > _SURE and not is_settled)
         filling = (r for r in sure if _implied_values(reader, r.intent).keys() - _filled(reader))
         start = groups[at - 1][-1].clause.end if at else 0
         end = groups[at + 1][0].clause.start if groups[at + 1 :] else len(text)

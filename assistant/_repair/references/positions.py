@@ -57,7 +57,8 @@ class PositionFinder(Finder):
         for index, name in [*enumerate(ORDINALS), (-1, "last")]:
             for span in self.lexicon.find(name, self.words):
                 if span.start not in idioms and self._is_position(span, index):
-                    count = self._numbers.get(span.stop, 1) if index <= 0 else 1
+                    count = self._numbers.get(span.stop, 1 + self.is_in(span.stop, "couple"))
+                    count = count if index <= 0 else 1
                     whole = range(span.start, span.stop + (count > 1))
                     first = index if index >= 0 else -count
                     yield from (self.reference(POSITION, whole, first + n) for n in range(count))
@@ -91,7 +92,8 @@ class PositionFinder(Finder):
 
     def _stands_alone(self, at: int) -> bool:
         """Whether a number counts nothing and is no label, unlike in "room 4" and "at 5"."""
-        if self.is_in(at - 1, "determiner", "demonstrative", "locating"):
+        is_place = self.is_in(at - 1, "locating") and not self.is_in(at - 2, "looking")
+        if is_place or self.is_in(at - 1, "determiner", "demonstrative"):
             return False
         word = self.words[at]
         clause = next(clause for clause in self.analysis.clauses if word.start < clause.end)
