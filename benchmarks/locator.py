@@ -2,9 +2,11 @@
 
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from functools import cache
@@ -24,7 +26,7 @@ from benchmarks.setting import Setting, show
 
 ROOT = Path(__file__).parents[1]
 HELD_OUT = Path(__file__).with_name("medicare")
-TEST_CONVERSATIONS = [sys.executable, "-m", "assistant", "test", "conversations", "-s", HELD_OUT]
+CONVERSATIONS = HELD_OUT / "test_conversations.yml"
 
 # What the bot has just said, when each sentence about an emergency or a need comes.
 MOMENTS = {
@@ -59,11 +61,25 @@ def accuracy(setting: Setting) -> None:
                 show(f"locator: {label}, {moment}", f"{len(wrong)} wrong: {wrong}")
         times = list(_turn_times(bot))
     show("locator: a turn", f"{median(times):.1f} ms, at most {max(times):.1f}")
-    subprocess.run([*TEST_CONVERSATIONS, "-m", model], cwd=folder, check=False)
+    show("locator: conversations that end rightly", f"{passed(folder, only_last=True)} of 60")
+    show("locator: conversations right in every turn", f"{passed(folder, only_last=False)} of 60")
+
+
+def passed(folder: Path, *, only_last: bool) -> int:
+    """Counts the conversations that the trained bot passes, perhaps by their last turn alone."""
+    cases = yaml.safe_load(CONVERSATIONS.read_text())["test_cases"]
+    for steps in (case["steps"] for case in cases if only_last):
+        last = max(at for at, step in enumerate(steps) if "user" in step)
+        steps[:last] = [step for step in steps[:last] if "user" in step]
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, CONVERSATIONS.name).write_text(yaml.safe_dump({"test_cases": cases}))
+        command = [sys.executable, "-m", "assistant", "test", "conversations", "-s", scratch]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    return int(re.findall(r"Conversations: (\d+) of 60 passed", done.stdout)[0])
 
 
 def _turn_times(bot: assistant.Assistant) -> Iterator[float]:
-    for case in read_cases([HELD_OUT / "test_conversations.yml"], Problems()):
+    for case in read_cases([CONVERSATIONS], Problems()):
         for exchange in case.exchanges:
             began = time.perf_counter()
             bot.respond(exchange.text, case.name)

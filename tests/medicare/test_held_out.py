@@ -1,7 +1,5 @@
 """The conversations, sentences and places that the bot was not tuned on, on CMS's files."""
 
-import re
-import subprocess
 
 import pytest
 import yaml
@@ -9,7 +7,7 @@ import yaml
 from assistant._project.loading import load_project
 from assistant._project.problems import Problems
 from assistant._repair.words import normalised
-from benchmarks.locator import HELD_OUT, MOMENTS, ROOT, TEST_CONVERSATIONS, misses, wrong_alarms
+from benchmarks.locator import HELD_OUT, MOMENTS, ROOT, misses, passed, wrong_alarms
 
 
 @pytest.fixture
@@ -20,8 +18,7 @@ def national(shared, monkeypatch):
 
 @pytest.mark.slow
 def test_85_percent_of_the_conversations_end_rightly(national, locator):
-    done = subprocess.run(TEST_CONVERSATIONS, cwd=locator, capture_output=True, text=True)
-    assert int(re.search(r"Conversations: (\d+) of 60 passed", done.stdout)[1]) >= 51, done.stdout
+    assert passed(locator, only_last=True) >= 51
 
 
 @pytest.mark.slow
