@@ -7,6 +7,8 @@ from itertools import product
 from .directory import Directory
 from .places import STATES, Place, state_code, town_key
 
+MAX_SEARCHED_WORDS = 120  # of a message
+
 _WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)*")
 _ZIP_CODE = re.compile(r"\b(\d{5})(?:-\d{4})?$")
 _MAX_WORDS = 8  # in a town's name and its state's
@@ -54,7 +56,7 @@ def whole_name(tagged: str, message: str, directory: Directory) -> str | None:
     if _ZIP_CODE.search(tagged):
         return tagged
     start = message.find(tagged)
-    end, words = start + len(tagged), [*_WORD.finditer(message)]
+    end, words = start + len(tagged), [*_WORD.finditer(message)][:MAX_SEARCHED_WORDS]
     names = []
     for at, first in enumerate(words if tagged and start >= 0 else ()):
         for last in words[at : at + _MAX_WORDS] if first.start() < end else ():

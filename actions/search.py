@@ -1,16 +1,13 @@
 """The actions that list facilities."""
 
 from dataclasses import asdict, replace
-from typing import Any
-
-from assistant.sdk import CollectingDispatcher, Tracker, ValidationAction
 
 from .data_source import current_data_source
 from .details import ShowDetails
 from .directory import SearchResult
 from .facility import Kind
 from .formatting import entries
-from .geocoding import find_mistyped, find_places, whole_name
+from .geocoding import find_mistyped, find_places
 from .places import STATES, Place, state_code, town_key
 from .query import COLUMNS, EMERGENCY_ROOM, FILTER_SLOTS, PAGE_SIZE, Query
 from .reply import LocatorAction, Reply, button
@@ -19,33 +16,6 @@ DOMINANT_SHARE = 0.9  # of the facilities under one name: Houston means Texas
 NEAR_LAST_SEARCH_MILES = 60
 STATES_THAT_MEAN_A_CITY = ("new york", "washington", "dc", "la")
 MAX_SEARCHES = 10  # that "go back" can return to
-HOSPITAL_COLUMNS = {"category", "has_emergency_services"}
-
-
-class ValidateSlots(ValidationAction):
-    def extract_facility_type(
-        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
-    ) -> dict[str, Any]:
-        """Keeps every kind that a search names. "An ER" and "a psych ward" are hospitals."""
-        given = tracker.slots_to_validate()
-        if "facility_type" not in given:
-            columns = {COLUMNS.get(str(feature)) for feature in given.get("features") or ()}
-            return {"facility_type": "hospital"} if columns & HOSPITAL_COLUMNS else {}
-        text = str([*tracker.get_latest_entity_values("facility_type")]).lower()
-        kinds = [kind for kind in (*Kind, EMERGENCY_ROOM) if kind.removesuffix(" agency") in text]
-        if tracker.latest_message["intent"]["name"].startswith("need_"):
-            kinds = [kind for kind in kinds if kind != Kind.HOSPITAL]  # "the hospital says rehab"
-        return {"facility_type": ", ".join(kinds) or given["facility_type"]}
-
-    def extract_location(
-        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
-    ) -> dict[str, Any]:
-        """Completes the tagged place. If a search has none, looks for a town with its state."""
-        given, message = tracker.slots_to_validate(), tracker.latest_message
-        is_search = message["intent"]["name"] in ("inform", "search_provider")
-        tagged = given.get("location", is_search and not given.get("names") and message["text"])
-        name = tagged and whole_name(str(tagged), message["text"], current_data_source().directory)
-        return {"location": name} if name else {}
 
 
 class FacilitySearch(LocatorAction):
@@ -81,10 +51,8 @@ class ChangeList(LocatorAction):
 
     def answer(self, reply: Reply) -> None:
         intent, searches = reply.tracker.latest_message["intent"]["name"], reply.searches
-        is_back = intent == "previous_list" or (
-            intent == "go_back" and not reply.slots["discussed"]
-        )
-        if is_back and searches[1:]:
+        leaves_list = intent == "go_back" and not reply.slots["discussed"]
+        if (leaves_list or intent == "previous_list") and searches[1:]:
             del searches[-1]
         town = town_key(str(reply.entity("location") or ""))  # "back to Salem"
         searches.sort(key=lambda query: town.startswith(query.place.key))

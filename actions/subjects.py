@@ -3,7 +3,7 @@
 from .directory import SearchResult
 from .facility import Facility
 from .formatting import entries
-from .geocoding import find_places, whole_name
+from .geocoding import MAX_SEARCHED_WORDS, find_places, whole_name
 from .places import facility_words, state_code, town_key
 from .query import PAGE_SIZE, sorted_by
 from .reply import Reply
@@ -24,7 +24,7 @@ def named_subjects(reply: Reply, topic: str = "all") -> list[SearchResult] | Non
     unsure = [i for i in items if "text" in i and (is_elsewhere or i["value"] is None)]
     names = names or [item["text"] for item in unsure if item["value"] or topic != "other"]
     ids = [item["value"] for item in items if item not in unsure]
-    whole = None if ids else directory.name_in(facility_words(message["text"]))
+    whole = None if ids else directory.name_in(facility_words(message["text"])[:MAX_SEARCHED_WORDS])
     if whole and len(names) == 1 and " ".join(facility_words(str(names[0]))) in whole:
         names = [whole]  # the tagger may miss a part of a name, or all of it
     elif not (ids or names) and (is_elsewhere or not reply.slots["listed"]):

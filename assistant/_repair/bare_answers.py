@@ -1,4 +1,4 @@
-"""Takes a name for the value of a slot outside a form, whatever intent the name resembles."""
+"""Takes a bare value for the answer that it is outside a form, whatever intent it resembles."""
 
 from assistant._conversation.commands import Command
 from assistant._conversation.serialisation import Json
@@ -67,10 +67,8 @@ def _has_only_values(reader: Reader, variants: set[str]) -> bool:
 def _is_unclear_statement(reader: Reader) -> bool:
     """Whether the pipeline fell back on a message that asks nothing, and has a value."""
     parse, is_question = reader.analysis.parse, any(c.is_question for c in reader.analysis.clauses)
-    best = [
-        item["name"] for item in parse["intent_ranking"][1:2] if item["confidence"] > _PLAUSIBLE
-    ]
-    is_unclear = parse["intent"]["name"] == NLU_FALLBACK and not best
+    has_guess = any(item["confidence"] > _PLAUSIBLE for item in parse["intent_ranking"][1:])
+    is_unclear = parse["intent"]["name"] == NLU_FALLBACK and not has_guess
     return is_unclear and not is_question and reader.takes(INFORM, parse["entities"])
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from assistant._conversation.serialisation import Json
 from assistant._nlu.entities.entity import Entity
 from assistant._project.model.domain import NLU_FALLBACK
 from assistant._repair.analysis.acts import Clause
@@ -18,24 +19,39 @@ def pooled(reader: Reader, request: Request) -> Request:
     """Adds the confidences of the intent's variants, since doubt between those is none."""
     ranking = [i for i in request.parse.get("intent_ranking") or () if i["name"] != NLU_FALLBACK]
     intent = ranking[0]["name"] if ranking and request.intent == NLU_FALLBACK else request.intent
-    if not (variants := reader.routes.variants(intent)):
+    if not reader.routes.variants(intent):
         return request
-    own = _implied_values(reader, intent)
-    rival = next((item for item in ranking if item["name"] not in {intent, *variants}), None)
-    is_empty = intent == INFORM and not reader.analysis.parse["entities"]
-    if is_empty and rival and rival["confidence"] > max(ranking[0]["confidence"] / 2, _PLAUSIBLE):
-        confidence = rival["confidence"] + ranking[0]["confidence"]  # `inform` needs a value
-        return Request(request.clause, with_intent(request.parse, rival["name"], confidence))
-    is_change = any(reader.slots[slot] not in (None, value) for slot, value in own.items())
-    if is_change and reader.analysis.parse["entities"] and ranking[0]["confidence"] < _EVEN:
-        plain = (i["name"] for i in ranking if not _implied_values(reader, i["name"]))
-        intent = next((name for name in plain if name in variants), intent)  # it only gives values
-        own, variants = _implied_values(reader, intent), reader.routes.variants(intent)
+    if rival := _rival_of_empty_inform(reader, intent, ranking):
+        return Request(request.clause, with_intent(request.parse, *rival))
+    intent = _without_doubtful_change(reader, intent, ranking)
+    own, variants = _implied_values(reader, intent), reader.routes.variants(intent)
     agreeing = {other for other in variants if _agree(own, _implied_values(reader, other))}
     confidence = sum(item["confidence"] for item in ranking if item["name"] in {intent, *agreeing})
     if confidence <= (_LIKELY if request.intent == NLU_FALLBACK else request.confidence):
         return request
     return Request(request.clause, with_intent(request.parse, intent, confidence))
+
+
+def _rival_of_empty_inform(
+    reader: Reader, intent: str, ranking: list[Json]
+) -> tuple[str, float] | None:
+    """A close runner-up and its new confidence, if the best is an `inform` that has no value."""
+    own = {intent, *reader.routes.variants(intent)}
+    rival = next((item for item in ranking if item["name"] not in own), None)
+    is_empty = intent == INFORM and not reader.analysis.parse["entities"]
+    if is_empty and rival and rival["confidence"] > max(ranking[0]["confidence"] / 2, _PLAUSIBLE):
+        return rival["name"], rival["confidence"] + ranking[0]["confidence"]
+    return None
+
+
+def _without_doubtful_change(reader: Reader, intent: str, ranking: list[Json]) -> str:
+    """The intent or, if it is doubtful and would change a slot, a variant that does not."""
+    implied = _implied_values(reader, intent).items()
+    is_change = any(reader.slots[slot] not in (None, value) for slot, value in implied)
+    if not (is_change and reader.analysis.parse["entities"] and ranking[0]["confidence"] < _EVEN):
+        return intent
+    plain = (item["name"] for item in ranking if not _implied_values(reader, item["name"]))
+    return next((name for name in plain if name in reader.routes.variants(intent)), intent)
 
 
 def is_background(reader: Reader, request: Request, whole: Request) -> bool:

@@ -1,6 +1,5 @@
 """The conversations, sentences and places that the bot was not tuned on, on CMS's files."""
 
-
 import pytest
 import yaml
 

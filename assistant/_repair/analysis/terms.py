@@ -48,14 +48,10 @@ class TermCorrector:
                     break
 
     def _may_revalue(self, entity: Entity, name: str, span: Entity, is_search: bool) -> bool:
-        is_unknown = (
-            "processors" not in entity and normalised(str(entity["value"])) not in self._known
-        )
-        return (
-            entity["entity"] == name
-            and is_unknown
-            and (is_search or span.items() <= entity.items())
-        )
+        if entity["entity"] != name or "processors" in entity:  # a synonym has given its value
+            return False
+        is_unknown = normalised(str(entity["value"])) not in self._known
+        return is_unknown and (is_search or span.items() <= entity.items())
 
     def _is_mistyped(self, words: list[str], parts: list[str]) -> bool:
         if len(words) != len(parts) or " ".join(words) in self._known:
