@@ -23,6 +23,8 @@ intents:
   - filter_list: {variant_of: search_provider, title: Narrow the list}
   - sort_by_distance: {variant_of: search_provider, title: Nearest first}
   - sort_by_stars: {variant_of: search_provider, title: Best rated first}
+  - sort_by_farthest: {variant_of: search_provider, title: Farthest first}
+  - sort_by_fewest_stars: {variant_of: search_provider, title: Lowest rated first}
   - clear_filters: {title: Drop the filters}
   - show_more: {title: Show more}
   - show_list: {title: Show the list}
@@ -68,6 +70,8 @@ slots:
           - filter_list
           - sort_by_distance
           - sort_by_stars
+          - sort_by_farthest
+          - sort_by_fewest_stars
   # The first mapping that applies wins: the place asked for, the patient's, and then the writer's.
   location:
     type: text
@@ -107,6 +111,8 @@ slots:
     mappings:
       - {type: from_intent, intent: sort_by_distance, value: distance}
       - {type: from_intent, intent: sort_by_stars, value: stars}
+      - {type: from_intent, intent: sort_by_farthest, value: farthest}
+      - {type: from_intent, intent: sort_by_fewest_stars, value: fewest_stars}
       - {type: from_entity, entity: order, intent: *searching}
 
   # The last few searches, for "go back".
@@ -204,6 +210,12 @@ responses:
   utter_found_by_stars:
     - text: "The {kinds} in and around {place}{filters}, most stars first:\n{facilities}"
 
+  utter_found_by_farthest:
+    - text: "The {kinds} in and around {place}{filters}, farthest first:\n{facilities}"
+
+  utter_found_by_fewest_stars:
+    - text: "The {kinds} in and around {place}{filters}, fewest stars first:\n{facilities}"
+
   utter_offer_details:
     - text: Distances are straight lines from the center, by ZIP code. Pick one, or ask me to filter, sort or compare them.
 
@@ -227,7 +239,7 @@ responses:
     - text: I search one place at a time, so ask for the other next.
 
   utter_nothing_to_change:
-    - text: I can narrow the list by stars, distance, emergency services or kind of hospital, or search for another kind of facility or place. What would you like?
+    - text: I can narrow the list by stars, miles, emergency services or kind of hospital, or search for another kind of facility or place. What would you like?
 
   utter_cannot_filter:
     - text: My data doesn't tell that about these, so I have left that filter out.

@@ -1,6 +1,8 @@
 """A search: its kinds of facility, its place, its filters and its order."""
 
+import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -28,6 +30,12 @@ _FEATURES = {
     "speech therapy": ("services", "speech"),
 }
 COLUMNS = {feature: column for feature, (column, _) in _FEATURES.items()}
+_SORT_KEYS: dict[str, Callable[[SearchResult], float]] = {
+    "stars": lambda item: -(item.facility.stars or 0),
+    "fewest_stars": lambda item: item.facility.stars or math.inf,  # unrated is not the worst
+    "distance": lambda item: item.miles or 0,
+    "farthest": lambda item: -(item.miles or 0),
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,7 @@ class Query:
     features: dict[str, bool] = field(default_factory=dict)  # whether each is wanted or ruled out
     stars: float = 0  # at least
     miles: float = 0  # at most, unless it is 0
-    order: str | None = None  # "distance" or "stars"
+    order: str | None = None  # one of _SORT_KEYS
     page: int = 0
 
     def narrowed(self, slots: dict[str, Any], given: dict[str, bool]) -> "Query":
@@ -45,18 +53,20 @@ class Query:
         columns = {COLUMNS[feature] for feature, wanted in given.items() if wanted}
         kept = {f: wanted for f, wanted in self.features.items() if COLUMNS[f] not in columns}
         stars = [min(number + 0.5, 5) for number in _numbers(slots["stars_above"])]
+        least = min(stars or _numbers(slots["stars"]), default=self.stars)
         return replace(
             self,
             features=kept | given,
-            stars=min(stars or _numbers(slots["stars"]), default=self.stars),
+            stars=0 if slots["order"] == "fewest_stars" else least,
             miles=max(_numbers(slots["miles"]), default=self.miles),
-            order=slots["order"] if slots["order"] in ("distance", "stars") else self.order,
+            order=slots["order"] if str(slots["order"]) in _SORT_KEYS else self.order,
         )
 
     def filters(self) -> str:
         """Returns the filters in words and in parentheses, or an empty text."""
-        words = [f"{self.stars:g} stars{' or more' * (self.stars < 5)}"] * bool(self.stars)
-        words += [f"within {self.miles:g} miles"] * bool(self.miles)
+        stars = f"{self.stars:g} star{'s' * (self.stars != 1)}{' or more' * (self.stars < 5)}"
+        miles = f"within {self.miles:g} mile{'s' * (self.miles != 1)}"
+        words = [stars] * bool(self.stars) + [miles] * bool(self.miles)
         words += [name if wanted else f"not {name}" for name, wanted in self.features.items()]
         return f" ({', '.join(words)})" if words else ""
 
@@ -64,7 +74,7 @@ class Query:
         found = directory.search(kind, self.place, self._accepts)
         # "The best" is of those in the place or on the first page, and not of all within 50 miles.
         near = max(sum(item.is_inside for item in found), PAGE_SIZE)
-        count = {"stars": near, "distance": len(found)}.get(self.order or "", 0)
+        count = {None: 0, "distance": len(found)}.get(self.order, near)
         return sorted_by(self.order, found[:count]) + found[count:]
 
     def _accepts(self, item: SearchResult) -> bool:
@@ -78,9 +88,7 @@ class Query:
 
 
 def sorted_by(order: str | None, found: list[SearchResult]) -> list[SearchResult]:
-    if order == "stars":
-        return sorted(found, key=lambda item: -(item.facility.stars or 0))
-    return sorted(found, key=lambda item: item.miles or 0)
+    return sorted(found, key=_SORT_KEYS.get(str(order), _SORT_KEYS["distance"]))
 
 
 def _numbers(values: object) -> list[float]:

@@ -36,7 +36,10 @@ class Reply:
     def offer(self, page: list[SearchResult], *more: dict[str, str]) -> None:
         """Offers a button for each facility. From those, the framework knows "the second one"."""
         facilities = [item.facility for item in page]
-        buttons = [button(title_case(f.name), "ask_details", facility_id=f.id) for f in facilities]
+        buttons = [
+            button(title_case(f.name), "ask_details", facility_id=f.id, facility_type=f.kind)
+            for f in facilities
+        ]
         if page:
             self.slots |= {"listed": [facility.id for facility in facilities], "discussed": None}
             self.choice = {"response": "utter_offer_details", "buttons": [*buttons, *more]}

@@ -1,5 +1,6 @@
-"""Completes the kind and the place that a message gives, before the policies see them."""
+"""Completes a message's kind, place and distance, before the policies see them."""
 
+import math
 from typing import Any
 
 from assistant.sdk import CollectingDispatcher, Tracker, ValidationAction
@@ -10,6 +11,7 @@ from .geocoding import whole_name
 from .query import COLUMNS, EMERGENCY_ROOM
 
 HOSPITAL_COLUMNS = {"category", "has_emergency_services"}
+MILES_PER = {"mile": 1, "m": 1, "kilometre": 0.62}
 
 
 class ValidateSlots(ValidationAction):
@@ -36,3 +38,13 @@ class ValidateSlots(ValidationAction):
         tagged = given.get("location", is_search and not given.get("names") and message["text"])
         name = tagged and whole_name(str(tagged), message["text"], current_data_source().directory)
         return {"location": name} if name else {}
+
+    def extract_miles(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
+    ) -> dict[str, Any]:
+        """Converts the longest distance to miles. "A 3 inch wound" sets no limit."""
+        infos = (entity.get("additional_info", {}) for entity in tracker.latest_message["entities"])
+        ends = [info.get("to") or info.get("from") or info for info in infos]
+        miles = (e["value"] * MILES_PER[e["unit"]] for e in ends if e.get("unit") in MILES_PER)
+        limit = {"miles": max(map(math.ceil, miles), default=None)}  # the data is no finer
+        return limit if any(ends) and "miles" in tracker.slots_to_validate() else {}

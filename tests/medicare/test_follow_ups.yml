@@ -63,6 +63,30 @@ test_cases:
       - user: show the previous list
       - bot: 1. Sequoia Clinic
 
+  - test_case: sorting from the other end, and by what the data lacks
+    steps:
+      - user: hospitals in Fresno, CA
+      - user: four stars or better only
+      - user: and who has the least stars?
+      - bot: [fewest stars first, 1. Sequoia Clinic, 4. Calm Waters]
+      - user: which one is furthest out
+      - bot: [farthest first, 1. Orchard Hospital]
+      - user: rank by price
+      - utter: utter_not_in_data
+      - user: nursing homes in Oakland, CA
+      - user: how many did you find
+      - bot: I found 1 nursing home
+
+  - test_case: a distance has its unit
+    steps:
+      - user: hospitals in Fresno, CA
+      - user: no more than 16 kilometres
+      - bot: (within 10 miles)
+      - bot_not: Orchard
+      - user: he has a 3 inch wound and needs home health in Fresno CA
+      - bot: Valley Callers
+      - bot_not: within
+
   - test_case: questions on a facility
     steps:
       - user: hospitals in Fresno, CA
@@ -120,6 +144,15 @@ test_cases:
       - bot: ["1. Raisin General", "5. Fig Garden Rest"]
       - user: number 6
       - bot: "Almond Court\nType"
+      - user: what's the address of the first nursing home?
+      - bot: 5 Fig Ave
+      - user: and the phone number of the last hospital?
+      - bot: (559) 555-0104
+      - user: hospitals and home health in Fresno CA, and what's the address of the first home health agency?
+      - bot: Valley Callers is at 7 Main St
+      - user: and the second hospital?
+      - user: where is the first agency
+      - bot: Valley Callers is at 7 Main St
       - user: show me hospitals in St. Louis, MO, and what's the phone number of the second one?
       - bot: You can call Quiet Clinic at (314) 555-0101
       - user: nursing homes in Liberal, KS

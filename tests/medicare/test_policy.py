@@ -19,6 +19,7 @@ SEARCHES = [
     ("inform", {"location": "Narnia"}),
     *((intent, given) for intent in ("need_hospital", "need_home_health") for given in ({}, PLACE)),
     *((intent, {}) for intent in ("filter_list", "sort_by_stars", "sort_by_distance")),
+    *((intent, {}) for intent in ("sort_by_farthest", "sort_by_fewest_stars")),
 ]
 
 

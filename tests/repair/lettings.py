@@ -139,8 +139,9 @@ class List(Action):
     def run(self, dispatcher, tracker, domain):
         town = tracker.get_slot("town")
         buttons = [
-            {"title": name, "payload": "/details" + json.dumps({"home": f"{town}{number}"})}
-            for number, name in enumerate(NAMES.format(town).split("|"), 1)
+            {"title": name, "payload": "/details" + json.dumps(dict(home=f"{town}{n}", kind=kind))}
+            for n, name in enumerate(NAMES.format(town).split("|"), 1)
+            for kind in ["flat" if n < 5 else "bungalow"]
         ]
         text = "; ".join(f"{button['title']}, {town}" for button in buttons)
         dispatcher.utter_message(text=text, buttons=buttons)

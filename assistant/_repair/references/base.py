@@ -21,11 +21,17 @@ class Listing:
     entity: str | None = None
     buttons: list[Button] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
+    kinds: list[list[Any]] = field(default_factory=list)  # each payload's other entity values
     text: str = ""  # of the message with the buttons, and those before it in that turn
     discussed: list[int] = field(default_factory=list)  # the items named since, the latest first
 
-    def value_at(self, index: int) -> Any:
-        return self.values[index] if -len(self.values) <= index < len(self.values) else None
+    def value_at(self, index: int, kind: Any = None) -> Any:
+        """The item at an index. If some items are of `kind`, it counts among those."""
+        own = [value for value, kinds in zip(self.values, self.kinds, strict=True) if kind in kinds]
+        for values in (own, self.values):  # "the sixth flat" may also be the list's number 6
+            if -len(values) <= index < len(values) and values[index] in (own or values):
+                return values[index]
+        return None
 
 
 class Finder:

@@ -1,9 +1,11 @@
 """Puts a message's references together."""
 
+import re
+
 from assistant._repair.analysis.analyzer import Analysis
 from assistant._repair.analysis.mentions import Mention
 from assistant._repair.knowledge import Knowledge
-from assistant._repair.references.base import Finder, Listing
+from assistant._repair.references.base import POSITION, Finder, Listing
 from assistant._repair.references.positions import PositionFinder
 from assistant._repair.references.titles import TitleFinder
 from assistant._repair.values.negation import NegationFinder
@@ -21,6 +23,21 @@ def find_references(knowledge: Knowledge, analysis: Analysis, listing: Listing) 
         found += [new for new in group if not any(map(new.overlaps, found))]
     found = sorted(found or titles or by_title.other_names(), key=lambda mention: mention.start)
     return [mention for mention in found if not _is_negated(by_title, mention, found)] or found
+
+
+def kind_after(reference: Mention, listing: Listing, analysis: Analysis) -> Mention | None:
+    """The value that is spelled out or tagged after a position, as in "the second bungalow"."""
+    if reference.kind != POSITION:
+        return None
+    start = reference.end + 1
+    listed = [kind for kinds in listing.kinds for kind in kinds if isinstance(kind, str)]
+    tagged = (entity for entity in analysis.parse["entities"] if entity.get("start") == start)
+    found = [Mention("kind", start, entity["end"], entity["value"]) for entity in tagged]
+    for kind in filter(str.strip, listed):
+        names = "|".join(map(re.escape, (kind, kind.split()[-1])))  # "house" for "town house"
+        if word := re.match(rf"(?i)({names})s?\b", analysis.text[start:]):
+            found.append(Mention("kind", start, start + word.end(), kind))
+    return max(found, key=lambda kind: (kind.end, kind.value in listed), default=None)
 
 
 def _is_negated(finder: Finder, reference: Mention, found: list[Mention]) -> bool:

@@ -18,7 +18,7 @@ from assistant._repair.analysis.mentions import Mention, mention_of
 from assistant._repair.buttons import Press
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.references.base import POSITION, TITLE, Listing
-from assistant._repair.references.finder import find_references
+from assistant._repair.references.finder import find_references, kind_after
 from assistant._runtime.intent_messages import parse_intent_message
 from assistant._runtime.turn import Turn
 
@@ -49,15 +49,21 @@ def last_listing(tracker: Tracker) -> Listing:
 
 def _listing_in(event: ev.BotUttered, domain: Domain) -> Listing:
     parts = (part for reply in replies_in([event]) for part in reply.parts())
-    items = [
-        (entity["entity"], button, entity["value"])
+    payloads = (
+        (button, (parse_intent_message(button.payload, domain) or {}).get("entities", ()))
         for part in parts
         for button in part.flat_buttons()
-        for entity in (parse_intent_message(button.payload, domain) or {}).get("entities", ())
+    )
+    items = [
+        (entity["entity"], button, entity["value"], [e["value"] for e in others if e is not entity])
+        for button, others in payloads
+        for entity in others
         if entity["entity"] in domain.entities and domain.entities[entity["entity"]].from_buttons
     ]
-    own = [item for item in items if item[0] == items[0][0]]
-    return Listing(own[0][0], [i[1] for i in own], [i[2] for i in own]) if own else Listing()
+    if not items:
+        return Listing()
+    _, buttons, values, kinds = zip(*(i for i in items if i[0] == items[0][0]), strict=True)
+    return Listing(items[0][0], [*buttons], [*values], [*kinds])
 
 
 async def with_references(
@@ -75,7 +81,7 @@ async def with_references(
     press = _press(references, listing, analysis.text)
     if press and all(any(word in lexicon[name] for name in _BESIDE_A_CHOICE) for word in rest):
         return analysis, press
-    read = await _without_titles(turn, analysis, references)
+    read = await _without_names(turn, analysis, references, listing)
     values = [*map(mention_of, analysis.parse["entities"])]  # such as the 4 of "rated 4 or better"
     is_value = [r.kind == POSITION and any(map(r.overlaps, values)) for r in references]
     is_implied = listing.discussed and not values and lexicon.occurs("anaphor", words)
@@ -88,7 +94,7 @@ async def with_references(
         is_sure = not any(is_value) and not any(reference.is_weak for reference in references)
         return analysis, press if is_plain and is_sure else None
     meant = (r for r in references if any(c.start <= r.start < c.end for c in about))
-    found = [_entity(entity.name, reference, listing, analysis.text) for reference in meant]
+    found = [_entity(entity.name, reference, listing, analysis) for reference in meant]
     # An entity of the tagger's may still say which name a title in doubt is.
     known = [new for new in found if new["value"] is not None or "index" in new]
     kept = [e for e in read.parse["entities"] if not any(overlap(e, new) for new in known)]
@@ -119,9 +125,14 @@ def _leaning_to(intents: Collection[str], analysis: Analysis) -> Analysis:
     return replace(analysis, parse=revised(analysis.parse), clauses=clauses)
 
 
-async def _without_titles(turn: Turn, analysis: Analysis, references: list[Mention]) -> Analysis:
-    """Analyses the message with "#2" in place of each title, whose words would mislead."""
+async def _without_names(
+    turn: Turn, analysis: Analysis, references: list[Mention], listing: Listing
+) -> Analysis:
+    """Analyses the message with "#2" for each title, and with no kind, since those mislead."""
     text = masked = analysis.text
+    for kind in (kind_after(reference, listing, analysis) for reference in references):
+        if kind and len({kind.value in kinds for kinds in listing.kinds}) == 2:  # a mixed list
+            masked = masked[: kind.start].ljust(kind.end) + masked[kind.end :]
     titles = [r for r in references if r.kind == TITLE and not r.is_weak]
     for title in titles:
         number, length = f"#{title.value + 1}", title.end - title.start
@@ -143,12 +154,16 @@ def _best_intent(parse: ParseData) -> str | None:
     return next((name for name in names if name != NLU_FALLBACK), None)
 
 
-def _entity(name: str, reference: Mention, listing: Listing, text: str) -> dict[str, Any]:
-    """The entity, with the `index` of a position or the `text` of a title."""
+def _entity(name: str, reference: Mention, listing: Listing, analysis: Analysis) -> dict[str, Any]:
+    """The entity, with the `index` and `kind` of a position, or the `text` of a title."""
     start, end = reference.start, reference.end
     span = {"start": start, "end": end, "extractor": "repair"}
-    how = {"index": reference.value} if reference.kind == POSITION else {"text": text[start:end]}
-    return {"entity": name, "value": listing.value_at(reference.value), **span, **how}
+    how: dict[str, Any] = {"text": analysis.text[start:end]}
+    if reference.kind == POSITION:
+        kind = kind_after(reference, listing, analysis)
+        how = {"index": reference.value, "kind": kind and kind.value}
+    value = listing.value_at(reference.value, how.get("kind"))
+    return {"entity": name, "value": value, **span, **how}
 
 
 def rebound(parse: ParseData, tracker: Tracker) -> ParseData:
@@ -158,6 +173,5 @@ def rebound(parse: ParseData, tracker: Tracker) -> ParseData:
     if not counted:
         return parse
     at = last_listing(tracker).value_at
-    return parse | {
-        "entities": [e | {"value": at(e["index"])} if e in counted else e for e in entities]
-    }
+    recounted = (e | {"value": at(e["index"], e["kind"])} if e in counted else e for e in entities)
+    return parse | {"entities": [*recounted]}
