@@ -147,3 +147,21 @@ def test_a_hesitation_is_no_small_talk_and_no_request(clinic):
     assert [chat(text) for text in doubts] == [["Pardon?"]] * len(doubts)
     assert chat("okay, many thanks") == ["thanks"]
     assert chat("okay, bye for now") == ["goodbye"]
+
+
+def test_no_choice_is_offered_when_the_pipeline_is_certain(bot):
+    data = """
+        nlu:
+        - {intent: parking, examples: "- parking\\n- car park"}
+        - intent: price
+          examples: |
+            - what does a ticket cost
+            - what does it cost
+            - how much does entry cost
+            - what is the price
+        rules:
+        - {rule: parking, steps: [{intent: parking}, {action: utter_parking}]}
+        - {rule: price, steps: [{intent: price}, {action: utter_price}]}
+    """
+    chat = bot(data, "", "repair: true\npipeline: [{name: KeywordIntentClassifier}]")
+    assert chat("what does a ticket with parking cost") == ["parking"]
