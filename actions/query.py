@@ -72,7 +72,7 @@ class Query:
 
     def run(self, directory: Directory, kind: Kind) -> list[SearchResult]:
         found = directory.search(kind, self.place, self._accepts)
-        # "The best" is of those in the place or on the first page, and not of all within 50 miles.
+        # "The best" or "the farthest" is of the place or the first page, not of all in 50 miles.
         near = max(sum(item.is_inside for item in found), PAGE_SIZE)
         count = {None: 0, "distance": len(found)}.get(self.order, near)
         return sorted_by(self.order, found[:count]) + found[count:]

@@ -43,8 +43,9 @@ class ValidateSlots(ValidationAction):
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
     ) -> dict[str, Any]:
         """Converts the longest distance to miles. "A 3 inch wound" sets no limit."""
+        if "miles" not in tracker.slots_to_validate():
+            return {}
         infos = (entity.get("additional_info", {}) for entity in tracker.latest_message["entities"])
-        ends = [info.get("to") or info.get("from") or info for info in infos]
-        miles = (e["value"] * MILES_PER[e["unit"]] for e in ends if e.get("unit") in MILES_PER)
-        limit = {"miles": max(map(math.ceil, miles), default=None)}  # the data is no finer
-        return limit if any(ends) and "miles" in tracker.slots_to_validate() else {}
+        bounds = [info.get("to") or info.get("from") or info for info in infos]
+        miles = (b["value"] * MILES_PER[b["unit"]] for b in bounds if b.get("unit") in MILES_PER)
+        return {"miles": max(map(math.ceil, miles), default=None)} if any(bounds) else {}

@@ -55,7 +55,7 @@ class OutsideForm(Reader):
         is_open = self.is_request(request.intent) and not self.expects(request.intent)
         is_open &= request.intent != OUT_OF_SCOPE or request.confidence < _SURE
         is_open &= not self.routes.variants(request.intent)
-        is_open &= request.confidence < 1  # the pipeline is certain, as of one of its examples
+        is_open &= request.confidence < 1  # an exact match with an example leaves no doubt
         if is_open and (choice := between_two(self, clause)):
             return Understanding([choice], {})
         if self.is_task(request.intent):

@@ -151,6 +151,8 @@ test_cases:
       - user: hospitals and home health in Fresno CA, and what's the address of the first home health agency?
       - bot: Valley Callers is at 7 Main St
       - user: and the second hospital?
+      - bot: Sequoia Clinic
+      - bot_not: Raisin
       - user: where is the first agency
       - bot: Valley Callers is at 7 Main St
       - user: show me hospitals in St. Louis, MO, and what's the phone number of the second one?

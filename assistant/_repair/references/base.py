@@ -21,13 +21,17 @@ class Listing:
     entity: str | None = None
     buttons: list[Button] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
-    kinds: list[list[Any]] = field(default_factory=list)  # each payload's other entity values
+    categories: list[list[Any]] = field(default_factory=list)  # each payload's other entity values
     text: str = ""  # of the message with the buttons, and those before it in that turn
     discussed: list[int] = field(default_factory=list)  # the items named since, the latest first
 
-    def value_at(self, index: int, kind: Any = None) -> Any:
-        """The item at an index. If some items are of `kind`, it counts among those."""
-        own = [value for value, kinds in zip(self.values, self.kinds, strict=True) if kind in kinds]
+    def values_in(self, category: Any) -> list[Any]:
+        items = zip(self.values, self.categories, strict=True)
+        return [value for value, categories in items if category in categories]
+
+    def value_at(self, index: int, category: Any = None) -> Any:
+        """The item at an index, counted within `category` if any item is in it."""
+        own = self.values_in(category)
         for values in (own, self.values):  # "the sixth flat" may also be the list's number 6
             if -len(values) <= index < len(values) and values[index] in (own or values):
                 return values[index]

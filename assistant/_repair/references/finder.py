@@ -25,19 +25,19 @@ def find_references(knowledge: Knowledge, analysis: Analysis, listing: Listing) 
     return [mention for mention in found if not _is_negated(by_title, mention, found)] or found
 
 
-def kind_after(reference: Mention, listing: Listing, analysis: Analysis) -> Mention | None:
-    """The value that is spelled out or tagged after a position, as in "the second bungalow"."""
+def category_after(reference: Mention, listing: Listing, analysis: Analysis) -> Mention | None:
+    """The category that follows a position: the "bungalow" of "the second bungalow"."""
     if reference.kind != POSITION:
         return None
     start = reference.end + 1
-    listed = [kind for kinds in listing.kinds for kind in kinds if isinstance(kind, str)]
+    listed = [*dict.fromkeys(c for own in listing.categories for c in own if isinstance(c, str))]
     tagged = (entity for entity in analysis.parse["entities"] if entity.get("start") == start)
-    found = [Mention("kind", start, entity["end"], entity["value"]) for entity in tagged]
-    for kind in filter(str.strip, listed):
-        names = "|".join(map(re.escape, (kind, kind.split()[-1])))  # "house" for "town house"
-        if word := re.match(rf"(?i)({names})s?\b", analysis.text[start:]):
-            found.append(Mention("kind", start, start + word.end(), kind))
-    return max(found, key=lambda kind: (kind.end, kind.value in listed), default=None)
+    found = [Mention("category", start, entity["end"], entity["value"]) for entity in tagged]
+    for name in filter(str.strip, listed):
+        spellings = "|".join(map(re.escape, (name, name.split()[-1])))  # "house" for "town house"
+        if word := re.match(rf"(?i)({spellings})s?\b", analysis.text[start:]):
+            found.append(Mention("category", start, start + word.end(), name))
+    return max(found, key=lambda mention: (mention.end, mention.value in listed), default=None)
 
 
 def _is_negated(finder: Finder, reference: Mention, found: list[Mention]) -> bool:

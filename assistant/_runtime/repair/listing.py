@@ -18,7 +18,7 @@ from assistant._repair.analysis.mentions import Mention, mention_of
 from assistant._repair.buttons import Press
 from assistant._repair.knowledge import Knowledge
 from assistant._repair.references.base import POSITION, TITLE, Listing
-from assistant._repair.references.finder import find_references, kind_after
+from assistant._repair.references.finder import category_after, find_references
 from assistant._runtime.intent_messages import parse_intent_message
 from assistant._runtime.turn import Turn
 
@@ -62,8 +62,8 @@ def _listing_in(event: ev.BotUttered, domain: Domain) -> Listing:
     ]
     if not items:
         return Listing()
-    _, buttons, values, kinds = zip(*(i for i in items if i[0] == items[0][0]), strict=True)
-    return Listing(items[0][0], [*buttons], [*values], [*kinds])
+    _, buttons, values, categories = zip(*(i for i in items if i[0] == items[0][0]), strict=True)
+    return Listing(items[0][0], [*buttons], [*values], [*categories])
 
 
 async def with_references(
@@ -81,7 +81,7 @@ async def with_references(
     press = _press(references, listing, analysis.text)
     if press and all(any(word in lexicon[name] for name in _BESIDE_A_CHOICE) for word in rest):
         return analysis, press
-    read = await _without_names(turn, analysis, references, listing)
+    read = await _analyse_masked(turn, analysis, references, listing)
     values = [*map(mention_of, analysis.parse["entities"])]  # such as the 4 of "rated 4 or better"
     is_value = [r.kind == POSITION and any(map(r.overlaps, values)) for r in references]
     is_implied = listing.discussed and not values and lexicon.occurs("anaphor", words)
@@ -125,14 +125,17 @@ def _leaning_to(intents: Collection[str], analysis: Analysis) -> Analysis:
     return replace(analysis, parse=revised(analysis.parse), clauses=clauses)
 
 
-async def _without_names(
+async def _analyse_masked(
     turn: Turn, analysis: Analysis, references: list[Mention], listing: Listing
 ) -> Analysis:
-    """Analyses the message with "#2" for each title, and with no kind, since those mislead."""
+    """Analyses the message with titles and categories masked, since their words would mislead.
+
+    A title becomes "#2", and a category in a mixed list becomes spaces.
+    """
     text = masked = analysis.text
-    for kind in (kind_after(reference, listing, analysis) for reference in references):
-        if kind and len({kind.value in kinds for kinds in listing.kinds}) == 2:  # a mixed list
-            masked = masked[: kind.start].ljust(kind.end) + masked[kind.end :]
+    for category in (category_after(reference, listing, analysis) for reference in references):
+        if category and 0 < len(listing.values_in(category.value)) < len(listing.values):
+            masked = masked[: category.start].ljust(category.end) + masked[category.end :]
     titles = [r for r in references if r.kind == TITLE and not r.is_weak]
     for title in titles:
         number, length = f"#{title.value + 1}", title.end - title.start
@@ -155,14 +158,14 @@ def _best_intent(parse: ParseData) -> str | None:
 
 
 def _entity(name: str, reference: Mention, listing: Listing, analysis: Analysis) -> dict[str, Any]:
-    """The entity, with the `index` and `kind` of a position, or the `text` of a title."""
+    """The entity, with the `index` and `category` of a position, or the `text` of a title."""
     start, end = reference.start, reference.end
     span = {"start": start, "end": end, "extractor": "repair"}
     how: dict[str, Any] = {"text": analysis.text[start:end]}
     if reference.kind == POSITION:
-        kind = kind_after(reference, listing, analysis)
-        how = {"index": reference.value, "kind": kind and kind.value}
-    value = listing.value_at(reference.value, how.get("kind"))
+        category = category_after(reference, listing, analysis)
+        how = {"index": reference.value, "category": category and category.value}
+    value = listing.value_at(reference.value, how.get("category"))
     return {"entity": name, "value": value, **span, **how}
 
 
@@ -173,5 +176,7 @@ def rebound(parse: ParseData, tracker: Tracker) -> ParseData:
     if not counted:
         return parse
     at = last_listing(tracker).value_at
-    recounted = (e | {"value": at(e["index"], e["kind"])} if e in counted else e for e in entities)
-    return parse | {"entities": [*recounted]}
+    recounted = [
+        e | {"value": at(e["index"], e["category"])} if e in counted else e for e in entities
+    ]
+    return parse | {"entities": recounted}
