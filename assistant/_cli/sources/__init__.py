@@ -40,9 +40,14 @@ def add_command(commands: Commands) -> None:
     flags.add("--save-format", choices=_FORMATS, default=_FORMATS[0])
 
     _Flags(group, "interactive", ["i"], "talk to an agent", "talk").agent()
-    flags = _Flags(group, "safe-interactive", [], "the same, behind a word filter", "talk")
+    flags = _Flags(group, "safe-interactive", [], "the same, screened for abuse", "talk")
     flags.agent()
-    flags.add("--safety", choices=["none", "string_matcher", "all"], default="all")
+    flags.add(
+        "--safety",
+        choices=["none", "string_matcher", "classifier", "all"],
+        default="all",
+        help="string_matcher is the word list; default: all, the list and the classifier",
+    )
     flags.add("--blocklist", type=Path, metavar="FILE", help="more words or phrases, one a line")
 
     _add_self_chat(

@@ -5,11 +5,14 @@ import sys
 from collections.abc import Callable
 from itertools import count
 
+from assistant._cli.flags import is_quiet
 from assistant._cli.sources.options import agent_of
+from assistant._errors import AssistantError
+from assistant._training.progress import Progress
 from assistant.sources._agent import text_of
 from assistant.sources._agents.human import Person
 from assistant.sources._formats import read_entries
-from assistant.sources._safety import NOTICE, WordFilter
+from assistant.sources._safety import NOTICE, WordFilter, load_classifier
 from assistant.sources._worlds import episode_seed
 
 
@@ -20,9 +23,18 @@ def interactive(arguments: argparse.Namespace) -> None:
 def safe_interactive(arguments: argparse.Namespace) -> None:
     if arguments.safety == "none":
         return interactive(arguments)
-    blocklist = WordFilter(read_entries(arguments.blocklist) if arguments.blocklist else ())
-    print(NOTICE, file=sys.stderr)
-    return _talk(arguments, blocklist.matches)
+    screens: dict[str, Callable[[str], bool]] = {}
+    if arguments.safety != "classifier":
+        more = read_entries(arguments.blocklist) if arguments.blocklist else ()
+        screens["a short word list"] = WordFilter(more).matches
+    elif arguments.blocklist:
+        raise AssistantError("--safety classifier uses no --blocklist. Give --safety all.")
+    if arguments.safety != "string_matcher":
+        progress = Progress(not is_quiet(arguments))
+        classifier = load_classifier(arguments.model_file or "models", progress)
+        screens["a small classifier"] = classifier.matches
+    print(NOTICE.format(" and ".join(screens)), file=sys.stderr)
+    return _talk(arguments, lambda text: any(matches(text) for matches in screens.values()))
 
 
 def _talk(arguments: argparse.Namespace, is_flagged: Callable[[str], bool]) -> None:
