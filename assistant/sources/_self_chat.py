@@ -150,12 +150,15 @@ class ChatRunner:
         if tasks and name:
             if config.uses_task_world and config.includes_personas:
                 contexts = tasks.tasks[name].contexts(rng)
-            if config.includes_initial_utterances:
-                example = rng.choice(tasks.episodes(name))[0]
-                return contexts or ("", ""), [text_of(example), *labels_of(example)[:1]]
-            if config.opens_from_task:
+            if config.opens_from_task or config.includes_initial_utterances:
                 openers = self._openers.get(name) or tasks.tasks[name].openers(tasks.split)
                 self._openers[name] = openers
+            if config.includes_initial_utterances:
+                text = text_of(example := rng.choice(tasks.episodes(name))[0])
+                # An episode's first text may begin with a context, which nobody says.
+                spoken = (opener for opener in openers if f"\n{text}".endswith(f"\n{opener}"))
+                opening = [max(spoken, key=len, default=text), *labels_of(example)[:1]]
+                return contexts or ("", ""), opening
         return contexts or DEFAULT_CONTEXTS, [rng.choice(openers)] if openers else []
 
     def _examine(self, result: ChatResult, first: Agent, second: Agent, number: int) -> None:

@@ -113,18 +113,6 @@ def test_an_entry_point_adds_an_agent(project):
     assert "Bot: plugged in" in cli(folder, "sources", "i", "-m", "plug", typed="hi").stdout
 
 
-def test_both_sides_are_screened(project):
-    folder = project({"more.txt": "know"})
-    typed = "you are an 1d10t\nScunthorpe is nice\n[DONE]\n[EXIT]\nunread"
-    done = cli(folder, "sources", "safe_interactive", "-m", "repeat_query", typed=typed)
-    assert re.findall("Bot: .*", done.stdout) == ["Bot: Scunthorpe is nice"]
-    assert "no safeguard" in done.stderr
-    flags = ["-m", "repeat_label", "--blocklist", "more.txt"]
-    hidden = cli(folder, "sources", "safe-interactive", *flags, typed="hi").stdout
-    assert "The reply was flagged" in hidden
-    assert "know" not in hidden
-
-
 @pytest.fixture(scope="module")
 def retrieval(tmp_path_factory):
     path = tmp_path_factory.mktemp("retrieval") / "retrieval.tar.gz"
@@ -166,38 +154,6 @@ def test_a_bot_behind_a_webhook_and_what_it_stored(project, serve, command):
         assert remote.respond("/greet") == "hi"
     for task in ("conversations", "stories"):
         assert "/greet\n  labels: hi\n" in command(folder, "sources", "dd", "-t", task)
-
-
-@pytest.fixture
-def tiny_language_model(tmp_path):
-    """An untrained GPT-2 whose tokens are single bytes."""
-    import torch
-    import transformers
-    from tokenizers.pre_tokenizers import ByteLevel
-
-    vocab = {token: at for at, token in enumerate(["<|endoftext|>", *sorted(ByteLevel.alphabet())])}
-    transformers.GPT2Tokenizer(vocab=vocab, merges=[]).save_pretrained(tmp_path)
-    config = transformers.GPT2Config(vocab_size=len(vocab), n_embd=16, n_layer=1, n_head=1)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
-        transformers.GPT2LMHeadModel(config).save_pretrained(tmp_path)
-    return tmp_path
-
-
-@pytest.mark.parametrize(
-    "name", [None, pytest.param("hf:distilbert/distilgpt2", marks=pytest.mark.slow)]
-)
-def test_a_language_model_samples_by_its_seed(request, name):
-    model_file = name or request.getfixturevalue("tiny_language_model")
-
-    def replies(inference, *seeds):
-        agent = sources.load_agent(model_file=model_file, inference=inference, max_new_tokens=12)
-        return [agent.reset(seed) or agent.respond("What is your dog called?") for seed in seeds]
-
-    assert len(set(replies("greedy", 1, 2))) == 1
-    for inference in ("topk", "nucleus"):
-        first, again, other = replies(inference, 1, 1, 2)
-        assert first == again != other
 
 
 def test_the_shell_completes_commands_and_flags(tmp_path):

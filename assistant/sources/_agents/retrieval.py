@@ -11,7 +11,7 @@ import numpy as np
 
 from assistant._arrays import Array, unpack_arrays
 from assistant._errors import AssistantError
-from assistant._model.archive import damaged, read_archive, under
+from assistant._model.archive import damaged, peek_at_manifest, read_archive, under
 from assistant._nlu.features.encoder import Encoder
 from assistant._text import without_surrogates
 from assistant.sources._agent import HistoryAgent, Message
@@ -65,8 +65,9 @@ def word_views(history: Sequence[str]) -> tuple[str, str]:
 class Retrieval(HistoryAgent):
     def __init__(self, model_file: str) -> None:
         path = Path(model_file)
-        if not (files := under(PART, read_archive(path).files)):
+        if path.is_file() and PART not in peek_at_manifest(path):
             raise AssistantError(f"{path}: not a retrieval model. Make one with train-model.")
+        files = under(PART, read_archive(path).files)
         try:
             version = msgspec.json.decode(files["about.json"])["format_version"]
             if version > FORMAT_VERSION:

@@ -57,7 +57,8 @@ class ConversationsFile(_FileTask):
 
     @cached_property
     def _contexts(self) -> list[tuple[str, str]]:
-        contexts = (chat.context for chat in read_chats(self._file("train")))
+        split = next((name for name, path in self._splits.items() if path.exists()), "train")
+        contexts = (chat.context for chat in read_chats(self._file(split)))
         return [(text_of(pair[0]), text_of(pair[1])) for pair in contexts if len(pair) == 2]
 
 

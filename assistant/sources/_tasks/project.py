@@ -28,7 +28,10 @@ class Stories(Task):
 
     def episodes(self, split: str) -> Iterator[Episode]:
         project, tests, rng = self._project, self._folder / "tests", random.Random(0)
-        held_out = split != "train" and load_test_stories([tests], project.domain, Problems())
+        problems = Problems()
+        is_held_out = split != "train" and tests.exists()
+        if not (held_out := is_held_out and load_test_stories([tests], project.domain, problems)):
+            problems.raise_errors()  # or the training stories would pass for test stories
         routes = Scripts(held_out, ()) if held_out else Scripts(project.stories, project.rules)
         for goal in routes.goals:
             slots: dict[str, object] = {}
