@@ -23,8 +23,11 @@ Bid = tuple[float, Action]  # a module's eagerness, and what it wants to do
 _FORBIDDEN = re.compile(r"\b(save|restor|undo|restar|quit|q\b|(un)?script|transcr)")
 _HAZARD = re.compile(r"cliff|chasm|abyss|precipice|\bpit\b|\bgap\b|sheer|lava|danger|death|deadly")
 _OBSTACLE = re.compile(r"(?:have|need|ought|should|must|better)(?: to)? ([a-z ]{3,30}) first")
+_BURDEN = re.compile(r"n't .* while (?:you're |you are )?(?:holding|carrying) (.*)")
+_OFFER = re.compile(r"(^|[.!] )\W*(do you (want|wish)|would you|are you sure).*\?\W*$")
 _SHUT = re.compile(r"(\w+) (?:is|are|seems to be) (?:closed|locked|shut|in the way)")
 _LEAVE_MENU = Action("qzxv")  # a menu takes the first key, and the parser refuses the word
+_RETRY_STEPS = 150
 _STAY = 1.3  # how much better another room must be
 
 
@@ -36,6 +39,7 @@ class Nail(Agent):
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
         self._known = Knowledge()
+        self._steps = 0
         self._action: Action | None = None
         self._plan = [LOOK, NONSENSE, Action("verbose")]  # these come before any bid
         self._prospects: dict[Room, list[float]] = {}  # running sums of each room's best bids
@@ -51,9 +55,12 @@ class Nail(Agent):
             if len(self._plan) < 5:
                 answer = self._answer(self._action, reply.lower())
                 self._plan[:0] = answer or self._overcome(self._action, reply.lower(), worked)
-        else:
-            self._plan[:0] = self._answer(LOOK, reply.lower()) if reply else []
-        known.hints |= lexicon.hints(reply)
+        elif reply:
+            self._plan[:0] = self._answer(LOOK, reply.lower())
+        self._steps += 1
+        if self._steps % _RETRY_STEPS == 0:
+            known.forgive_obstacles()
+            self._prospects.clear()
         self._action = self._choose()
         return {"text": str(self._action)}
 
@@ -93,7 +100,7 @@ class Nail(Agent):
         for eagerness, action in chain(*modules):
             if tries := self._known.owner(room, action).tries[action]:
                 eagerness *= (0.1 if action in OPPOSITE else 0.02) / tries**2
-            # Only a bid that may be chosen should draw us to another room.
+            # A bid that cannot be chosen must not draw us to its room. Low ones never would.
             if eagerness < 0.01 or self._is_allowed(action):
                 yield eagerness, action
 
@@ -103,15 +110,13 @@ class Nail(Agent):
         if not text and action != _LEAVE_MENU:
             return [_LEAVE_MENU]
         if (choice := re.search(r"do you mean,? (.*)\?", text)) and action.things:
-            options = re.split(r",? or |, ", re.sub(r"\bthe |'s?", "", choice[1]))[:3]
+            options = re.split(r",? or |, ", re.sub(r"\b(the|an?|of) |'s?", "", choice[1]))[:3]
             names = [" ".join(lexicon.words(option)[-2:]) for option in options]
             others = action.things[1:]
             chosen = [Action(action.template, (name, *others)) for name in names if name]
             return [a for a in chosen if not self._known.owner(self._known.here, a).tries[a]]
-        if re.search(
-            r"yes or no|y/n|(^|[.!] )\W*(do you (want|wish)|would you|are you sure).*\?\W*$", line
-        ):
-            is_meta = re.search(r"hint|instruction|restor|restar|quit|help|sure", line)
+        if re.search("yes or no|y/n", line) or _OFFER.search(line):
+            is_meta = re.search(r"hint|instruction|restor|start|again|quit|help|sure", line)
             return [Action("no" if is_meta or action.template == "yes" else "yes")]
         options = re.findall(r"(?m)^\W?(\d)[.):\]] ", text)
         if len(options) > 1 and self._known.here.tries[action] < 4:
@@ -132,9 +137,7 @@ class Nail(Agent):
             drops = [Action("drop {}", (thing,)) for thing in spare]
             drops = [drop for drop in drops if not known.carried.tries[drop]]
             return [drops[-1], action] if drops else []
-        if burden := re.search(
-            r"n't .* while (?:you're |you are )?(?:holding|carrying) (.*)", text
-        ):
+        if burden := _BURDEN.search(text):
             return [Action("drop {}", (*lexicon.nouns(burden[1]), "it")[:1]), action]
         if worked:
             return []
@@ -159,18 +162,17 @@ class Nail(Agent):
 
     def _fight(self, room: Room) -> Iterator[Bid]:
         for weapon in self._carried(lexicon.WEAPONS)[:1]:
-            blow = Action("attack {} with {}", (room.enemy, weapon))
-            yield 4000, blow  # enough to be repeated some ten times
+            # Each try lowers a bid, and this one lasts for some ten blows.
+            yield 4000, Action("attack {} with {}", (room.enemy, weapon))
 
     def _navigate(self, room: Room) -> Iterator[Bid]:
         warnings = " ".join(s for s in room.description.split(".") if _HAZARD.search(s))
         for move in OPPOSITE:
-            if move in room.exits:
-                has_light = room.exits[move].is_dark and self._carried(lexicon.LIGHTS)
-                yield 4 if has_light else 0 if room.exits[move].is_dark else 0.05, move
+            if beyond := room.exits.get(move):
+                yield 4 * bool(self._carried(lexicon.LIGHTS)) if beyond.is_dark else 0.05, move
                 continue
             is_lead, way = move in room.leads, move.template
-            eagerness = 0.55 if is_lead else 0.22 * self._known.rate(way, 3) ** 0.6
+            eagerness = 0.42 if is_lead else 0.27 * self._known.rate(way, 3) ** 0.6
             if warnings and (way == "down" or not is_lead or lexicon.mentions(warnings, way)):
                 eagerness *= 0.1
             yield eagerness * (0.05 if move in room.walls else 1), move
@@ -195,8 +197,7 @@ class Nail(Agent):
             factors = lexicon.IF_CARRIED if thing in known.carried.things else {}
             interest = 0.4 if "nothing special" in said or "talk to" in suited else 1
             for verb, eagerness in rates.items():
-                is_suited = verb in suited or (verb, head) in known.hints
-                eagerness = 0.7 if is_suited else eagerness * interest
+                eagerness = 0.7 if verb in suited else eagerness * interest
                 if eagerness := min(0.7, eagerness * factors.get(verb, 1)):
                     yield eagerness, Action(f"{verb} {{}}", (thing,))
 

@@ -70,7 +70,6 @@ class Knowledge:
         self.has_made_light = False
         self.knows_inventory = False
         self.unknown_words: set[str] = set()
-        self.hints: set[tuple[str, str]] = set()  # verbs and nouns that the text has paired
         self._tries: Counter[str] = Counter()
         self._successes: Counter[str] = Counter()
         self._first_to_get: dict[str, Action] = {}  # for each gist
@@ -94,6 +93,12 @@ class Knowledge:
                 seen.add(room)
                 yield room, move, distance
                 queue += [(beyond, move, distance + 1) for beyond in room.exits.values()]
+
+    def forgive_obstacles(self) -> None:
+        """Counts each blocked way as untried, since the story may have cleared it."""
+        for room in self.rooms.values():
+            for move in room.leads - room.walls - room.exits.keys():
+                room.tries[move] = 0
 
     def record(self, action: Action, reply: str) -> bool:
         """Returns whether the action worked."""
@@ -160,6 +165,7 @@ class Knowledge:
         return False
 
     def _arrive(self, text: str) -> None:
+        """Finds or adds the room that the text describes, and links it to the one before."""
         origin, move = self.here, self._move
         title, description = lexicon.split_room(text)
         expected = origin.exits.get(move) if move in OPPOSITE else origin
@@ -173,7 +179,7 @@ class Knowledge:
         self.here, self.is_lost, self._move = room, False, None
         if move and room is origin:
             origin.exits.pop(move, None)
-        elif move and origin.is_dark and move not in OPPOSITE:
+        elif move and origin.is_dark and move not in OPPOSITE:  # the same room, now lit
             self.has_made_light = True
             for neighbour in origin.exits.values():
                 neighbour.exits |= {m: room for m, to in neighbour.exits.items() if to is origin}
@@ -188,6 +194,7 @@ class Knowledge:
             self._notice(description)
 
     def _notice(self, text: str, weight: float = 1) -> None:
+        """Notes the things and ways that the text mentions. `weight` is the trust put in it."""
         room = self.here
         listed = " ".join(re.findall(r"(?:can (?:also )?see|There is) (.*) here", text))
         for noun, likelihood in lexicon.nouns(text).items():

@@ -109,10 +109,11 @@ _WAYS = {
 
 def clean(text: str) -> str:
     """Removes status lines, prompts, blank lines, and what is too long to be a word."""
-    lines = (
-        line.strip("> \t") for line in re.sub(r"\w{40,}", "", text[-_MAX_LENGTH:]).splitlines()
-    )
-    return "\n".join(line for line in lines if line and not re.search(r"  (Score|Time):", line))
+    lines = []
+    for line in re.sub(r"\w{40,}", "", text[-_MAX_LENGTH:]).splitlines():
+        *status, rest = re.split(r" {8,}", line.strip("> \t"))  # the story may follow on its line
+        lines += [rest] if len(rest) > (25 if status else 0) else []
+    return "\n".join(lines)
 
 
 def gist(command: str, reply: str) -> str:
@@ -152,12 +153,6 @@ def suited_verbs(noun: str, description: str) -> set[str]:
     verbs = {verb for verb, (_, things) in VERBS.items() if noun in things.split()}
     signs = {verb for verb, sign in _SIGNS.items() if sign.search(description)}
     return verbs | signs - ({"turn on"} if noun in LIGHTS else set())  # saved for the dark
-
-
-def hints(text: str) -> set[tuple[str, str]]:
-    """Returns the verbs and nouns of phrases such as "open the old chest"."""
-    phrases = re.findall(rf"\b({'|'.join(VERBS)}) ((?:the|your) [a-z -]{{3,30}})", text.lower())
-    return {(verb, noun) for verb, phrase in phrases for noun in [*nouns(phrase)][:1]}
 
 
 def inventory(text: str) -> list[str]:
