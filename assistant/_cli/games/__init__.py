@@ -36,7 +36,7 @@ def add_command(commands: Commands) -> None:
     many.add_argument("--only", nargs="+", metavar="NAME", help="these games, as in zork1")
     many.add_argument("--jobs", "-j", type=int, default=-1, metavar="N", help="default: one a core")
     for add in (run.add_argument, many.add_argument):
-        names = "explorer (default), random, walkthrough, drrn, tdqn, or one of your own"
+        names = "explorer (default), nail, random, walkthrough, drrn, tdqn, or one of your own"
         add("--agent", default="explorer", metavar="NAME", help=names)
         add("--seconds", type=positive_number, default=60, metavar="N", help="a game (default: 60)")
         add("--model-file", metavar="FILE", help="a checkpoint; with none, a learner trains anew")

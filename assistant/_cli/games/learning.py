@@ -13,14 +13,14 @@ from assistant._atomic import write_atomically
 from assistant._cli.flags import is_quiet
 from assistant._cli.games import or_unknown
 from assistant._errors import AssistantError
-from assistant.sources.games import Game
+from assistant.sources.games._isolated import IsolatedGame
 from assistant.sources.games._training import Metadata, Trainer
 
 _SAVE_EVERY = 60  # seconds
 
 
 def train(arguments: argparse.Namespace) -> None:
-    with Game(arguments.game, seed=arguments.seed, without=arguments.without) as game:
+    with IsolatedGame(arguments.game, seed=arguments.seed, without=arguments.without) as game:
         path = arguments.model_file or Path(f"{game.path.stem}-{arguments.agent}.tar.gz")
         if path.exists() and not arguments.resume:
             raise AssistantError(

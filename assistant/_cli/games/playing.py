@@ -11,6 +11,7 @@ from assistant._cli.games import or_unknown
 from assistant._errors import AssistantError
 from assistant._terminal import Terminal, show
 from assistant.sources.games import Game
+from assistant.sources.games._isolated import IsolatedGame
 
 _HELP = (
     "/hint lists what can be done. /undo, /save [FILE], /restore [FILE], /restart, /score, /stop."
@@ -29,7 +30,7 @@ class _SavedGame(msgspec.Struct):
 
 
 def info(arguments: argparse.Namespace) -> None:
-    with Game(arguments.game, seed=arguments.seed, without=arguments.without) as game:
+    with IsolatedGame(arguments.game, seed=arguments.seed, without=arguments.without) as game:
         emulator, opening = game._emulator, game.reset()
         note = "" if emulator.is_supported else " (the usual ones; its own are unknown)"
         for name, value in {
@@ -56,7 +57,7 @@ def _unless_off(get: Callable[[], object]) -> object:
 
 def play(arguments: argparse.Namespace) -> None:
     terminal = Terminal()
-    with Game(arguments.game, seed=arguments.seed, without=arguments.without) as game:
+    with IsolatedGame(arguments.game, seed=arguments.seed, without=arguments.without) as game:
         interactive = _InteractiveGame(game)
         show("", f"{interactive.seen.narration}\n")
         terminal.hint(_HELP)
@@ -99,11 +100,11 @@ class _InteractiveGame:
         if self.seen.done:
             return "The game is over. /undo, /restore or /restart goes on, and /stop leaves."
         self.seen = self._game.step(line)
+        if self.seen.halted:
+            self._replay(self._game.seed, self._commands)
+            return "The emulator failed on that command, so it was taken back."
         self._commands.append(line)
-        ending = (
-            "The emulator halted. /undo takes that back." if self.seen.halted else self._score()
-        )
-        return self.seen.narration + (f"\n\n{ending}" if self.seen.done else "")
+        return self.seen.narration + (f"\n\n{self._score()}" if self.seen.done else "")
 
     def _score(self) -> str:
         return f"Score: {or_unknown(self.seen.score)} of {or_unknown(self._game.max_score)}."
@@ -111,6 +112,8 @@ class _InteractiveGame:
     def _replay(self, seed: int, commands: list[str]) -> str:
         self._commands = commands
         self.seen = seen = self._game._replay(seed, commands)
+        if seen.halted:
+            return "The emulator failed on the way there. /undo takes back the last command."
         return seen.description if commands and seen.description else seen.narration
 
     def _save(self, file: Path) -> str:

@@ -44,7 +44,7 @@ def benchmark(arguments: argparse.Namespace) -> None:
     if all(result.error for result in results):
         raise AssistantError("No game could be played.")
     scored = sum(result.score is not None and bool(result.max_score) for result in results)
-    for title, share in (("Best score", best), ("Mean of the last 100 episodes", mean)):
+    for title, share in (("Best score", best), ("Score at the end of an episode", mean)):
         if share is not None:
             print(f"{title}: {share:.1%} of the maximum, on average over {scored} games.")
     print(f"Aids: {', '.join(dict.fromkeys(a for r in results for a in r.aids)) or 'none'}.")
@@ -60,7 +60,7 @@ def _games(folder: Path, only: list[str] | None) -> list[Path]:
 
 
 def _job(path: Path, arguments: argparse.Namespace) -> Job:
-    if arguments.model_file and arguments.agent in ("explorer", "random", "walkthrough"):
+    if arguments.model_file and arguments.agent in ("explorer", "nail", "random", "walkthrough"):
         raise AssistantError(f"{arguments.agent} takes no --model-file. Give --agent drrn or tdqn.")
     if (outfile := arguments.outfile) and outfile.is_file():
         is_metadata = outfile.resolve() == path.with_suffix(".json").resolve()
@@ -91,6 +91,8 @@ def _summary(result: Result) -> str:
         parts.append(
             f"mean {result.mean_score:.1f} over the last {min(result.episodes, 100)} episodes"
         )
+    elif result.mean_score not in (None, result.score):
+        parts.append(f"{result.mean_score:g} at the end")
     return "; ".join([*parts, *dict.fromkeys(result.incidents)]) + "."
 
 

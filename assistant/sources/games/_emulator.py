@@ -1,22 +1,22 @@
 """Wraps Jericho's Z-machine emulator, and reads its memory directly where that is faster."""
 
+import ctypes
 import re
 import shutil
 import tempfile
 import threading
 import warnings
-from collections.abc import Iterable
-from contextlib import chdir
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from assistant._arrays import Array
 from assistant.sources.games._story_files import TextWorldInfo
 
-Snapshot = tuple[Any, ...]
 Change = tuple[str, int, int]  # "moved" an object to a parent, "set" or "cleared", or "wrote"
 
 # For a game whose grammar Jericho lacks; those whose verb the game does not know are left out.
@@ -31,11 +31,29 @@ _SCRATCH_ATTRIBUTE = 30  # TextWorld's games set it whenever they list things
 _MAX_COMMAND_BYTES = 190
 _MAX_NAME_LENGTH = 16  # in words of three letters; Jericho's buffer overflows on a long one
 _READ_CHAR = 246  # an opcode
-# These commands make the emulator read or replace a file in the working directory.
-_USES_FILES = re.compile(
-    r"\b(?:save\b|pause|suspen|restor|script|transc|recording|replay)", re.IGNORECASE
-)
+_CHANGE_KINDS = ("moved", "set", "cleared", "wrote")
+_CHANGES_PER_KIND = 16  # that Jericho lists
 _CHDIR_LOCK = threading.Lock()
+
+
+class _FrotzSettings(ctypes.Structure):
+    """The layout of the emulator's `f_setup`."""
+
+    _fields_ = (
+        ("_options", ctypes.c_int * 15),
+        ("_story_names", ctypes.c_void_p * 3),
+        ("file_names", ctypes.c_void_p * 3),  # of a transcript, recording and save
+        ("_other_paths", ctypes.c_void_p * 7),
+        ("restore_mode", ctypes.c_int),
+    )
+
+
+class Snapshot(NamedTuple):
+    memory: bytes
+    stack: bytes
+    registers: tuple[int, int, int, int, int]
+    rng: tuple[int, int, int]
+    text: bytes
 
 
 class StepResult(NamedTuple):
@@ -52,17 +70,23 @@ class Emulator:
         self._temporary = tempfile.TemporaryDirectory()
         if self.textworld and not path.name.startswith("tw-"):  # Jericho goes by this prefix
             path = Path(shutil.copy(path, Path(self._temporary.name, "tw-game.z8")))
-        with warnings.catch_warnings(action="ignore"):
+        path = path.absolute()
+        with warnings.catch_warnings(action="ignore"), self._starting():
             self._env = env = jericho.FrotzEnv(str(path), seed)
-        self._restored: Snapshot | None = None  # the current state, if it was just restored
+            self._lib = lib = env.frotz_lib
+        # Jericho's own methods take longer to convert their arrays than a command takes to run.
+        self._ram = ctypes.create_string_buffer(lib.getRAMSize())
+        self._stack = ctypes.create_string_buffer(lib.getStackSize())
+        self._diff = [(ctypes.c_uint16 * (4 * _CHANGES_PER_KIND))() for _ in range(2)]
+        self.memory = self.previous_memory = self._read_memory()
         self.is_supported: bool = env.is_fully_supported
         self._is_textworld = self.is_supported and not env.bindings
         self.player = int(env.player_obj_num) if self.is_supported else None
         steps = [step for step in env.bindings.get("walkthrough", "").split("/") if step]
         self.walkthrough: list[str] = self.textworld.walkthrough if self.textworld else steps
         self.walkthrough_seed: int | None = env.bindings.get("seed")
-        memory = self._memory()
-        self.version = int(memory[0])
+        memory = self.memory
+        self.version = memory[0]
         self.word_length, self._object_size = (6, 9) if self.version == 3 else (9, 14)
         self._objects_at = _word(memory, 10) + (62 if self.version == 3 else 126)
         self._globals_at = _word(memory, 12)
@@ -80,24 +104,30 @@ class Emulator:
 
     def reset(self, seed: int) -> StepResult:
         self._env.seed(seed)
-        self._restored = None
-        self.has_halted = False
-        return StepResult(self._env.reset()[0], self._score(), False)
+        with self._starting():
+            text = self._env.reset()[0]
+        self.memory, self.has_halted = self._read_memory(), False
+        return StepResult(text, self._score(), False)
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        """Starts the game in a temporary folder, and then lets it open no file at all."""
+        with _CHDIR_LOCK, chdir(self._temporary.name):
+            yield
+        settings = _FrotzSettings.in_dll(self._lib, "f_setup")
+        settings.restore_mode = 1  # or else it takes the player's command for the file's name
+        for name in settings.file_names:
+            ctypes.memmove(name, b"/\0", 2)  # a folder, so it can be neither read nor written
 
     def step(self, command: str) -> StepResult:
-        self._before, self._restored = self.object_table(self._restored), None
         if not command.isascii() or not command.isprintable() or len(command) > _MAX_COMMAND_BYTES:
             command = re.sub("[^ -~]", " ", command)[:_MAX_COMMAND_BYTES]
-        env = self._env
+        lib = self._lib
         # A backslash begins a command to the emulator itself, and can make it wait for input.
-        line = command.replace("\\", " ").encode() + b"\n"
-        if _USES_FILES.search(command):
-            with _CHDIR_LOCK, tempfile.TemporaryDirectory() as empty, chdir(empty):
-                text = env.frotz_lib.step(line)
-        else:
-            text = env.frotz_lib.step(line)
-        self.has_halted = env._emulator_halted()
-        is_over = self.has_halted or (self.is_supported and (env.game_over() or env.victory()))
+        text = lib.step(command.replace("\\", " ").encode() + b"\n")
+        self.previous_memory, self.memory = self.memory, self._read_memory()
+        self.has_halted = lib.halted() > 0
+        is_over = self.has_halted or (self.is_supported and bool(lib.game_over() or lib.victory()))
         return StepResult(text.decode("cp1252", "replace"), self._score(), is_over)
 
     def step_from(self, snapshot: Snapshot, command: str) -> StepResult:
@@ -105,15 +135,26 @@ class Emulator:
         return self.step(command)
 
     def save(self) -> Snapshot:
-        snapshot: Snapshot = self._env.get_state()
-        return snapshot
+        lib = self._lib
+        lib.getStack(self._stack)
+        registers = lib.getPC(), lib.getSP(), lib.getFP(), lib.get_opcode(), lib.getFrameCount()
+        rng = lib.getRngA(), lib.getRngInterval(), lib.getRngCounter()
+        return Snapshot(self.memory, self._stack.raw, registers, rng, lib.get_narrative_text())
 
     def restore(self, snapshot: Snapshot) -> None:
         if self.has_halted:
-            self._env.reset()
-            self.has_halted = False
-        self._env.set_state(snapshot)
-        self._restored = snapshot
+            self.reset(self._env._seed)
+        lib = self._lib
+        self.memory, stack, (pc, sp, fp, opcode, frames), rng, text = snapshot
+        lib.setRAM(self.memory)
+        lib.setStack(stack)
+        lib.setPC(pc)
+        lib.setSP(sp)
+        lib.setFP(fp)
+        lib.set_opcode(opcode)
+        lib.setFrameCount(frames)
+        lib.setRng(*rng)
+        lib.set_narrative_text(text)
 
     def close(self) -> None:
         self._temporary.cleanup()
@@ -125,7 +166,7 @@ class Emulator:
     @property
     def awaits_key(self) -> bool:
         """Whether the game waits for a key press. A snapshot taken then is unreliable."""
-        return bool(self._env.frotz_lib.get_opcode() == _READ_CHAR)
+        return bool(self._lib.get_opcode() == _READ_CHAR)
 
     @property
     def max_score(self) -> int | None:
@@ -136,38 +177,50 @@ class Emulator:
 
         Jericho also counts what was changed back within the turn, and misses some games' moves.
         """
-        before, after = self._before, self.object_table()
-        altered = (before != after).any(axis=1).nonzero()[0].tolist()
+        span, has_changed = self.object_span, self._lib.world_changed()
+        if not has_changed and self.previous_memory[span] == self.memory[span]:
+            return ()
+        before, after = self._rows(self.previous_memory), self._rows(self.memory)
+        altered = dict.fromkeys((before != after).nonzero()[0].tolist())
         if not self.is_supported:
             return tuple(
                 ("wrote", row + 1, int.from_bytes(after[row].tobytes())) for row in altered
             )
         found: dict[Change, None] = {}
         for row in altered:
-            old, new = (self._parent_in(table[row]) for table in (before, after))
+            old, new = self._parent_in(before[row]), self._parent_in(after[row])
             if old != new and self.player in (row + 1, old, new):
                 found["moved", row + 1, new] = None
-        if self._env._world_changed():
-            kinds = ("moved", "set", "cleared", "wrote")
-            for kind, pairs in zip(kinds, self._env._get_world_diff(), strict=True):
-                for subject, value in pairs:
-                    is_scratch = (
-                        self._is_textworld and kind != "moved" and value == _SCRATCH_ATTRIBUTE
-                    )
-                    if kind == "wrote" or (subject - 1 in altered and not is_scratch):
-                        found[kind, int(subject), int(value)] = None
+        for kind, subject, value in self._listed_changes() if has_changed else ():
+            is_scratch = self._is_textworld and kind != "moved" and value == _SCRATCH_ATTRIBUTE
+            if kind == "wrote" or (subject - 1 in altered and not is_scratch):
+                found[kind, subject, value] = None
         return tuple(found)
+
+    def _listed_changes(self) -> Iterator[Change]:
+        subjects, values = self._diff
+        ctypes.memset(subjects, 0, ctypes.sizeof(subjects))
+        self._lib.get_cleaned_world_diff(subjects, values)
+        for number, kind in enumerate(_CHANGE_KINDS):
+            for at in range(number * _CHANGES_PER_KIND, (number + 1) * _CHANGES_PER_KIND):
+                if not subjects[at]:
+                    break
+                yield kind, subjects[at], values[at]
 
     def _parent_in(self, row: Array) -> int:
         return int(row[-1]) | (int(row[-2]) << 8 if self.version > 3 else 0)
 
     def object_table(self, snapshot: Snapshot | None = None) -> Array:
         """Returns a row for each object, from number 1: its attribute bytes, then its parent's."""
-        memory = self._memory() if snapshot is None else snapshot[0]
-        size, width = self._object_size, 5 if self.version == 3 else 8
-        end = self._objects_at + size * self._object_count
-        table: Array = memory[self._objects_at : end].reshape(-1, size)[:, :width]
-        return table
+        return self._rows(self.memory if snapshot is None else snapshot.memory)
+
+    def _rows(self, memory: bytes) -> Array:
+        table: Array = np.frombuffer(memory, np.uint8)[self.object_span]
+        return table.reshape(-1, self._object_size)[:, : 5 if self.version == 3 else 8]
+
+    @cached_property
+    def object_span(self) -> slice:
+        return slice(self._objects_at, self._objects_at + self._object_size * self._object_count)
 
     def parents(self, snapshot: Snapshot | None = None) -> Array:
         """Returns the parent of each object, indexed by object number."""
@@ -184,7 +237,7 @@ class Emulator:
     @cached_property
     def object_names(self) -> list[str]:
         """The name of each object, indexed by object number."""
-        memory, found = self._memory(), []
+        memory, found = self.memory, []
         for number in range(1, self._object_count + 1):
             name_at = _word(memory, self._objects_at + self._object_size * number - 2)
             fits = name_at < len(memory) and memory[name_at] <= _MAX_NAME_LENGTH
@@ -194,7 +247,7 @@ class Emulator:
     @cached_property
     def _object_count(self) -> int:
         """The object table ends where the first object's properties begin."""
-        memory = self._memory()
+        memory = self.memory
         count, end = 0, len(memory)
         while (at := self._objects_at + self._object_size * (count + 1)) <= end:
             properties = _word(memory, at - 2)
@@ -220,15 +273,17 @@ class Emulator:
 
     def _score(self) -> int | None:
         if self.is_supported:
-            return int(self._env.get_score())
+            score = int(self._lib.get_score())
+            # For some games Jericho reads one byte, so that -1 comes out as 255.
+            return score - 256 if 128 <= score < 256 and self._lib.get_max_score() < 128 else score
         if not self._has_plain_score:
             return None
         at = self._globals_at + 2
-        return int.from_bytes(self._memory()[at : at + 2].tobytes(), signed=True)
+        return int.from_bytes(self.memory[at : at + 2], signed=True)
 
-    def _memory(self) -> Array:
-        memory: Array = self._env._get_ram()
-        return memory
+    def _read_memory(self) -> bytes:
+        self._lib.getRAM(self._ram)
+        return self._ram.raw
 
 
 def descendants(parents: Array, root: int) -> list[int]:
@@ -242,5 +297,5 @@ def descendants(parents: Array, root: int) -> list[int]:
     return sorted(found)
 
 
-def _word(memory: Array, at: int) -> int:
-    return int(memory[at]) << 8 | int(memory[at + 1])
+def _word(memory: bytes, at: int) -> int:
+    return memory[at] << 8 | memory[at + 1]

@@ -9,8 +9,9 @@ from assistant._libraries import require
 from assistant.sources._agent import CONTEXT, Agent, Message, text_of
 from assistant.sources._task import Episode, Task
 from assistant.sources._worlds import SelfChatWorld
+from assistant.sources.games._explorer.search import Search
 from assistant.sources.games._game import VALID_ACTION_AIDS, Game
-from assistant.sources.games._search import Search
+from assistant.sources.games._isolated import IsolatedGame
 from assistant.sources.games._valid_actions import Action
 
 # Those of the random agent in Hausknecht et al. (2020), as far as they are known.
@@ -26,7 +27,7 @@ class GameHost(Agent):
 
     def __init__(self, path: str | None = None, seed: int | None = None, without: str = "") -> None:
         self._without = [aid for aid in without.split("+") if aid]
-        self.game = Game(path, seed=42 if seed is None else seed, without=self._without)
+        self.game = IsolatedGame(path, seed=42 if seed is None else seed, without=self._without)
         if seed is None:
             self.game.seed = self.game._emulator.walkthrough_seed or self.game.seed
         self.lists_actions = set(VALID_ACTION_AIDS).isdisjoint(self._without)

@@ -1,17 +1,13 @@
 """Runs an agent on a game in a process of its own, since the emulator can crash or hang."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Callable, Generator
 from contextlib import closing
-from multiprocessing import Pipe
 
 import msgspec
 from msgspec.structs import replace
 
 from assistant._errors import AssistantError
-from assistant._threads import use_one_blas_thread
+from assistant.sources.games._processes import child_process
 
 FINISHED = 64  # the worker's exit code; not 0, since the emulator may end a process with that
 
@@ -91,13 +87,7 @@ def _merged(before: Result, latest: Result) -> Result:
 
 def _results(job: Job) -> Generator[Result, None, None]:
     """Starts a worker and yields its results. Raises ChildProcessError if it hangs or crashes."""
-    use_one_blas_thread(env := dict(os.environ))
-    ours, theirs = Pipe()
-    fd, null = theirs.fileno(), subprocess.DEVNULL  # the emulator reads and prints by itself
-    command = [sys.executable, "-m", "assistant.sources.games._worker", str(fd)]
-    with theirs:
-        worker = subprocess.Popen(command, stdin=null, stdout=null, env=env, pass_fds=[fd])
-    with ours, worker:
+    with child_process("assistant.sources.games._worker") as (ours, worker):
         try:
             ours.send_bytes(msgspec.json.encode(job))
             timeout = _TIMEOUT
@@ -113,5 +103,3 @@ def _results(job: Job) -> Generator[Result, None, None]:
                 raise ChildProcessError(f"the emulator crashed (exit code {code})") from None
         else:
             raise ChildProcessError("the emulator hung")
-        finally:
-            worker.kill()

@@ -1,6 +1,5 @@
 """The subprocess that plays a game. It receives a job, and keeps sending its result so far."""
 
-import signal
 import sys
 import time
 from collections import deque
@@ -13,12 +12,14 @@ import msgspec
 from assistant._errors import AssistantError
 from assistant.sources._registry import load_agent
 from assistant.sources._worlds import SelfChatWorld, episode_seed
-from assistant.sources.games._game import EPISODE_STEPS, Game
+from assistant.sources.games._explorer.search import Search
+from assistant.sources.games._game import AIDS, EPISODE_STEPS, Game
 from assistant.sources.games._players import GameHost
+from assistant.sources.games._processes import parent_connection
 from assistant.sources.games._runs import FINISHED, Job, Result
-from assistant.sources.games._search import Search
 
 _NEED_NO_ACTIONS = ("random", "walkthrough")  # valid actions are costly to find
+_ONE_EPISODE = {"walkthrough": None, "nail": 1000}  # its steps; it has no time limit
 _REPORT_EVERY = 0.5  # seconds
 
 
@@ -26,7 +27,8 @@ class _Worker:
     def __init__(self, job: Job, parent: Connection) -> None:
         self._job, self._parent = job, parent
         seed = None if job.agent == "walkthrough" else job.seed
-        self._host = GameHost(job.game, seed, "+".join(job.without))
+        without = {*job.without, *({*AIDS} - {"seed"} if job.agent == "nail" else ())}
+        self._host = GameHost(job.game, seed, "+".join(sorted(without)))
         self._game = game = self._host.game
         self._verifier = Game(job.game, without=["save"])
         self._scores = deque[int](maxlen=100)
@@ -44,7 +46,8 @@ class _Worker:
             self._search if job.agent == "explorer" else self._train if is_untrained else self._play
         )
         for _ in work():
-            if (now := time.monotonic()) - self._began > job.seconds and job.agent != "walkthrough":
+            now = time.monotonic()
+            if now - self._began > job.seconds and job.agent not in _ONE_EPISODE:
                 break
             if now - self._reported > _REPORT_EVERY:
                 self._report()
@@ -77,13 +80,13 @@ class _Worker:
         if job.agent in ("drrn", "tdqn") and agent.id != job.agent:
             raise AssistantError(f"{job.model_file}: it is {agent.id}'s. Give --agent {agent.id}.")
         self._began = time.monotonic()  # loading torch is not playing
-        is_walkthrough = job.agent == "walkthrough"
+        steps = _ONE_EPISODE.get(job.agent, EPISODE_STEPS)
         needs_actions = getattr(agent, "needs_valid_actions", job.agent not in _NEED_NO_ACTIONS)
         self._host.lists_actions &= needs_actions
-        for number in range(1) if is_walkthrough else count(job.attempt * 10**6):
+        for number in range(1) if job.agent in _ONE_EPISODE else count(job.attempt * 10**6):
             world = SelfChatWorld(self._host, agent, seed=episode_seed(job.seed, number))
             commands: list[str] = []
-            for seen, *reply in islice(world, None if is_walkthrough else EPISODE_STEPS + 1):
+            for seen, *reply in islice(world, steps and steps + 1):
                 score, played = seen["score"], commands[: len(commands) - seen["halted"]]
                 commands += [message["text"] for message in reply]
                 self._result.steps += 1
@@ -121,13 +124,13 @@ class _Worker:
     def _report(self) -> None:
         self._reported = time.monotonic()
         self._result.seconds = round(self._reported - self._began, 1)
-        self._result.aids = self._game.aids_used
+        # A seed is no help to an agent that plays once.
+        self._result.aids = [] if self._job.agent == "nail" else self._game.aids_used
         self._parent.send_bytes(msgspec.json.encode(self._result))
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
-    with Connection(int(sys.argv[1])) as parent:
+    with parent_connection() as parent:
         job = msgspec.json.decode(parent.recv_bytes(), type=Job)
         try:
             _Worker(job, parent).run()

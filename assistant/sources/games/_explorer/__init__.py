@@ -1,0 +1,1 @@
+"""The explorer: a search over saved states, in the manner of Go-Explore."""
