@@ -50,6 +50,13 @@ def run(command, folder, *flags):
     return json.loads((folder / "r.json").read_text())
 
 
+def suite(name):
+    story = Path(os.environ.get("GAMES", ""), name)
+    if not story.exists():
+        pytest.skip("set GAMES to the folder of Jericho's story files, which may not be passed on")
+    return story
+
+
 def test_the_environment():
     with Game(TINY) as game:
         opening, start = game.reset(), game.save()
@@ -190,9 +197,7 @@ def test_a_game_is_a_partner_and_a_task(tmp_path, command):
 
 
 def test_zork(tmp_path, command):
-    story = Path(os.environ.get("GAMES", ""), "zork1.z5")
-    if not story.exists():
-        pytest.skip("set GAMES to the folder of Jericho's story files, which may not be passed on")
+    story = suite("zork1.z5")
     assert {"open mailbox", "north", "west"} <= set(Game(story).valid_actions())
     result = run(command, tmp_path, story, "--agent", "walkthrough")
     assert result["score"] == replayed(result) == 350
@@ -222,3 +227,19 @@ def test_flags_are_not_passed_over(tmp_path, command):
     for flag, cause in [("--outfile", "part of the game"), ("--model-file", "takes no")]:
         assert cause in command(tmp_path, "games", "run", "mine.z8", flag, "mine.json", code=1)
     assert "switched off" in command(tmp_path, "games", "info", TINY, "--without", "tree")
+
+
+def test_nail_plays_one_episode_with_no_aids(tmp_path, command):
+    result = run(command, tmp_path, TINY, "--agent", "nail")
+    assert (result["episodes"], result["aids"]) == (1, [])
+    assert result["score"] == result["mean_score"] == replayed(result) == 1
+
+
+def test_nail_stops_after_a_thousand_steps(cellar, tmp_path, command):
+    assert run(command, tmp_path, cellar(), "--agent", "nail", "--seconds", 0.01)["steps"] == 1000
+
+
+def test_a_negative_score_is_not_read_as_a_large_one():
+    with Game(suite("enter.z5")) as game:
+        scores = [game.step(command).score for command in NEGATIVE]
+    assert scores[-1] == -1

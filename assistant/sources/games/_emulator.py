@@ -33,6 +33,7 @@ _MAX_NAME_LENGTH = 16  # in words of three letters; Jericho's buffer overflows o
 _READ_CHAR = 246  # an opcode
 _CHANGE_KINDS = ("moved", "set", "cleared", "wrote")
 _CHANGES_PER_KIND = 16  # that Jericho lists
+_STATUS_LINE = re.compile(r"\A.*\S {8,}\S.*")
 _CHDIR_LOCK = threading.Lock()
 
 
@@ -133,6 +134,10 @@ class Emulator:
     def step_from(self, snapshot: Snapshot, command: str) -> StepResult:
         self.restore(snapshot)
         return self.step(command)
+
+    def peek(self, snapshot: Snapshot, command: str) -> str:
+        """Returns the response to a command, without a status line."""
+        return without_status_line(self.step_from(snapshot, command).text)
 
     def save(self) -> Snapshot:
         lib = self._lib
@@ -284,6 +289,11 @@ class Emulator:
     def _read_memory(self) -> bytes:
         self._lib.getRAM(self._ram)
         return self._ram.raw
+
+
+def without_status_line(text: str) -> str:
+    """Jericho removes that line only from the games that it knows."""
+    return _STATUS_LINE.sub("", text.lstrip()).strip()
 
 
 def descendants(parents: Array, root: int) -> list[int]:

@@ -100,5 +100,4 @@ class Scope:
         return {word: last[text] if sizes[text] <= 4 else word for word, text in examined.items()}
 
     def _examine(self, snapshot: Snapshot, word: str) -> str:
-        response = self._emulator.step_from(snapshot, f"examine {word}").text
-        return response.strip().partition("\n")[0]
+        return self._emulator.peek(snapshot, f"examine {word}").partition("\n")[0]

@@ -88,8 +88,8 @@ class _Worker:
             commands: list[str] = []
             for seen, *reply in islice(world, steps and steps + 1):
                 score, played = seen["score"], commands[: len(commands) - seen["halted"]]
+                self._result.steps += bool(commands)
                 commands += [message["text"] for message in reply]
-                self._result.steps += 1
                 yield
             if seen["halted"] and "the emulator halted" not in self._result.incidents:
                 self._result.incidents.append("the emulator halted")

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from assistant.sources.games._emulator import Snapshot, StepResult, descendants
+from assistant.sources.games._emulator import Snapshot, StepResult, descendants, without_status_line
 from assistant.sources.games._explorer.facts import Facts
 from assistant.sources.games._explorer.novelty import Flags, Responses
 from assistant.sources.games._game import Game
@@ -83,16 +83,16 @@ class Simulator:
                 self.best = replace(state, route=route, score=score)
             if outcome.is_over or emulator.awaits_key:
                 return None
-            self.text += outcome.text
-            is_new, is_stock = self._responses.add(command, outcome.text)
+            self.text += (text := without_status_line(outcome.text))
+            is_new, is_stock = self._responses.add(command, text)
             self.is_new_response |= is_new
-            changes = [*self._changes(outcome.text, is_stock=is_stock)]
+            changes = [*self._changes(text, is_stock=is_stock)]
             if len(command) < 4 and command in answers(state.snapshot) and answers(emulator.save()):
-                changes.append(("asked", None, outcome.text[:60]))  # a dialogue has gone on
+                changes.append(("asked", None, text[:60]))  # a dialogue has gone on
             if changes or score != state.score:
                 child = self._child(state, route, turn, score, changes)
                 if (child.facts, child.room, score) != (state.facts, state.room, state.score):
-                    self._effective.add(outcome.text[:30])
+                    self._effective.add(text[:30])
                     return child
                 emulator.restore(child.snapshot)
             if turn >= repeats and not is_new:
@@ -114,7 +114,9 @@ class Simulator:
 
     def texts(self, state: State) -> tuple[str, str, str]:
         """Returns the inventory, the description, and the names of the room's objects."""
-        inventory, look = (self._peek(state.snapshot, verb) for verb in ("inventory", "look"))
+        inventory, look = (
+            self._emulator.peek(state.snapshot, verb) for verb in ("inventory", "look")
+        )
         if self._player is None:
             return inventory, look, ""
         parents, names_of = self._emulator.parents(state.snapshot), self._emulator.names_of
@@ -156,7 +158,7 @@ class Simulator:
                 variable = subject, value
                 value = kind if self._first_changes.setdefault(variable, kind) == kind else None
             elif kind == "said" and not (gained or lost) and child.room == state.room:
-                variable, value = child.room, self._peek(child.snapshot, "look")
+                variable, value = child.room, self._emulator.peek(child.snapshot, "look")
             elif kind == "moved" and (player in (subject, value) or (lost and value == child.room)):
                 value = None  # the room and the inventory tell that
             elif kind == "moved" and lost:
@@ -171,8 +173,8 @@ class Simulator:
     def _locate(self, snapshot: Snapshot) -> tuple[Hashable, frozenset[Hashable]]:
         """Returns the room and what is carried."""
         if self._player is None:
-            words = self._scope.words_in(self._peek(snapshot, "inventory"))
-            return self._peek(snapshot, "look").partition(".")[0][:120], frozenset(words)
+            words = self._scope.words_in(self._emulator.peek(snapshot, "inventory"))
+            return self._emulator.peek(snapshot, "look").partition(".")[0][:120], frozenset(words)
         parents = self._emulator.parents(snapshot)
         holder = int(parents[self._player])  # it may be a bed or a boat, so its parent counts too
         carried = frozenset((parents == self._player).nonzero()[0].tolist())
@@ -185,6 +187,3 @@ class Simulator:
             later = self._emulator.step("")
             route, outcome = (route, ""), later._replace(text=outcome.text + later.text)
         return route, outcome
-
-    def _peek(self, snapshot: Snapshot, command: str) -> str:
-        return self._emulator.step_from(snapshot, command).text.strip()
