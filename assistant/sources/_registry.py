@@ -37,7 +37,7 @@ _BUILT_IN: dict[type, dict[str, str]] = {
         "random": "games._players:RandomPlayer",
         "walkthrough": "games._players:Walkthrough",
         "explorer": "games._players:Explorer",
-        "nail": "games._nail:Nail",
+        "nail": "games._nail.agent:Nail",
         "drrn": "games._players:LearnedPlayer",
         "tdqn": "games._players:LearnedPlayer",
     },

@@ -88,7 +88,7 @@ def load_classifier(model_file: str, progress: Progress) -> AbuseClassifier:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise AssistantError(
             f"The classifier's encoder, {EncoderChoice().name}, could not be downloaded or loaded "
-            f"({cause}). Give --safety string_matcher to screen with the word list only."
+            f"({cause}). Only the word list, --safety string_matcher, works without it."
         ) from None
 
 

@@ -24,7 +24,7 @@ def test_the_fragile_game_does_crash_a_process(cellar):
 
 
 def test_play_goes_on_after_a_crash_and_a_hang(cellar, tmp_path, command, monkeypatch):
-    monkeypatch.setattr(_isolated, "_COMMAND_TIMEOUT", 0.5)
+    monkeypatch.setattr(_isolated, "_HANG_SECONDS", 0.3)
     typed = ["up", "take rope", "eat rope", "hang", "/hint", "/save", "down", "down", "east"]
     turns = play(command, tmp_path, cellar("FRAGILE"), [*typed, "/score"], monkeypatch)
     assert all("taken back" in turn for turn in turns[2:4])

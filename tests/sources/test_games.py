@@ -240,6 +240,7 @@ def test_nail_stops_after_a_thousand_steps(cellar, tmp_path, command):
 
 
 def test_a_negative_score_is_not_read_as_a_large_one():
-    with Game(suite("enter.z5")) as game:
-        scores = [game.step(command).score for command in NEGATIVE]
-    assert scores[-1] == -1
+    rude = """look, inventory, examine mural, examine door, 3, unlock door with key, pull mural,
+        knock on door, open door, examine key, 3, west, north, north, northwest, talk to woman, 2"""
+    with Game(suite("enter.z5"), without=["save"]) as game:
+        assert [game.step(command.strip()).score for command in rude.split(",")][-1] == -1

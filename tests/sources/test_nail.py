@@ -8,8 +8,8 @@ import pytest
 
 from assistant.sources._registry import load_agent
 from assistant.sources._worlds import SelfChatWorld
-from assistant.sources.games import _nail_text as lexicon
-from assistant.sources.games._nail_knowledge import LOOK, NONSENSE, Action, Knowledge
+from assistant.sources.games._nail import lexicon
+from assistant.sources.games._nail.knowledge import LOOK, NONSENSE, Action, Knowledge
 from assistant.sources.games._players import GameHost
 
 NO_AIDS = "save+tree+templates+changes+valid-actions"
@@ -180,7 +180,7 @@ def test_the_seed_alone_decides_the_commands():
         runs.append([agent.respond(STUDY) for _ in range(60)])
     assert runs[0] == runs[2] != runs[1]
     script = f"""
-from assistant.sources.games._nail import Nail
+from assistant.sources.games._nail.agent import Nail
 agent = Nail()
 agent.reset(1)
 print([agent.respond({STUDY!r}) for _ in range(60)])"""

@@ -125,17 +125,24 @@ def offline(monkeypatch, tmp_path):
     return files
 
 
-def test_without_the_encoder_the_error_names_what_works(talk, offline, monkeypatch):
-    assert "Give --safety string_matcher" in talk([HARMLESS], code=1)
-    assert replies(talk([HARMLESS], "--safety", "string_matcher")) == [HARMLESS]
+def test_without_the_encoder_the_default_warns_and_keeps_the_word_list(talk, offline, caplog):
+    shown = talk([LISTED, UNLISTED])
+    assert replies(shown) == [UNLISTED]
+    assert "by a short word list. " in shown
+    assert "could not be downloaded" in caplog.text
+
+
+def test_without_the_encoder_the_classifier_alone_is_an_error(talk, offline, monkeypatch):
+    assert "--safety string_matcher" in talk([], "--safety", "classifier", code=1)
     monkeypatch.setitem(sys.modules, "assistant._training.encoders.download", None)
-    assert "Give --safety string_matcher" in talk([HARMLESS], code=1)
+    assert "--safety string_matcher" in talk([], "--safety", "classifier", code=1)
 
 
 def test_another_encoder_in_an_archive_is_not_used(talk, offline, tmp_path):
     files = into("nlu/encoder", offline | {"model.onnx": b"another"})
     write_archive(Archive(files, {}), tmp_path / "m.tar.gz")
-    assert "Give --safety string_matcher" in talk([], "-mf", tmp_path / "m.tar.gz", code=1)
+    flags = ["-mf", tmp_path / "m.tar.gz", "--safety", "classifier"]
+    assert "could not be downloaded" in talk([], *flags, code=1)
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """`interactive` and `safe-interactive`."""
 
 import argparse
+import logging
 import sys
 from collections.abc import Callable
 from itertools import count
@@ -14,6 +15,8 @@ from assistant.sources._agents.human import Person
 from assistant.sources._formats import read_entries
 from assistant.sources._safety import NOTICE, WordFilter, load_classifier
 from assistant.sources._worlds import episode_seed
+
+logger = logging.getLogger(__name__)
 
 
 def interactive(arguments: argparse.Namespace) -> None:
@@ -31,8 +34,13 @@ def safe_interactive(arguments: argparse.Namespace) -> None:
         raise AssistantError("--safety classifier uses no --blocklist. Give --safety all.")
     if arguments.safety != "string_matcher":
         progress = Progress(not is_quiet(arguments))
-        classifier = load_classifier(arguments.model_file or "models", progress)
-        screens["a small classifier"] = classifier.matches
+        try:
+            classifier = load_classifier(arguments.model_file or "models", progress)
+            screens["a small classifier"] = classifier.matches
+        except AssistantError as error:
+            if not screens:
+                raise
+            logger.warning("%s", error)
     print(NOTICE.format(" and ".join(screens)), file=sys.stderr)
     return _talk(arguments, lambda text: any(matches(text) for matches in screens.values()))
 

@@ -1,13 +1,9 @@
-"""Wraps Jericho's Z-machine emulator, and reads its memory directly where that is faster."""
+"""The Z-machine emulator, and what its memory says of a game's objects, words and score."""
 
-import ctypes
 import re
 import shutil
 import tempfile
-import threading
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import chdir, contextmanager
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from assistant._arrays import Array
+from assistant.sources.games._frotz import Change, Frotz, Snapshot
 from assistant.sources.games._story_files import TextWorldInfo
-
-Change = tuple[str, int, int]  # "moved" an object to a parent, "set" or "cleared", or "wrote"
 
 # For a game whose grammar Jericho lacks; those whose verb the game does not know are left out.
 _DEFAULT_TEMPLATES = """
@@ -30,31 +25,7 @@ _DEFAULT_TEMPLATES = """
 _SCRATCH_ATTRIBUTE = 30  # TextWorld's games set it whenever they list things
 _MAX_COMMAND_BYTES = 190
 _MAX_NAME_LENGTH = 16  # in words of three letters; Jericho's buffer overflows on a long one
-_READ_CHAR = 246  # an opcode
-_CHANGE_KINDS = ("moved", "set", "cleared", "wrote")
-_CHANGES_PER_KIND = 16  # that Jericho lists
 _STATUS_LINE = re.compile(r"\A.*\S {8,}\S.*")
-_CHDIR_LOCK = threading.Lock()
-
-
-class _FrotzSettings(ctypes.Structure):
-    """The layout of the emulator's `f_setup`."""
-
-    _fields_ = (
-        ("_options", ctypes.c_int * 15),
-        ("_story_names", ctypes.c_void_p * 3),
-        ("file_names", ctypes.c_void_p * 3),  # of a transcript, recording and save
-        ("_other_paths", ctypes.c_void_p * 7),
-        ("restore_mode", ctypes.c_int),
-    )
-
-
-class Snapshot(NamedTuple):
-    memory: bytes
-    stack: bytes
-    registers: tuple[int, int, int, int, int]
-    rng: tuple[int, int, int]
-    text: bytes
 
 
 class StepResult(NamedTuple):
@@ -63,23 +34,14 @@ class StepResult(NamedTuple):
     is_over: bool
 
 
-class Emulator:
+class Emulator(Frotz):
     def __init__(self, path: Path, seed: int) -> None:
-        import jericho  # not at the top, since the extra may be missing
-
         self.textworld = TextWorldInfo.load(path)
         self._temporary = tempfile.TemporaryDirectory()
         if self.textworld and not path.name.startswith("tw-"):  # Jericho goes by this prefix
             path = Path(shutil.copy(path, Path(self._temporary.name, "tw-game.z8")))
-        path = path.absolute()
-        with warnings.catch_warnings(action="ignore"), self._starting():
-            self._env = env = jericho.FrotzEnv(str(path), seed)
-            self._lib = lib = env.frotz_lib
-        # Jericho's own methods take longer to convert their arrays than a command takes to run.
-        self._ram = ctypes.create_string_buffer(lib.getRAMSize())
-        self._stack = ctypes.create_string_buffer(lib.getStackSize())
-        self._diff = [(ctypes.c_uint16 * (4 * _CHANGES_PER_KIND))() for _ in range(2)]
-        self.memory = self.previous_memory = self._read_memory()
+        super().__init__(path, seed)
+        env = self._env
         self.is_supported: bool = env.is_fully_supported
         self._is_textworld = self.is_supported and not env.bindings
         self.player = int(env.player_obj_num) if self.is_supported else None
@@ -93,7 +55,6 @@ class Emulator:
         self._globals_at = _word(memory, 12)
         # In version 3 the second global is the score, unless the game shows the time instead.
         self._has_plain_score = self.version == 3 and not memory[1] & 2
-        self.has_halted = False
         # Read only once: a second reading can hang.
         words = {w._word.decode("cp1252", "replace"): w for w in env.get_dictionary()}
         has_pos_tags = sum(word.is_noun for word in words.values()) > len(words) / 10
@@ -104,32 +65,15 @@ class Emulator:
         self.adjectives = {text for text, word in words.items() if word.is_adj}
 
     def reset(self, seed: int) -> StepResult:
-        self._env.seed(seed)
-        with self._starting():
-            text = self._env.reset()[0]
-        self.memory, self.has_halted = self._read_memory(), False
-        return StepResult(text, self._score(), False)
-
-    @contextmanager
-    def _starting(self) -> Iterator[None]:
-        """Starts the game in a temporary folder, and then lets it open no file at all."""
-        with _CHDIR_LOCK, chdir(self._temporary.name):
-            yield
-        settings = _FrotzSettings.in_dll(self._lib, "f_setup")
-        settings.restore_mode = 1  # or else it takes the player's command for the file's name
-        for name in settings.file_names:
-            ctypes.memmove(name, b"/\0", 2)  # a folder, so it can be neither read nor written
+        return StepResult(self._restart(seed), self._score(), False)
 
     def step(self, command: str) -> StepResult:
         if not command.isascii() or not command.isprintable() or len(command) > _MAX_COMMAND_BYTES:
             command = re.sub("[^ -~]", " ", command)[:_MAX_COMMAND_BYTES]
-        lib = self._lib
         # A backslash begins a command to the emulator itself, and can make it wait for input.
-        text = lib.step(command.replace("\\", " ").encode() + b"\n")
-        self.previous_memory, self.memory = self.memory, self._read_memory()
-        self.has_halted = lib.halted() > 0
+        text, lib = self._run(command.replace("\\", " ")), self._lib
         is_over = self.has_halted or (self.is_supported and bool(lib.game_over() or lib.victory()))
-        return StepResult(text.decode("cp1252", "replace"), self._score(), is_over)
+        return StepResult(text, self._score(), is_over)
 
     def step_from(self, snapshot: Snapshot, command: str) -> StepResult:
         self.restore(snapshot)
@@ -139,39 +83,12 @@ class Emulator:
         """Returns the response to a command, without a status line."""
         return without_status_line(self.step_from(snapshot, command).text)
 
-    def save(self) -> Snapshot:
-        lib = self._lib
-        lib.getStack(self._stack)
-        registers = lib.getPC(), lib.getSP(), lib.getFP(), lib.get_opcode(), lib.getFrameCount()
-        rng = lib.getRngA(), lib.getRngInterval(), lib.getRngCounter()
-        return Snapshot(self.memory, self._stack.raw, registers, rng, lib.get_narrative_text())
-
-    def restore(self, snapshot: Snapshot) -> None:
-        if self.has_halted:
-            self.reset(self._env._seed)
-        lib = self._lib
-        self.memory, stack, (pc, sp, fp, opcode, frames), rng, text = snapshot
-        lib.setRAM(self.memory)
-        lib.setStack(stack)
-        lib.setPC(pc)
-        lib.setSP(sp)
-        lib.setFP(fp)
-        lib.set_opcode(opcode)
-        lib.setFrameCount(frames)
-        lib.setRng(*rng)
-        lib.set_narrative_text(text)
-
     def close(self) -> None:
         self._temporary.cleanup()
 
     @property
     def is_won(self) -> bool:
         return bool(self.is_supported and self._env.victory())
-
-    @property
-    def awaits_key(self) -> bool:
-        """Whether the game waits for a key press. A snapshot taken then is unreliable."""
-        return bool(self._lib.get_opcode() == _READ_CHAR)
 
     @property
     def max_score(self) -> int | None:
@@ -201,16 +118,6 @@ class Emulator:
             if kind == "wrote" or (subject - 1 in altered and not is_scratch):
                 found[kind, subject, value] = None
         return tuple(found)
-
-    def _listed_changes(self) -> Iterator[Change]:
-        subjects, values = self._diff
-        ctypes.memset(subjects, 0, ctypes.sizeof(subjects))
-        self._lib.get_cleaned_world_diff(subjects, values)
-        for number, kind in enumerate(_CHANGE_KINDS):
-            for at in range(number * _CHANGES_PER_KIND, (number + 1) * _CHANGES_PER_KIND):
-                if not subjects[at]:
-                    break
-                yield kind, subjects[at], values[at]
 
     def _parent_in(self, row: Array) -> int:
         return int(row[-1]) | (int(row[-2]) << 8 if self.version > 3 else 0)
@@ -285,10 +192,6 @@ class Emulator:
             return None
         at = self._globals_at + 2
         return int.from_bytes(self.memory[at : at + 2], signed=True)
-
-    def _read_memory(self) -> bytes:
-        self._lib.getRAM(self._ram)
-        return self._ram.raw
 
 
 def without_status_line(text: str) -> str:

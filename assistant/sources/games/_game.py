@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import Any, Self
 
 from assistant._errors import AssistantError
-from assistant.sources.games._emulator import Emulator, Snapshot, StepResult
+from assistant.sources.games._emulator import Emulator, StepResult
+from assistant.sources.games._frotz import Snapshot
 from assistant.sources.games._scope import Scope
 from assistant.sources.games._story_files import story_file
 from assistant.sources.games._valid_actions import Action, ValidActions

@@ -3,6 +3,7 @@
 import logging
 import mmap
 import os
+import signal
 import sys
 import tempfile
 from collections import defaultdict
@@ -20,14 +21,13 @@ from assistant.sources.games._valid_actions import Action
 
 logger = logging.getLogger(__name__)
 
-_START_TIMEOUT = 60  # seconds
-_COMMAND_TIMEOUT = 3  # seconds of one command, after which the emulator is taken to hang
+_HANG_SECONDS = 3.0  # of processor time for one command, so a busy machine does not count
 _SHARED_BYTES = 64  # in which the child names the command that it is running
 _NONSENSE = "qzxv"
 
 
 class IsolatedGame(Game):
-    """After a crash or a hang, the observation is `halted`, and saved states remain valid."""
+    """A game in which a crash or a hang gives a `halted` observation. Saved states stay valid."""
 
     _child: Connection
     _shared: mmap.mmap
@@ -83,7 +83,7 @@ class IsolatedGame(Game):
             self._child.send((state, method, arguments, skipped))
             result, snapshot, self._observation, self._changed, used = self._receive()
         except (EOFError, OSError):
-            command = self._shared[1:].partition(b"\0")[0].decode(errors="replace")
+            command = self._shared[:].partition(b"\0")[0].decode(errors="replace")
             logger.warning("The emulator crashed or hung on '%s', and was restarted.", command)
             self._start_child()
             won = None if seen.won is None else False
@@ -95,10 +95,6 @@ class IsolatedGame(Game):
         return result
 
     def _receive(self) -> Any:
-        progress = None
-        while not self._child.poll(_COMMAND_TIMEOUT):
-            if progress == (progress := self._shared[:]):
-                raise TimeoutError
         if isinstance(reply := self._child.recv(), AssistantError):
             raise reply
         return reply
@@ -111,9 +107,7 @@ class IsolatedGame(Game):
             self._shared = resources.enter_context(mmap.mmap(file.fileno(), _SHARED_BYTES))
             self._child, _ = resources.enter_context(child_process(__name__, file.fileno()))
             try:
-                self._child.send(self._options)
-                if not self._child.poll(_START_TIMEOUT):
-                    raise TimeoutError
+                self._child.send((*self._options, _HANG_SECONDS))
                 self._receive()
             except (EOFError, OSError):
                 problem = "the emulator crashed or hung at the start. Is the file damaged?"
@@ -127,7 +121,8 @@ def _verb(command: str) -> str:
 
 def _serve() -> None:
     parent, shared = parent_connection(), mmap.mmap(int(sys.argv[1]), _SHARED_BYTES)
-    path, seed, without = parent.recv()
+    path, seed, without, hang_seconds = parent.recv()
+    signal.setitimer(signal.ITIMER_VIRTUAL, 30)  # when this runs out, the process is ended
     try:
         game = Game(path, seed=seed, without=without)
     except AssistantError as error:
@@ -135,9 +130,8 @@ def _serve() -> None:
     emulator, step, skipped = game._emulator, game._emulator.step, set[str]()
 
     def announced_step(command: str) -> StepResult:
-        # The first byte counts the commands, so that the parent can tell work from a hang.
-        named = bytes([(shared[0] + 1) % 256]) + command.encode(errors="replace")
-        shared[:] = named[:_SHARED_BYTES].ljust(_SHARED_BYTES, b"\0")
+        signal.setitimer(signal.ITIMER_VIRTUAL, hang_seconds)
+        shared[:] = command.encode(errors="replace")[:_SHARED_BYTES].ljust(_SHARED_BYTES, b"\0")
         return step(_NONSENSE if _verb(command) in skipped else command)
 
     emulator.step = announced_step  # type: ignore[method-assign]

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from assistant.sources.games._emulator import Emulator, Snapshot
+from assistant.sources.games._emulator import Emulator
+from assistant.sources.games._frotz import Snapshot
 
 _WORD = re.compile(r"[a-z][a-z'-]*[a-z]|\d+")
 _MAX_SYNONYMS = 7

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from assistant.sources.games._emulator import Emulator, Snapshot, descendants
+from assistant.sources.games._emulator import Emulator, descendants
+from assistant.sources.games._frotz import Snapshot
 from assistant.sources.games._scope import Scope
 
 DIRECTIONS = (

@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from assistant.sources.games._emulator import Snapshot, StepResult, descendants, without_status_line
+from assistant.sources.games._emulator import StepResult, descendants, without_status_line
 from assistant.sources.games._explorer.facts import Facts
 from assistant.sources.games._explorer.novelty import Flags, Responses
+from assistant.sources.games._frotz import Snapshot
 from assistant.sources.games._game import Game
 
 _Route: TypeAlias = "tuple[_Route, str] | None"  # the commands so far, last first

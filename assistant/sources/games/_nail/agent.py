@@ -1,4 +1,4 @@
-"""A heuristic player that reads only the game's text, after NAIL (Hausknecht et al., 2019)."""
+"""The NAIL agent, and the modules that bid for its next command."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from heapq import nlargest
 from itertools import accumulate, chain
 
 from assistant.sources._agent import Agent, Message, text_of
-from assistant.sources.games import _nail_text as lexicon
-from assistant.sources.games._nail_knowledge import (
+from assistant.sources.games._nail import lexicon
+from assistant.sources.games._nail.knowledge import (
     INVENTORY,
     LOOK,
     NONSENSE,

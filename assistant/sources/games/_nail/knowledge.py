@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from assistant.sources.games import _nail_text as lexicon
-from assistant.sources.games._nail_text import words
+from assistant.sources.games._nail import lexicon
+from assistant.sources.games._nail.lexicon import words
 
 
 class Action(NamedTuple):

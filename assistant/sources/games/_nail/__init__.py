@@ -1,0 +1,1 @@
+"""A heuristic player that reads only the game's text, after NAIL (Hausknecht et al., 2019)."""
