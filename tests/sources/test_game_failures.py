@@ -53,6 +53,37 @@ def test_a_saved_state_outlives_a_crash(cellar):
         assert "rope" in game.step("take rope").inventory
 
 
+def test_a_child_that_is_killed_while_idle_costs_no_command(cellar, monkeypatch):
+    children, start = [], subprocess.Popen
+
+    def recorded(*arguments, **options):
+        children.append(start(*arguments, **options))
+        return children[-1]
+
+    story = cellar()
+    monkeypatch.setattr(subprocess, "Popen", recorded)
+    with IsolatedGame(story) as game:
+        game.step("up")
+        children[-1].kill(), children[-1].wait()
+        assert "rope" in game.step("take rope").inventory
+
+
+def test_a_module_in_the_working_folder_shadows_nothing(cellar, project, command):
+    folder = project({"random.py": "raise SystemExit"})
+    assert "down, up" in command(folder, "games", "info", cellar())
+
+
+@pytest.mark.slow
+def test_the_explorer_keeps_its_route_its_aids_and_its_time(cellar, tmp_path, command):
+    story = cellar("FRAGILE")
+    command(tmp_path, "games", "run", story, "--seconds", 4, "--outfile", "r.json")
+    result = json.loads((tmp_path / "r.json").read_text())
+    assert 0 < len(result["incidents"]) < 20
+    assert (result["score"] >= 10, "changes" in result["aids"]) == (True, True)
+    task = f"game:{story}:agent=explorer:seconds=2"
+    assert "down" in command(tmp_path, "sources", "display-data", "-t", task)
+
+
 def test_a_crash_at_the_start_is_an_error(cellar, tmp_path, command):
     assert "at the start" in command(tmp_path, "games", "play", cellar("BROKEN"), code=1)
 

@@ -123,9 +123,9 @@ def test_the_game_is_won_and_the_win_replays(tmp_path, command, flags):
 
 def test_a_crash_does_not_take_the_result(project, command):
     folder = project({"private_sources/crashing.py": CRASHING})
-    result = run(command, folder, TINY, "--agent", "crashing", "--seconds", 2)
+    result = run(command, folder, TINY, "--agent", "crashing", "--seconds", 3)
     assert result["incidents"] == ["the emulator crashed (exit code -9)"]
-    assert result["seconds"] >= 2  # a second process used the time that was left
+    assert result["seconds"] >= 3  # a second process used the time that was left
     assert result["score"] == replayed(result) == 1
 
 

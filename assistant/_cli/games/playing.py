@@ -16,7 +16,7 @@ from assistant.sources.games._isolated import IsolatedGame
 _HELP = (
     "/hint lists what can be done. /undo, /save [FILE], /restore [FILE], /restart, /score, /stop."
 )
-# These need no slash, since the emulator's own `save` keeps nothing.
+# These need no slash, since a game's own `save` always fails.
 _WITHOUT_SLASH = ("hint", "undo", "save", "restore", "restart")
 
 

@@ -43,6 +43,10 @@ class _Settings(ctypes.Structure):
 class Frotz:
     """Runs a story, which can neither read nor write a file."""
 
+    memory: bytes
+    previous_memory: bytes  # before the last command
+    has_halted: bool
+
     def __init__(self, path: Path, seed: int) -> None:
         import jericho  # not at the top, since the extra may be missing
 
@@ -97,9 +101,8 @@ class Frotz:
         settings.restore_mode = 1  # or else it takes the player's command for the file's name
         for name in settings.file_names:
             ctypes.memmove(name, b"/\0", 2)  # a folder, so it can be neither read nor written
-        self.memory: bytes = self._read_memory()
-        self.previous_memory: bytes = self.memory  # before the last command
-        self.has_halted: bool = False
+        self.memory = self.previous_memory = self._read_memory()
+        self.has_halted = False
 
     def _run(self, line: str) -> str:
         text: bytes = self._lib.step(line.encode() + b"\n")

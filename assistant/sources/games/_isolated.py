@@ -77,6 +77,8 @@ class IsolatedGame(Game):
 
     def _call(self, method: str, *arguments: object, skipped: Iterable[str] = ()) -> Any:
         """Calls the child's game. Raises ChildProcessError, with the command, if that ends it."""
+        if self._child.poll():  # it ended while idle, so no command is to blame
+            self._start_child()
         seen = self._observation
         state = None if seen is self._childs_observation else (self._emulator.save(), seen)
         try:

@@ -9,9 +9,9 @@ from assistant._libraries import require
 from assistant.sources._agent import CONTEXT, Agent, Message, text_of
 from assistant.sources._task import Episode, Task
 from assistant.sources._worlds import SelfChatWorld
-from assistant.sources.games._explorer.search import Search
 from assistant.sources.games._game import VALID_ACTION_AIDS, Game
 from assistant.sources.games._isolated import IsolatedGame
+from assistant.sources.games._runs import Job, run
 from assistant.sources.games._valid_actions import Action
 
 # Those of the random agent in Hausknecht et al. (2020), as far as they are known.
@@ -120,8 +120,9 @@ class Explorer(_Planner):
         self._seconds = seconds
 
     def _plan(self, game: Game) -> list[str]:
-        routes = Search(game, self.rng.getrandbits(32)).improvements(self._seconds)
-        return [[], *filter(None, routes)][-1]
+        without, seed = tuple(game._without), self.rng.getrandbits(32)
+        job = Job(str(game.path), "explorer", self._seconds, game.seed, without, search_seed=seed)
+        return run(job).commands
 
 
 class LearnedPlayer(Agent):

@@ -17,9 +17,11 @@ from assistant._threads import use_one_blas_thread
 def child_process(module: str, *fds: int) -> Iterator[tuple[Connection, subprocess.Popen[bytes]]]:
     """Runs a module with a connection to it, and kills it on leaving. `fds` are its arguments."""
     use_one_blas_thread(env := dict(os.environ))
+    # The working folder comes last, so that a file in it shadows no module.
+    env["PYTHONPATH"] = os.pathsep.join([*sys.path, os.curdir])
     ours, theirs = Pipe()
     fds, null = (*fds, theirs.fileno()), subprocess.DEVNULL  # the emulator reads and prints itself
-    command = [sys.executable, "-m", module, *map(str, fds)]
+    command = [sys.executable, "-P", "-m", module, *map(str, fds)]
     with ours, tempfile.TemporaryDirectory() as env["TMPDIR"]:  # a killed process cleans nothing up
         with theirs:
             process = subprocess.Popen(command, stdin=null, stdout=null, env=env, pass_fds=fds)

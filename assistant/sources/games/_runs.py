@@ -1,5 +1,6 @@
 """Runs an agent on a game in a process of its own, since the emulator can crash or hang."""
 
+import time
 from collections.abc import Callable, Generator
 from contextlib import closing
 
@@ -7,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from assistant._errors import AssistantError
+from assistant.sources.games._game import AIDS
 from assistant.sources.games._processes import child_process
 
 FINISHED = 64  # the worker's exit code; not 0, since the emulator may end a process with that
@@ -24,6 +26,7 @@ class Job(msgspec.Struct, frozen=True):
     without: tuple[str, ...] = ()
     model_file: str | None = None
     encoder: str = "bag"
+    search_seed: int | None = None  # the explorer's, if it is not the game's
     attempt: int = 0
     route: list[str] = []  # the best of the earlier attempts
 
@@ -53,19 +56,21 @@ def run(job: Job, on_result: Callable[[Result], None] = lambda _: None) -> Resul
     for attempt in range(_MAX_ATTEMPTS):
         before, seconds = best, job.seconds - best.seconds
         rest = replace(job, seconds=seconds, attempt=attempt, route=best.commands)
+        began = time.monotonic() if attempt else None  # only the first start is free
         try:
             with closing(_results(rest)) as results:
                 for latest in results:
+                    began = began or time.monotonic()
                     previous, best = best, _merged(before, latest)
                     if best.commands != previous.commands:
                         on_result(best)
             break
         except ChildProcessError as error:
             incident = str(error)
-        if best.seed is None:
+        if best.seed is None or began is None:
             raise AssistantError(f"{job.game}: {incident} at the start. Is the file damaged?")
         best.incidents.append(incident)
-        best.seconds += _EXPLORER_TIMEOUT if "hung" in incident else 0
+        best.seconds = round(job.seconds - seconds + time.monotonic() - began, 1)
         if best.seconds >= job.seconds - 1:
             break
     return best
@@ -81,6 +86,7 @@ def _merged(before: Result, latest: Result) -> Result:
         commands=best.commands,
         steps=before.steps + latest.steps,
         seconds=before.seconds + latest.seconds,
+        aids=[aid for aid in AIDS if aid in before.aids + latest.aids],
         incidents=before.incidents + latest.incidents,
     )
 

@@ -4,6 +4,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count, islice
 from multiprocessing.connection import Connection
 
@@ -19,7 +20,8 @@ from assistant.sources.games._processes import parent_connection
 from assistant.sources.games._runs import FINISHED, Job, Result
 
 _NEED_NO_ACTIONS = ("random", "walkthrough")  # valid actions are costly to find
-_ONE_EPISODE = {"walkthrough": None, "nail": 1000}  # its steps; it has no time limit
+# These agents play once, with no time limit, for so many steps. The opening counts as one.
+_ONE_EPISODE = {"walkthrough": None, "nail": 1000}
 _REPORT_EVERY = 0.5  # seconds
 
 
@@ -54,9 +56,11 @@ class _Worker:
         self._report()
 
     def _search(self) -> Iterator[None]:
-        search = Search(self._game, episode_seed(self._job.seed, self._job.attempt))
-        search.follow(self._job.route)
-        for route in search.improvements(self._job.seconds):
+        job = self._job
+        search = Search(self._game, episode_seed(job.search_seed or job.seed, job.attempt))
+        self._report()  # the aids, in case it crashes at once
+        search.follow(job.route)
+        for route in search.improvements(job.seconds):
             self._result.steps = search.steps
             if route:
                 self._verify(route)
@@ -80,16 +84,16 @@ class _Worker:
         if job.agent in ("drrn", "tdqn") and agent.id != job.agent:
             raise AssistantError(f"{job.model_file}: it is {agent.id}'s. Give --agent {agent.id}.")
         self._began = time.monotonic()  # loading torch is not playing
-        steps = _ONE_EPISODE.get(job.agent, EPISODE_STEPS)
+        steps = _ONE_EPISODE.get(job.agent, EPISODE_STEPS + 1)
         needs_actions = getattr(agent, "needs_valid_actions", job.agent not in _NEED_NO_ACTIONS)
         self._host.lists_actions &= needs_actions
         for number in range(1) if job.agent in _ONE_EPISODE else count(job.attempt * 10**6):
             world = SelfChatWorld(self._host, agent, seed=episode_seed(job.seed, number))
             commands: list[str] = []
-            for seen, *reply in islice(world, steps and steps + 1):
+            for seen, *reply in islice(world, steps):
                 score, played = seen["score"], commands[: len(commands) - seen["halted"]]
-                self._result.steps += bool(commands)
                 commands += [message["text"] for message in reply]
+                self._result.steps += 1
                 yield
             if seen["halted"] and "the emulator halted" not in self._result.incidents:
                 self._result.incidents.append("the emulator halted")
@@ -130,7 +134,7 @@ class _Worker:
 
 
 def main() -> None:
-    with parent_connection() as parent:
+    with parent_connection() as parent, suppress(ConnectionError):  # the parent may have gone
         job = msgspec.json.decode(parent.recv_bytes(), type=Job)
         try:
             _Worker(job, parent).run()
