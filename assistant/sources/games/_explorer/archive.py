@@ -56,12 +56,12 @@ class Archive:
             if cell := self._by_fact.get(fact):
                 cell.visits += 0.15
 
-    def high_scoring(self) -> State:
+    def select_by_score(self) -> State:
         cells = [self._by_score[score] for score in sorted(self._by_score, reverse=True)]
         weights = [_RANK_DECAY**rank / (5 + cell.visits) ** 0.5 for rank, cell in enumerate(cells)]
         return self._visit(cells, weights)
 
-    def novel(self) -> State:
+    def select_by_novelty(self) -> State:
         cells = [cell for fact, cell in self._by_fact.items() if not fact & self._facts.noise]
         cells += self._others.values()
         return self._visit(cells, [cell.weight / (1 + cell.visits) ** 1.5 for cell in cells])

@@ -17,8 +17,8 @@ _MAX_CHAIN = 8
 
 
 @dataclass(slots=True)
-class _Lead:
-    """A command that failed with a response of its own, and so may work in another state."""
+class _RetryStats:
+    """Counts for a command that got a refusal of its own, and so may work in another state."""
 
     responses: int = 0
     tries: int = 0
@@ -33,14 +33,16 @@ class Prober:
         with_templates = game._may_use("templates")
         self._sampler = ActionSampler(game._emulator, rng, with_templates=with_templates)
         self._mentions: dict[Hashable, dict[str, None]] = defaultdict(dict)  # by room
-        self._leads: dict[Hashable, dict[Action, _Lead]] = defaultdict(dict)  # by room or thing
+        self._retries: dict[Hashable, dict[Action, _RetryStats]] = defaultdict(
+            dict
+        )  # by room or thing
         self._scoring: dict[Hashable, list[Action]] = defaultdict(list)  # with two objects
         self._changed = Counter[Hashable]()  # the facts that were brought about, by room or thing
         self._probed = Counter[Hashable]()  # the facts that held at some time, by room
         self._visits = Counter[Hashable]()
         self._add_mentions(simulator.start.room)
 
-    def promise(self, room: Hashable, state: State) -> float:
+    def priority(self, room: Hashable, state: State) -> float:
         """Estimates how much is left to find in a room, with what the state has."""
         facts = self._facts
         new = state.facts & ~(self._probed[room] | facts.noise | facts.losses | facts.flags)
@@ -106,10 +108,10 @@ class Prober:
         plain = sampler.directions + answers(state.snapshot) + ["wait"] * (rng.random() < 0.4)
         actions = [*map(Action, plain)]
         places = room, *((word,) for word in carried)
-        if leads := [item for place in places for item in self._leads[place].items()]:
-            weights = [lead.responses**2 / (1 + lead.tries) for _, lead in leads]
-            for at, (action, lead) in enumerate(rng.choices(leads, weights, k=_RETRIES)):
-                lead.tries += action not in actions
+        if retries := [item for place in places for item in self._retries[place].items()]:
+            weights = [stats.responses**2 / (1 + stats.tries) for _, stats in retries]
+            for at, (action, stats) in enumerate(rng.choices(retries, weights, k=_RETRIES)):
+                stats.tries += action not in actions
                 actions += [action, sampler.with_tool(action, carried)] if at % 2 else [action]
         for scored in self._scoring[room]:  # what scored with one thing may do so with another
             actions += [Action(scored.template, (word, scored.objects[1])) for word in carried]
@@ -124,10 +126,10 @@ class Prober:
         if child is None and action.template not in (*self._sampler.directions, "wait"):
             is_portable = len(action.objects) == 1 and action.objects[0] in carried
             place = action.objects if is_portable else state.room
-            lead = self._leads[place].setdefault(action, _Lead())
-            lead.responses += 1
-            if lead.responses > 1:  # this state meets a condition that the earlier ones did not
-                self._archive.put((place, action), state, 0.5 / (lead.responses - 1))
+            stats = self._retries[place].setdefault(action, _RetryStats())
+            stats.responses += 1
+            if stats.responses > 1:  # this state meets a condition that the earlier ones did not
+                self._archive.put((place, action), state, 0.5 / (stats.responses - 1))
 
     def _happens_anyway(self, state: State, child: State, idle: State | None) -> bool:
         if idle is None or (child.room, child.score) != (idle.room, idle.score):

@@ -52,12 +52,12 @@ class Search:
         rng, prober, simulator = self._rng, self._prober, self._simulator
         [start] = rng.choices(list(_STARTS), list(_STARTS.values()))
         if start == "novel":
-            state = prober.probe(self._archive.novel())
+            state = prober.probe(self._archive.select_by_novelty())
             yield
             if rng.random() < 0.5:
                 return
         else:
-            state = simulator.start if start == "anew" else self._archive.high_scoring()
+            state = simulator.start if start == "anew" else self._archive.select_by_score()
         tour = Tour(state, simulator, self._model, self._archive, rng)
         if start == "novel" and rng.random() < 0.4:
             tour.walk(())
@@ -68,7 +68,7 @@ class Search:
             yield
         for _ in range(_STOPS):
             paths = tour.paths()
-            weights = [prober.promise(room, tour.state) / (4 + len(paths[room])) for room in paths]
+            weights = [prober.priority(room, tour.state) / (4 + len(paths[room])) for room in paths]
             tour.walk(rng.choices(list(paths.values()), weights)[0])
             # Full hands hide what could be taken, and bar narrow ways.
             if (draw := rng.random()) < 0.07:
